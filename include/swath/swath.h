@@ -1,0 +1,287 @@
+/* swath: parallel primitives over any record type with any operator, on NVIDIA GPUs and CPUs.
+ *
+ * Arguments are plain values that describe memory, and nothing here needs to be destroyed. What a
+ * description points to (shapes, captures, source text, host values) is read during the call only.
+ * Every function may be called from any thread. The library never prints or exits. */
+#ifndef SWATH_H
+#define SWATH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#include <initializer_list>
+extern "C" {
+#endif
+
+#define SW_VERSION "0.1.0"
+#define SW_API __attribute__((visibility("default")))
+
+/* ---- Errors ---- */
+
+typedef enum sw_status {
+    SW_OK,
+    SW_ERROR_TYPE,    /* An argument's type does not fit. */
+    SW_ERROR_VALUE,   /* A length, address or option does not fit. */
+    SW_ERROR_OVERLAP, /* An output overlaps an input; copy the input first. */
+    SW_ERROR_BOUNDS,  /* An operator used an index that is out of range. */
+    SW_ERROR_MEMORY,
+    SW_ERROR_COMPILE,
+    SW_ERROR_DEVICE,
+} sw_status;
+
+/* Explains the calling thread's latest failure. Valid until its next one. */
+SW_API const char *sw_last_error(void);
+
+/* ---- Types ----
+ * A type is a layout in memory. Equal types are the same pointer, and live as long as the process.
+ * A constructor returns NULL on failure, or if it is given NULL. */
+
+typedef struct sw_type sw_type;
+
+typedef enum sw_kind {
+    SW_KIND_BOOL,
+    SW_KIND_INT8,
+    SW_KIND_INT16,
+    SW_KIND_INT32,
+    SW_KIND_INT64,
+    SW_KIND_UINT8,
+    SW_KIND_UINT16,
+    SW_KIND_UINT32,
+    SW_KIND_UINT64,
+    SW_KIND_FLOAT16,
+    SW_KIND_BFLOAT16,
+    SW_KIND_FLOAT32,
+    SW_KIND_FLOAT64,
+    SW_KIND_COMPLEX64,
+    SW_KIND_COMPLEX128,
+    SW_KIND_SUBARRAY,
+    SW_KIND_RECORD,
+} sw_kind;
+
+typedef struct sw_field {
+    const char *name;
+    const sw_type *type;
+    size_t offset;
+} sw_field;
+
+SW_API const sw_type *sw_scalar(sw_kind kind);
+/* The number type `scalar` in the other byte order. */
+SW_API const sw_type *sw_swapped(const sw_type *scalar);
+/* For a field such as `float v[3]`. Nest it for more dimensions. */
+SW_API const sw_type *sw_subarray(const sw_type *item, size_t count);
+/* Fields may be packed, out of order or far apart. */
+SW_API const sw_type *sw_record(size_t size, const sw_field *fields, size_t count);
+SW_API size_t sw_size_of(const sw_type *type);
+
+#define SW_BOOL sw_scalar(SW_KIND_BOOL)
+#define SW_INT8 sw_scalar(SW_KIND_INT8)
+#define SW_INT16 sw_scalar(SW_KIND_INT16)
+#define SW_INT32 sw_scalar(SW_KIND_INT32)
+#define SW_INT64 sw_scalar(SW_KIND_INT64)
+#define SW_UINT8 sw_scalar(SW_KIND_UINT8)
+#define SW_UINT16 sw_scalar(SW_KIND_UINT16)
+#define SW_UINT32 sw_scalar(SW_KIND_UINT32)
+#define SW_UINT64 sw_scalar(SW_KIND_UINT64)
+#define SW_FLOAT16 sw_scalar(SW_KIND_FLOAT16)
+#define SW_BFLOAT16 sw_scalar(SW_KIND_BFLOAT16)
+#define SW_FLOAT32 sw_scalar(SW_KIND_FLOAT32)
+#define SW_FLOAT64 sw_scalar(SW_KIND_FLOAT64)
+#define SW_COMPLEX64 sw_scalar(SW_KIND_COMPLEX64)
+#define SW_COMPLEX128 sw_scalar(SW_KIND_COMPLEX128)
+
+/* SW_RECORD(Point, SW_FIELD(Point, x, SW_FLOAT32), SW_FIELD(Point, y, SW_FLOAT32)) */
+#define SW_FIELD(Struct, member, type)                                                             \
+    { #member, (type), offsetof(Struct, member) }
+#ifdef __cplusplus
+inline const sw_type *sw_record_from(size_t size, std::initializer_list<sw_field> fields) {
+    return sw_record(size, fields.begin(), fields.size());
+}
+#define SW_RECORD(Struct, ...) sw_record_from(sizeof(Struct), {__VA_ARGS__})
+#else
+#define SW_RECORD(Struct, ...)                                                                     \
+    sw_record(sizeof(Struct), (const sw_field[]){__VA_ARGS__},                                     \
+              sizeof((const sw_field[]){__VA_ARGS__}) / sizeof(sw_field))
+#endif
+
+/* ---- Sequences ---- */
+
+typedef enum sw_iter_kind { SW_ITER_NONE, SW_ITER_ARRAY, SW_ITER_VALUE } sw_iter_kind;
+
+enum {
+    SW_READ_ONLY = 1,    /* Refuse this array as an output. */
+    SW_OWNS_PADDING = 2, /* Bytes between fields may be zeroed, which makes stores faster. */
+    SW_ON_QUEUE = 4,     /* The memory is known to be on the queue's device: skip that check. */
+};
+
+/* Make one with the functions below, then add flags. A zeroed one means "not given". */
+typedef struct sw_iter {
+    sw_iter_kind kind;
+    unsigned flags;
+    const sw_type *type;
+    void *data;
+    int ndim;
+    int64_t count;          /* The length, where `shape` is NULL. */
+    const int64_t *shape;   /* `ndim` lengths, or NULL for one dense dimension. */
+    const int64_t *strides; /* In bytes, or NULL for C order. */
+} sw_iter;
+
+/* `count` adjacent items, at any alignment, in the memory of the call's device. */
+SW_API sw_iter sw_array(const void *data, const sw_type *type, int64_t count);
+/* An N-d array, taken in C order. Strides count bytes, and may be negative or zero. */
+SW_API sw_iter sw_strided(const void *data, const sw_type *type, int ndim, const int64_t *shape,
+                          const int64_t *strides);
+/* One value in host memory, whatever the call's device. */
+SW_API sw_iter sw_value(const void *value, const sw_type *type);
+
+/* ---- Operators ---- */
+
+typedef enum sw_op_kind {
+    SW_OP_SOURCE,
+    SW_ADD,
+    SW_MULTIPLY,
+    SW_MINIMUM,
+    SW_MAXIMUM,
+    SW_BITWISE_AND,
+    SW_BITWISE_OR,
+    SW_BITWISE_XOR,
+    SW_LOGICAL_AND,
+    SW_LOGICAL_OR,
+} sw_op_kind;
+
+typedef struct sw_named_type {
+    const char *name;
+    const sw_type *type;
+} sw_named_type;
+
+typedef struct sw_op {
+    sw_op_kind kind;
+    const char *source;
+    /* Values and arrays for the parameters that follow the operands. New ones compile nothing. */
+    const sw_iter *captures;
+    int capture_count;
+    /* Record types that the source names and that its signature does not bind. */
+    const sw_named_type *types;
+    int type_count;
+} sw_op;
+
+/* Built-in operators apply field by field to records. */
+SW_API sw_op sw_builtin(sw_op_kind kind);
+/* C functions, of which the last is the operator. A type name in its signature that C does not
+ * know stands for the type of that argument, or of the output. See docs/operators.md. */
+SW_API sw_op sw_c_op(const char *source);
+
+/* ---- Queues and memory ---- */
+
+/* A source of scratch. `release` is called when the work has been queued, not when it has ended,
+ * so on a GPU the memory may be reused only in stream order. `allocate` returns memory aligned to
+ * 16 bytes, or NULL. */
+typedef struct sw_allocator {
+    void *(*allocate)(void *context, size_t bytes, void *stream);
+    void (*release)(void *context, void *data, void *stream);
+    void *context;
+} sw_allocator;
+
+/* Scratch that the caller owns, aligned to 16 bytes. While `data` is NULL, a call only checks its
+ * arguments, compiles, and sets `size` to what it needs, which is at least 1. */
+typedef struct sw_scratch {
+    void *data;
+    size_t size;
+} sw_scratch;
+
+enum { SW_CPU = -1 };
+
+/* Where a call runs. CPU calls have ended when they return. GPU calls are queued on the stream:
+ * keep their arrays alive until it gets there. */
+typedef struct sw_queue {
+    int device;   /* SW_CPU, or a CUDA ordinal. */
+    void *stream; /* A CUstream or cudaStream_t of the device's primary context. */
+    const sw_allocator *allocator; /* Optional. */
+    sw_scratch *scratch;           /* Optional. */
+} sw_queue;
+
+SW_API sw_queue sw_cpu(void);
+SW_API sw_queue sw_cuda(int device, void *stream);
+/* The first GPU's default stream if there is a GPU, else the CPU. */
+SW_API sw_queue sw_default_queue(void);
+/* Where this is 0, sw_last_error() says why. */
+SW_API int sw_gpu_count(void);
+
+/* Memory on the queue's device, usable and freed in stream order. */
+SW_API sw_status sw_alloc(sw_queue queue, size_t bytes, void **data);
+SW_API sw_status sw_free(sw_queue queue, void *data);
+/* Both return when the host memory is the caller's again. */
+SW_API sw_status sw_upload(sw_queue queue, void *to, const void *host, size_t bytes);
+SW_API sw_status sw_download(sw_queue queue, void *host, const void *from, size_t bytes);
+
+/* Waits for the queue. Returns SW_ERROR_BOUNDS if an operator in this thread's GPU calls used a
+ * bad index; without a wait, the thread's next call after the fault returns it and does nothing. */
+SW_API sw_status sw_synchronize(sw_queue queue);
+
+/* ---- Algorithms ----
+ * Inputs are taken flat, in C order. Values convert to an output's type, narrowing within integers
+ * or within floats. Nothing is written unless all checks on the host pass. */
+
+/* Options of a fold. NULL means all zero. */
+typedef struct sw_fold {
+    sw_iter init;               /* A value, or an array of one item. Goes left of the first item. */
+    const sw_type *accumulator; /* By default, sw_fold_type(). */
+    bool exclusive;             /* Scan: leave each item out of its own result. */
+    bool reverse;               /* Scan: flip, scan, flip. */
+} sw_fold;
+
+/* A fold's operator must be associative. Operands keep their order, and floats repeat bit for bit.
+ * With no items and no init, SW_ADD gives 0, SW_MULTIPLY gives 1, and the others an error. The
+ * same holds for the first result of an exclusive scan. */
+SW_API sw_status sw_reduce(sw_queue queue, sw_iter in, sw_iter out, sw_op op, const sw_fold *fold);
+/* `out` may be `in`. */
+SW_API sw_status sw_scan(sw_queue queue, sw_iter in, sw_iter out, sw_op op, const sw_fold *fold);
+
+/* out[i] = op(in[0][i], in[1][i], ...), with the inputs broadcast to the shape of `out`, which may
+ * be one of them. The operator runs exactly once an item. */
+SW_API sw_status sw_transform(sw_queue queue, const sw_iter *in, int count, sw_iter out, sw_op op);
+/* out[i] = in[i], broadcast likewise. */
+SW_API sw_status sw_copy(sw_queue queue, sw_iter in, sw_iter out);
+
+/* Stores the index of the first extreme item, or of the first NaN. Records compare field by field.
+ * `key` may be NULL. */
+SW_API sw_status sw_argmin(sw_queue queue, sw_iter in, sw_iter out, const sw_op *key);
+SW_API sw_status sw_argmax(sw_queue queue, sw_iter in, sw_iter out, const sw_op *key);
+
+/* The type that holds both, as NumPy's result_type, field by field. NULL if there is none. */
+SW_API const sw_type *sw_promote(const sw_type *a, const sw_type *b);
+/* The default type of a fold's accumulator and result. `init` may be NULL. NULL on failure. */
+SW_API const sw_type *sw_fold_type(const sw_type *item, sw_op op, const sw_type *init);
+/* The type that `op` returns for these operands. NULL on failure. */
+SW_API const sw_type *sw_result_type(sw_op op, const sw_type *const *operands, int count);
+
+/* ---- Configuration ---- */
+
+typedef struct sw_cache_stats {
+    int64_t compiles, disk_hits; /* In this process. */
+    int64_t loaded;              /* Programs in memory. */
+    int64_t disk_entries, disk_bytes;
+    const char *directory; /* NULL if there is no disk cache. */
+} sw_cache_stats;
+
+SW_API sw_cache_stats sw_cache_info(void);
+/* Empties both caches, apart from programs that a CUDA graph has captured. */
+SW_API void sw_clear_cache(void);
+/* Lines about back ends, versions and the cache. Valid until the thread calls this again. */
+SW_API const char *sw_config(void);
+
+/* Each option starts from the environment variable of its name, such as SWATH_THREADS. */
+typedef enum sw_option {
+    SW_OPTION_THREADS,     /* The most CPU threads that a call uses; 0 means all. */
+    SW_OPTION_CACHE_BYTES, /* The bound of the disk cache; 0 turns it off. */
+    SW_OPTION_SMALL_TILES, /* For tests: tiny tiles and launches, so small inputs cross them. */
+    SW_OPTION_PORTABLE,    /* For tests: use no instruction that older GPUs lack. */
+} sw_option;
+
+SW_API sw_status sw_set_option(sw_option option, int64_t value);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,97 @@
+/* Math for operators, with one meaning on both back ends: a function of floats works in float, and
+ * of anything else in double. Included only where an operator is given as source. */
+#pragma once
+#include "common/prelude.h"
+
+#ifdef __cplusplus
+template <class A, class B = A> struct sw_real { using type = double; };
+template <> struct sw_real<float, float> { using type = float; };
+
+template <class Single, class Double, class First, class... Rest>
+SW_FUNCTION auto sw_math(Single in_float, Double in_double, First first, Rest... rest) {
+    if constexpr ((sizeof(typename sw_real<First>::type) + ... +
+                   sizeof(typename sw_real<Rest>::type)) == 4 * (1 + sizeof...(Rest)))
+        return in_float(first, rest...);
+    else
+        return in_double(double(first), double(rest)...);
+}
+#define SW_MATH(name, like, ...)                                                                   \
+    sw_math([](auto... x) { return name##f(x...); }, [](auto... x) { return (name)(x...); },       \
+            __VA_ARGS__)
+#define SW_LET(name, value) auto name = (value)
+#define SW_EVALUATE(steps, result)                                                                 \
+    [&] {                                                                                          \
+        steps;                                                                                     \
+        return result;                                                                             \
+    }()
+#ifndef INFINITY
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+#endif
+#else
+#include <math.h>
+#define SW_MATH(name, like, ...) _Generic((like), float : name##f, default : (name))(__VA_ARGS__)
+#define SW_LET(name, value) __auto_type name = (value)
+#define SW_EVALUATE(steps, result)                                                                 \
+    ({                                                                                             \
+        steps;                                                                                     \
+        result;                                                                                    \
+    })
+#endif
+
+/* A value of the type that `x` is computed in. Only C expands this. */
+#define SW_LIKE(x) _Generic((x), float : 0.0f, default : 0.0)
+#define SW_MATH1(name, x) SW_MATH(name, x, x)
+#define SW_MATH2(name, x, y) SW_MATH(name, SW_LIKE(x) + SW_LIKE(y), x, y)
+
+#define acos(x) SW_MATH1(acos, x)
+#define acosh(x) SW_MATH1(acosh, x)
+#define asin(x) SW_MATH1(asin, x)
+#define asinh(x) SW_MATH1(asinh, x)
+#define atan(x) SW_MATH1(atan, x)
+#define atanh(x) SW_MATH1(atanh, x)
+#define cbrt(x) SW_MATH1(cbrt, x)
+#define ceil(x) SW_MATH1(ceil, x)
+#define cos(x) SW_MATH1(cos, x)
+#define cosh(x) SW_MATH1(cosh, x)
+#define erf(x) SW_MATH1(erf, x)
+#define erfc(x) SW_MATH1(erfc, x)
+#define exp(x) SW_MATH1(exp, x)
+#define exp2(x) SW_MATH1(exp2, x)
+#define expm1(x) SW_MATH1(expm1, x)
+#define fabs(x) SW_MATH1(fabs, x)
+#define floor(x) SW_MATH1(floor, x)
+#define lgamma(x) SW_MATH1(lgamma, x)
+#define log(x) SW_MATH1(log, x)
+#define log10(x) SW_MATH1(log10, x)
+#define log1p(x) SW_MATH1(log1p, x)
+#define log2(x) SW_MATH1(log2, x)
+#define rint(x) SW_MATH1(rint, x)
+#define round(x) SW_MATH1(round, x)
+#define sin(x) SW_MATH1(sin, x)
+#define sinh(x) SW_MATH1(sinh, x)
+#define sqrt(x) SW_MATH1(sqrt, x)
+#define tan(x) SW_MATH1(tan, x)
+#define tanh(x) SW_MATH1(tanh, x)
+#define tgamma(x) SW_MATH1(tgamma, x)
+#define trunc(x) SW_MATH1(trunc, x)
+#define atan2(y, x) SW_MATH2(atan2, y, x)
+#define copysign(x, y) SW_MATH2(copysign, x, y)
+#define fmax(x, y) SW_MATH2(fmax, x, y)
+#define fmin(x, y) SW_MATH2(fmin, x, y)
+#define fmod(x, y) SW_MATH2(fmod, x, y)
+#define hypot(x, y) SW_MATH2(hypot, x, y)
+#define nextafter(x, y) SW_MATH2(nextafter, x, y)
+#define pow(x, y) SW_MATH2(pow, x, y)
+#define remainder(x, y) SW_MATH2(remainder, x, y)
+#define fma(x, y, z) SW_MATH(fma, SW_LIKE(x) + SW_LIKE(y) + SW_LIKE(z), x, y, z)
+
+/* For any number type, evaluating each argument once. Nested uses get names of their own. */
+#define SW_JOIN(a, b) a##b
+#define SW_PICK_AS(x, y, a, b, order) SW_EVALUATE(SW_LET(x, a); SW_LET(y, b), y order x ? y : x)
+#define SW_PICK(n, a, b, order) SW_PICK_AS(SW_JOIN(sw_x, n), SW_JOIN(sw_y, n), a, b, order)
+#define SW_ABS_AS(x, a) SW_EVALUATE(SW_LET(x, a), x <= 0 ? 0 - x : x)
+#define SW_ABS(n, a) SW_ABS_AS(SW_JOIN(sw_x, n), a)
+#define min(a, b) SW_PICK(__COUNTER__, a, b, <)
+#define max(a, b) SW_PICK(__COUNTER__, a, b, >)
+#define abs(a) SW_ABS(__COUNTER__, a)
