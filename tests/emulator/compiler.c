@@ -1,0 +1,100 @@
+/* The emulator's NVRTC: checks a source with the real one, then compiles it for the host. */
+#include "compiler.h"
+#include "image.h"
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *source, *name, *log, *object;
+    size_t log_bytes, object_bytes;
+} Program;
+
+static void add_to_hash(void *context, const char *text) {
+    uint32_t *hash = context;
+    do *hash = (*hash ^ (unsigned char)*text) * 16777619U;
+    while (*text++);
+}
+
+/* swath keys its disk cache on the version. With the architectures in it, a program from a run that
+ * checked fewer cannot spare a later run its checks. */
+int nvrtcVersion(int *major, int *minor) {
+    uint32_t hash = 2166136261U;
+    visit_host_settings(add_to_hash, &hash);
+    add_to_hash(&hash, checked_architectures());
+    *major = 1000 + (int)(hash >> 16);
+    *minor = (int)(hash & 0xffff);
+    return NVRTC_SUCCESS;
+}
+
+const char *nvrtcGetErrorString(int result) {
+    switch (result) {
+    case NVRTC_SUCCESS: return "NVRTC_SUCCESS";
+    case NVRTC_ERROR_OUT_OF_MEMORY: return "NVRTC_ERROR_OUT_OF_MEMORY";
+    case NVRTC_ERROR_INVALID_INPUT: return "NVRTC_ERROR_INVALID_INPUT";
+    case NVRTC_ERROR_COMPILATION: return "NVRTC_ERROR_COMPILATION";
+    default: return "NVRTC_ERROR unknown";
+    }
+}
+
+int nvrtcCreateProgram(void **program, const char *source, const char *name, int header_count,
+                       const char *const *headers, const char *const *header_names) {
+    if (!source || header_count) return NVRTC_ERROR_INVALID_INPUT;
+    Program *made = *program = calloc(1, sizeof *made);
+    if (!made) return NVRTC_ERROR_OUT_OF_MEMORY;
+    made->source = strdup(source);
+    made->name = strdup(name ? name : "default_program");
+    if (made->source && made->name) return NVRTC_SUCCESS;
+    nvrtcDestroyProgram(program);
+    return NVRTC_ERROR_OUT_OF_MEMORY;
+}
+
+int nvrtcCompileProgram(void *program, int option_count, const char *const *options) {
+    Program *self = program;
+    if (self->log || option_count > MOST_OPTIONS) return NVRTC_ERROR_INVALID_INPUT;
+    Compilation compilation = {self->source, self->name, options, option_count,
+                               open_memstream(&self->log, &self->log_bytes)};
+    if (!compilation.log) return NVRTC_ERROR_OUT_OF_MEMORY;
+    if (check_with_nvrtc(&compilation))
+        self->object = compile_for_host(&compilation, &self->object_bytes);
+    fclose(compilation.log);
+    return self->object ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
+}
+
+int nvrtcGetProgramLogSize(void *program, size_t *bytes) {
+    *bytes = ((const Program *)program)->log_bytes + 1;
+    return NVRTC_SUCCESS;
+}
+
+int nvrtcGetProgramLog(void *program, char *log) {
+    const Program *self = program;
+    memcpy(log, self->log ? self->log : "", self->log_bytes + 1);
+    return NVRTC_SUCCESS;
+}
+
+int nvrtcGetCUBINSize(void *program, size_t *bytes) {
+    const Program *self = program;
+    *bytes = self->object ? sizeof(ImageHeader) + self->object_bytes : 0;
+    return NVRTC_SUCCESS;
+}
+
+int nvrtcGetCUBIN(void *program, char *cubin) {
+    const Program *self = program;
+    if (!self->object) return NVRTC_ERROR_INVALID_INPUT;
+    ImageHeader header = {.object_bytes = self->object_bytes};
+    memcpy(header.magic, IMAGE_MAGIC, sizeof header.magic);
+    memcpy(cubin, &header, sizeof header);
+    memcpy(cubin + sizeof header, self->object, self->object_bytes);
+    return NVRTC_SUCCESS;
+}
+
+int nvrtcDestroyProgram(void **program) {
+    Program *self = *program;
+    if (!self) return NVRTC_ERROR_INVALID_INPUT;
+    free(self->source);
+    free(self->name);
+    free(self->log);
+    free(self->object);
+    free(self);
+    *program = NULL;
+    return NVRTC_SUCCESS;
+}

@@ -1,0 +1,42 @@
+/* NVRTC's interface, and the two compilers behind the emulator's version of it. */
+#pragma once
+#include <stdio.h>
+#include <swath/swath.h>
+
+enum {
+    NVRTC_SUCCESS = 0,
+    NVRTC_ERROR_OUT_OF_MEMORY = 1,
+    NVRTC_ERROR_INVALID_INPUT = 3,
+    NVRTC_ERROR_COMPILATION = 6,
+};
+
+SW_API int nvrtcVersion(int *major, int *minor);
+SW_API const char *nvrtcGetErrorString(int result);
+SW_API int nvrtcCreateProgram(void **program, const char *source, const char *name,
+                              int header_count, const char *const *headers,
+                              const char *const *header_names);
+SW_API int nvrtcCompileProgram(void *program, int option_count, const char *const *options);
+SW_API int nvrtcGetProgramLogSize(void *program, size_t *bytes);
+SW_API int nvrtcGetProgramLog(void *program, char *log);
+SW_API int nvrtcGetCUBINSize(void *program, size_t *bytes);
+SW_API int nvrtcGetCUBIN(void *program, char *cubin);
+SW_API int nvrtcDestroyProgram(void **program);
+
+enum { MOST_OPTIONS = 32 };
+
+typedef struct {
+    const char *source, *name;
+    const char *const *options;
+    int option_count; /* At most MOST_OPTIONS. */
+    FILE *log;
+} Compilation;
+
+/* Such as "sm_75 sm_90". */
+const char *checked_architectures(void);
+/* Whether the real NVRTC accepts the source for each of those. */
+bool check_with_nvrtc(const Compilation *compilation);
+
+/* The bytes of a shared object, to be freed by the caller. NULL on failure. */
+char *compile_for_host(const Compilation *compilation, size_t *bytes);
+/* Calls `visit` with each text, other than the source, that the shared object depends on. */
+void visit_host_settings(void (*visit)(void *context, const char *text), void *context);

@@ -1,0 +1,158 @@
+/* Device and pinned memory. */
+#include "emulator.h"
+#include "region.h"
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Less than the real driver's 256, so that a guard page follows within one vector. */
+enum { ALIGNMENT = 16 };
+static const size_t DEVICE_BYTES = (size_t)8 << 30;
+
+typedef struct Allocation {
+    struct Allocation *next;
+    Region region;
+    int device, memory_type;
+} Allocation;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Allocation *allocations;
+/* A pool is the address of its device's entry. */
+static size_t bytes_in_use[DEVICES];
+
+/* The link to the allocation that holds `at`, or the list's last link. Needs the lock. */
+static Allocation **link_to(const void *at) {
+    Allocation **link = &allocations;
+    while (*link && (uintptr_t)at - (uintptr_t)(*link)->region.data >= (*link)->region.bytes)
+        link = &(*link)->next;
+    return link;
+}
+
+/* All zero for memory that is not ours. */
+static Allocation describe(const void *at) {
+    pthread_mutex_lock(&lock);
+    const Allocation *found = *link_to(at);
+    Allocation copy = found ? *found : (Allocation){0};
+    pthread_mutex_unlock(&lock);
+    return copy;
+}
+
+static CUresult allocate(void **data, size_t bytes, int device, int memory_type) {
+    if (bytes == 0) return fail(CUDA_ERROR_INVALID_VALUE, "an allocation of 0 bytes");
+    Allocation *made = malloc(sizeof *made);
+    pthread_mutex_lock(&lock);
+    bool fits =
+        made && bytes <= DEVICE_BYTES - bytes_in_use[device] && region_map(&made->region, bytes);
+    if (fits) {
+        region_place(&made->region, bytes, ALIGNMENT);
+        *made = (Allocation){allocations, made->region, device, memory_type};
+        allocations = made;
+        bytes_in_use[device] += bytes;
+        *data = made->region.data;
+    }
+    pthread_mutex_unlock(&lock);
+    if (fits) return CUDA_SUCCESS;
+    free(made);
+    return fail(CUDA_ERROR_OUT_OF_MEMORY, "out of memory");
+}
+
+static CUresult require_device_range(const void *data, size_t bytes) {
+    if (bytes == 0) return require_context();
+    Allocation found = describe(data);
+    if (!found.memory_type) return fail(CUDA_ERROR_INVALID_VALUE, "%p is not device memory", data);
+    if (bytes > (size_t)(found.region.data + found.region.bytes - (const unsigned char *)data))
+        return fail(CUDA_ERROR_INVALID_VALUE, "%zu bytes at %p overrun an allocation", bytes, data);
+    if (found.memory_type == CU_MEMORYTYPE_HOST) return require_context();
+    return require_context_of(found.device, "memory");
+}
+
+CUresult check_red_zones(void) {
+    CUresult result = CUDA_SUCCESS;
+    pthread_mutex_lock(&lock);
+    for (const Allocation *each = allocations; each; each = each->next)
+        if (!region_check(&each->region))
+            result = fail(CUDA_ERROR_ILLEGAL_ADDRESS, "a write outside an allocation of %zu bytes",
+                          each->region.bytes);
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
+CUresult cuMemPoolCreate(void **pool, const CUmemPoolProps *properties) {
+    if (properties->allocation_type != CU_MEM_ALLOCATION_TYPE_PINNED ||
+        properties->location_type != CU_MEM_LOCATION_TYPE_DEVICE)
+        return fail(CUDA_ERROR_INVALID_VALUE, "a pool holds pinned memory of one device");
+    TRY(require_device(properties->location_id));
+    *pool = &bytes_in_use[properties->location_id];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolSetAttribute(void *pool, int attribute, void *value) {
+    if (pool && value && attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) return CUDA_SUCCESS;
+    return fail(CUDA_ERROR_INVALID_VALUE, "cannot set pool attribute %d", attribute);
+}
+
+CUresult cuMemAllocFromPoolAsync(void **data, size_t bytes, void *pool, void *stream) {
+    if (!pool) return fail(CUDA_ERROR_INVALID_VALUE, "the pool is NULL");
+    int device = (int)((size_t *)pool - bytes_in_use);
+    TRY(require_context_of(device, "pool"));
+    *data = NULL;
+    return bytes ? allocate(data, bytes, device, CU_MEMORYTYPE_DEVICE) : CUDA_SUCCESS;
+}
+
+CUresult cuMemHostAlloc(void **data, size_t bytes, unsigned flags) {
+    int device;
+    TRY(current_device(&device));
+    return allocate(data, bytes, device, CU_MEMORYTYPE_HOST);
+}
+
+CUresult cuMemFreeAsync(void *data, void *stream) {
+    TRY(require_device_range(data, data ? 1 : 0));
+    if (!data) return CUDA_SUCCESS;
+    pthread_mutex_lock(&lock);
+    Allocation **link = link_to(data), *found = *link;
+    bool valid = found && found->region.data == data && found->memory_type == CU_MEMORYTYPE_DEVICE;
+    if (valid) {
+        *link = found->next;
+        bytes_in_use[found->device] -= found->region.bytes;
+    }
+    pthread_mutex_unlock(&lock);
+    if (!valid) return fail(CUDA_ERROR_INVALID_VALUE, "%p did not come from a pool", data);
+    region_unmap(&found->region);
+    free(found);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemsetD8Async(void *data, unsigned char value, size_t bytes, void *stream) {
+    TRY(require_device_range(data, bytes));
+    if (bytes) memset(data, value, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+    TRY(require_device_range(to, bytes));
+    if (bytes) memcpy(to, from, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+    TRY(require_device_range(from, bytes));
+    if (bytes) memcpy(to, from, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttributes(unsigned count, int *attributes, void **values, const void *at) {
+    TRY(require_init());
+    Allocation found = describe(at);
+    for (unsigned i = 0; i < count; i++) {
+        int *value = values[i];
+        switch (attributes[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *value = found.memory_type; break;
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED: *value = 0; break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *value = found.device; break;
+        default:
+            return fail(CUDA_ERROR_INVALID_VALUE, "pointer attribute %d is not emulated",
+                        attributes[i]);
+        }
+    }
+    return CUDA_SUCCESS;
+}

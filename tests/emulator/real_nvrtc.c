@@ -1,0 +1,88 @@
+/* Compiles a source with NVIDIA's compiler, only to learn whether it would. */
+#include "compiler.h"
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REAL(function) ((__typeof__(&(function)))dlsym(library, #function))
+
+static void *library;
+static char load_error[PATH_MAX];
+
+/* NVRTC opens its built-ins by bare name, which finds a wheel's copy only if it is loaded. */
+static void load_sibling_builtins(const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash) return;
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%.*s/libnvrtc-builtins.so.*", (int)(slash - path), path);
+    glob_t found = {0};
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++) dlopen(found.gl_pathv[i], RTLD_NOW);
+    globfree(&found);
+}
+
+static void load(void) {
+    const char *path = getenv("SWATH_EMULATOR_NVRTC");
+    if (!path || !*path) path = "libnvrtc.so.13";
+    load_sibling_builtins(path);
+    library = dlopen(path, RTLD_NOW);
+    if (library && !REAL(nvrtcCompileProgram)) library = NULL;
+    if (!library) snprintf(load_error, sizeof load_error, "%s", dlerror());
+}
+
+static void copy_log(void *program, FILE *to) {
+    size_t bytes = 1;
+    REAL(nvrtcGetProgramLogSize)(program, &bytes);
+    char *log = calloc(bytes, 1);
+    if (log && REAL(nvrtcGetProgramLog)(program, log) == NVRTC_SUCCESS) fputs(log, to);
+    free(log);
+}
+
+static bool compiles_for(const Compilation *compilation, const char *target) {
+    const char *options[MOST_OPTIONS + 1] = {target};
+    int count = 1;
+    for (int i = 0; i < compilation->option_count; i++) {
+        const char *option = compilation->options[i];
+        if (strstr(option, "-arch=") != option && strstr(option, "--gpu-architecture=") != option)
+            options[count++] = option;
+    }
+    void *program = NULL;
+    int result =
+        REAL(nvrtcCreateProgram)(&program, compilation->source, compilation->name, 0, NULL, NULL);
+    if (result == NVRTC_SUCCESS) result = REAL(nvrtcCompileProgram)(program, count, options);
+    if (result != NVRTC_SUCCESS) {
+        copy_log(program, compilation->log);
+        fprintf(compilation->log, "%s with %s\n", REAL(nvrtcGetErrorString)(result), target);
+    }
+    REAL(nvrtcDestroyProgram)(&program);
+    return result == NVRTC_SUCCESS;
+}
+
+const char *checked_architectures(void) {
+    const char *list = getenv("SWATH_EMULATOR_ARCHS");
+    return list ? list : "sm_75 sm_90 sm_120";
+}
+
+bool check_with_nvrtc(const Compilation *compilation) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static const char SEPARATORS[] = " ,";
+    for (const char *rest = checked_architectures(); *(rest += strspn(rest, SEPARATORS));) {
+        pthread_once(&once, load);
+        if (!library) {
+            fprintf(
+                compilation->log,
+                "The emulator needs the real NVRTC: %s. Put its path in SWATH_EMULATOR_NVRTC.\n",
+                load_error);
+            return false;
+        }
+        int length = (int)strcspn(rest, SEPARATORS);
+        char target[64];
+        snprintf(target, sizeof target, "-arch=%.*s", length, rest);
+        if (!compiles_for(compilation, target)) return false;
+        rest += length;
+    }
+    return true;
+}
