@@ -1,0 +1,85 @@
+"""What a small call costs the host, and how long a new process waits for its first result."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+import numpy as np
+
+import swath as sw
+from harness.records import Pixel, greener, greenest_row
+from harness.rows import Row, expect, time_in_turn, wall_ms
+
+CALLS = 2000
+PROCESSES = 3
+
+
+def time_calls(synchronize, *calls):
+    def mean_ms(call):
+        def batch():
+            for _ in range(CALLS):
+                call()
+
+        synchronize()
+        return wall_ms(batch) / CALLS
+
+    return time_in_turn(mean_ms, *calls, rounds=7)
+
+
+def call_reduce():
+    import cupy
+
+    channels = np.random.default_rng(0).integers(0, 256, (1000, 3), np.int32)
+    pixels = cupy.asarray(channels.ravel()).view(Pixel.dtype)
+    numbers = cupy.asarray(channels[:, 1])
+    black = Pixel(0, 0, 0)
+    expect(sw.reduce(pixels, greener, black).get().tobytes() == greenest_row(channels).tobytes())
+    return time_calls(
+        cupy.cuda.Device().synchronize,
+        lambda: sw.reduce(pixels, greener, black),
+        lambda: cupy.sum(numbers),
+    )
+
+
+def call_scan():
+    import torch
+
+    # Whole floats: the sums are exact, and PyTorch needs no cast as it would for int32.
+    x = torch.randint(100, (1000,), dtype=torch.float32, device="cuda")
+    expect(torch.equal(sw.scan(x, sw.add), torch.cumsum(x, 0)))
+    return time_calls(
+        torch.cuda.synchronize, lambda: sw.scan(x, sw.add), lambda: torch.cumsum(x, 0)
+    )
+
+
+def first_call_ms(algorithm, cache):
+    # NVRTC has a disk cache of its own, which would flatter a cold start.
+    caches = {"SWATH_CACHE_DIR": f"{cache}/swath", "CUDA_CACHE_PATH": f"{cache}/cuda"}
+    environment = {**os.environ, **caches, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-m", "harness.first_call", algorithm]
+    return float(subprocess.check_output(command, env=environment))
+
+
+def first_cold(algorithm, recorded_ms):
+    with tempfile.TemporaryDirectory() as folder:
+        times = [first_call_ms(algorithm, f"{folder}/{i}") for i in range(PROCESSES)]
+    return [statistics.median(times), recorded_ms]
+
+
+def first_warm(algorithm, recorded_ms):
+    with tempfile.TemporaryDirectory() as folder:
+        times = [first_call_ms(algorithm, folder) for _ in range(1 + PROCESSES)]
+    return [statistics.median(times[1:]), recorded_ms]
+
+
+# The figures are cuda.compute 3.6's, recorded once on an H100 80GB HBM3.
+ROWS = [
+    Row("call.reduce", call_reduce, needs=("cupy",)),
+    Row("call.scan", call_scan, needs=("torch",)),
+    Row("first.reduce.cold", partial(first_cold, "reduce", 3440), needs=("cupy",)),
+    Row("first.reduce.warm", partial(first_warm, "reduce", 3450), needs=("cupy",)),
+    Row("first.scan.cold", partial(first_cold, "scan", 3580), needs=("cupy",)),
+]

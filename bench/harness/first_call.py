@@ -1,0 +1,30 @@
+"""Run as a new process: prints the milliseconds to its first result, of "reduce" or "scan"."""
+
+import sys
+
+import cupy
+import numpy as np
+
+import swath as sw
+from harness.records import Pixel, add, greener, greenest_row
+from harness.rows import expect, wall_ms
+
+
+def main(algorithm: str) -> None:
+    channels = np.random.default_rng(0).integers(0, 256, (1000, 3), np.int32)
+    # A plain upload makes the context, and loads no compiler.
+    numbers = cupy.asarray(channels.ravel())
+    pixels = numbers.view(Pixel.dtype)
+    cupy.cuda.Device().synchronize()
+    call, expected = {
+        "reduce": (lambda: sw.reduce(pixels, greener, Pixel(0, 0, 0)), greenest_row(channels)),
+        "scan": (lambda: sw.scan(numbers, add, dtype=np.int32), channels.cumsum(dtype=np.int32)),
+    }[algorithm]
+
+    results = []
+    print(wall_ms(lambda: results.append(call().get())))
+    expect(results[0].tobytes() == expected.tobytes())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,100 @@
+#include "harness/rows.cuh"
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace {
+
+__device__ unsigned long long first_wrong;
+
+class Stopwatch {
+  public:
+    Stopwatch() {
+        check(cudaEventCreate(&start));
+        check(cudaEventCreate(&stop));
+    }
+
+    template <class Work> float milliseconds(const Work &work) {
+        check(cudaEventRecord(start));
+        check(work());
+        check(cudaEventRecord(stop));
+        check(cudaEventSynchronize(stop));
+        float elapsed = 0;
+        check(cudaEventElapsedTime(&elapsed, start, stop));
+        return elapsed;
+    }
+
+  private:
+    cudaEvent_t start{}, stop{};
+};
+
+float median(std::vector<float> times) {
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+}
+
+template <class T>
+void expect_within(const std::function<sw_status()> &swath, size_t count, float tolerance) {
+    auto *out = static_cast<T *>(buffers.out);
+    const auto *expected = static_cast<const T *>(buffers.expected);
+    const auto *expected_bytes = static_cast<const uint8_t *>(buffers.expected);
+    auto *out_bytes = static_cast<uint8_t *>(buffers.out);
+    for_each(count * sizeof(T), [=] __device__(size_t i) { out_bytes[i] = ~expected_bytes[i]; });
+    check(swath());
+
+    unsigned long long index = count;
+    check(cudaMemcpyToSymbol(first_wrong, &index, sizeof index));
+    for_each(count, [=] __device__(size_t i) {
+        if (!(fabsf(static_cast<float>(out[i] - expected[i])) <= tolerance))
+            atomicMin(&first_wrong, i);
+    });
+    check(cudaMemcpyFromSymbol(&index, first_wrong, sizeof index));
+    if (index != count)
+        throw std::runtime_error("wrong result at byte " + std::to_string(index * sizeof(T)));
+}
+
+} // namespace
+
+void check(cudaError_t status) {
+    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+void check(sw_status status) {
+    if (status != SW_OK) throw std::runtime_error(sw_last_error());
+}
+
+Times time_in_turn(const std::function<sw_status()> &swath,
+                   const std::function<cudaError_t()> &peer) {
+    static Stopwatch stopwatch;
+    float pair_ms = 0;
+    for (int warm_up = 0; warm_up < 3; warm_up++)
+        pair_ms = stopwatch.milliseconds(swath) + stopwatch.milliseconds(peer);
+    // Times of a few microseconds are noisy, and cheap to repeat.
+    int repetitions = pair_ms < 0.2F ? 2001 : 15;
+    std::vector<float> swath_ms, peer_ms;
+    for (int i = 0; i < repetitions; i++) {
+        swath_ms.push_back(stopwatch.milliseconds(swath));
+        peer_ms.push_back(stopwatch.milliseconds(peer));
+    }
+    return {median(swath_ms), median(peer_ms)};
+}
+
+void fill_random(void *data, size_t bytes, uint64_t seed) {
+    auto *words = static_cast<uint32_t *>(data);
+    for_each(bytes / 4, [=] __device__(size_t i) { words[i] = mix(i + (seed << 40)); });
+}
+
+void fill_normal(float *items, size_t count) {
+    for_each(count, [=] __device__(size_t i) {
+        items[i] = static_cast<float>(normcdfinv((mix(i) + mix(~i) * 0x1p-32 + 0x1p-33) * 0x1p-32));
+    });
+}
+
+void expect_bytes(const std::function<sw_status()> &swath, size_t bytes) {
+    expect_within<uint8_t>(swath, bytes, 0);
+}
+
+void expect_floats(const std::function<sw_status()> &swath, size_t count, float tolerance) {
+    expect_within<float>(swath, count, tolerance);
+}

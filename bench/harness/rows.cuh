@@ -1,0 +1,63 @@
+// What a group of CUB rows is written with: buffers, random input, checks and timing.
+#pragma once
+#include <cstdint>
+#include <cuda_runtime.h>
+#include <functional>
+#include <initializer_list>
+#include <swath/swath.h>
+
+constexpr size_t GIB = size_t{1} << 30;
+// How many items fill a buffer.
+template <class T> constexpr int FILL = GIB / sizeof(T);
+
+struct Times {
+    float swath_ms, peer_ms;
+};
+
+// `measure` makes its own input, checks swath's result, and throws if anything is wrong.
+struct Row {
+    const char *id;
+    Times (*measure)();
+};
+
+// Each file in groups/ defines one, at namespace scope.
+struct Group {
+    Group(std::initializer_list<Row> rows);
+};
+
+// Device memory that the rows share: 1 GiB each, and CUB's scratch.
+struct Buffers {
+    void *in, *out, *expected, *scratch;
+    size_t scratch_bytes;
+};
+extern Buffers buffers;
+
+void check(cudaError_t status);
+void check(sw_status status);
+
+// Median times by CUDA events on the default stream, with the two run in turn.
+Times time_in_turn(const std::function<sw_status()> &swath,
+                   const std::function<cudaError_t()> &peer);
+
+void fill_random(void *data, size_t bytes, uint64_t seed);
+void fill_normal(float *items, size_t count);
+
+// Each poisons buffers.out, runs `swath`, and throws unless it then matches buffers.expected.
+void expect_bytes(const std::function<sw_status()> &swath, size_t bytes);
+void expect_floats(const std::function<sw_status()> &swath, size_t count, float tolerance);
+
+__host__ __device__ inline uint32_t mix(uint64_t x) {
+    x = (x + 0x9e3779b97f4a7c15ULL) * 0xbf58476d1ce4e5b9ULL;
+    x = (x ^ (x >> 31)) * 0x94d049bb133111ebULL;
+    return static_cast<uint32_t>(x >> 32);
+}
+
+template <class Body> __global__ void for_each_kernel(size_t count, Body body) {
+    size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+    if (i < count) body(i);
+}
+
+template <class Body> void for_each(size_t count, Body body) {
+    for_each_kernel<<<static_cast<unsigned>((count + 255) / 256), 256>>>(count, body);
+    check(cudaGetLastError());
+}
