@@ -1,0 +1,92 @@
+# make run [IMAGE=photo.jpg]      analyse a photograph, on the GPU if there is one
+# make test [PYTEST_ARGS="-k x"]  the C tests, plain and under sanitizers, then pytest
+# make build                      the libraries, the Python extension and the tests, in build/
+# make bench [ROWS="scan cpu"]    time swath beside its peers; see bench/README.md
+# make bench-build                only build the benchmark, which needs nvcc and no GPU
+# make clean
+#
+# Each installs what it needs into .venv. With PYTHON=python3, that environment is used as it is.
+
+MAKEFLAGS += --no-print-directory
+JOBS ?= $(shell nproc)
+# The extra whose NVRTC suits this machine's driver.
+CUDA_EXTRA := $(if $(shell nvidia-smi 2>/dev/null | grep 'CUDA Version: 12'),cu12,cu13)
+HAS_GPU := $(shell nvidia-smi -L 2>/dev/null | grep '^GPU')
+
+ifeq ($(origin PYTHON),command line)
+installed =
+else
+PYTHON := .venv/bin/python
+installed = $(addprefix .venv/installed-,$1)
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+endif
+export PYTHONPATH := $(CURDIR)/python$(if $(PYTHONPATH),:$(PYTHONPATH))
+
+.PHONY: build run test test-c test-sanitized test-python bench bench-build clean
+.NOTPARALLEL:
+
+# $(call cmake_build,folder,options)
+cmake_build = cmake -S . -B $1 --log-level=WARNING -DSWATH_TESTS=ON $2 \
+	&& cmake --build $1 --parallel $(JOBS)
+
+build: $(call installed,build)
+	$(call cmake_build,build,-DCMAKE_BUILD_TYPE=Release \
+		-DSWATH_PYTHON=ON -DPython_EXECUTABLE="$$($(PYTHON) -c 'import sys; print(sys.executable)')")
+
+run: build $(call installed,examples $(if $(HAS_GPU),$(CUDA_EXTRA)))
+	$(PYTHON) examples/photograph.py $(if $(IMAGE),-- "$(patsubst ~/%,$(HOME)/%,$(IMAGE))")
+
+test: test-c test-sanitized test-python
+
+# The emulator checks every kernel with the real NVRTC. This finds a wheel's or a toolkit's.
+with_nvrtc = SWATH_EMULATOR_NVRTC="$${SWATH_EMULATOR_NVRTC:-$$($(PYTHON) -c \
+	'from cuda.pathfinder import load_nvidia_dynamic_lib as load; print(load("nvrtc").abs_path)' \
+	2>/dev/null)}"
+ctest = $(with_nvrtc) ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-c: build $(call installed,$(CUDA_EXTRA))
+	@$(call ctest,build)
+
+test-sanitized: $(call installed,build $(CUDA_EXTRA))
+	$(call cmake_build,build/sanitize,-DCMAKE_BUILD_TYPE=Debug -DSWATH_SANITIZE=ON -DSWATH_PYTHON=OFF)
+	@$(call ctest,build/sanitize)
+
+test-python: build $(call installed,test examples cuda-header $(CUDA_EXTRA))
+	@$(with_nvrtc) $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_ARGS)
+
+bench: build $(call installed,$(if $(HAS_GPU),$(CUDA_EXTRA)))
+	set -f; $(PYTHON) bench/run.py $(ROWS)
+
+bench-build: build
+	$(MAKE) -C bench
+
+clean:
+	rm -rf build python/swath/*.so
+
+# ---- The environment ----
+
+# Prints swath's own requirements, and those of one extra or dependency group of pyproject.toml.
+requirements-%:
+	@$(PYTHON) -c 'import tomllib; toml = tomllib.load(open("pyproject.toml", "rb")); \
+	project = toml["project"]; groups = project["optional-dependencies"] | toml["dependency-groups"]; \
+	print(*project["dependencies"], *groups["$*"], sep="\n")'
+
+.venv/installed-%: pyproject.toml | .venv/bin/pip
+	$(MAKE) -s requirements-$* > .venv/requirements.txt
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r .venv/requirements.txt
+	@touch $@
+
+# Debian and Ubuntu ship ensurepip and Python.h apart from Python.
+python_is_whole = python3 -c 'import ensurepip, sysconfig; \
+	open(sysconfig.get_path("include") + "/Python.h").close()' 2>/dev/null
+python_packages = $(shell python3 -c \
+	'import sysconfig as s; v = s.get_python_version(); print(f"python{v}-venv python{v}-dev")')
+
+.venv/bin/pip:
+	@python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "swath needs python3 to be Python 3.11 or later." >&2; exit 1; }
+	@$(python_is_whole) || [ "$$(id -u)" != 0 ] || ! command -v apt-get >/dev/null \
+		|| { apt-get update -qq && apt-get install -y -qq $(python_packages); }
+	@$(python_is_whole) || { echo "Python lacks venv or its headers. On Debian or Ubuntu, run:" \
+		"sudo apt-get install $(python_packages)" >&2; exit 1; }
+	python3 -m venv .venv
