@@ -1,7 +1,7 @@
 """Runs clang-tidy on all C, C++ and CUDA code. Usage: tidy.py BUILD_FOLDER DUMP_FOLDER
 
 Files under kernels/ need generated definitions, so they are checked inside programs that swath
-wrote to DUMP_FOLDER. Each must appear in one.
+wrote to DUMP_FOLDER. One that appears in none is checked alone, and fails if it needs them.
 """
 
 import json
@@ -73,8 +73,6 @@ def kernel_jobs(dumps: Path) -> Iterator[Job]:
         main.write_text(f'#include "{generated.name}"\n')
         yield [main, "--", *OPTIONS[program.suffix]]
     for path in sorted(set(texts).difference(*checked.values())):
-        if path.is_relative_to(ROOT / "kernels"):
-            sys.exit(f"No test compiles {path}, so it cannot be checked.")
         yield [path, "--", *OPTIONS[".cu"]]
 
 

@@ -101,7 +101,7 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, int device) {
 
 CUresult cuDevicePrimaryCtxRetain(void **context, int device) {
     TRY(require_device(device));
-    *context = &primary_contexts[device];
+    *context = primary_contexts + device;
     return CUDA_SUCCESS;
 }
 
