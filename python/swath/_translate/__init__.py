@@ -1,0 +1,90 @@
+"""Translates Python functions to C operators, from their bytecode.
+
+`bytecode` hides CPython's versions. `flow` and `instructions` run the function on the `values`
+of the translation instead of on numbers, and each step adds C to a `program`. `outside` brings in
+what the function captures, and has the `reader` check at each call that it still fits.
+"""
+
+import functools
+from collections.abc import Hashable
+from types import FunctionType, MethodType
+from typing import Any
+
+from . import associativity, calls, intrinsics, places, stores
+from .datatypes import DType, from_dtype
+from .faults import Fault, mistyped
+from .program import Program
+from .reader import ROOT, Captures
+from .values import Host, Items, Place, Variable
+
+__all__ = ["Translation", "operator_key", "translate"]
+
+
+class Translation:
+    """C source whose last function is the operator, and how to call it.
+
+    `types` has the records that the source names. `captures(function)` gives the arguments that
+    follow the operands, or None if this translation does not fit the function as it is now. It
+    may be given any function with the same `operator_key`. If `captures` itself is None, the
+    operator reads nothing from outside.
+    """
+
+    __slots__ = ("captures", "result", "source", "types")
+
+    def __init__(
+        self, source: str, types: dict[str, DType], result: DType, captures: Captures | None
+    ) -> None:
+        self.source = source
+        self.types = types
+        self.result = result
+        self.captures = captures
+
+
+def operator_key(function: Any) -> Hashable:
+    """Equal for callables that may share a translation. It holds none of their data."""
+    if type(function) is FunctionType:
+        return function.__code__
+    kind: Hashable = function.__class__
+    if kind is functools.partial:
+        return kind, operator_key(function.func)
+    if kind is MethodType:
+        return kind, operator_key(function.__func__)
+    return id(function) if intrinsics.find(function) else kind
+
+
+def translate(
+    function: Any, operands: tuple[DType, ...], *, associative: bool = False
+) -> Translation:
+    """With `associative`, raises ValueError for an operator that plainly is not."""
+    try:
+        return _translate(function, operands, associative)
+    except Fault as fault:
+        if not fault.places and isinstance(function, FunctionType):
+            fault.at(function.__code__, function.__code__.co_firstlineno)
+        raise fault.public() from None
+
+
+def _translate(function: Any, dtypes: tuple[DType, ...], associative: bool) -> Translation:
+    program = Program(calls.call)
+    operands = [
+        Place(f"a{position}", from_dtype(dtype), Variable(f"a{position}", 0, "an operand"))
+        for position, dtype in enumerate(dtypes)
+    ]
+    arguments = [places.read(program, operand) for operand in operands]
+    operator = Host(function, ROOT)
+    if isinstance(function, FunctionType):
+        # The key vouches for the code.
+        value = calls.call_function(program, operator, function.__code__, arguments, {})
+    else:
+        value = program.call(operator, *arguments)
+    if isinstance(value, Host) and value.target is None:
+        raise mistyped("the operator returns None", "Return a value.")
+    if stores.is_array(value):
+        value = Items([value])
+    result = stores.copy(program, value, stores.type_of(program, value))
+    program.emit(f"return {result.code};")
+    if associative:
+        associativity.check(program, operands, result)
+    parameters = [f"{program.type_name(each.type, True)} {each.code}" for each in operands]
+    source, types, captured = program.finish(result.type, parameters)
+    return Translation(source, types, result.type.dtype, program.reader.build(captured))

@@ -1,0 +1,96 @@
+"""Attributes and methods of values."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+from . import access, arrays, maths, outside, places
+from .arithmetic import ONE
+from .datatypes import RecordType
+from .faults import mistyped, unsupported
+from .operations import binary
+from .program import Program
+from .scalars import constant
+from .sequences import new_list, unpack
+from .stores import (
+    is_listed,
+    item_type,
+    shape_of,
+    writable_list,
+)
+from .values import (
+    NONE,
+    Complex,
+    Host,
+    Items,
+    Method,
+    Number,
+    Place,
+    Table,
+    Value,
+)
+
+
+def get(program: Program, owner: Value, name: str) -> Value:
+    is_record = isinstance(owner, Place) and isinstance(owner.type, RecordType)
+    if isinstance(owner, Place) and is_record:
+        if name in (owner.type.dtype.names or ()) or name not in ("copy", "dtype"):
+            return places.read(program, access.named_field(owner, name))
+    if is_listed(owner) and name in _LIST_METHODS:
+        return Method(name, _LIST_METHODS[name], owner)
+    if isinstance(owner, Host):
+        return outside.attribute(program, owner, name)
+    if isinstance(owner, Number | Complex | Place | Table):
+        if name in _PROPERTIES:
+            return _PROPERTIES[name](program, owner)
+        if name in _METHODS:
+            return Method(name, _METHODS[name], owner)
+    if isinstance(owner, Number | Complex):
+        raise mistyped(f"{owner} has no field {name!r}")
+    raise unsupported(f"the attribute {name!r} of {owner}")
+
+
+def extend(program: Program, owner: Value, items: Value) -> Value:
+    grown = Items([*unpack(program, owner), *unpack(program, items)])
+    program.heap[writable_list(owner)] = grown
+    return NONE
+
+
+def append(program: Program, owner: Value, item: Value) -> Value:
+    return extend(program, owner, Items([item]))
+
+
+def _shape(program: Program, owner: Value) -> Items:
+    if isinstance(owner, Table):
+        return Items(owner.shape)
+    return Items([constant(length) for length in shape_of(program, owner)])
+
+
+def _size(program: Program, owner: Value) -> Value:
+    start: Value = ONE
+    return reduce(partial(binary, program, "*"), _shape(program, owner).items, start)
+
+
+_LIST_METHODS: dict[str, Callable[..., Value]] = {
+    "append": append,
+    "extend": extend,
+    "copy": lambda program, owner: new_list(program, unpack(program, owner)),
+}
+
+_PROPERTIES: dict[str, Callable[[Program, Value], Value]] = {
+    "shape": _shape,
+    "size": _size,
+    "ndim": lambda program, owner: constant(len(_shape(program, owner).items)),
+    "dtype": lambda program, owner: Host(item_type(program, owner).dtype),
+    "real": maths.NUMPY["real"],
+    "imag": maths.NUMPY["imag"],
+}
+
+_METHODS: dict[str, Callable[..., Value]] = {
+    "copy": lambda program, owner: arrays.array(program, owner),
+    "astype": arrays.array,
+    "conj": maths.NUMPY["conjugate"],
+    "conjugate": maths.NUMPY["conjugate"],
+    "bit_count": maths.bit_count,
+    "bit_length": maths.bit_length,
+    **{name: arrays.NUMPY[name] for name in ("sum", "prod", "min", "max", "any", "all", "dot")},
+}

@@ -1,0 +1,61 @@
+"""C functions for the operations that C lacks or leaves undefined. `T` is the working type."""
+
+from .datatypes import Scalar
+from .program import Program
+
+_HELPERS = {
+    "floor_divide": """T NAME(T a, T b) {
+    if (b == 0) return 0;
+    if (b == -1) return (T)(0 - (uint64_t)a);
+    return a / b - (a % b != 0 && (a ^ b) < 0);
+}""",
+    "modulo": """T NAME(T a, T b) {
+    if (b == 0 || b == -1) return 0;
+    T rest = a % b;
+    return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+}""",
+    "real_floor_divide": """T NAME(T a, T b) {
+    if (b == 0) return a / b;
+    T rest = fmod(a, b), quotient = (a - rest) / b;
+    if (rest != 0 && (b < 0) != (rest < 0)) quotient -= 1;
+    if (quotient == 0) return copysign((T)0, a / b);
+    T whole = floor(quotient);
+    return quotient - whole > (T)0.5 ? whole + 1 : whole;
+}""",
+    "real_modulo": """T NAME(T a, T b) {
+    T rest = fmod(a, b);
+    if (rest == 0) return copysign((T)0, b);
+    return (b < 0) != (rest < 0) ? rest + b : rest;
+}""",
+    "power": """T NAME(T a, T b) {
+    if (b <= 0 && b != 0 && a != 1 && a != (T)-1) return 0;
+    uint64_t result = 1, square = (uint64_t)a;
+    for (uint64_t rest = (uint64_t)b; rest != 0; rest >>= 1) {
+        if (rest & 1) result *= square;
+        square *= square;
+    }
+    return (T)result;
+}""",
+    "bit_count": """T NAME(T a) {
+    a -= a >> 1 & 0x5555555555555555uL;
+    a = (a & 0x3333333333333333uL) + (a >> 2 & 0x3333333333333333uL);
+    return ((a + (a >> 4)) & 0x0f0f0f0f0f0f0f0fuL) * 0x0101010101010101uL >> 56;
+}""",
+    "bit_length": """T NAME(T a) {
+    T length = 0;
+    for (int shift = 32; shift > 0; shift >>= 1) {
+        int step = a >> shift ? shift : 0;
+        a >>= step;
+        length += step;
+    }
+    return length + a;
+}""",
+}
+
+
+def helper(program: Program, operation: str, of: Scalar, *arguments: str) -> str:
+    """A call of the helper, which joins the program."""
+    name = f"py_{operation}_{of.c}"
+    text = _HELPERS[operation].replace("T", of.c).replace("NAME", name)
+    program.helpers[name] = f"static inline {text}\n\n"
+    return f"{name}({', '.join(arguments)})"

@@ -1,0 +1,190 @@
+"""Where paths meet: one value that stands for those that the paths bring."""
+
+from collections.abc import Hashable, Sequence
+
+from . import complexes, places
+from .arithmetic import binary
+from .datatypes import DataType, array_of
+from .faults import Fault, mistyped, unsupported
+from .program import Program
+from .scalars import constant, joined_type, span, spell
+from .sequences import listed, unpack
+from .stores import is_array, is_list, is_listed, item_type, shape_of, write
+from .values import (
+    ChosenList,
+    Complex,
+    Cursor,
+    Heap,
+    Host,
+    Items,
+    Mutable,
+    Number,
+    Place,
+    Unusable,
+    Value,
+)
+
+_CHOSEN = "a value that a branch or a loop has chosen from several"
+
+
+def same(a: Value, b: Value) -> bool:
+    if a is b:
+        return True
+    if isinstance(a, Number) and isinstance(b, Number):
+        return (a.code, a.type, a.weak, a.low, a.high) == (b.code, b.type, b.weak, b.low, b.high)
+    if isinstance(a, Place) and isinstance(b, Place):
+        return (a.code, a.type.key, a.start, a.step) == (b.code, b.type.key, b.start, b.step)
+    if isinstance(a, Host) and isinstance(b, Host):
+        return a.target is b.target and a.path == b.path
+    return False
+
+
+class Joiner:
+    """Makes variables for whatever differs between paths. Each path then copies into them.
+
+    A copy does not see stores into its original, nor the original stores into the copy, though in
+    Python they would be one object. So both become read-only.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._made: set[str] = set()
+        self.widen = False  # Give up on an integer's range if it outgrows the first value's.
+
+    def join(self, values: Sequence[Value], heaps: Sequence[Heap]) -> Value:
+        """`heaps` has each path's lists. A clash is a fault only when the result is used."""
+        try:
+            return self.join_now(values, heaps)
+        except Fault as fault:
+            return Unusable(fault)
+
+    def join_now(self, values: Sequence[Value], heaps: Sequence[Heap]) -> Value:
+        first = values[0]
+        if all(same(first, value) for value in values):
+            return first
+        for value in values:
+            if isinstance(value, Unusable):
+                return value
+        if all(isinstance(value, Number | Complex) for value in values):
+            real, imag = zip(*map(complexes.parts, values), strict=True)
+            if all(isinstance(value, Number) for value in values):
+                return self._number(real)
+            return self._complex(real + imag)
+        cursors = [value for value in values if isinstance(value, Cursor)]
+        if cursors and all(cursor.series is cursors[0].series for cursor in cursors):
+            return Cursor(cursors[0].series, self._number([each.position for each in cursors]))
+        if all(isinstance(value, Place) or is_listed(value) for value in values):
+            return self._compound(values, heaps)
+        raise _clash(values)
+
+    def _number(self, numbers: Sequence[Number]) -> Number:
+        first = numbers[0]
+        if all(same(first, number) for number in numbers):
+            return first
+        of, weak = joined_type(self._program, numbers)
+        limits = span(*numbers)
+        outgrown = self.widen and limits != span(first)
+        joined = Number(self._program.declare(of), of, weak, None if outgrown else limits)
+        self._made.add(joined.code)
+        return joined
+
+    def _complex(self, parts: Sequence[Number]) -> Complex:
+        part, weak = joined_type(self._program, parts)
+        part = complexes.type_with(part).part
+        names = [self._program.declare(part) for _ in range(2)]
+        self._made.update(names)
+        return Complex(*(Number(name, part, weak) for name in names))
+
+    def _compound(self, values: Sequence[Value], heaps: Sequence[Heap]) -> Value:
+        program = self._program
+        heap = program.heap
+        rows = []
+        for value, program.heap in zip(values, heaps, strict=True):
+            self._freeze(value)
+            rows.append(listed(program, value))
+        program.heap = heap
+        given = [value for value in values if isinstance(value, Place)]
+        if given:
+            place = places.allocate(program, self._place_type(given), _CHOSEN)
+            program.opaque.add(place.code)
+            self._made.add(place.code)
+            return place
+        if len({len(row or ()) for row in rows}) > 1:
+            raise unsupported(
+                "a list or tuple whose length depends on the data", "Give it a fixed length."
+            )
+        columns = zip(*(row or () for row in rows), strict=True)
+        kind = ChosenList if any(map(is_list, values)) else Items
+        return kind([self.join_now(column, heaps) for column in columns])
+
+    def _place_type(self, given: Sequence[Place]) -> DataType:
+        if len({place.type.key for place in given}) == 1:
+            return given[0].type
+        shapes = {shape_of(self._program, place) for place in given}
+        if len(shapes) > 1 or not is_array(given[0]):
+            raise _clash(given)
+        return array_of(item_type(self._program, *given), shapes.pop())
+
+    def _freeze(self, value: Value) -> None:
+        original = value.variable if isinstance(value, Place) else value
+        if isinstance(original, Mutable) and not original.read_only:
+            original.read_only = "a value that another name may or may not refer to"
+            self._program.frozen.append(original)
+
+    def outline(self, value: Value) -> Hashable:
+        """Equal for two joined values if they differ only in the names of their new variables."""
+        if isinstance(value, Number) and value.code in self._made:
+            return value.type, value.weak, value.low, value.high
+        if isinstance(value, Place) and value.code in self._made:
+            return value.type.key
+        if isinstance(value, Complex):
+            return self.outline(value.real), self.outline(value.imag)
+        if isinstance(value, Cursor):
+            return value.series, self.outline(value.position)
+        if isinstance(value, Items):
+            return tuple(map(self.outline, value.items))
+        return None if isinstance(value, Unusable) else value
+
+
+def _clash(values: Sequence[Value]) -> Fault:
+    kinds = list(dict.fromkeys(map(str, values)))
+    if len(kinds) == 1 or not any(
+        isinstance(value, Number | Complex | Place | Items) for value in values
+    ):
+        return unsupported(
+            f"letting the data choose between {' and '.join(kinds * (3 - len(kinds)) or kinds)}",
+            "Use each in its own branch.",
+        )
+    return mistyped(f"one path gives {kinds[0]} and another {kinds[1]}", "Give them one type.")
+
+
+def transfer(program: Program, joined: Value, value: Value) -> None:
+    """Copies one path's value, whose lists are in `program.heap`, into the joined one."""
+    if same(joined, value):
+        return
+    if isinstance(joined, Number):
+        assert isinstance(value, Number)
+        program.emit(f"{joined.code} = {spell(value, joined.type)};")
+    elif isinstance(joined, Complex):
+        for half, part in zip(complexes.parts(joined), complexes.parts(value), strict=True):
+            transfer(program, half, part)
+    elif isinstance(joined, Cursor):
+        assert isinstance(value, Cursor)
+        transfer(program, joined.position, value.position)
+    elif isinstance(joined, Items):
+        for target, item in zip(joined.items, unpack(program, value), strict=True):
+            transfer(program, target, item)
+    elif isinstance(joined, Place):
+        write(program, joined, value, cast_floats=False)
+
+
+def choose(program: Program, index: Number, options: Sequence[Value]) -> Value:
+    """options[index], for a bool or an integer that is in range."""
+    if index.is_constant:
+        return options[int(index.known)]
+    joined = Joiner(program).join_now(options, [program.heap] * len(options))
+    transfer(program, joined, options[0])
+    for position, option in enumerate(options[1:], 1):
+        with program.braces(f"if ({binary(program, '==', index, constant(position)).code})"):
+            transfer(program, joined, option)
+    return joined

@@ -1,0 +1,36 @@
+"""Intrinsics that need loops. They are never run, only translated as users' functions are."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+
+def each(items: Any) -> Iterator[Any]:
+    for item in items:  # noqa: UP028
+        yield item
+
+
+def gcd(a: Any, b: Any) -> Any:
+    a, b = np.uint64(abs(a)), np.uint64(abs(b))
+    while b:
+        a, b = b, a % b
+    return a
+
+
+def isqrt(n: Any) -> Any:
+    n = np.uint64(max(n, 0))
+    root: Any = min(np.uint64(np.sqrt(n)), 0xFFFFFFFF)
+    root -= root * root > n
+    return int(np.int64(root + (n - root * root > 2 * root)))
+
+
+def vector_times(vector: Any, right: Any) -> Any:
+    total = vector[0] * right[0]
+    for k in range(1, len(vector)):
+        total = total + vector[k] * right[k]
+    return total
+
+
+def matrix_times(matrix: Any, right: Any) -> Any:
+    return np.array([vector_times(row, right) for row in matrix])

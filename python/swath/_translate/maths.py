@@ -1,0 +1,302 @@
+"""Functions of numbers, under the names that `math` and NumPy give them."""
+
+import math
+from collections.abc import Callable
+from functools import partial, reduce, wraps
+
+from . import arithmetic, complexes, library
+from .arithmetic import ONE, ZERO, function
+from .datatypes import INT64, UINT64, ComplexType, DataType, Scalar
+from .faults import mistyped
+from .helpers import helper
+from .operations import binary, elementwise, truth, unary
+from .program import Program
+from .scalars import (
+    cast,
+    constant,
+    float_type,
+    integer,
+    real,
+    select,
+    spell,
+    static_integer,
+)
+from .stores import type_of
+from .values import Complex, Host, Items, Number, Value
+
+Intrinsic = Callable[..., Value]
+
+_ONE_ARGUMENT = (
+    "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 fabs lgamma log log10 "
+    "log1p log2 sin sinh sqrt tan tanh"
+)
+_TWO_ARGUMENTS = "atan2 copysign fmod hypot nextafter pow remainder"
+_INFINITY = constant(math.inf)
+
+
+def convert(program: Program, value: Value, of: DataType, weak: bool = False) -> Value:
+    if isinstance(of, ComplexType):
+        return Complex(*(cast(program, part, of.part, weak) for part in complexes.parts(value)))
+    assert isinstance(of, Scalar)
+    return cast(program, real(value, f"what becomes {of.name}"), of, weak)
+
+
+def to_int(program: Program, x: Value) -> Value:
+    number = real(x, "the argument of int()")
+    return cast(program, number, UINT64 if number.type is UINT64 else INT64, True)
+
+
+def absolute(program: Program, x: Value) -> Value:
+    if isinstance(x, Complex):
+        return function(program, "hypot", x.real, x.imag)
+    return arithmetic.absolute(program, real(x, "the argument of abs()"))
+
+
+def whole(name: str, program: Program, x: Value) -> Number:
+    """Rounded by the C function `name`, in its own type."""
+    number = real(x, "what is rounded")
+    return function(program, name, number) if number.type.is_float else number
+
+
+def round_to(program: Program, x: Value, digits: Value = ZERO) -> Value:
+    """NumPy's rounding: scale, round half to even, and scale back."""
+    count = static_integer(program, digits, "a number of digits")
+    number = real(x, "what is rounded")
+    if count == 0 or (count > 0 and not number.type.is_float):
+        return whole("rint", program, number)
+    scale, (there, back) = constant(10.0 ** min(abs(count), 308)), "*/" if count > 0 else "/*"
+    scaled = whole("rint", program, arithmetic.binary(program, there, number, scale))
+    return cast(program, arithmetic.binary(program, back, scaled, scale), number.type, number.weak)
+
+
+def divide_with_rest(program: Program, a: Value, b: Value) -> Value:
+    return Items([binary(program, "//", a, b), binary(program, "%", a, b)])
+
+
+def _bits(name: str, program: Program, x: Value) -> Value:
+    size = spell(arithmetic.absolute(program, integer(x, f"the argument of {name}()")), UINT64)
+    return program.let(INT64, helper(program, name, UINT64, size), True, (0, 64))
+
+
+bit_count, bit_length = partial(_bits, "bit_count"), partial(_bits, "bit_length")
+
+
+def _of_reals(name: str, count: int) -> Intrinsic:
+    def intrinsic(program: Program, *arguments: Value) -> Value:
+        if len(arguments) != count:
+            raise mistyped(f"{name}() takes {count} arguments, not {len(arguments)}")
+        return function(program, name, *(real(x, f"an argument of {name}()") for x in arguments))
+
+    return intrinsic
+
+
+def _is_nan(program: Program, x: Value) -> Value:
+    return binary(program, "!=", x, x)
+
+
+def _size_test(symbol: str, combine: str, program: Program, x: Value) -> Value:
+    parts = complexes.parts(x)[: 1 + isinstance(x, Complex)]
+    tests = [binary(program, symbol, absolute(program, part), _INFINITY) for part in parts]
+    return reduce(partial(binary, program, combine), tests)
+
+
+def _log(program: Program, x: Value, base: Value | None = None) -> Value:
+    if base is None:
+        return _C["log"](program, x)
+    of, weak = float_type(real(x, "the argument of log()"), real(base, "the base of log()"))
+    logs = [_log(program, convert(program, each, of, weak)) for each in (x, base)]
+    return binary(program, "/", *logs)
+
+
+def _hypot(program: Program, first: Value, *rest: Value) -> Value:
+    return reduce(partial(_C["hypot"], program), rest, _C["fabs"](program, first))
+
+
+def _gcd(program: Program, a: Value, b: Value) -> Value:
+    numbers = [integer(each, "an argument of gcd()") for each in (a, b)]
+    of = UINT64 if any(number.type is UINT64 for number in numbers) else INT64
+    return convert(program, program.call(Host(library.gcd), *numbers), of, True)
+
+
+def _scaled(factor: float) -> Intrinsic:
+    return lambda program, x: binary(program, "*", x, constant(factor))
+
+
+def _to_whole(name: str) -> Intrinsic:
+    return lambda program, x: to_int(program, whole(name, program, x))
+
+
+def _extreme(symbol: str, nan_wins: bool, program: Program, a: Value, b: Value) -> Value:
+    x, y = (real(each, "what is compared") for each in (a, b))
+    result = arithmetic.extreme(program, symbol, x, y)
+    if not result.type.is_float:
+        return result
+    # Python's rule keeps x if either is NaN.
+    return select(program, truth(program, _is_nan(program, y if nan_wins else x)), y, result)
+
+
+def _clip(program: Program, x: Value, low: Value, high: Value) -> Value:
+    return _extreme("<", True, program, _extreme(">", True, program, x, low), high)
+
+
+def _sign(program: Program, x: Value) -> Value:
+    number = real(x, "the argument of sign()")
+    above, below = (arithmetic.binary(program, symbol, number, ZERO) for symbol in "><")
+    sign = arithmetic.binary(program, "-", above, below)
+    if not number.type.is_float:
+        return sign
+    sign = cast(program, sign, number.type)
+    return select(program, truth(program, _is_nan(program, number)), number, sign)
+
+
+def _where(program: Program, condition: Value, yes: Value, no: Value) -> Value:
+    pick = partial(select, program, truth(program, condition))
+    if isinstance(yes, Number) and isinstance(no, Number):
+        return pick(yes, no)
+    return complexes.make(program, *map(pick, complexes.parts(yes), complexes.parts(no)))
+
+
+def _exp(program: Program, x: Value) -> Value:
+    if not isinstance(x, Complex):
+        return _C["exp"](program, x)
+    size = function(program, "exp", x.real)
+    turn = (function(program, name, x.imag) for name in ("cos", "sin"))
+    return Complex(*(arithmetic.binary(program, "*", size, part) for part in turn))
+
+
+def _log_add_exp(program: Program, a: Value, b: Value) -> Value:
+    # Equal infinities would give NaN as their difference.
+    gap = _where(program, binary(program, "==", a, b), ZERO, binary(program, "-", a, b))
+    small = _C["exp"](program, unary(program, "-", _C["fabs"](program, gap)))
+    return binary(program, "+", _extreme(">", True, program, a, b), _C["log1p"](program, small))
+
+
+def _truncated_rest(program: Program, a: Value, b: Value) -> Value:
+    if any(real(each, "an argument of fmod()").type.is_float for each in (a, b)):
+        return _C["fmod"](program, a, b)
+    rest = binary(program, "%", a, b)
+    signs_differ = binary(program, "!=", *(binary(program, "<", each, ZERO) for each in (a, b)))
+    floored = binary(program, "&", signs_differ, truth(program, rest))
+    return _where(program, floored, binary(program, "-", rest, b), rest)
+
+
+def _conjugate(program: Program, x: Value) -> Value:
+    return Complex(x.real, arithmetic.unary(program, "-", x.imag)) if isinstance(x, Complex) else x
+
+
+def _imaginary(program: Program, x: Value) -> Value:
+    first, second = complexes.parts(x)
+    return cast(program, second, first.type, first.weak)
+
+
+def _logical(symbol: str) -> Intrinsic:
+    return lambda program, a, b: binary(program, symbol, truth(program, a), truth(program, b))
+
+
+def infix(symbol: str) -> Intrinsic:
+    return lambda program, a, b: binary(program, symbol, a, b)
+
+
+def prefix(symbol: str) -> Intrinsic:
+    return lambda program, x: unary(program, symbol, x)
+
+
+def universal(intrinsic: Intrinsic) -> Intrinsic:
+    """As a NumPy function: it takes arrays too, and never gives one of Python's own numbers."""
+
+    def strong(program: Program, *numbers: Value) -> Value:
+        result = intrinsic(program, *numbers)
+        if isinstance(result, Number | Complex):
+            return convert(program, result, type_of(program, result))
+        return result
+
+    def applied(program: Program, *arguments: Value) -> Value:
+        return elementwise(program, partial(strong, program), *arguments)
+
+    return wraps(intrinsic)(applied)
+
+
+def _round_items(program: Program, x: Value, decimals: Value = ZERO) -> Value:
+    return universal(round_to)(program, x, decimals)
+
+
+_C = {name: _of_reals(name, 1) for name in _ONE_ARGUMENT.split()}
+_C |= {name: _of_reals(name, 2) for name in _TWO_ARGUMENTS.split()}
+_COMMON: dict[str, Intrinsic] = _C | {
+    "degrees": _scaled(180 / math.pi),
+    "radians": _scaled(math.pi / 180),
+    "isnan": _is_nan,
+    "isinf": partial(_size_test, "==", "|"),
+    "isfinite": partial(_size_test, "<", "&"),
+}
+
+MATH: dict[str, Intrinsic] = _COMMON | {
+    "ceil": _to_whole("ceil"),
+    "floor": _to_whole("floor"),
+    "trunc": _to_whole("trunc"),
+    "fma": _of_reals("fma", 3),
+    "gamma": _of_reals("tgamma", 1),
+    "gcd": _gcd,
+    "hypot": _hypot,
+    "isqrt": lambda program, n: program.call(Host(library.isqrt), integer(n, "isqrt()'s argument")),
+    "log": _log,
+}
+
+_NUMPY_INFIX = {
+    "add": "+",
+    "subtract": "-",
+    "multiply": "*",
+    "divide": "/",
+    "floor_divide": "//",
+    "remainder": "%",
+    "power": "**",
+    "bitwise_and": "&",
+    "bitwise_or": "|",
+    "bitwise_xor": "^",
+    "left_shift": "<<",
+    "right_shift": ">>",
+    "less": "<",
+    "less_equal": "<=",
+    "greater": ">",
+    "greater_equal": ">=",
+    "equal": "==",
+    "not_equal": "!=",
+}
+_NUMPY_PREFIX = {"negative": "-", "positive": "+", "invert": "~", "logical_not": "not"}
+
+_NUMPY: dict[str, Intrinsic] = {
+    **{f"arc{name[1:]}" if name[0] == "a" else name: f for name, f in _COMMON.items()},
+    **{name: infix(symbol) for name, symbol in _NUMPY_INFIX.items()},
+    **{name: prefix(symbol) for name, symbol in _NUMPY_PREFIX.items()},
+    **{name: partial(whole, name) for name in ("ceil", "floor", "trunc", "rint")},
+    "absolute": absolute,
+    "angle": lambda program, x: function(program, "atan2", *reversed(complexes.parts(x))),
+    "bitwise_count": bit_count,
+    "clip": _clip,
+    "conjugate": _conjugate,
+    "deg2rad": _COMMON["radians"],
+    "rad2deg": _COMMON["degrees"],
+    "exp": _exp,
+    "fmax": partial(_extreme, ">", False),
+    "fmin": partial(_extreme, "<", False),
+    "fmod": _truncated_rest,
+    "imag": _imaginary,
+    "logical_and": _logical("&"),
+    "logical_or": _logical("|"),
+    "logical_xor": _logical("^"),
+    "logaddexp": _log_add_exp,
+    "maximum": partial(_extreme, ">", True),
+    "minimum": partial(_extreme, "<", True),
+    "real": lambda _, x: complexes.parts(x)[0],
+    "sign": _sign,
+    "signbit": lambda program, x: binary(program, "<", _C["copysign"](program, ONE, x), ZERO),
+    "square": lambda program, x: binary(program, "*", x, x),
+    "where": _where,
+}
+del _NUMPY["pow"]  # NumPy's is `power` by another name.
+
+NUMPY: dict[str, Intrinsic] = {name: universal(each) for name, each in _NUMPY.items()} | {
+    "divmod": divide_with_rest,
+    "gcd": _gcd,
+    "round": _round_items,
+}

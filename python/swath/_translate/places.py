@@ -1,0 +1,104 @@
+"""Variables that hold records and arrays, and the way to their parts."""
+
+from collections.abc import Callable
+
+from .arithmetic import ZERO, binary
+from .datatypes import INT64, ArrayType, ComplexType, DataType, RecordType, Scalar
+from .program import Program
+from .scalars import cast, constant, select, spell, within
+from .values import Complex, Number, Place, Table, Value, Variable
+
+# Work on a value of at most this many numbers is written out number by number, which lets a
+# compiler keep it in registers. Larger ones get loops, which compile faster.
+SMALL = 16
+
+
+def allocate(program: Program, of: DataType, read_only: str = "") -> Place:
+    name = program.declare(of)
+    return Place(name, of, Variable(name, program.tick(), read_only))
+
+
+def field(record: Place, position: int) -> Place:
+    assert isinstance(record.type, RecordType)
+    code = f"{record.code}.{record.type.members[position]}"
+    return Place(code, record.type.fields[position], record.variable, record.fixed)
+
+
+def element(array: Place, index: Number) -> Place:
+    """`index` must be in range."""
+    assert isinstance(array.type, ArrayType)
+    if index.is_constant:
+        position = str(array.start + array.step * index.known)
+    elif (array.start, array.step) == (0, 1):
+        position = index.code
+    else:
+        position = f"{array.start} + {array.step} * {spell(index, INT64)}"
+    fixed = array.fixed and index.is_constant
+    return Place(f"{array.code}[{position}]", array.type.item, array.variable, fixed)
+
+
+def halves(number: Place) -> list[Place]:
+    """The parts of a complex number."""
+    assert isinstance(number.type, ComplexType)
+    return [
+        Place(f"{number.code}.{name}", number.type.part, number.variable, number.fixed)
+        for name in ("real", "imag")
+    ]
+
+
+def read(program: Program, place: Place, weak: bool = False) -> Value:
+    """A number's value as it is now; for anything else, a view."""
+    if isinstance(place.type, ComplexType):
+        return Complex(*(_read_real(program, half, weak) for half in halves(place)))
+    return _read_real(program, place, weak) if isinstance(place.type, Scalar) else place
+
+
+def _read_real(program: Program, place: Place, weak: bool) -> Number:
+    assert isinstance(place.type, Scalar)
+    stored = Number(place.code, place.type, weak)
+    if place.fixed and place.variable.read_only:
+        return stored
+    copy = program.let(place.type, place.code, weak)
+    program.record(copy.code, place.type, "=", stored)
+    return copy
+
+
+def for_each(program: Program, count: int, rolled: bool, visit: Callable[[Number], None]) -> None:
+    """Visits each index below `count`. If `rolled`, that is one visit, which must not branch."""
+    if not rolled:
+        for index in range(count):
+            visit(constant(index))
+        return
+    name = program.declare(INT64)
+    with program.braces(f"for ({name} = 0; {name} < {count}; {name}++)"):
+        visit(Number(name, INT64, True, (0, max(count - 1, 0))))
+
+
+def from_start(program: Program, index: Number, length: Number) -> Number:
+    """A Python index as an int64 that counts from the start, and is out of range if that was."""
+    signed = cast(program, index, INT64)
+    if index.low >= 0:
+        return signed
+    moved = binary(program, "+", signed, length)
+    if index.high < 0:
+        return moved
+    result = select(program, binary(program, "<", signed, ZERO), moved, signed)
+    return within(result, min(index.low + length.low, 0), max(index.high, length.high - 1))
+
+
+def table_item(program: Program, table: Table, index: Number) -> Value:
+    length, *rest = table.shape
+    row = from_start(program, index, length)
+    if rest or table.row is not None:
+        outer = table.row or ZERO
+        valid = f"{outer.code} >= 0 && {row.code} >= 0 && {row.code} < {length.code}"
+        row = program.let(INT64, f"{valid} ? {outer.code} * {length.code} + {row.code} : -1")
+    if rest:
+        return Table(table.code, table.item, rest, table.weak, None, row)
+    return fetch(program, table, row)
+
+
+def fetch(program: Program, table: Table, flat_index: Number) -> Value:
+    item = allocate(program, table.item, "an item of a captured array")
+    program.emit(f"{item.code} = sw_at({table.code}, {flat_index.code});")
+    return read(program, item, table.weak)

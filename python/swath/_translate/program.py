@@ -1,0 +1,143 @@
+"""The C function being written, and the state that all parts of a translation share."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from .datatypes import ArrayType, DataType, DType, RecordType, Scalar
+from .reader import Reader
+from .values import Captured, Heap, Keywords, Mutable, Number, Value
+
+# target = operation(arguments), in a type. An argument is a C expression or a Python number.
+Step = tuple[str, str, list[str | float], Scalar]
+Caller = Callable[["Program", Value, Sequence[Value], Keywords], Value]
+
+BOUNDS = "bounds"
+
+
+class Program:
+    """Every call is inlined, so there is one C function. It declares all its variables first."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._ticks = 0
+        self._declarations: dict[str, str] = {}
+        self._record_names: dict[DType, str] = {}
+        self._captures: dict[str, tuple[str, str]] = {}
+        self.body: list[str | list[str]] = []  # A list is a gap, to be filled later.
+        self.helpers: dict[str, str] = {}
+        self.reader = Reader()
+        self.lifted: dict[str, Value] = {}  # By path.
+        self.captured_numbers: list[Captured] = []
+        self.heap: Heap = {}  # On the path being translated.
+        self.frozen: list[Mutable] = []
+
+        self.call_depth = 0
+        self.instructions_run = 0
+        self.loop = 0  # Identifies the innermost run-time loop.
+        self.copies = 1  # How many times unrolled loops repeat the code being translated.
+        self.has_branched = False
+
+        # The arithmetic, for `associativity`. The steps do not tell what `opaque` variables hold.
+        self.steps: list[Step] = []
+        self.opaque: set[str] = set()
+
+    def call(self, callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        return self._caller(self, callee, arguments, keywords)
+
+    def tick(self) -> int:
+        self._ticks += 1
+        return self._ticks
+
+    def emit(self, statement: str) -> None:
+        self.body.append(statement)
+
+    def gap(self) -> list[str]:
+        gap: list[str] = []
+        self.body.append(gap)
+        return gap
+
+    @contextmanager
+    def filling(self, gap: list[str]) -> Iterator[None]:
+        body, self.body = self.body, []
+        yield
+        gap[:] = _flatten(self.body)
+        self.body = body
+
+    @contextmanager
+    def braces(self, opening: str) -> Iterator[None]:
+        self.emit(f"{opening} {{")
+        yield
+        self.emit("}")
+
+    def type_name(self, of: DataType, in_signature: bool = False) -> str:
+        if isinstance(of, RecordType):
+            return self._record_names.setdefault(of.dtype, f"Record{len(self._record_names)}")
+        if isinstance(of, Scalar) and not (of.is_half and in_signature):
+            return of.c
+        return f"sw_{of.name}"
+
+    def declare(self, of: DataType, constants: Sequence[str] = ()) -> str:
+        """A new variable, or a table if it has `constants`."""
+        name = f"t{self.tick()}"
+        base, shape = (of.base, of.shape) if isinstance(of, ArrayType) else (of, ())
+        text = f"{self.type_name(base)} {name}" + "".join(f"[{max(n, 1)}]" for n in shape)
+        if constants:
+            text = f"static const {text} = {{{', '.join(constants)}}}"
+        self._declarations[name] = f"{text};"
+        return name
+
+    def let(
+        self, of: Scalar, expression: str, weak: bool = False, span: tuple[int, int] | None = None
+    ) -> Number:
+        name = self.declare(of)
+        self.body.append(f"{name} = {expression};")
+        return Number(name, of, weak, span)
+
+    def record(self, target: str, of: Scalar, operation: str, *arguments: Number) -> None:
+        self.steps.append(
+            (target, operation, [n.known if n.is_constant else n.code for n in arguments], of)
+        )
+
+    def capture(self, type_name: str, expression: str) -> str:
+        """A new parameter, whose argument the reader computes by `expression`."""
+        name = f"k{len(self._captures)}"
+        self._captures[name] = (type_name, expression)
+        return name
+
+    def finish(
+        self, result: DataType, operands: list[str]
+    ) -> tuple[str, dict[str, DType], list[str]]:
+        """The source, the records that it names, and the expressions of the captures it uses."""
+        body = _indent(_flatten(self.body))
+        used = set(re.findall(r"(?<![.\w])\w+", body))
+        variables = [text for name, text in self._declarations.items() if name in used]
+        captures = {name: capture for name, capture in self._captures.items() if name in used}
+        parameters = operands + [f"{of} {name}" for name, (of, _) in captures.items()]
+        if BOUNDS in used:
+            parameters.append(f"sw_bounds {BOUNDS}")
+        head = f"{self.type_name(result, True)} py_operator({', '.join(parameters)}) {{\n"
+        head += _indent(variables)
+        helpers = "".join(text for name, text in self.helpers.items() if name in used)
+        named = set(re.findall(r"Record\d+", head))
+        types = {name: dtype for dtype, name in self._record_names.items() if name in named}
+        return f"{helpers}{head}{body}}}\n", types, [read for _, read in captures.values()]
+
+
+def _flatten(body: list[str | list[str]]) -> list[str]:
+    lines: list[str] = []
+    for entry in body:
+        if isinstance(entry, str):
+            lines.append(entry)
+        else:
+            lines += entry
+    return lines
+
+
+def _indent(lines: list[str]) -> str:
+    depth, text = 1, []
+    for line in lines:
+        depth -= line == "}"
+        text.append(f"{'    ' * depth}{line}\n")
+        depth += line.endswith("{")
+    return "".join(text)

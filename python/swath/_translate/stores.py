@@ -1,0 +1,191 @@
+"""Writing values into records and arrays."""
+
+from . import complexes, places
+from .arithmetic import ZERO
+from .datatypes import (
+    FLOAT64,
+    ArrayType,
+    ComplexType,
+    DataType,
+    RecordType,
+    Scalar,
+    array_of,
+    record_of,
+)
+from .faults import mistyped, unsupported
+from .outside import is_sequence
+from .program import Program
+from .scalars import joined_type, real, record_cast, spell, static_integer
+from .sequences import fixed_length, listed, series, unpack
+from .values import ChosenList, Complex, Host, Items, List, Mutable, Number, Place, Table, Value
+
+_SMALL_RECORD = 64  # Numbers. A larger one is copied whole.
+
+
+def check_writable(target: Mutable) -> None:
+    if target.read_only:
+        raise unsupported(f"changing {target.read_only}", "Change a .copy() of it.")
+
+
+def writable_list(value: Value) -> List:
+    if not isinstance(value, List):
+        raise unsupported(f"changing {value}", "Change a list() of it.")
+    check_writable(value)
+    return value
+
+
+def is_array(value: Value) -> bool:
+    return isinstance(value, Table) or (
+        isinstance(value, Place) and isinstance(value.type, ArrayType)
+    )
+
+
+def is_listed(value: Value) -> bool:
+    """Whether it is a tuple or a list."""
+    return isinstance(value, Items | List) or is_sequence(value)
+
+
+def is_list(value: Value) -> bool:
+    target = value.target if isinstance(value, Host) else value
+    return isinstance(target, list | List | ChosenList)
+
+
+def shape_of(program: Program, value: Value) -> tuple[int, ...]:
+    """The shape that NumPy would see. That of a captured array is from now on compiled in."""
+    if isinstance(value, Place):
+        return value.type.shape if isinstance(value.type, ArrayType) else ()
+    if isinstance(value, Table):
+        return tuple(static_integer(program, length, "a length") for length in value.shape)
+    items = listed(program, value)
+    if items is None:
+        return ()
+    shapes = {shape_of(program, item) for item in items} or {()}
+    if len(shapes) > 1:
+        raise mistyped(f"the items of an array must have one shape, not {sorted(shapes)}")
+    return (len(items), *shapes.pop())
+
+
+def type_of(program: Program, value: Value) -> DataType:
+    """The type that holds the value. A tuple or a list is a record."""
+    if isinstance(value, Number | Place):
+        return value.type
+    if isinstance(value, Complex):
+        return complexes.type_with(value.real.type)
+    if isinstance(value, Table):
+        return array_of(value.item, shape_of(program, value))
+    items = listed(program, value)
+    if items is None:
+        raise mistyped(f"expected a number, a record, an array or a tuple of them, not {value}")
+    return record_of([type_of(program, item) for item in items])
+
+
+def item_type(program: Program, *values: Value) -> DataType:
+    """The type of the items of an array made from `values`."""
+    numbers: list[Number] = []
+    others: list[DataType] = []
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        items = listed(program, value)
+        if items is not None:
+            pending += items
+            continue
+        if isinstance(value, Number | Complex):
+            numbers.append(complexes.parts(value)[0])
+        of = value.item if isinstance(value, Table) else type_of(program, value)
+        of = of.base if isinstance(of, ArrayType) else of
+        if not isinstance(of, Scalar):
+            others.append(of)
+        if is_array(value) and isinstance(of, Scalar | ComplexType):
+            numbers.append(Number("", of if isinstance(of, Scalar) else of.part))
+    records = {of.key: of for of in others if isinstance(of, RecordType)}
+    if records:
+        if len(records) > 1 or numbers:
+            raise mistyped("the items of an array must all be numbers, or records of one type")
+        return records.popitem()[1]
+    part = joined_type(program, numbers)[0] if numbers else FLOAT64
+    return complexes.type_with(part) if others else part
+
+
+def copy(program: Program, value: Value, of: DataType) -> Place:
+    target = places.allocate(program, of)
+    write(program, target, value)
+    return target
+
+
+def overwrite(program: Program, target: Place, value: Value) -> None:
+    """A store of the user's, into something that already has a value."""
+    check_writable(target.variable)
+    if _mentions(program, value, target):
+        value = copy(program, value, target.type)
+    if program.has_branched or target.type.leaves > places.SMALL:
+        program.opaque.add(target.variable.name)
+    write(program, target, value)
+
+
+def _mentions(program: Program, value: Value, target: Place) -> bool:
+    if isinstance(value, Place):
+        return value.variable is target.variable
+    items = listed(program, value) if isinstance(value, Items | List) else None
+    return any(_mentions(program, item, target) for item in items or ())
+
+
+def write(program: Program, target: Place, value: Value, cast_floats: bool = True) -> None:
+    """Fills records by position, broadcasts into arrays, and narrows numbers."""
+    of = target.type
+    if not target.fixed:
+        program.opaque.add(target.variable.name)
+    if isinstance(of, Scalar):
+        number = real(value, f"a value for a field or item of type {of.name}")
+        if number.type.is_float and not of.is_float and not cast_floats:
+            raise mistyped(f"a tuple has {number} where its record has {of.name}", "Cast it.")
+        program.emit(f"{target.code} = {spell(number, of)};")
+        record_cast(program, target.code, of, number)
+    elif isinstance(of, ComplexType):
+        for half, part in zip(places.halves(target), complexes.parts(value), strict=True):
+            write(program, half, part)
+    elif isinstance(of, ArrayType):
+        _write_array(program, target, of, value, cast_floats)
+    elif isinstance(of, RecordType):
+        _write_record(program, target, of, value, cast_floats)
+
+
+def _write_array(
+    program: Program, target: Place, of: ArrayType, value: Value, cast_floats: bool
+) -> None:
+    rolled = of.leaves > places.SMALL
+    tuples_are_items = isinstance(of.base, RecordType) and is_listed(value)
+    if not tuples_are_items and len(shape_of(program, value)) < len(of.shape):
+        places.for_each(
+            program,
+            of.length,
+            rolled,
+            lambda i: write(program, places.element(target, i), value, cast_floats),
+        )
+        return
+    items = series(program, value)
+    length = fixed_length(program, items)
+    if length not in (of.length, 1):
+        raise mistyped(f"cannot put {length} items into {of.name}")
+
+    def write_item(index: Number) -> None:
+        item = items.item(index if length > 1 else ZERO)
+        write(program, places.element(target, index), item, cast_floats)
+
+    places.for_each(program, of.length, rolled and items.uniform, write_item)
+
+
+def _write_record(
+    program: Program, target: Place, of: RecordType, value: Value, cast_floats: bool
+) -> None:
+    if isinstance(value, Place) and isinstance(value.type, RecordType):
+        if value.type.key == of.key and of.leaves > _SMALL_RECORD:
+            program.emit(f"{target.code} = {value.code};")
+            return
+        if value.type.names != of.names and sorted(value.type.names) == sorted(of.names):
+            raise mistyped(f"{value.type.name} has the fields of {of.name} in another order")
+    parts = [value] * len(of.fields) if isinstance(value, Number) else unpack(program, value)
+    if len(parts) != len(of.fields):
+        raise mistyped(f"cannot put {len(parts)} values into {of.name}")
+    for position, part in enumerate(parts):
+        write(program, places.field(target, position), part, cast_floats)

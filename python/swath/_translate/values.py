@@ -1,0 +1,262 @@
+"""What the translator knows about a Python value. Only numbers and places exist at run time."""
+
+from collections.abc import Callable, Sequence
+from types import CodeType
+from typing import Any
+
+from .datatypes import DataType, Scalar
+from .faults import Fault
+
+
+class Value:
+    noun = "a value"
+
+    def __str__(self) -> str:
+        return self.noun
+
+
+Keywords = dict[str, Value]
+
+
+class Number(Value):
+    """A bool, integer or float, in a C expression that keeps its value and has no effects.
+
+    A `weak` number is one of Python's own, which adapts to the type of what it meets. An integer
+    lies in [low, high]. `known` is the value during this call, if the host can tell. If that rests
+    on captured numbers, they are its `sources`, and the reader computes it by `path`.
+    """
+
+    __slots__ = ("code", "high", "known", "low", "path", "sources", "type", "weak")
+
+    def __init__(
+        self, code: str, of: Scalar, weak: bool = False, span: tuple[int, int] | None = None
+    ) -> None:
+        self.code = code
+        self.type = of
+        self.weak = weak
+        self.low, self.high = span if span and of.holds(*span) else (of.low, of.high)
+        self.known: Any = None
+        self.path = ""
+        self.sources: tuple[Captured, ...] = ()
+
+    @property
+    def is_constant(self) -> bool:
+        return self.known is not None and not self.sources
+
+    def __str__(self) -> str:
+        if self.weak:
+            return "a float" if self.type.is_float else "an int"
+        return f"a number of type {self.type.name}"
+
+
+class Captured(Number):
+    """A number that the host reads at each call."""
+
+    def __init__(
+        self, code: str, of: Scalar, weak: bool, path: str, known: Any, is_length: bool = False
+    ) -> None:
+        super().__init__(code, of, weak, (0, of.high) if is_length else None)
+        self.path = path
+        self.known = known
+        self.sources = (self,)
+        self.is_length = is_length
+
+
+class Complex(Value):
+    """Both parts have one type."""
+
+    noun = "a complex number"
+
+    def __init__(self, real: Number, imag: Number) -> None:
+        self.real = real
+        self.imag = imag
+
+
+class Mutable:
+    """Something that Python could change in place, and that several names may refer to."""
+
+    def __init__(self, born: int, read_only: str = "") -> None:
+        self.born = born  # Program.tick() when it was made.
+        self.read_only = read_only  # What it is, if that rules out a store.
+
+
+class Variable(Mutable):
+    """A C variable that holds a record or an array."""
+
+    def __init__(self, name: str, born: int, read_only: str = "") -> None:
+        super().__init__(born, read_only)
+        self.name = name
+
+
+class Place(Value):
+    """A part of a variable. Like a NumPy view, it sees later stores.
+
+    Item i of an array is at `start + step * i`. `fixed` says that `code` has no run-time index.
+    """
+
+    def __init__(
+        self,
+        code: str,
+        of: DataType,
+        variable: Variable,
+        fixed: bool = True,
+        start: int = 0,
+        step: int = 1,
+    ) -> None:
+        self.code = code
+        self.type = of
+        self.variable = variable
+        self.fixed = fixed
+        self.start = start
+        self.step = step
+
+    def __str__(self) -> str:
+        return f"a value of type {self.type.name}"
+
+
+class Items(Value):
+    """A tuple, or the contents of a list."""
+
+    def __init__(self, items: Sequence[Value]) -> None:
+        self.items = tuple(items)
+
+    def __str__(self) -> str:
+        return f"a sequence of {len(self.items)} items"
+
+
+class ChosenList(Items):
+    """A read-only copy of whichever list a branch or a loop has chosen."""
+
+    noun = "a list that a branch or a loop has chosen from several"
+
+    def __str__(self) -> str:
+        return self.noun
+
+
+class Cell(Value):
+    """A closure's variable. `Program.heap` has its contents."""
+
+
+class List(Value, Mutable):
+    """A list that the operator made. `Program.heap` has its contents."""
+
+    noun = "a list"
+
+
+class Host(Value):
+    """Any other Python object. `path` names it in the capture reader, unless it cannot change."""
+
+    def __init__(self, target: Any, path: str | None = None) -> None:
+        self.target = target
+        self.path = path
+
+    def __str__(self) -> str:
+        name = getattr(self.target, "__name__", None)
+        if isinstance(name, str):
+            return f"'{name}'"
+        return "None" if self.target is None else f"an object of type {type(self.target).__name__}"
+
+
+class Table(Value):
+    """A captured array, or the part of it that some leading indices choose.
+
+    `row` counts such parts from the array's start, and is negative after a bad index.
+    """
+
+    noun = "a captured array"
+
+    def __init__(
+        self,
+        code: str,
+        item: DataType,
+        shape: Sequence[Number],
+        weak: bool,
+        whole: Host | None,
+        row: Number | None = None,
+    ) -> None:
+        self.code = code
+        self.item = item
+        self.shape = shape
+        self.weak = weak
+        self.whole = whole
+        self.row = row
+
+
+class Slice(Value):
+    noun = "a slice"
+
+    def __init__(self, parts: Sequence[Value]) -> None:
+        self.parts = parts
+
+
+class Function(Value):
+    """A function that the operator defines."""
+
+    noun = "a function"
+
+    def __init__(self, code: CodeType, outer: Host) -> None:
+        self.code = code
+        self.outer = outer  # A function with the same globals.
+        self.parts: dict[str, Value] = {}  # "closure", "defaults"
+
+
+class Method(Value):
+    """An intrinsic with its first argument."""
+
+    noun = "a method"
+
+    def __init__(self, name: str, intrinsic: Callable[..., Value], owner: Value) -> None:
+        self.name = name
+        self.intrinsic = intrinsic
+        self.owner = owner
+
+
+class Stream(Value):
+    """Gives items. If `loop` is set, it does so only once, and was made in that run-time loop."""
+
+    noun = "an iterator"
+    loop: int | None = None
+    spent = False
+
+
+class Series(Stream):
+    """Items by position. Unless it is `uniform`, positions must be constants."""
+
+    def __init__(
+        self, length: Callable[[], Number], item: Callable[[Number], Value], uniform: bool
+    ) -> None:
+        self.length = length
+        self.item = item
+        self.uniform = uniform
+
+
+class Generator(Stream):
+    """`run(receive, unroll)` translates the generator's body, calling `receive` at each yield."""
+
+    noun = "a generator"
+
+    def __init__(self, run: Callable[[Callable[[Value], None], bool], object], loop: int) -> None:
+        self.run = run
+        self.loop = loop
+
+
+class Cursor(Value):
+    """The state of a `for` loop."""
+
+    def __init__(self, series: Series, position: Number) -> None:
+        self.series = series
+        self.position = position
+
+
+class Unusable(Value):
+    """What a variable holds if reading it is a fault. Without `fault`, it may be unbound."""
+
+    def __init__(self, fault: Fault | None = None) -> None:
+        self.fault = fault
+
+
+Heap = dict[Value, Value]
+
+NULL = Value()
+NONE = Host(None)
+UNBOUND = Unusable()
