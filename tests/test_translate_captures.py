@@ -60,7 +60,10 @@ ROUTES = {
     "helper": ("k = 2\nf = lambda x: x * k\nop = lambda x: f(x)", "k = 5"),
     "method": ("class C:\n k = 2\n def f(s, x): return x * s.k\nc = C()\nop = c.f", "c.k = 5"),
     "instance": ("class C:\n k = 2\n def __call__(s, x): return x * s.k\nop = C()", "C.k = 5"),
-    "property": ("class C:\n k = property(lambda s: n)\nn, c = 2, C()\nop = lambda x: x * c.k", "n = 5"),
+    "property": (
+        "class C:\n k = property(lambda s: n)\nn, c = 2, C()\nop = lambda x: x * c.k",
+        "n = 5",
+    ),
     "numpy scalar": ("k = np.int16(2)\nop = lambda x: x * k", "k = np.int16(5)"),
     "record": ("r = np.array([(2, 0)], 'i4,f8')[0]\nop = lambda x: x * r.f0", "r['f0'] = 5"),
     "array item": ("t = np.array([2])\nop = lambda x: x * t[0]", "t[0] = 5"),

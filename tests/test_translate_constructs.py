@@ -191,6 +191,7 @@ def test_comprehensions_and_generators():
             tuple(a - b for a, b in zip(squares, reversed(squares), strict=True)),
             sum(k * v for k, v in enumerate(squares, 1) if v > 10),
             sum(evens(n)),
+            sum(k * v for k, v in zip(range(n), squares, strict=False)),
             math.prod(k % 3 + 1 for k in range(n)),
             any(v == 9 for v in squares),
             all(v > 0 for v in squares),
@@ -298,8 +299,8 @@ def test_isqrt_is_exact():
 
 
 MATH = (
-    "acos asin asinh atan atanh cbrt ceil cos cosh degrees erf erfc exp exp2 expm1 fabs floor gamma "
-    "isfinite isinf isnan lgamma log log10 log1p log2 radians sin sinh sqrt tan tanh trunc"
+    "acos asin asinh atan atanh cbrt ceil cos cosh degrees erf erfc exp exp2 expm1 fabs floor "
+    "gamma isfinite isinf isnan lgamma log log10 log1p log2 radians sin sinh sqrt tan tanh trunc"
 )
 MATH_PAIRS = "atan2 copysign fmod hypot log pow remainder"
 NUMPY = (
@@ -342,9 +343,9 @@ def test_numpy_functions(backend):
 
 
 def test_numpy_functions_of_integers():
-    names = "sign floor invert bitwise_count fmod gcd maximum bitwise_xor left_shift".split()
-    functions = [getattr(np, name) for name in names]
-    agrees(lambda n: ([f(n) for f in functions[:4]], [f(n, 4) for f in functions[4:]]), WHOLE)
+    single = np.sign, np.floor, np.invert, np.bitwise_count
+    double = np.fmod, np.gcd, np.maximum, np.bitwise_xor, np.left_shift
+    agrees(lambda n: ([f(n) for f in single], [f(n, 4) for f in double]), WHOLE)
 
 
 @pytest.mark.skipif(sys.version_info < (3, 13), reason="math.fma is new in 3.13")
@@ -448,13 +449,21 @@ def test_local_arrays_and_views():
         for row in x.m:
             for item in row:
                 counts[int(item)] += 1
-        alias, tail, before = counts, counts[3:], counts[0]
+        alias, tail, before = np.asarray(counts), counts[3:], counts[0]
         alias[0] = 50
         tail *= 2
         counts[1:] = counts[:-1]
         counts[:] = counts[::-1]
         spread = np.sqrt(x.m * x.m) - np.array([1, 2, 3, 4]) + np.eye(4)
-        return counts, before, spread, np.full_like(tail, 3), x.m.max(), x.m.shape, -x.m[0].astype(int)
+        return (
+            counts,
+            before,
+            spread,
+            np.full_like(tail, 3),
+            x.m.max(),
+            x.m.shape,
+            -x.m[0].astype(int),
+        )
 
     agrees(op, filled(Pose.dtype))
 

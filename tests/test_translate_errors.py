@@ -49,6 +49,8 @@ def attempt(body):
         ("shared.append(1)\nreturn 1", "changing an object of type list", 2),
         ("return [k for k in range(x.n)]", "length depends on the data", 2),
         ("return [k for k in x.v if k > 0]", "length depends on the data", 2),
+        ("return np.zeros(10**12)[x.n]", "over 8192", 2),
+        ("return ([0] * 10**12)[x.n]", "over 8192", 2),
         ("return np.zeros(x.n)", "a length that depends on the data", 2),
         ("f = math.sin if x.n else math.cos\nreturn f(x.w)", "'sin' and 'cos'", r"\d"),
         ("z = zip(x.v, x.v)\nreturn list(z), list(z)", "iterator twice", 3),
@@ -65,6 +67,7 @@ def test_unsupported(body, words, line):
     [
         "a, b = np.zeros(2), np.ones(2)\nc = a if x.n else b\nc[0] = 5\nreturn a",
         "a, b = np.zeros(2), np.ones(2)\nc = a if x.n else b\na[0] = 5\nreturn c",
+        "a = np.zeros(2, complex)\na.real[0] = 5\nreturn a",
         "a, b = [0], [1]\nc = a if x.n else b\na[0] = 5\nreturn c",
         "a, b = [0], [1]\nc = a if x.n else b\nc[0] = 5\nreturn a",
         "a, b = [0], [1]\nc = a if x.n else b\nc += [5]\nreturn a",
@@ -73,7 +76,7 @@ def test_unsupported(body, words, line):
     ],
 )
 def test_a_store_that_an_alias_would_miss_is_refused(body):
-    with pytest.raises(sw.CompileError, match="changing .*Change a"):
+    with pytest.raises(sw.CompileError, match=r"changing .*Change a"):
         attempt(body)
 
 
@@ -95,7 +98,7 @@ def test_a_store_that_an_alias_would_miss_is_refused(body):
         ("return math.sqrt(1, 2)", "sqrt"),
         ("return np.sqrt(x.w, out=x)", "sqrt"),
         ("return x if x.n else 0", "one path gives"),
-        ("return Pair(1, 2) if x.n else (x.w, 0)", "a tuple has .*float64"),
+        ("return Pair(1, 2) if x.n else (x.w, 0)", "float64 into uint32 without a cast"),
         ("if x.n:\n    return 1", "None"),
         ("x.n", "returns None"),
         ("return 'text'", "str"),
@@ -107,7 +110,7 @@ def test_type_faults(body, words):
 
 
 def test_a_constant_index_out_of_range():
-    with pytest.raises(IndexError, match="4 is out of range for 4 items.*line 2"):
+    with pytest.raises(IndexError, match=r"4 is out of range for 4 items.*line 2"):
         attempt("return x.v[4]")
 
 
@@ -119,7 +122,7 @@ def test_wrong_arity():
 
 
 def test_a_fault_in_a_helper_names_the_calls_that_led_there():
-    with pytest.raises(TypeError, match="in inner, line 3 of user.py; called in op, line 4 of"):
+    with pytest.raises(TypeError, match=r"in inner, line 3 of user.py; called in op, line 4 of"):
         attempt("def inner(y):\n    return y.missing\nreturn inner(x)")
 
 
@@ -159,7 +162,7 @@ def welford(p, q):
     ],
 )
 def test_not_associative(op, dtype):
-    with pytest.raises(ValueError, match="must be associative.*Map the items.*affine"):
+    with pytest.raises(ValueError, match=r"must be associative.*Map the items.*affine"):
         fold(op, dtype)
     translate(op, (np.dtype(dtype),) * 2)
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from typing_table import NAMES, limits, model
 
 import swath as sw
+from typing_table import NAMES, limits, model
 
 INTEGERS = [name for name in NAMES if "float" not in name]
 FLOATS = [name for name in NAMES if "float" in name]
@@ -110,7 +110,14 @@ def test_floats_on_each_back_end(backend):
 
 # Random programs. A variable's name gives its type, since every assignment casts.
 
-VARIABLES = {"i": "int64", "j": "int16", "u": "uint64", "b": "uint8", "f": "float32", "d": "float64"}
+VARIABLES = {
+    "i": "int64",
+    "j": "int16",
+    "u": "uint64",
+    "b": "uint8",
+    "f": "float32",
+    "d": "float64",
+}
 WHOLE_LEAVES = ["i", "j", "u", "b", *(f"x.{name}_a" for name in INTEGERS)]
 REAL_LEAVES = ["f", "d", *(f"x.{name}_a" for name in FLOATS)]
 WHOLE_LITERALS = ["0", "1", "3", "4", "-5", "63", "255", "1000003", "0x9E3779B97F4A7C15"]
@@ -166,7 +173,9 @@ class Writer:
 
     def condition(self, depth):
         a, b = self.comparison(depth), self.comparison(0)
-        return self.pick([a, a, f"not {a}", f"({a} and {b})", f"({a} or {b})", f"{self.whole(0)} & 1"])
+        return self.pick(
+            [a, a, f"not {a}", f"({a} and {b})", f"({a} or {b})", f"{self.whole(0)} & 1"]
+        )
 
     def data_condition(self, depth):
         """Never a constant, which would keep the other branch out of the result's type."""
@@ -215,7 +224,9 @@ class Writer:
 
     def function(self):
         starts = [f"    {name} = x.{kind}_b" for name, kind in VARIABLES.items()]
-        return "\n".join(["def op(x):", *starts, *self.block(3), *self.block(2), f"    {self.result()}"])
+        return "\n".join(
+            ["def op(x):", *starts, *self.block(3), *self.block(2), f"    {self.result()}"]
+        )
 
 
 SEEDED = settings(
@@ -225,11 +236,11 @@ SEEDED = settings(
     phases=[Phase.generate],  # Shrinking would compile hundreds of kernels.
     suppress_health_check=list(HealthCheck),
 )
-WRITERS = st.randoms(use_true_random=True).map(Writer)
+RANDOMS = st.randoms(use_true_random=True)
 
 
 @settings(SEEDED, max_examples=12)
-@given(WRITERS)
+@given(RANDOMS.map(Writer))
 def test_random_expressions(writer):
     starts = "".join(f"    {name} = x.{kind}_b\n" for name, kind in VARIABLES.items())
     results = [f"{writer.whole(3)} + 0" for _ in range(20)] + [writer.real(3) for _ in range(10)]
@@ -237,6 +248,6 @@ def test_random_expressions(writer):
 
 
 @settings(SEEDED, max_examples=30)
-@given(WRITERS)
+@given(RANDOMS.map(Writer))
 def test_random_programs(writer):
     check(writer.function(), records(12))

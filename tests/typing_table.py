@@ -26,7 +26,9 @@ def convert(value, dtype):
     if dtype == BOOL:
         return bool(value)
     if dtype.kind == "f":
-        exact = np.array(value, UINT64 if value >= 2**63 else INT64) if type(value) is int else value
+        exact = (
+            np.array(value, UINT64 if value >= 2**63 else INT64) if type(value) is int else value
+        )
         return float(np.array(exact).astype(dtype))
     low, high = limits(dtype)
     if isinstance(value, float):
@@ -62,7 +64,9 @@ class Num:
 def literal(value):
     if isinstance(value, bool):
         return Num(value, BOOL)
-    return Num(value, FLOAT64 if isinstance(value, float) else UINT64 if value >= 2**63 else INT64, True)
+    return Num(
+        value, FLOAT64 if isinstance(value, float) else UINT64 if value >= 2**63 else INT64, True
+    )
 
 
 def in_floats(apply, a, b):
@@ -107,9 +111,22 @@ def comparison(name):
     return method
 
 
-for _name in "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift".split():
+for _name in [
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and_",
+    "or_",
+    "xor",
+    "lshift",
+    "rshift",
+]:
     setattr(Num, f"__{_name.rstrip('_')}__", arithmetic(_name))
-for _name in "lt le gt ge eq ne".split():
+for _name in ["lt", "le", "gt", "ge", "eq", "ne"]:
     setattr(Num, f"__{_name}__", comparison(_name))
 
 
@@ -129,7 +146,7 @@ def choose(condition, a, b):
     if strong.is_float:
         return Num(value, strong.dtype)
     low, high = limits(strong.dtype)
-    fits = not weak.is_float and low <= weak.value <= high
+    fits = weak.dtype == INT64 and low <= weak.value <= high
     return Num(value, strong.dtype if fits else promote(weak.dtype, strong.dtype))
 
 
@@ -176,7 +193,10 @@ class OnNums(ast.NodeTransformer):
 def model(source):
     """The function `op` that `source` defines, as one from a NumPy record to a tuple of Nums."""
     names = dict(NAMESPACE)
-    exec(compile(ast.fix_missing_locations(OnNums().visit(ast.parse(source))), "model", "exec"), names)
+    exec(
+        compile(ast.fix_missing_locations(OnNums().visit(ast.parse(source))), "model", "exec"),
+        names,
+    )
 
     def run(record):
         fields = {name: Num(record[name].item(), record[name].dtype) for name in record.dtype.names}

@@ -1,5 +1,6 @@
 """NumPy's functions that make small arrays, or fold them."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -35,6 +36,12 @@ def array(program: Program, values: Value, dtype: Value = NONE) -> Value:
     return to_array(program, values, named_type(program, dtype))
 
 
+def _as_array(program: Program, a: Value, dtype: Value = NONE) -> Value:
+    of = named_type(program, dtype)
+    unchanged = is_array(a) and (of is None or of.key == item_type(program, a).key)
+    return a if unchanged else to_array(program, a, of)
+
+
 def _full(program: Program, shape: Value, fill_value: Value, dtype: Value = NONE) -> Value:
     parts = listed(program, shape)
     lengths = [
@@ -42,6 +49,7 @@ def _full(program: Program, shape: Value, fill_value: Value, dtype: Value = NONE
     ]
     if any(length < 0 for length in lengths):
         raise Fault(ValueError, f"the shape {tuple(lengths)} has a negative length")
+    places.check_size(math.prod(lengths))
     item = named_type(program, dtype) or item_type(program, fill_value)
     return places.read(program, copy(program, fill_value, array_of(item, tuple(lengths))))
 
@@ -91,6 +99,7 @@ def _fold(name: str, start: Number | None, program: Program, a: Value) -> Value:
 
 NUMPY: dict[str, Intrinsic] = {
     "array": array,
+    "asarray": _as_array,
     "full": _full,
     "full_like": _full_like,
     "empty": _filled(constant(0.0)),

@@ -40,7 +40,9 @@ def check(program: Program, operands: Sequence[Place], result: Place) -> None:
     others = {number.code: 3 + 2 * position for position, number in enumerate(captured)}
     if captured and replay.counterexample(dict(others)) is not None:
         for number in captured:
-            program.reader.require(f"{number.path} == {program.reader.hold(number.known)}")
+            is_nan = number.known != number.known
+            other = number.path if is_nan else program.reader.hold(number.known)
+            program.reader.require(f"{number.path} == {other}", not is_nan)
 
 
 class _Replay:

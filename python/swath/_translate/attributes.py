@@ -31,9 +31,9 @@ from .values import (
 
 
 def get(program: Program, owner: Value, name: str) -> Value:
-    is_record = isinstance(owner, Place) and isinstance(owner.type, RecordType)
-    if isinstance(owner, Place) and is_record:
-        if name in (owner.type.dtype.names or ()) or name not in ("copy", "dtype"):
+    if isinstance(owner, Place) and isinstance(owner.type, RecordType):
+        is_field = name in owner.type.names or name not in ("copy", "dtype")
+        if is_field:
             return places.read(program, access.named_field(owner, name))
     if is_listed(owner) and name in _LIST_METHODS:
         return Method(name, _LIST_METHODS[name], owner)

@@ -8,7 +8,7 @@ from .datatypes import COMPLEX128, FLOAT64
 from .faults import Fault
 from .joins import choose
 from .maths import Intrinsic
-from .operations import binary, elementwise, truth
+from .operations import binary, elementwise, identical, truth
 from .program import Program
 from .scalars import constant, static_integer, within
 from .sequences import (
@@ -54,7 +54,7 @@ def _len(program: Program, items: Value) -> Value:
 
 
 def _extreme(symbol: str, program: Program, first: Value, *rest: Value, key: Value = NONE) -> Value:
-    keyed = not (isinstance(key, Host) and key.path is None and key.target is None)
+    keyed = not identical(program, key, NONE).known
 
     def rank(item: Value) -> Value:
         return program.call(key, item) if keyed else item

@@ -66,7 +66,7 @@ def call_function(
         present = key in (function.target.__kwdefaults__ or {})
         return outside.item(program, part("__kwdefaults__"), key) if present else None
 
-    if function.target.__module__ and function.target.__module__.split(".")[0] == "numpy":
+    if function.target.__globals__.get("__name__", "").startswith("numpy."):
         raise unsupported(f"calling NumPy's {function}")
     cells = [
         outside.reach(program, function, cell, f"{{}}.__closure__[{position}]")

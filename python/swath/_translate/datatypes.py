@@ -1,7 +1,6 @@
 """The types of values in C, and how they correspond to NumPy's dtypes."""
 
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -94,7 +93,6 @@ NUMBER_TYPES: dict[str, DataType] = {
 }
 
 
-@lru_cache(maxsize=256)
 def from_dtype(dtype: DType) -> DataType:
     if dtype == BFLOAT16:
         return BRAIN_FLOAT16

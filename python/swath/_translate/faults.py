@@ -5,7 +5,7 @@ from types import CodeType
 from swath._errors import CompileError
 
 
-class Fault(Exception):  # noqa: N818
+class Fault(Exception):
     """Becomes an error of class `kind` when it leaves the translator."""
 
     def __init__(self, kind: type[Exception], problem: str, fix: str = "") -> None:

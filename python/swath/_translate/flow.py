@@ -6,7 +6,7 @@ length is unrolled. Any other is translated again and again until its variables'
 
 from collections.abc import Hashable, Sequence
 
-from .arithmetic import ONE, binary
+from .arithmetic import ONE, TRUE, binary
 from .bytecode import Block, decode
 from .faults import Fault, unsupported
 from .instructions import Frame
@@ -18,7 +18,7 @@ from .sequences import SHORT
 from .values import UNBOUND, Cursor, Heap, Number, Value
 
 _MOST_COPIES = 128  # Of a loop's body, by unrolling that is only for speed.
-_MOST_INSTRUCTIONS = 1_000_000
+_MOST_INSTRUCTIONS = 200_000
 _MOST_PASSES = 50
 
 
@@ -118,7 +118,8 @@ class Flow:
         cursor = stack.pop()
         assert isinstance(cursor, Cursor)
         length = cursor.series.length()
-        if self._branch(binary(program, ">=", cursor.position, length), done):
+        past = cursor.position.low >= length.high
+        if self._branch(TRUE if past else binary(program, ">=", cursor.position, length), done):
             position = within(cursor.position, 0, length.high - 1)
             stack.append(Cursor(cursor.series, binary(program, "+", position, ONE)))
             stack.append(cursor.series.item(position))
@@ -169,7 +170,7 @@ class Flow:
             self._run_rolled(head, entry, cursor)
             return
         copies = program.copies
-        program.copies *= max(cursor.series.length().known, 1)
+        program.copies *= max(cursor.series.length().high, 1)
         self._run_body(head, entry)
         while head in self._waiting:
             self._run_body(head, self._merge(self._waiting.pop(head), block.live))
@@ -182,7 +183,7 @@ class Flow:
     def _should_unroll(self, head: int, cursor: Cursor) -> bool:
         length = cursor.series.length()
         if length.known is None:
-            return False
+            return not cursor.series.uniform
         body = self._blocks[head : self._blocks[head].loop_end]
         if self._unroll or not cursor.series.uniform or any(map(_grows_list, body)):
             pin(self._program, length)

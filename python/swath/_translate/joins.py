@@ -4,12 +4,12 @@ from collections.abc import Hashable, Sequence
 
 from . import complexes, places
 from .arithmetic import binary
-from .datatypes import DataType, array_of
+from .datatypes import INT64, UINT64, DataType, Scalar, array_of
 from .faults import Fault, mistyped, unsupported
 from .program import Program
-from .scalars import constant, joined_type, span, spell
+from .scalars import carrier, constant, joined_type, span, spell
 from .sequences import listed, unpack
-from .stores import is_array, is_list, is_listed, item_type, shape_of, write
+from .stores import freeze, is_array, is_list, is_listed, item_type, shape_of, write
 from .values import (
     ChosenList,
     Complex,
@@ -17,7 +17,6 @@ from .values import (
     Heap,
     Host,
     Items,
-    Mutable,
     Number,
     Place,
     Unusable,
@@ -37,6 +36,19 @@ def same(a: Value, b: Value) -> bool:
     if isinstance(a, Host) and isinstance(b, Host):
         return a.target is b.target and a.path == b.path
     return False
+
+
+class _Joined(Number):
+    """Held in 32 bits if its range allows: compilers do not narrow what goes round a loop."""
+
+    def __init__(
+        self, program: Program, of: Scalar, weak: bool, limits: tuple[int, int] | None
+    ) -> None:
+        super().__init__("", of, weak, limits)
+        narrow = carrier(self.low, self.high) if of in (INT64, UINT64) else None
+        self.held_as = narrow if narrow and narrow.bits == 32 else of
+        self.variable = program.declare(self.held_as)
+        self.code = self.variable if self.held_as is of else f"({of.c}){self.variable}"
 
 
 class Joiner:
@@ -84,23 +96,23 @@ class Joiner:
         of, weak = joined_type(self._program, numbers)
         limits = span(*numbers)
         outgrown = self.widen and limits != span(first)
-        joined = Number(self._program.declare(of), of, weak, None if outgrown else limits)
+        joined = _Joined(self._program, of, weak, None if outgrown else limits)
         self._made.add(joined.code)
         return joined
 
     def _complex(self, parts: Sequence[Number]) -> Complex:
         part, weak = joined_type(self._program, parts)
         part = complexes.type_with(part).part
-        names = [self._program.declare(part) for _ in range(2)]
-        self._made.update(names)
-        return Complex(*(Number(name, part, weak) for name in names))
+        real, imag = (_Joined(self._program, part, weak, None) for _ in range(2))
+        self._made.update((real.code, imag.code))
+        return Complex(real, imag)
 
     def _compound(self, values: Sequence[Value], heaps: Sequence[Heap]) -> Value:
         program = self._program
         heap = program.heap
         rows = []
         for value, program.heap in zip(values, heaps, strict=True):
-            self._freeze(value)
+            freeze(program, value)
             rows.append(listed(program, value))
         program.heap = heap
         given = [value for value in values if isinstance(value, Place)]
@@ -124,12 +136,6 @@ class Joiner:
         if len(shapes) > 1 or not is_array(given[0]):
             raise _clash(given)
         return array_of(item_type(self._program, *given), shapes.pop())
-
-    def _freeze(self, value: Value) -> None:
-        original = value.variable if isinstance(value, Place) else value
-        if isinstance(original, Mutable) and not original.read_only:
-            original.read_only = "a value that another name may or may not refer to"
-            self._program.frozen.append(original)
 
     def outline(self, value: Value) -> Hashable:
         """Equal for two joined values if they differ only in the names of their new variables."""
@@ -162,9 +168,9 @@ def transfer(program: Program, joined: Value, value: Value) -> None:
     """Copies one path's value, whose lists are in `program.heap`, into the joined one."""
     if same(joined, value):
         return
-    if isinstance(joined, Number):
+    if isinstance(joined, _Joined):
         assert isinstance(value, Number)
-        program.emit(f"{joined.code} = {spell(value, joined.type)};")
+        program.emit(f"{joined.variable} = {spell(value, joined.held_as)};")
     elif isinstance(joined, Complex):
         for half, part in zip(complexes.parts(joined), complexes.parts(value), strict=True):
             transfer(program, half, part)

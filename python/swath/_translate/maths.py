@@ -7,7 +7,7 @@ from functools import partial, reduce, wraps
 from . import arithmetic, complexes, library
 from .arithmetic import ONE, ZERO, function
 from .datatypes import INT64, UINT64, ComplexType, DataType, Scalar
-from .faults import mistyped
+from .faults import mistyped, unsupported
 from .helpers import helper
 from .operations import binary, elementwise, truth, unary
 from .program import Program
@@ -21,7 +21,7 @@ from .scalars import (
     spell,
     static_integer,
 )
-from .stores import type_of
+from .stores import freeze, type_of
 from .values import Complex, Host, Items, Number, Value
 
 Intrinsic = Callable[..., Value]
@@ -85,7 +85,10 @@ def _of_reals(name: str, count: int) -> Intrinsic:
     def intrinsic(program: Program, *arguments: Value) -> Value:
         if len(arguments) != count:
             raise mistyped(f"{name}() takes {count} arguments, not {len(arguments)}")
-        return function(program, name, *(real(x, f"an argument of {name}()") for x in arguments))
+        numbers = [real(x, f"an argument of {name}()") for x in arguments]
+        if name == "nextafter" and float_type(*numbers)[0].is_half:
+            raise unsupported("nextafter() of 16-bit floats")
+        return function(program, name, *numbers)
 
     return intrinsic
 
@@ -184,9 +187,17 @@ def _conjugate(program: Program, x: Value) -> Value:
     return Complex(x.real, arithmetic.unary(program, "-", x.imag)) if isinstance(x, Complex) else x
 
 
-def _imaginary(program: Program, x: Value) -> Value:
-    first, second = complexes.parts(x)
-    return cast(program, second, first.type, first.weak)
+def _part(position: int, program: Program, x: Value) -> Value:
+    """The real or the imaginary part. NumPy would give a view of an array's."""
+
+    def part_of(number: Value) -> Value:
+        parts = complexes.parts(number)
+        return cast(program, parts[position], parts[0].type, parts[0].weak)
+
+    part = elementwise(program, part_of, x)
+    freeze(program, x)
+    freeze(program, part)
+    return part
 
 
 def _logical(symbol: str) -> Intrinsic:
@@ -280,14 +291,12 @@ _NUMPY: dict[str, Intrinsic] = {
     "fmax": partial(_extreme, ">", False),
     "fmin": partial(_extreme, "<", False),
     "fmod": _truncated_rest,
-    "imag": _imaginary,
     "logical_and": _logical("&"),
     "logical_or": _logical("|"),
     "logical_xor": _logical("^"),
     "logaddexp": _log_add_exp,
     "maximum": partial(_extreme, ">", True),
     "minimum": partial(_extreme, "<", True),
-    "real": lambda _, x: complexes.parts(x)[0],
     "sign": _sign,
     "signbit": lambda program, x: binary(program, "<", _C["copysign"](program, ONE, x), ZERO),
     "square": lambda program, x: binary(program, "*", x, x),
@@ -298,5 +307,7 @@ del _NUMPY["pow"]  # NumPy's is `power` by another name.
 NUMPY: dict[str, Intrinsic] = {name: universal(each) for name, each in _NUMPY.items()} | {
     "divmod": divide_with_rest,
     "gcd": _gcd,
+    "imag": partial(_part, 1),
+    "real": partial(_part, 0),
     "round": _round_items,
 }

@@ -117,7 +117,9 @@ def binary(program: Program, symbol: str, a: Value, b: Value) -> Value:
     if is_listed(a) and symbol == "+" and is_listed(b):
         return like(program, a, [*unpack(program, a), *unpack(program, b)])
     if is_listed(a) and symbol == "*" and isinstance(b, Number) and b.weak:
-        return like(program, a, [*unpack(program, a)] * static_integer(program, b, "a count"))
+        items, count = unpack(program, a), static_integer(program, b, "a count")
+        places.check_size(len(items) * count)
+        return like(program, a, [*items] * count)
     fix = "Work on its fields." if isinstance(a, Place) or isinstance(b, Place) else ""
     raise mistyped(f"there is no '{symbol}' between {a} and {b}", fix)
 
@@ -132,7 +134,7 @@ def in_place(program: Program, symbol: str, a: Value, b: Value) -> Value:
         raise unsupported(f"changing {a}", "Change a .copy() of it.")
     result = binary(program, symbol, a, b)
     if isinstance(a, Place):
-        overwrite(program, a, result)
+        overwrite(program, a, result, cast_floats=False)
     elif is_list(a):
         program.heap[writable_list(a)] = Items(unpack(program, result))
     else:

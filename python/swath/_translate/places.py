@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from .arithmetic import ZERO, binary
 from .datatypes import INT64, ArrayType, ComplexType, DataType, RecordType, Scalar
+from .faults import unsupported
 from .program import Program
 from .scalars import cast, constant, select, spell, within
 from .values import Complex, Number, Place, Table, Value, Variable
@@ -12,8 +13,20 @@ from .values import Complex, Number, Place, Table, Value, Variable
 # compiler keep it in registers. Larger ones get loops, which compile faster.
 SMALL = 16
 
+_LARGEST = 8192  # Numbers in an array or a list. They live on a thread's stack.
+
+
+def check_size(count: int) -> None:
+    if count > _LARGEST:
+        raise unsupported(
+            f"making a sequence of {count} items, which is over {_LARGEST},",
+            "Make an array outside the function, and capture it.",
+        )
+
 
 def allocate(program: Program, of: DataType, read_only: str = "") -> Place:
+    if isinstance(of, ArrayType):
+        check_size(of.leaves)
     name = program.declare(of)
     return Place(name, of, Variable(name, program.tick(), read_only))
 

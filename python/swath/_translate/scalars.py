@@ -189,6 +189,8 @@ def joined_type(program: Program, numbers: Sequence[Number]) -> tuple[Scalar, bo
 
 
 def _fits(program: Program, number: Number, of: Scalar) -> bool:
+    if number.type is UINT64:
+        return False  # Whether later arithmetic is unsigned must not hang on a range.
     if of.holds(number.low, number.high):
         return True
     if not number.sources:

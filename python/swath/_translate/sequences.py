@@ -146,7 +146,9 @@ def unpack(program: Program, value: Value) -> Sequence[Value]:
 
         return unpack(program, accumulate(program, value, Items(()), append, unroll=True))
     items = series(program, value)
-    return [items.item(constant(index)) for index in range(fixed_length(program, items))]
+    count = fixed_length(program, items)
+    places.check_size(count)
+    return [items.item(constant(index)) for index in range(count)]
 
 
 def accumulate(

@@ -27,6 +27,14 @@ def check_writable(target: Mutable) -> None:
         raise unsupported(f"changing {target.read_only}", "Change a .copy() of it.")
 
 
+def freeze(program: Program, value: Value) -> None:
+    """Rules out later stores, because a copy now stands in for what Python would share."""
+    original = value.variable if isinstance(value, Place) else value
+    if isinstance(original, Mutable) and not original.read_only:
+        original.read_only = "a value that another name may or may not refer to"
+        program.frozen.append(original)
+
+
 def writable_list(value: Value) -> List:
     if not isinstance(value, List):
         raise unsupported(f"changing {value}", "Change a list() of it.")
@@ -113,14 +121,14 @@ def copy(program: Program, value: Value, of: DataType) -> Place:
     return target
 
 
-def overwrite(program: Program, target: Place, value: Value) -> None:
+def overwrite(program: Program, target: Place, value: Value, cast_floats: bool = True) -> None:
     """A store of the user's, into something that already has a value."""
     check_writable(target.variable)
     if _mentions(program, value, target):
         value = copy(program, value, target.type)
     if program.has_branched or target.type.leaves > places.SMALL:
         program.opaque.add(target.variable.name)
-    write(program, target, value)
+    write(program, target, value, cast_floats)
 
 
 def _mentions(program: Program, value: Value, target: Place) -> bool:
@@ -138,7 +146,7 @@ def write(program: Program, target: Place, value: Value, cast_floats: bool = Tru
     if isinstance(of, Scalar):
         number = real(value, f"a value for a field or item of type {of.name}")
         if number.type.is_float and not of.is_float and not cast_floats:
-            raise mistyped(f"a tuple has {number} where its record has {of.name}", "Cast it.")
+            raise mistyped(f"cannot put {number} into {of.name} without a cast")
         program.emit(f"{target.code} = {spell(number, of)};")
         record_cast(program, target.code, of, number)
     elif isinstance(of, ComplexType):
