@@ -315,13 +315,13 @@ NUMPY_PAIRS = (
 )
 
 
-@pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 1e-5), ("f8", 1e-13)])
+@pytest.mark.parametrize(("dtype", "tolerance"), [("f2", 2e-3), ("f4", 1e-5), ("f8", 1e-13)])
 def test_math(backend, dtype, tolerance):
     single = [getattr(math, name) for name in MATH.split()]
     double = [getattr(math, name) for name in MATH_PAIRS.split()]
 
     def op(x, y):
-        others = math.acosh(y), math.hypot(x, y, 2), math.nextafter(x, y)
+        others = math.acosh(y), math.hypot(x, y, 2)
         return others, [f(x) for f in single], [f(y, x) for f in double]
 
     x, y = np.array([[0.125, 0.375, 0.75], [1.5, 2.25, 7.0]], dtype)

@@ -112,7 +112,7 @@ def function(program: Program, name: str, *arguments: Number) -> Number:
     """A function of <math.h>."""
     of, weak = float_type(*arguments)
     call = f"{name}({', '.join(spell(argument, of) for argument in arguments)})"
-    return program.let(of, rounded(call, of), weak)
+    return rounded(program, call, of, weak)
 
 
 def _is_negative(program: Program, exponent: Number) -> bool:
@@ -136,7 +136,7 @@ def _float_binary(program: Program, symbol: str, a: Number, b: Number) -> Number
         expression = f"{x} * {x}" if b.is_constant and b.known == 2 else f"pow({x}, {y})"
     else:
         raise mistyped(f"bit operations take integers, not {a if a.type.is_float else b}")
-    return program.let(of, rounded(expression, of), weak)
+    return rounded(program, expression, of, weak)
 
 
 def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Number:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
-from .datatypes import BOOL, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, promote
+from .datatypes import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, promote
 from .faults import mistyped, unsupported
 from .program import Program
 from .values import Number, Value
@@ -107,8 +107,9 @@ def carrier(low: int, high: int) -> Scalar | None:
     return next((of for of in (INT32, UINT32, INT64, UINT64) if of.holds(low, high)), None)
 
 
-def rounded(expression: str, of: Scalar) -> str:
-    return f"sw_round_{of.name}({expression})" if of.is_half else expression
+def rounded(program: Program, expression: str, of: Scalar, weak: bool) -> Number:
+    """The result of a float operation, which for 16-bit floats is computed in float32."""
+    return cast(program, program.let(FLOAT32 if of.is_half else of, expression, weak), of, weak)
 
 
 def spell(number: Number, of: Scalar) -> str:
@@ -128,7 +129,7 @@ def spell(number: Number, of: Scalar) -> str:
     if of is BOOL:
         return f"({code} != 0)"
     if of.is_half:
-        return rounded(code, of)
+        return f"sw_round_{of.name}({code})"
     if source.is_float and not of.is_float:
         floor, ceiling = (_literal(limit, source) for limit in (of.low, of.high + 1))
         low, high = _literal(of.low, of), _literal(of.high, of)
