@@ -107,7 +107,15 @@ inline const sw_type *sw_record_from(size_t size, std::initializer_list<sw_field
 
 /* ---- Sequences ---- */
 
-typedef enum sw_iter_kind { SW_ITER_NONE, SW_ITER_ARRAY, SW_ITER_VALUE } sw_iter_kind;
+typedef enum sw_iter_kind {
+    SW_ITER_NONE,
+    SW_ITER_ARRAY,
+    SW_ITER_VALUE,
+    SW_ITER_COUNTING,
+    SW_ITER_MAP,
+    SW_ITER_ZIP,
+    SW_ITER_MAP_OUTPUT,
+} sw_iter_kind;
 
 enum {
     SW_READ_ONLY = 1,    /* Refuse this array as an output. */
@@ -125,6 +133,9 @@ typedef struct sw_iter {
     int64_t count;          /* The length, where `shape` is NULL. */
     const int64_t *shape;   /* `ndim` lengths, or NULL for one dense dimension. */
     const int64_t *strides; /* In bytes, or NULL for C order. */
+    const struct sw_iter *parts; /* What a lazy sequence is made from. */
+    int part_count;
+    const struct sw_op *op;
 } sw_iter;
 
 /* `count` adjacent items, at any alignment, in the memory of the call's device. */
@@ -218,6 +229,8 @@ SW_API sw_status sw_download(sw_queue queue, void *host, const void *from, size_
 /* Waits for the queue. Returns SW_ERROR_BOUNDS if an operator in this thread's GPU calls used a
  * bad index; without a wait, the thread's next call after the fault returns it and does nothing. */
 SW_API sw_status sw_synchronize(sw_queue queue);
+/* The same, but only if the thread's latest call checks indices and was not captured in a graph. */
+SW_API sw_status sw_check_indices(sw_queue queue);
 
 /* ---- Algorithms ----
  * Inputs are taken flat, in C order. Values convert to an output's type, narrowing within integers
@@ -234,20 +247,20 @@ typedef struct sw_fold {
 /* A fold's operator must be associative. Operands keep their order, and floats repeat bit for bit.
  * With no items and no init, SW_ADD gives 0, SW_MULTIPLY gives 1, and the others an error. The
  * same holds for the first result of an exclusive scan. */
-SW_API sw_status sw_reduce(sw_queue queue, sw_iter in, sw_iter out, sw_op op, const sw_fold *fold);
-/* `out` may be `in`. */
-SW_API sw_status sw_scan(sw_queue queue, sw_iter in, sw_iter out, sw_op op, const sw_fold *fold);
+SW_API sw_status sw_reduce(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold);
+/* `out` may be `x`. */
+SW_API sw_status sw_scan(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold);
 
-/* out[i] = op(in[0][i], in[1][i], ...), with the inputs broadcast to the shape of `out`, which may
+/* out[i] = op(xs[0][i], xs[1][i], ...), with the inputs broadcast to the shape of `out`, which may
  * be one of them. The operator runs exactly once an item. */
-SW_API sw_status sw_transform(sw_queue queue, const sw_iter *in, int count, sw_iter out, sw_op op);
-/* out[i] = in[i], broadcast likewise. */
-SW_API sw_status sw_copy(sw_queue queue, sw_iter in, sw_iter out);
+SW_API sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out, sw_op op);
+/* out[i] = x[i], broadcast likewise. */
+SW_API sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out);
 
 /* Stores the index of the first extreme item, or of the first NaN. Records compare field by field.
  * `key` may be NULL. */
-SW_API sw_status sw_argmin(sw_queue queue, sw_iter in, sw_iter out, const sw_op *key);
-SW_API sw_status sw_argmax(sw_queue queue, sw_iter in, sw_iter out, const sw_op *key);
+SW_API sw_status sw_argmin(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key);
+SW_API sw_status sw_argmax(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key);
 
 /* The type that holds both, as NumPy's result_type, field by field. NULL if there is none. */
 SW_API const sw_type *sw_promote(const sw_type *a, const sw_type *b);

@@ -5,11 +5,15 @@
 #ifdef __cplusplus
 #define SW_FUNCTION static __device__ __forceinline__
 #define sw_make(Type, ...) (Type{__VA_ARGS__})
+#define sw_zero(Type) (Type{})
 #define sw_move_bytes memcpy
+#define sw_set_bytes memset
 #else
 #define SW_FUNCTION static inline __attribute__((always_inline))
 #define sw_make(Type, ...) ((Type){__VA_ARGS__})
+#define sw_zero(Type) ((Type){0})
 #define sw_move_bytes __builtin_memcpy
+#define sw_set_bytes __builtin_memset
 #define bool _Bool
 #define true 1
 #define false 0
@@ -24,6 +28,7 @@ typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
 typedef unsigned long uint64_t;
 typedef unsigned long size_t;
+typedef float sw_float16, sw_bfloat16;
 
 typedef struct {
     float real, imag;
@@ -32,6 +37,11 @@ typedef struct {
 typedef struct {
     double real, imag;
 } sw_complex128;
+
+#define SW_HAS_NAN(z) ((z).real != (z).real || (z).imag != (z).imag)
+#define SW_COMPLEX_SUM(Type, a, b) sw_make(Type, (a).real + (b).real, (a).imag + (b).imag)
+#define SW_COMPLEX_PRODUCT(Type, a, b)                                                             \
+    sw_make(Type, (a).real * (b).real - (a).imag * (b).imag, (a).real * (b).imag + (a).imag * (b).real)
 
 /* Where a bad index is reported: a word that the host can read. */
 typedef volatile uint32_t *sw_bounds;
@@ -50,13 +60,17 @@ SW_FUNCTION int64_t sw_index(sw_bounds bounds, int64_t index, int64_t count) {
 /* The number of items in a captured array. The emitter defines sw_at(array, index). */
 #define sw_len(array) ((array).count)
 
-/* floor(n / d) for n < 2^63, with `magic` and `shift` prepared from d by the host. */
-SW_FUNCTION int64_t sw_divide(int64_t n, uint64_t magic, int64_t shift) {
+/* Takes the innermost dimension off a flat index, and returns its share of the position.
+ * `dimension` holds the length, the magic and shift that divide by it, and the stride. */
+SW_FUNCTION int64_t sw_peel_dimension(int64_t *index, const int64_t *dimension) {
 #ifdef __CUDA_ARCH__
-    return (int64_t)(__umul64hi((uint64_t)n, magic) >> shift);
+    uint64_t high = __umul64hi((uint64_t)*index, (uint64_t)dimension[1]);
 #else
-    return (int64_t)((uint64_t)((unsigned __int128)n * magic >> 64) >> shift);
+    uint64_t high = (uint64_t)((unsigned __int128)(uint64_t)*index * (uint64_t)dimension[1] >> 64);
 #endif
+    int64_t outer = (int64_t)(high >> dimension[2]), inner = *index - outer * dimension[0];
+    *index = outer;
+    return inner * dimension[3];
 }
 
 SW_FUNCTION void sw_move_swapped(void *to, const void *from, int bytes) {

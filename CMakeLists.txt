@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.22)
+project(swath LANGUAGES C)
+
+option(SWATH_PYTHON "Build the Python extension" OFF)
+option(SWATH_TESTS "Build the C tests, the GPU emulator and the examples" OFF)
+option(SWATH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra)
+if(SWATH_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(${sanitizers})
+  add_link_options(${sanitizers})
+endif()
+
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS kernels/* include/swath/block/*)
+add_custom_command(
+  OUTPUT embedded.c
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded}" -DOUTPUT=embedded.c -P
+          "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${embedded} cmake/embed.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(swath_objects OBJECT ${sources} embedded.c)
+set_target_properties(swath_objects PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(swath_objects PUBLIC include src kernels)
+target_compile_definitions(swath_objects PUBLIC _GNU_SOURCE)
+target_link_libraries(swath_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+function(add_swath_library name kind)
+  add_library(${name} ${kind} $<TARGET_OBJECTS:swath_objects>)
+  add_library(swath::${name} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME swath)
+  target_include_directories(${name} INTERFACE include)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+endfunction()
+
+if(NOT SKBUILD)
+  add_swath_library(swath SHARED)
+  add_swath_library(swath_static STATIC)
+  # The thread pool's workers run this library's code for as long as the process lives.
+  target_link_options(swath PRIVATE LINKER:-z,nodelete)
+endif()
+
+if(SWATH_PYTHON)
+  add_subdirectory(python/native)
+endif()
+
+if(SWATH_TESTS)
+  enable_testing()
+  add_subdirectory(tests/emulator)
+  add_subdirectory(tests/c)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,149 @@
+// Moves a tile between global and shared memory, and a thread's part of it to and from registers.
+#pragma once
+#include "array_like.cuh"
+#include "warp.cuh"
+
+namespace swath {
+
+template <int BYTES> struct UnitOf;
+template <> struct UnitOf<1> { using type = unsigned char; };
+template <> struct UnitOf<2> { using type = unsigned short; };
+template <> struct UnitOf<4> { using type = unsigned; };
+template <> struct UnitOf<8> { using type = unsigned long long; };
+template <> struct UnitOf<16> { using type = Vector; };
+
+// The widest type that one instruction moves and whose size divides BYTES.
+template <int BYTES> using Unit = typename UnitOf<BYTES % 16 ? BYTES & -BYTES : 16>::type;
+
+// When threads' parts lie a multiple of 32 bytes apart, the 8 lanes that move vectors together meet
+// in the same banks. They do not if each visits its vectors in the order k ^ twist.
+template <int COUNT, int UNIT_BYTES> struct BankTwist {
+    static constexpr int WAYS = UNIT_BYTES < 16 ? 1 : COUNT % 8 ? COUNT & -COUNT : 8;
+
+    static SW_DEVICE int of_lane() { return lane_index() % 8 * WAYS / 8; }
+
+    // Registers cannot be indexed, so the permutation is one conditional swap for each bit.
+    template <class ArrayLike> static SW_DEVICE void permute(ArrayLike &units) {
+#pragma unroll
+        for (int bit = 1; bit < WAYS; bit *= 2) {
+            const bool swap = of_lane() & bit;
+#pragma unroll
+            for (int k = 0; k < COUNT; k++) {
+                if (k & bit) continue;
+                const auto low = units[k], high = units[k | bit];
+                units[k] = swap ? high : low;
+                units[k | bit] = swap ? low : high;
+            }
+        }
+    }
+};
+
+// Fills `units` from consecutive shared memory. There are no bank conflicts if neighbouring threads
+// read an odd multiple of the size of `units` apart.
+template <class U, class ArrayLike> SW_DEVICE void load_units(const U *shared, ArrayLike &&units) {
+    using Twist = BankTwist<extent_of<ArrayLike>, sizeof(U)>;
+#pragma unroll
+    for (int k = 0; k < extent_of<ArrayLike>; k++) units[k] = shared[k ^ Twist::of_lane()];
+    Twist::permute(units);
+}
+
+// The reverse of load_units. Leaves `units` in another order.
+template <class U, class ArrayLike> SW_DEVICE void store_units(U *shared, ArrayLike &&units) {
+    using Twist = BankTwist<extent_of<ArrayLike>, sizeof(U)>;
+    Twist::permute(units);
+#pragma unroll
+    for (int k = 0; k < extent_of<ArrayLike>; k++) shared[k ^ Twist::of_lane()] = units[k];
+}
+
+// `bytes` of global memory at any address, and their tile in shared memory, which is aligned to 16
+// bytes and has 16 to spare. In transit they lie skew() bytes into the tile, so that both sides have
+// one alignment. No byte outside them is touched. Every thread calls each member.
+//
+// Loading is load(), BulkCopier::finish_loads(), remove_skew().
+// Storing is add_skew(), BulkCopier::begin_stores(), store(), BulkCopier::finish_stores().
+template <int THREADS> class TileCopy {
+  public:
+    SW_DEVICE TileCopy(unsigned char *tile, unsigned char *global, int bytes)
+        : tile(tile), global(global), bytes(bytes) {}
+
+    SW_DEVICE int skew() const { return static_cast<int>(reinterpret_cast<size_t>(global) % 16); }
+
+    SW_DEVICE void load(BulkCopier<THREADS> &copier) const {
+        if (body()) copier.load(tile + skew() + head(), global + head(), body());
+        const int at = edge_byte();
+        if (at >= 0) tile[skew() + at] = global[at];
+    }
+
+    SW_DEVICE void store(BulkCopier<THREADS> &copier) const {
+        if (body()) copier.store(global + head(), tile + skew() + head(), body());
+        const int at = edge_byte();
+        if (at >= 0) global[at] = tile[skew() + at];
+    }
+
+    SW_DEVICE void prefetch() const {
+        if (body()) BulkCopier<THREADS>::prefetch(global + head(), body());
+    }
+
+    SW_DEVICE void remove_skew() const {
+        if (skew() == 0) return;
+        shift(1, skew(), (bytes + 15) / 16);
+        __syncthreads();
+    }
+
+    SW_DEVICE void add_skew() const {
+        if (skew() == 0) return;
+        __syncthreads();
+        shift(0, 16 - skew(), (skew() + bytes + 15) / 16);
+    }
+
+  private:
+    unsigned char *tile, *global;
+    int bytes;
+
+    SW_DEVICE int head() const { return (-skew() & 15) < bytes ? -skew() & 15 : bytes; }
+    SW_DEVICE int body() const { return (bytes - head()) & ~15; }
+
+    // The byte before or after the whole vectors that this thread moves, or -1.
+    SW_DEVICE int edge_byte() const {
+        const int lane = static_cast<int>(threadIdx.x) - (THREADS - WARP_SIZE);
+        const int at = lane < head() ? lane : lane + body();
+        return lane >= 0 && at < bytes ? at : -1;
+    }
+
+    // Vector v becomes the 16 bytes that start `offset` into vector v + ahead - 1.
+    SW_DEVICE void shift(int ahead, int offset, int count) const {
+        auto *vectors = reinterpret_cast<Vector *>(tile);
+        const int share = (count + THREADS - 1) / THREADS | 1;
+        const int first = static_cast<int>(threadIdx.x) * share;
+        const int end = first + share < count ? first + share : count;
+        Vector low = {}, last = {};
+        if (first < end) {
+            if (first + ahead > 0) low = vectors[first + ahead - 1];
+            last = vectors[end + ahead - 1];
+        }
+        __syncthreads();
+#pragma unroll 1
+        for (int v = first; v < end; v++) {
+            Vector high = last;
+            if (v + 1 < end) high = vectors[v + ahead];
+            vectors[v] = bytes_from(low, high, offset);
+            low = high;
+        }
+    }
+
+    static SW_DEVICE Vector bytes_from(const Vector &low, const Vector &high, int offset) {
+        unsigned word[8] = {low.word[0],  low.word[1],  low.word[2],  low.word[3],
+                            high.word[0], high.word[1], high.word[2], high.word[3]};
+#pragma unroll
+        for (int k = 0; k < 6; k++) word[k] = offset & 8 ? word[k + 2] : word[k];
+#pragma unroll
+        for (int k = 0; k < 5; k++) word[k] = offset & 4 ? word[k + 1] : word[k];
+        Vector result;
+#pragma unroll
+        for (int k = 0; k < 4; k++)
+            result.word[k] = __funnelshift_r(word[k], word[k + 1], offset % 4 * 8);
+        return result;
+    }
+};
+
+} // namespace swath

@@ -1,0 +1,55 @@
+// Warp-wide shuffles, reduce and scan, for any trivially copyable type and associative operator.
+// All 32 lanes call each function. Only the first `valid` lanes hold values: the operator never
+// sees the others', and their results mean nothing. Operands keep the order of the lanes.
+#pragma once
+#include "intrinsics.cuh"
+
+namespace swath {
+
+constexpr int WARP_SIZE = 32;
+constexpr unsigned ALL_LANES = 0xffffffff;
+
+SW_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % WARP_SIZE); }
+SW_DEVICE int warp_index() { return static_cast<int>(threadIdx.x / WARP_SIZE); }
+
+template <class T, class Shuffle> SW_DEVICE T shuffle_words(T value, Shuffle shuffle) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (unsigned &word : words) word = shuffle(word);
+    memcpy(&value, words, sizeof(T));
+    return value;
+}
+
+// The value of the lane `distance` below; lanes that have none keep their own.
+template <class T> SW_DEVICE T shuffle_up(const T &value, int distance) {
+    return shuffle_words(value,
+                         [=](unsigned word) { return __shfl_up_sync(ALL_LANES, word, distance); });
+}
+
+template <class T> SW_DEVICE T shuffle_down(const T &value, int distance) {
+    return shuffle_words(
+        value, [=](unsigned word) { return __shfl_down_sync(ALL_LANES, word, distance); });
+}
+
+// The result is in lane 0.
+template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid = WARP_SIZE) {
+#pragma unroll 1
+    for (int distance = 1; distance < valid; distance *= 2) {
+        const T right = shuffle_down(value, distance);
+        if (lane_index() + distance < valid) value = op(value, right);
+    }
+    return value;
+}
+
+// Inclusive.
+template <class T, class Op> SW_DEVICE T warp_scan(T value, Op op, int valid = WARP_SIZE) {
+#pragma unroll 1
+    for (int distance = 1; distance < valid; distance *= 2) {
+        const T left = shuffle_up(value, distance);
+        if (lane_index() >= distance && lane_index() < valid) value = op(left, value);
+    }
+    return value;
+}
+
+} // namespace swath

@@ -1,0 +1,37 @@
+/* Task kernels work through chunks of SW_CHUNK items, one after another, and never communicate.
+ * They are the CPU's kernels, and a GPU's for records that are too large for tiles. */
+#pragma once
+#include "common/launch.h"
+
+/* Followed by the body of one task. */
+#define SW_TASK_BODY(name)                                                                         \
+    SW_FUNCTION void name##_task(const sw_step *step, const int64_t *w, int64_t task)
+
+#ifdef __cplusplus
+#define SW_TASK(name)                                                                              \
+    SW_TASK_BODY(name);                                                                            \
+    SW_KERNEL(name, SW_THREADS) {                                                                  \
+        int64_t task = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;                             \
+        if (task < launch.step.groups) name##_task(&launch.step, launch.words, task);              \
+    }                                                                                              \
+    SW_TASK_BODY(name)
+#define SW_ITEMS_ARE_INDEPENDENT _Pragma("unroll 1")
+#define SW_SERIAL _Pragma("unroll 1")
+#else
+/* The local copy shows the compiler that stores cannot change the arguments. */
+#define SW_TASK(name)                                                                              \
+    SW_TASK_BODY(name);                                                                            \
+    __attribute__((visibility("default"))) void name(const sw_launch *shared, int64_t first,       \
+                                                     int64_t end) {                                \
+        const sw_launch launch = *shared;                                                          \
+        for (int64_t task = first; task < end; task++)                                             \
+            name##_task(&launch.step, launch.words, task);                                         \
+    }                                                                                              \
+    SW_TASK_BODY(name)
+#define SW_ITEMS_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#define SW_SERIAL
+#endif
+
+SW_FUNCTION int64_t chunk_end(const sw_step *step, int64_t task, int64_t length) {
+    return step->count - task * length < length ? step->count : (task + 1) * length;
+}

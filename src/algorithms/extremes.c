@@ -1,0 +1,27 @@
+/* argmin and argmax: a reduce over (key, index) records. */
+#include "algorithms/fold.h"
+
+static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, const sw_iter *x,
+                            const sw_iter *out, const sw_op *key) {
+    sw_shape shape;
+    sw_status status = sw_argument_shape("x", x, &shape);
+    if (status == SW_OK && shape.count == 0) status = sw_fail(SW_ERROR_VALUE, "argument 'x' is empty");
+    if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
+
+    sw_iter keys = {.kind = SW_ITER_MAP, .parts = x, .part_count = 1, .op = key};
+    sw_iter indices = {
+        .kind = SW_ITER_COUNTING, .type = SW_INT64, .ndim = shape.ndim, .shape = shape.length};
+    sw_iter columns[] = {key ? keys : *x, indices};
+    sw_iter pairs = {.kind = SW_ITER_ZIP, .parts = columns, .part_count = 2};
+    sw_op op = sw_builtin(kind), index_of = sw_c_op("int64_t index_of(Pair p) { return p.f1; }");
+    sw_iter index = {.kind = SW_ITER_MAP_OUTPUT, .parts = out, .part_count = 1, .op = &index_of};
+    return sw_reduce_as(name, queue, &pairs, &index, &op, NULL);
+}
+
+sw_status sw_argmin(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key) {
+    return find_first("argmin", SW_FIRST_MINIMUM, queue, &x, &out, key);
+}
+
+sw_status sw_argmax(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key) {
+    return find_first("argmax", SW_FIRST_MAXIMUM, queue, &x, &out, key);
+}

@@ -1,0 +1,154 @@
+#include "algorithms/tiles.h"
+#include "base/numbers.h"
+#include <stdlib.h>
+
+enum {
+    WARP = 32,
+    VECTOR = 16,
+    MOST_THREADS = 256,
+    MOST_REGISTER_BYTES = 256, /* Of a run of one array, or of an accumulator. */
+    RESERVED_PER_BLOCK = 1024, /* Shared memory that the driver takes. */
+    THREADS_PER_MULTIPROCESSOR = 2048,
+    TREE_LEVELS = 3,
+    MOST_LAUNCH_ITEMS = 1 << 30,
+};
+
+static int64_t tuned(const char *name, int64_t otherwise) { //TUNE
+    const char *text = getenv(name); //TUNE
+    return text && *text ? atoll(text) : otherwise; //TUNE
+} //TUNE
+
+static bool is_staged(const sw_node *array) { return array->use & SW_IN_ORDER; }
+
+/* An output takes the stage of an input of its size: a thread reads a run before it writes it. */
+static const sw_node *stage_donor(const sw_node *arrays, const sw_node *array) {
+    if (!(array->use & SW_WRITTEN)) return NULL;
+    int earlier_outputs = 0;
+    for (const sw_node *other = arrays; other != array; other = other->next_array)
+        earlier_outputs += is_staged(other) && other->use & SW_WRITTEN &&
+                           other->type->size == array->type->size;
+    for (const sw_node *other = arrays; other; other = other->next_array)
+        if (is_staged(other) && !(other->use & SW_WRITTEN) &&
+            other->type->size == array->type->size && earlier_outputs-- == 0)
+            return other;
+    return NULL;
+}
+
+/* Places the stages from `start` on, and returns where they end. */
+static int64_t place_stages(sw_node *arrays, int64_t tile_items, int64_t start) {
+    for (sw_node *array = arrays; array; array = array->next_array) {
+        if (!is_staged(array) || stage_donor(arrays, array)) continue;
+        array->stage = start;
+        start += sw_round_up(tile_items * array->type->size + VECTOR, 128);
+    }
+    for (sw_node *array = arrays; array; array = array->next_array) {
+        const sw_node *donor = is_staged(array) ? stage_donor(arrays, array) : NULL;
+        if (donor) array->stage = donor->stage;
+    }
+    return start;
+}
+
+typedef struct {
+    int64_t item_bytes; /* In all stages together. */
+    int64_t largest, lowest_bit, highest_low_bit;
+} size_survey;
+
+static size_survey survey_sizes(const sw_node *arrays) {
+    size_survey sizes = {0, 0, VECTOR, 1};
+    for (const sw_node *array = arrays; array; array = array->next_array) {
+        if (!is_staged(array)) continue;
+        int64_t size = array->type->size;
+        if (!stage_donor(arrays, array)) sizes.item_bytes += size;
+        sizes.largest = sw_max(sizes.largest, size);
+        sizes.lowest_bit = sw_min(sizes.lowest_bit, sw_low_bit(size));
+        sizes.highest_low_bit = sw_max(sizes.highest_low_bit, sw_low_bit(size));
+    }
+    return sizes;
+}
+
+/* Runs fill whole words if registers allow, and whole vectors if that keeps them short. */
+static int64_t choose_run(const size_survey *sizes) {
+    int64_t run = 1;
+    while (run * sizes->lowest_bit < 4 && 2 * run * sizes->largest <= MOST_REGISTER_BYTES) run *= 2;
+    while (sizes->largest && run * sizes->highest_low_bit < VECTOR && 2 * run * sizes->largest <= 64)
+        run *= 2;
+    return run;
+}
+
+bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
+                    const sw_type *accumulator, sw_recipe *recipe) {
+    const sw_limits *limits = call->limits;
+    size_survey sizes = survey_sizes(call->binder.arrays);
+    int64_t accumulator_bytes = accumulator ? accumulator->native->size : 0;
+    if (!e->for_gpu || sw_max(sizes.largest, accumulator_bytes) > MOST_REGISTER_BYTES) return false;
+
+    /* An odd number of runs puts neighbouring threads in different banks. */
+    int64_t run = tuned("T_RUN", choose_run(&sizes)), threads = MOST_THREADS;
+    int64_t budget = limits->shared_per_multiprocessor / tuned("T_BLOCKS", style->blocks_per_multiprocessor) -
+                     RESERVED_PER_BLOCK;
+    int64_t first_stage =
+        sw_round_up(VECTOR + (MOST_THREADS / WARP + TREE_LEVELS) * accumulator_bytes, 128);
+    int64_t items = (budget - first_stage - 256) / sw_max(sizes.item_bytes, 4);
+    while (threads > WARP && items < threads * sw_max(run, threads > 128 ? style->fewest_items : 1))
+        threads /= 2;
+    threads = tuned("T_THREADS", threads);
+    int64_t runs = (sw_max(items / (threads * run), 1) - 1) | 1;
+    runs = tuned("T_RUNS", runs);
+    if (call->small_tiles) threads = sw_min(threads, 64), runs = run > 1 ? 1 : sw_min(runs, 3);
+    int64_t tile_items = threads * run * runs, tree_bits = call->small_tiles ? 2 : 5;
+    int64_t shared_bytes = place_stages(call->binder.arrays, tile_items, first_stage);
+    if (shared_bytes > limits->shared_per_block) return false;
+
+    recipe->threads = (int)threads;
+    recipe->shared_bytes = (int)shared_bytes;
+    recipe->group_items = tile_items;
+    recipe->fan_in = (int64_t)1 << tree_bits;
+    recipe->accumulator_bytes = accumulator_bytes;
+    recipe->launch_groups = MOST_LAUNCH_ITEMS / tile_items;
+    if (call->small_tiles) recipe->launch_groups = (int64_t)1 << TREE_LEVELS * tree_bits;
+    recipe->resident_groups =
+        limits->multiprocessors *
+        sw_min(THREADS_PER_MULTIPROCESSOR / threads,
+               sw_max(1, limits->shared_per_multiprocessor / (shared_bytes + RESERVED_PER_BLOCK)));
+    sw_emit_define(e, "SW_THREADS", threads);
+    sw_emit_define(e, "SW_RUN", run);
+    sw_emit_define(e, "SW_RUNS", runs);
+    sw_emit_define(e, "SW_FIRST_STAGE", first_stage);
+    sw_emit_define(e, "SW_TREE_BITS", tree_bits);
+    sw_emit_define(e, "SW_POLL", tuned("T_POLL", 2));
+    sw_emit_define(e, "SW_AHEAD", tuned("T_AHEAD", style->prefetches ? 4096 : 0) * 1024 / shared_bytes);
+    sw_emit_file(e, "cuda/tile.cuh");
+    return true;
+}
+
+/* A message has 8 bytes for each 4 of the accumulator, in pairs. See block_tree.cuh. */
+static int64_t board_bytes(const sw_recipe *recipe, int64_t blocks) {
+    int64_t slots = blocks + blocks / recipe->fan_in + blocks / (recipe->fan_in * recipe->fan_in);
+    return slots * VECTOR * sw_ceil_div(recipe->accumulator_bytes, 8);
+}
+
+void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
+    const sw_recipe *recipe = plan->recipe;
+    int64_t tiles = recipe->launch_groups, carry_bytes = recipe->accumulator_bytes;
+    if (carry_bytes) {
+        int64_t tree_leaves = recipe->fan_in * recipe->fan_in * recipe->fan_in;
+        if (most_blocks == INT64_MAX) tiles = sw_min(tiles, tree_leaves);
+        most_blocks = sw_min(most_blocks, tree_leaves);
+    }
+    int64_t most_items = tiles * recipe->group_items;
+    if (plan->count <= most_items) carry_bytes = 0;
+    void *carries[] = {sw_plan_scratch(plan, carry_bytes), sw_plan_scratch(plan, carry_bytes)};
+    sw_step step = {0};
+    for (int turn = 0;; turn ^= 1) {
+        bool is_last = plan->count - step.first <= most_items;
+        step.count = is_last ? plan->count - step.first : most_items;
+        step.groups = sw_max(1, sw_min(sw_ceil_div(step.count, recipe->group_items), most_blocks));
+        step.from = step.to;
+        step.to = is_last ? NULL : carries[turn];
+        if (recipe->accumulator_bytes && step.groups > 1)
+            sw_plan_board(plan, board_bytes(recipe, step.groups), &step);
+        sw_plan_launch(plan, 0, step.groups, &step);
+        if (is_last) return;
+        step.first += most_items;
+    }
+}

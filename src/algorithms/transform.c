@@ -1,0 +1,65 @@
+/* A transform is a copy from a mapped sequence. */
+#include "algorithms/tasks.h"
+#include "algorithms/tiles.h"
+#include "model/typing.h"
+
+typedef struct {
+    sw_call call;
+    sw_node *x, *out;
+} copy_call;
+
+static void plan_tiles(sw_plan *plan) {
+    if (plan->count) sw_plan_tiles(plan, INT64_MAX);
+}
+
+static void plan_tasks(sw_plan *plan) {
+    if (plan->count) sw_plan_tasks(plan, 0, plan->count, plan->recipe->group_items, NULL, NULL);
+}
+
+static const sw_family tiles = {"cuda/map_tiles.cuh", {"map_tiles"}, plan_tiles};
+static const sw_family tasks = {"tasks/map_tasks.h", {"map_items"}, plan_tasks};
+static const sw_tile_style style = {.blocks_per_multiprocessor = 12, .fewest_items = 1};
+
+static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
+    copy_call *copy = (copy_call *)call;
+    SW_TRY(sw_type_input(e->arena, copy->x, sw_stored_type(copy->out)));
+    SW_TRY(sw_type_output(e->arena, copy->out, copy->x->type));
+    bool tiled = sw_shape_tiles(call, e, &style, NULL, recipe);
+    if (!tiled) sw_shape_tasks(call, e, NULL, false, recipe);
+    recipe->family = tiled ? &tiles : &tasks;
+    sw_emit_input(e, "x", copy->x, copy->x->type, tiled);
+    sw_emit_output(e, "out", copy->out, copy->x->type, tiled);
+    return SW_OK;
+}
+
+static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *out) {
+    sw_shape given, wanted;
+    SW_TRY(sw_argument_shape("x", x, &given));
+    SW_TRY(sw_argument_shape("out", out, &wanted));
+    bool fits = true;
+    for (int back = 1; back <= given.ndim; back++) {
+        int64_t length = given.length[given.ndim - back];
+        fits &= length == 1 || (back <= wanted.ndim && length == wanted.length[wanted.ndim - back]);
+    }
+    if (!fits)
+        return sw_fail(SW_ERROR_VALUE, "argument 'out' has the shape %s, but the input's is %s",
+                       sw_describe_shape(&wanted).text, sw_describe_shape(&given).text);
+    sw_binder *binder = &copy->call.binder;
+    copy->call.count = wanted.count;
+    SW_TRY(sw_bind(binder, "x", x, &wanted, SW_IN_ORDER, &copy->x));
+    SW_TRY(sw_bind(binder, "out", out, &wanted, SW_IN_ORDER | SW_WRITTEN, &copy->out));
+    return sw_call_run(&copy->call, compose);
+}
+
+static sw_status copy_as(const char *name, sw_queue queue, const sw_iter *x, const sw_iter *out) {
+    copy_call copy;
+    sw_call_begin(&copy.call, name, queue);
+    return sw_call_end(&copy.call, bind_and_run(&copy, x, out));
+}
+
+sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) { return copy_as("copy", queue, &x, &out); }
+
+sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out, sw_op op) {
+    sw_iter mapped = {.kind = SW_ITER_MAP, .parts = xs, .part_count = count, .op = &op};
+    return copy_as("transform", queue, &mapped, &out);
+}

@@ -1,0 +1,99 @@
+#include "backends/backend.h"
+#include "backends/cpu/compiler.h"
+#include "backends/cpu/pool.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static sw_status enter(sw_session *session) {
+    static const sw_limits none;
+    session->limits = &none;
+    return SW_OK;
+}
+
+static void leave(sw_session *session) { (void)session; }
+
+static sw_status identify(sw_session *session, sw_buffer *identity) {
+    (void)session;
+    return sw_cc_identify(identity);
+}
+
+static sw_status compile(sw_session *session, const char *source, sw_buffer *binary) {
+    (void)session;
+    return sw_cc_compile(source, binary);
+}
+
+/* dlopen() takes a path that it has seen for the library that it loaded then, and descriptors are
+ * reused. So each load spells the path in its own way, with a serial number's bits. */
+static void *open_descriptor(int descriptor) {
+    static _Atomic uint64_t loads;
+    char path[192], *end = stpcpy(path, "/proc/self/fd/");
+    for (uint64_t bits = ++loads; bits; bits >>= 1) end = stpcpy(end, bits & 1 ? "./" : "/");
+    snprintf(end, 16, "%d", descriptor);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+/* From memory, so that no folder needs to allow running code. */
+static sw_status load(sw_session *session, const sw_buffer *binary, const char *const *names,
+                      sw_module *module) {
+    (void)session;
+    int descriptor = memfd_create("swath", MFD_CLOEXEC);
+    bool written =
+        descriptor >= 0 && write(descriptor, binary->data, binary->size) == (ssize_t)binary->size;
+    module->handle = written ? open_descriptor(descriptor) : NULL;
+    const char *cause = written ? dlerror() : strerror(errno);
+    if (descriptor >= 0) close(descriptor);
+    if (!module->handle) return sw_fail(SW_ERROR_COMPILE, "cannot load the kernel: %s", cause);
+    for (int i = 0; names[i]; i++)
+        if (!(module->kernels[i] = dlsym(module->handle, names[i]))) {
+            dlclose(module->handle);
+            return sw_fail(SW_ERROR_COMPILE, "the compiled code lacks the kernel %s", names[i]);
+        }
+    return SW_OK;
+}
+
+static void unload(sw_session *session, sw_module *module) {
+    (void)session;
+    dlclose(module->handle);
+}
+
+static sw_status launch(sw_session *session, const sw_module *module, int kernel, int64_t groups,
+                        void *argument) {
+    (void)session;
+    sw_pool_run((sw_task_kernel *)module->kernels[kernel], argument, groups);
+    return SW_OK;
+}
+
+static sw_status allocate(sw_session *session, size_t bytes, void **data) {
+    (void)session;
+    if (posix_memalign(data, 64, bytes) == 0) return SW_OK;
+    return sw_fail(SW_ERROR_MEMORY, "out of host memory for %zu bytes", bytes);
+}
+
+static sw_status release(sw_session *session, void *data) {
+    (void)session;
+    free(data);
+    return SW_OK;
+}
+
+static sw_status transfer(sw_session *session, void *to, const void *from, size_t bytes,
+                          bool to_host) {
+    (void)session, (void)to_host;
+    memmove(to, from, bytes);
+    return SW_OK;
+}
+
+static sw_status synchronize(sw_session *session) {
+    (void)session;
+    return SW_OK;
+}
+
+const sw_backend sw_cpu_backend = {
+    ".c",   enter,  leave,    identify, compile,  load,
+    unload, launch, allocate, release,  transfer, synchronize,
+};

@@ -1,0 +1,107 @@
+#include "backends/cpu/pool.h"
+#include "base/numbers.h"
+#include "base/process.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+/* Waking a thread takes about as long as this many tasks of the lightest kind. */
+enum { TASKS_WORTH_A_THREAD = 4, WORKER_STACK_BYTES = 8 << 20 };
+
+typedef struct {
+    sw_task_kernel *kernel;
+    const void *argument;
+    int64_t count, batch;
+    _Atomic int64_t next;
+} job;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t posted, finished;
+    job *current;
+    int started, wanted, working;
+} pool_state;
+
+#define IDLE_POOL                                                                                  \
+    { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0, 0, 0 }
+
+static pool_state pool = IDLE_POOL;
+
+static void forget_workers(void) { pool = (pool_state)IDLE_POOL; }
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
+static void take_part(job *work) {
+    for (int64_t first; (first = atomic_fetch_add(&work->next, work->batch)) < work->count;)
+        work->kernel(work->argument, first, sw_min(first + work->batch, work->count));
+}
+
+static void *serve(void *unused) {
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        while (pool.wanted == 0) pthread_cond_wait(&pool.posted, &pool.lock);
+        job *work = pool.current;
+        pool.wanted--;
+        pool.working++;
+        pthread_mutex_unlock(&pool.lock);
+        take_part(work);
+        pthread_mutex_lock(&pool.lock);
+        if (--pool.working == 0) pthread_cond_signal(&pool.finished);
+    }
+    return unused;
+}
+
+/* Workers block all signals, which stay the application's. Fewer workers only cost speed. */
+static void start_workers(int count) {
+    sigset_t all, before;
+    pthread_attr_t attributes;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    for (pthread_t thread; pool.started < count; pool.started++)
+        if (pthread_create(&thread, &attributes, serve, NULL) != 0) break;
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+int sw_pool_threads(void) {
+    int64_t chosen = sw_option_value(SW_OPTION_THREADS);
+    if (chosen) return (int)sw_min(chosen, CPU_SETSIZE);
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+static bool post(job *work, int helpers) {
+    pthread_mutex_lock(&pool.lock);
+    bool is_free = !pool.current;
+    if (is_free) {
+        if (pool.started < helpers) start_workers(helpers);
+        pool.current = work;
+        pool.wanted = helpers;
+        for (int i = 0; i < helpers; i++) pthread_cond_signal(&pool.posted);
+    }
+    pthread_mutex_unlock(&pool.lock);
+    return is_free;
+}
+
+void sw_pool_run(sw_task_kernel *kernel, const void *argument, int64_t count) {
+    int64_t worthwhile = count / TASKS_WORTH_A_THREAD;
+    int64_t threads = worthwhile < 2 ? 1 : sw_min(worthwhile, sw_pool_threads());
+    job work = {kernel, argument, count, sw_ceil_div(count, 32 * threads), 0};
+    if (threads == 1 || !post(&work, (int)threads - 1)) {
+        kernel(argument, 0, count);
+        return;
+    }
+    take_part(&work);
+    pthread_mutex_lock(&pool.lock);
+    pool.wanted = 0;
+    while (pool.working) pthread_cond_wait(&pool.finished, &pool.lock);
+    pool.current = NULL;
+    pthread_mutex_unlock(&pool.lock);
+}

@@ -1,0 +1,221 @@
+#include "backends/cuda/driver.h"
+#include "backends/cuda/gpu.h"
+#include "backends/cuda/nvrtc.h"
+#include "base/numbers.h"
+#include "base/process.h"
+
+#include <stdatomic.h>
+
+/* Freed scratch stays in the pool up to this; the driver's own pool would drop it at every wait. */
+enum { POOL_KEEPS_BYTES = 256 << 20, OLDEST_ARCHITECTURE = 75 };
+
+typedef struct {
+    atomic_bool is_open;
+    void *context;
+    void *_Atomic pool;
+    int architecture;
+    sw_limits limits;
+} gpu;
+
+static gpu gpus[SW_MAX_GPUS];
+
+int sw_gpu_count(void) {
+    int count = 0;
+    if (sw_driver_start() != SW_OK ||
+        sw_driver_check(sw_driver.cuDeviceGetCount(&count), "counting GPUs") != SW_OK)
+        return 0;
+    if (count == 0) sw_fail(SW_ERROR_DEVICE, "the NVIDIA driver sees no GPU");
+    return (int)sw_min(count, SW_MAX_GPUS);
+}
+
+static int attribute(int device, int which) {
+    int value = 0;
+    sw_driver.cuDeviceGetAttribute(&value, which, device);
+    return value;
+}
+
+static int architecture_of(int device) {
+    return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+static sw_status find_device(int ordinal, int *device) {
+    int count = sw_gpu_count();
+    if (count == 0) return sw_fail(SW_ERROR_DEVICE, "no GPU: %s", sw_last_error());
+    if (ordinal < 0 || ordinal >= count)
+        return sw_fail(SW_ERROR_DEVICE, "there is no GPU %d; this process sees %d", ordinal, count);
+    return sw_driver_check(sw_driver.cuDeviceGet(device, ordinal), "finding the GPU");
+}
+
+sw_status sw_cuda_describe(int ordinal, sw_buffer *text) {
+    int device = 0;
+    char name[128] = "";
+    SW_TRY(find_device(ordinal, &device));
+    sw_driver.cuDeviceGetName(name, sizeof name, device);
+    sw_buffer_print(text, "%s, sm_%d, %d multiprocessors", name, architecture_of(device),
+                    attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+    return SW_OK;
+}
+
+static sw_status open_gpu(int ordinal) {
+    int device = 0;
+    void *context;
+    SW_TRY(find_device(ordinal, &device));
+    int architecture = architecture_of(device);
+    if (architecture < OLDEST_ARCHITECTURE)
+        return sw_fail(SW_ERROR_DEVICE, "GPU %d is sm_%d; swath needs sm_%d or later", ordinal,
+                       architecture, OLDEST_ARCHITECTURE);
+    SW_TRY(sw_driver_check(sw_driver.cuDevicePrimaryCtxRetain(&context, device), "opening the GPU"));
+    sw_limits limits = {
+        attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+        attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+        attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+        attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+    };
+    gpu *opened = &gpus[ordinal];
+    sw_lock();
+    if (!opened->is_open) {
+        opened->context = context;
+        opened->architecture = architecture;
+        opened->limits = limits;
+        opened->is_open = true;
+    }
+    sw_unlock();
+    return SW_OK;
+}
+
+static sw_status enter(sw_session *session) {
+    int ordinal = session->queue.device;
+    if (ordinal < 0 || ordinal >= SW_MAX_GPUS || !gpus[ordinal].is_open) SW_TRY(open_gpu(ordinal));
+    gpu *device = session->device = &gpus[ordinal];
+    session->limits = &device->limits;
+    void *current = NULL;
+    sw_driver.cuCtxGetCurrent(&current);
+    if (current == device->context) return SW_OK;
+    SW_TRY(sw_driver_check(sw_driver.cuCtxPushCurrent(device->context), "entering the GPU"));
+    session->switched_context = true;
+    return SW_OK;
+}
+
+static void leave(sw_session *session) {
+    void *left;
+    if (session->switched_context) sw_driver.cuCtxPopCurrent(&left);
+}
+
+static sw_status identify(sw_session *session, sw_buffer *identity) {
+    return sw_nvrtc_identify(((gpu *)session->device)->architecture, identity);
+}
+
+static sw_status compile(sw_session *session, const char *source, sw_buffer *binary) {
+    return sw_nvrtc_compile(((gpu *)session->device)->architecture, source, binary);
+}
+
+static sw_status load(sw_session *session, const sw_buffer *binary, const char *const *names,
+                      sw_module *module) {
+    (void)session;
+    int mode = SW_RELAXED_CAPTURE;
+    sw_cuda_swap_capture_mode(&mode);
+    module->handle = NULL;
+    CUresult result = sw_driver.cuModuleLoadData(&module->handle, binary->data);
+    for (int i = 0; result == 0 && names[i]; i++) {
+        result = sw_driver.cuModuleGetFunction(&module->kernels[i], module->handle, names[i]);
+        if (result == 0)
+            result = sw_driver.cuFuncSetAttribute(module->kernels[i],
+                                                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                  module->shared_bytes);
+    }
+    if (result != 0 && module->handle) sw_driver.cuModuleUnload(module->handle);
+    sw_cuda_swap_capture_mode(&mode);
+    return sw_driver_check(result, "loading the kernel");
+}
+
+static void unload(sw_session *session, sw_module *module) {
+    (void)session;
+    if (sw_driver.cuCtxSynchronize() == 0) sw_driver.cuModuleUnload(module->handle);
+}
+
+static sw_status launch(sw_session *session, const sw_module *module, int kernel, int64_t groups,
+                        void *argument) {
+    return sw_driver_check(sw_driver.cuLaunchKernel(module->kernels[kernel], (unsigned)groups, 1, 1,
+                                                    (unsigned)module->threads, 1, 1,
+                                                    (unsigned)module->shared_bytes,
+                                                    session->queue.stream, &argument, NULL),
+                           "launching the kernel");
+}
+
+/* Threads that race here may each make a pool; all but one stay empty. */
+static sw_status make_pool(sw_session *session) {
+    CUmemPoolProps properties = {.allocation_type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .location_type = CU_MEM_LOCATION_TYPE_DEVICE,
+                                 .location_id = session->queue.device};
+    uint64_t threshold = POOL_KEEPS_BYTES;
+    void *pool, *none = NULL;
+    int mode = SW_RELAXED_CAPTURE;
+    sw_cuda_swap_capture_mode(&mode);
+    CUresult result = sw_driver.cuMemPoolCreate(&pool, &properties);
+    if (result == 0)
+        result = sw_driver.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
+    sw_cuda_swap_capture_mode(&mode);
+    if (result == 0) atomic_compare_exchange_strong(&((gpu *)session->device)->pool, &none, pool);
+    return sw_driver_check(result, "making a memory pool");
+}
+
+static sw_status allocate(sw_session *session, size_t bytes, void **data) {
+    gpu *device = session->device;
+    if (!device->pool) SW_TRY(make_pool(session));
+    CUresult result =
+        sw_driver.cuMemAllocFromPoolAsync(data, bytes, device->pool, session->queue.stream);
+    if (result != CUDA_ERROR_OUT_OF_MEMORY) return sw_driver_check(result, "allocating GPU memory");
+    return sw_fail(SW_ERROR_MEMORY, "out of memory on GPU %d for %zu bytes", session->queue.device,
+                   bytes);
+}
+
+static sw_status release(sw_session *session, void *data) {
+    return sw_driver_check(sw_driver.cuMemFreeAsync(data, session->queue.stream),
+                           "freeing GPU memory");
+}
+
+static sw_status synchronize(sw_session *session) {
+    return sw_driver_check(sw_driver.cuStreamSynchronize(session->queue.stream),
+                           "waiting for the GPU");
+}
+
+/* The driver has read ordinary host memory when it returns, but reads pinned memory later. */
+static sw_status transfer(sw_session *session, void *to, const void *from, size_t bytes,
+                          bool to_host) {
+    CUresult result = (to_host ? sw_driver.cuMemcpyDtoHAsync : sw_driver.cuMemcpyHtoDAsync)(
+        to, from, bytes, session->queue.stream);
+    SW_TRY(sw_driver_check(result, to_host ? "copying from the GPU" : "copying to the GPU"));
+    return to_host || sw_cuda_locate(from) != SW_CPU ? synchronize(session) : SW_OK;
+}
+
+sw_status sw_cuda_clear(sw_session *session, void *data, size_t bytes) {
+    return sw_driver_check(sw_driver.cuMemsetD8Async(data, 0, bytes, session->queue.stream),
+                           "clearing GPU memory");
+}
+
+sw_status sw_cuda_allocate_mapped(size_t bytes, void **data) {
+    int mode = SW_RELAXED_CAPTURE;
+    sw_cuda_swap_capture_mode(&mode);
+    CUresult result =
+        sw_driver.cuMemHostAlloc(data, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+    sw_cuda_swap_capture_mode(&mode);
+    if (result == 0) memset(*data, 0, bytes);
+    return sw_driver_check(result, "allocating pinned memory");
+}
+
+int sw_cuda_locate(const void *address) {
+    int asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    int type = 0, is_managed = 0, ordinal = 0;
+    void *answers[] = {&type, &is_managed, &ordinal};
+    if (!sw_driver_in_use() || sw_driver.cuPointerGetAttributes(3, asked, answers, address) != 0)
+        return SW_CPU;
+    if (is_managed || type == CU_MEMORYTYPE_HOST) return SW_ANY_DEVICE;
+    return type == CU_MEMORYTYPE_DEVICE ? ordinal : SW_CPU;
+}
+
+const sw_backend sw_cuda_backend = {
+    ".cu",  enter,  leave,    identify, compile,  load,
+    unload, launch, allocate, release,  transfer, synchronize,
+};

@@ -1,0 +1,66 @@
+/* The built-in operators. */
+#include "emit/emitter.h"
+
+/* Whether `x` takes the place of `y` as the extreme. A NaN does, unless `y` is one too. */
+static const char *beats(sw_emitter *e, const sw_type *number, const char *x, const char *y,
+                         const char *order) {
+    if (number->category <= SW_INTEGER) return SW_TEXT(e, "(%s %s %s)", x, order, y);
+    if (number->category == SW_REAL)
+        return SW_TEXT(e, "(!(%s %s= %s) & (%s == %s))", y, order, x, y, y);
+    return SW_TEXT(e,
+                   "(!SW_HAS_NAN(%s) && (SW_HAS_NAN(%s) || %s.real %s %s.real ||"
+                   " (%s.real == %s.real && %s.imag %s %s.imag)))",
+                   y, x, x, order, y, x, y, x, order, y);
+}
+
+static void combine_numbers(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                            const void *context) {
+    static const char *const symbols[] = {
+        [SW_ADD] = "+",         [SW_MULTIPLY] = "*",    [SW_MINIMUM] = "<",
+        [SW_MAXIMUM] = ">",     [SW_BITWISE_AND] = "&", [SW_BITWISE_OR] = "|",
+        [SW_BITWISE_XOR] = "^", [SW_LOGICAL_AND] = "&", [SW_LOGICAL_OR] = "|",
+    };
+    (void)unused;
+    sw_op_kind kind = *(const sw_op_kind *)context;
+    const sw_type *type = place->type;
+    const char *symbol = symbols[kind];
+    const char *a = SW_TEXT(e, "a%s", place->path), *b = SW_TEXT(e, "b%s", place->path);
+    SW_EMIT(e, "    result%s = ", place->path);
+    if (kind == SW_MINIMUM || kind == SW_MAXIMUM) {
+        SW_EMIT(e, "%s ? %s : %s", beats(e, type, b, a, symbol), b, a);
+    } else if (type->category <= SW_INTEGER) {
+        const char *wrapping = type->size == 8 ? "uint64_t" : "uint32_t";
+        SW_EMIT(e, "(%s)((%s)%s %s (%s)%s)", sw_spelling_of(type), wrapping, a, symbol, wrapping, b);
+    } else if (type->category == SW_REAL) {
+        SW_EMIT(e, "%s %s %s", a, symbol, b);
+    } else {
+        SW_EMIT(e, "SW_COMPLEX_%s(%s, %s, %s)", kind == SW_ADD ? "SUM" : "PRODUCT",
+                sw_spelling_of(type), a, b);
+    }
+    SW_EMIT(e, ";\n");
+}
+
+static void compare_keys(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                         const void *order) {
+    (void)unused;
+    const char *a = SW_TEXT(e, "a.f0%s", place->path), *b = SW_TEXT(e, "b.f0%s", place->path);
+    SW_EMIT(e, "    better |= tied & %s;\n    tied &= !better & !%s;\n",
+            beats(e, place->type, b, a, order), beats(e, place->type, a, b, order));
+}
+
+const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *type) {
+    const char *name, *value = sw_c_type(e, type);
+    if (!sw_declare(e, "builtin", type->native, NULL, kind, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION %s %s(%s a, %s b) {\n", value, name, value, value);
+    if (kind == SW_FIRST_MINIMUM || kind == SW_FIRST_MAXIMUM) {
+        const sw_type *key = type->fields[0].type;
+        SW_EMIT(e, "    bool better = false, tied = true;\n");
+        sw_each_number(e, key, key, compare_keys, kind == SW_FIRST_MINIMUM ? "<" : ">");
+        SW_EMIT(e, "    if (better) a = b;\n    return a;\n}\n");
+    } else {
+        SW_EMIT(e, "    %s result;\n", value);
+        sw_each_number(e, type, type, combine_numbers, &kind);
+        SW_EMIT(e, "    return result;\n}\n");
+    }
+    return name;
+}

@@ -1,0 +1,62 @@
+#include "emit/emitter.h"
+#include "emit/embedded.h"
+
+#include <inttypes.h>
+
+struct sw_declaration {
+    const char *stem, *name;
+    const void *a, *b;
+    int64_t variant;
+    sw_declaration *next;
+};
+
+bool sw_declare(sw_emitter *e, const char *stem, const void *a, const void *b, int64_t variant,
+                const char **name) {
+    sw_declaration *entry = e->declarations;
+    for (; entry; entry = entry->next)
+        if (entry->a == a && entry->b == b && entry->variant == variant &&
+            strcmp(entry->stem, stem) == 0) {
+            *name = entry->name;
+            return false;
+        }
+    *name = SW_TEXT(e, "sw_%s%d", stem, e->declaration_count++);
+    if (!(entry = sw_arena_take(e->arena, sizeof *entry))) return false;
+    *entry = (sw_declaration){stem, *name, a, b, variant, e->declarations};
+    e->declarations = entry;
+    return true;
+}
+
+void sw_emit_define(sw_emitter *e, const char *name, int64_t value) {
+    SW_EMIT(e, "#define %s %" PRId64 "\n", name, value);
+}
+
+/* No two embedded files share a base name. */
+static const sw_embedded_file *find_file(const char *path) {
+    const char *slash = strrchr(path, '/');
+    const sw_embedded_file *file = sw_embedded_files;
+    while (file->name && strcmp(file->name, slash ? slash + 1 : path) != 0) file++;
+    return file;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+void sw_emit_file(sw_emitter *e, const char *name) {
+    static const char include[] = "#include \"";
+    const sw_embedded_file *file = find_file(name);
+    const char *unused;
+    if (!file->name) SW_EMIT(e, "#error %s is not embedded\n", name);
+    if (!file->name || !sw_declare(e, "file", file, NULL, 0, &unused)) return;
+    for (const char *line = file->text; *line;) {
+        size_t length = strcspn(line, "\n");
+        if (starts_with(line, include)) {
+            const char *path = line + strlen(include);
+            sw_emit_file(e, SW_TEXT(e, "%.*s", (int)strcspn(path, "\""), path));
+        } else if (!starts_with(line, "#pragma once")) {
+            sw_buffer_append(&e->text, line, length);
+            sw_buffer_append(&e->text, "\n", 1);
+        }
+        line += length + (line[length] != 0);
+    }
+}

@@ -1,0 +1,89 @@
+/* Writes a program: one self-contained text, which is C for the CPU and CUDA C++ for a GPU.
+ *
+ * Functions that return an expression first write the declarations that it needs. In expressions,
+ * `w` is the launch's words and `i` the item's index. Nothing here fails but for lack of memory,
+ * which sw_emitter_failed() tells at the end. */
+#pragma once
+#include "model/node.h"
+
+typedef struct sw_declaration sw_declaration;
+
+typedef struct {
+    bool for_gpu;
+    bool checks_indices; /* Something written uses the error word. */
+    sw_buffer text;
+    sw_arena *arena;
+    sw_declaration *declarations;
+    int declaration_count;
+} sw_emitter;
+
+#define SW_EMIT(e, ...) sw_buffer_print(&(e)->text, __VA_ARGS__)
+#define SW_TEXT(e, ...) sw_arena_print((e)->arena, __VA_ARGS__)
+
+static inline bool sw_emitter_failed(const sw_emitter *e) {
+    return e->text.failed || e->arena->failed;
+}
+
+/* ---- emitter.c ---- */
+
+/* Writes an embedded file and those that it includes, each once a program. */
+void sw_emit_file(sw_emitter *e, const char *name);
+void sw_emit_define(sw_emitter *e, const char *name, int64_t value);
+/* Sets `name` for the thing identified by the other arguments. True if it is new, and so is still
+ * to be declared. Names follow the order of first use, so equal programs have equal text. */
+bool sw_declare(sw_emitter *e, const char *stem, const void *a, const void *b, int64_t variant,
+                const char **name);
+
+/* ---- values.c ---- */
+
+/* One number within an item. */
+typedef struct {
+    const sw_type *type;
+    const char *path;    /* Such as ".v[i0]". */
+    const char *offset;  /* Such as "0 + 8 + i0 * 4". */
+    int64_t offset_bits; /* Has every bit that the offset can have. */
+} sw_place;
+
+typedef void sw_number_visitor(sw_emitter *e, const sw_place *a, const sw_place *b,
+                               const void *context);
+/* Writes statements for the numbers of `a`, in order, each with its counterpart in `b`. */
+void sw_each_number(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number_visitor *visit,
+                    const void *context);
+/* The C type in which operators see `type`. */
+const char *sw_c_type(sw_emitter *e, const sw_type *type);
+const char *sw_member(sw_emitter *e, const sw_type *record, int64_t field);
+/* A number converts to a record by filling every field. */
+const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to);
+
+/* ---- layouts.c ---- */
+
+/* The functions `T load(const uint8_t *)` and `void store(uint8_t *, T)` for items whose addresses
+ * are multiples of `alignment`. A store zeroes gaps if `whole`, and else leaves them alone. */
+const char *sw_loader(sw_emitter *e, const sw_type *type, int64_t alignment);
+const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, bool whole);
+
+/* ---- builtins.c ---- */
+
+/* The function `T (T, T)`. */
+const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *type);
+
+/* ---- operators.c ---- */
+
+typedef struct {
+    const char *text;
+    const sw_type *type;
+} sw_expression;
+
+/* The operator applied to operands of the types that it was typed for. */
+const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression *operands);
+
+/* ---- sequences.c ---- */
+
+/* Item `i` of an input, read from where it lies. */
+const char *sw_item(sw_emitter *e, const sw_node *node);
+/* Declares `T <name>_at(w, i)`; or if `tiled`, a struct `<name>_tile` for kernels/cuda/tile.cuh. */
+void sw_emit_input(sw_emitter *e, const char *name, const sw_node *node, const sw_type *as,
+                   bool tiled);
+/* Declares `void <name>_put(w, i, T)`, or that struct. */
+void sw_emit_output(sw_emitter *e, const char *name, const sw_node *node, const sw_type *from,
+                    bool tiled);

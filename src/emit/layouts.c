@@ -1,0 +1,79 @@
+/* Loads and stores between the caller's layout and the values that operators see. */
+#include "emit/emitter.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const char *stored; /* The C type in memory. */
+    const char *widen, *narrow;
+} encoding;
+
+static encoding encoding_of(const sw_type *number) {
+    switch (number->kind) {
+    case SW_KIND_BOOL: return (encoding){"uint8_t", "0 != ", ""};
+    case SW_KIND_FLOAT16: return (encoding){"uint16_t", "sw_from_float16", "sw_to_float16"};
+    case SW_KIND_BFLOAT16: return (encoding){"uint16_t", "sw_from_bfloat16", "sw_to_bfloat16"};
+    default: return (encoding){sw_spelling_of(number), "", ""};
+    }
+}
+
+/* Moves a number between `raw` and its place after `at`. */
+static void emit_move(sw_emitter *e, const sw_place *place, int64_t alignment, bool loading) {
+    const sw_type *type = place->type;
+    const char *ends[] = {"(uint8_t *)&raw", SW_TEXT(e, "at + %s", place->offset)};
+    if (type->swapped) {
+        for (int64_t part = 0; part < type->size; part += type->alignment)
+            SW_EMIT(e, "sw_move_swapped(%s + %" PRId64 ", %s + %" PRId64 ", %" PRId64 "); ",
+                    ends[!loading], part, ends[loading], part, type->alignment);
+    } else if (alignment > 1 && (alignment | place->offset_bits) % type->alignment == 0) {
+        const char *typed = SW_TEXT(e, "*(%s *)(%s)", encoding_of(type).stored, ends[1]);
+        SW_EMIT(e, "%s = %s; ", loading ? "raw" : typed, loading ? typed : "raw");
+    } else {
+        SW_EMIT(e, "sw_move_bytes(%s, %s, %" PRId64 "); ", ends[!loading], ends[loading],
+                type->size);
+    }
+}
+
+static void load_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                        const void *alignment) {
+    (void)unused;
+    encoding how = encoding_of(place->type);
+    SW_EMIT(e, "    { %s raw; ", how.stored);
+    emit_move(e, place, *(const int64_t *)alignment, true);
+    SW_EMIT(e, "value%s = %s(raw); }\n", place->path, how.widen);
+}
+
+static void store_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                         const void *alignment) {
+    (void)unused;
+    encoding how = encoding_of(place->type);
+    SW_EMIT(e, "    { %s raw = %s(value%s); ", how.stored, how.narrow, place->path);
+    emit_move(e, place, *(const int64_t *)alignment, false);
+    SW_EMIT(e, "}\n");
+}
+
+/* A CPU moves unaligned numbers as fast as aligned ones, so there one form serves both. */
+static const char *prepare(sw_emitter *e, const sw_type *type, int64_t *alignment) {
+    if (!e->for_gpu) *alignment = 1;
+    if (type->has_halves) sw_emit_file(e, "common/halves.h");
+    return sw_c_type(e, type);
+}
+
+const char *sw_loader(sw_emitter *e, const sw_type *type, int64_t alignment) {
+    const char *name, *value = prepare(e, type, &alignment);
+    if (!sw_declare(e, "load", type, NULL, alignment, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION %s %s(const uint8_t *at) {\n    %s value;\n", value, name, value);
+    sw_each_number(e, type, type, load_number, &alignment);
+    SW_EMIT(e, "    return value;\n}\n");
+    return name;
+}
+
+const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, bool whole) {
+    const char *name, *value = prepare(e, type, &alignment);
+    if (!sw_declare(e, "store", type, NULL, 2 * alignment + whole, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION void %s(uint8_t *at, %s value) {\n", name, value);
+    if (whole && type->has_gaps) SW_EMIT(e, "    sw_set_bytes(at, 0, %" PRId64 ");\n", type->size);
+    sw_each_number(e, type, type, store_number, &alignment);
+    SW_EMIT(e, "}\n");
+    return name;
+}

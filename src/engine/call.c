@@ -1,0 +1,111 @@
+#include "engine/call.h"
+#include "backends/cuda/gpu.h"
+#include "base/process.h"
+#include "engine/faults.h"
+#include "engine/overlap.h"
+
+void sw_call_begin(sw_call *call, const char *name, sw_queue queue) {
+    call->name = name;
+    call->queue = queue;
+    call->count = 0;
+    call->small_tiles = sw_option_value(SW_OPTION_SMALL_TILES);
+    /* The words follow room for a step, so together they are the kernels' argument. */
+    call->binder = (sw_binder){
+        .arena = {.next = (char *)call->arena_room, .left = sizeof call->arena_room},
+        .key = {.data = (char *)call->key_room, .room = sizeof call->key_room},
+        .words = {.data = (char *)call->word_room, .room = sizeof call->word_room},
+        .words_start = sizeof(sw_step),
+    };
+    sw_buffer_append(&call->binder.words, &(sw_step){0}, sizeof(sw_step));
+    sw_buffer_word(&call->binder.words, 0);
+}
+
+sw_status sw_call_end(sw_call *call, sw_status status) {
+    sw_arena_free(&call->binder.arena);
+    sw_buffer_free(&call->binder.key);
+    sw_buffer_free(&call->binder.words);
+    return status == SW_OK ? SW_OK : sw_fail(status, "%s: %s", call->name, sw_last_error());
+}
+
+sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape) {
+    sw_status status = sw_shape_of(iter, shape);
+    return status == SW_OK ? SW_OK : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
+}
+
+static sw_status check_devices(sw_call *call) {
+    int device = call->queue.device;
+    for (const sw_node *array = call->binder.arrays; array; array = array->next_array) {
+        if (array->iter->flags & SW_ON_QUEUE || array->lengths[0] == 0) continue;
+        int found = sw_cuda_locate(array->iter->data);
+        if (found == device || found == SW_ANY_DEVICE) continue;
+        sw_arena *arena = &call->binder.arena;
+        return sw_fail(SW_ERROR_VALUE,
+                       "argument '%s' is in the memory of %s, but the call runs on %s. Copy it there.",
+                       array->argument,
+                       found == SW_CPU ? "the host" : sw_arena_print(arena, "GPU %d", found),
+                       device == SW_CPU ? "the CPU" : sw_arena_print(arena, "GPU %d", device));
+    }
+    return SW_OK;
+}
+
+static sw_status build(sw_call *call, sw_session *session, sw_composer *compose, bool portable,
+                       sw_program **program) {
+    sw_binder *binder = &call->binder;
+    sw_emitter e = {.for_gpu = sw_on_gpu(session), .arena = &binder->arena};
+    sw_recipe recipe = {0};
+    sw_emit_define(&e, "SW_WORDS", (int64_t)(binder->words.size - binder->words_start) / 8);
+    if (e.for_gpu && portable) sw_emit_define(&e, "SW_PORTABLE", 1);
+    if (e.for_gpu) sw_emit_file(&e, "swath/block/intrinsics.cuh");
+    sw_emit_file(&e, "common/launch.h");
+    call->limits = session->limits;
+    sw_status status = compose(call, &e, &recipe);
+    if (status == SW_OK) sw_emit_file(&e, recipe.family->source);
+    if (sw_emitter_failed(&e)) status = sw_fail_for_memory();
+    if (status == SW_OK)
+        status =
+            sw_build_program(session, &binder->key, &recipe, &e.text, e.checks_indices, program);
+    sw_buffer_free(&e.text);
+    return status;
+}
+
+static sw_status run_program(sw_call *call, sw_session *session, sw_program *program) {
+    sw_buffer *words = &call->binder.words;
+    if (!program->checks_indices) return sw_run_plan(session, program, call->count, words->data);
+    volatile uint32_t *word;
+    SW_TRY(sw_fault_word(session, &word));
+    memcpy(words->data + call->binder.words_start, &word, sizeof word);
+    SW_TRY(sw_run_plan(session, program, call->count, words->data));
+    if (!sw_on_gpu(session)) return sw_take_fault();
+    sw_note_checked_call(!sw_cuda_is_capturing(session));
+    return SW_OK;
+}
+
+static sw_status run_in_session(sw_call *call, sw_session *session, sw_composer *compose) {
+    sw_binder *binder = &call->binder;
+    bool portable = sw_option_value(SW_OPTION_PORTABLE);
+    int64_t context[] = {(intptr_t)compose, call->queue.device, 2 * portable + call->small_tiles};
+    sw_buffer_append(&binder->key, context, sizeof context);
+    if (binder->key.failed || binder->words.failed) return sw_fail_for_memory();
+    if (sw_on_gpu(session) && binder->words.size > SW_MAX_ARGUMENT_BYTES)
+        return sw_fail(SW_ERROR_VALUE,
+                       "the values from the host take %zu bytes, and a GPU kernel takes at most %d. "
+                       "Pass the large ones as arrays on the GPU.",
+                       binder->words.size, SW_MAX_ARGUMENT_BYTES);
+    SW_TRY(check_devices(call));
+    SW_TRY(sw_check_overlap(binder->arrays));
+    sw_program *program = sw_find_program(&binder->key);
+    if (!program) SW_TRY(build(call, session, compose, portable, &program));
+    sw_status status = run_program(call, session, program);
+    sw_release_program(program);
+    return status;
+}
+
+sw_status sw_call_run(sw_call *call, sw_composer *compose) {
+    sw_session session;
+    sw_note_checked_call(false);
+    SW_TRY(sw_take_fault());
+    SW_TRY(sw_enter(&session, call->queue));
+    sw_status status = run_in_session(call, &session, compose);
+    sw_leave(&session);
+    return status;
+}

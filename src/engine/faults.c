@@ -1,0 +1,47 @@
+#include "engine/faults.h"
+#include "backends/cuda/gpu.h"
+#include "base/process.h"
+
+static _Thread_local volatile uint32_t cpu_word, *gpu_word;
+static _Thread_local bool has_pending_check;
+
+/* A kernel may outlive the thread that queued it, so words are never handed out again. */
+static sw_status take_mapped_word(volatile uint32_t **word) {
+    enum { WORDS_A_PAGE = 1024 };
+    static uint32_t *next;
+    static int left;
+    sw_lock();
+    if (left) *word = next++, left--;
+    sw_unlock();
+    if (*word) return SW_OK;
+    void *page;
+    SW_TRY(sw_cuda_allocate_mapped(WORDS_A_PAGE * sizeof **word, &page));
+    *word = page;
+    sw_lock();
+    next = (uint32_t *)page + 1;
+    left = WORDS_A_PAGE - 1;
+    sw_unlock();
+    return SW_OK;
+}
+
+sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
+    if (sw_on_gpu(session) && !gpu_word) SW_TRY(take_mapped_word(&gpu_word));
+    *word = sw_on_gpu(session) ? gpu_word : &cpu_word;
+    return SW_OK;
+}
+
+sw_status sw_take_fault(void) {
+    bool on_gpu = gpu_word && *gpu_word;
+    if (!on_gpu && !cpu_word) return SW_OK;
+    *(on_gpu ? gpu_word : &cpu_word) = 0;
+    return sw_fail(SW_ERROR_BOUNDS,
+                   "an index was out of range%s. No other memory was touched, but the results of "
+                   "that call are not valid.",
+                   on_gpu ? " in a GPU call that this thread queued" : "");
+}
+
+void sw_note_checked_call(bool is_pending) { has_pending_check = is_pending; }
+
+sw_status sw_check_indices(sw_queue queue) {
+    return has_pending_check ? sw_synchronize(queue) : SW_OK;
+}

@@ -1,0 +1,85 @@
+/* Gives a planner its scratch and boards, and makes its launches. */
+#include "backends/cuda/gpu.h"
+#include "base/numbers.h"
+#include "engine/call.h"
+
+enum { SCRATCH_ALIGNMENT = 16 };
+
+void *sw_plan_scratch(sw_plan *plan, int64_t bytes) {
+    size_t start = plan->scratch_bytes;
+    plan->scratch_bytes += (size_t)sw_round_up(bytes, SCRATCH_ALIGNMENT);
+    return plan->in_earnest && bytes ? plan->scratch + start : NULL;
+}
+
+void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step) {
+    plan->board_bytes = (size_t)sw_max((int64_t)plan->board_bytes, bytes);
+    step->board = plan->board;
+    step->tag = plan->tags++;
+}
+
+void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *step) {
+    if (!plan->in_earnest || plan->status != SW_OK || step->groups == 0) return;
+    memcpy(plan->argument, step, sizeof *step);
+    plan->status =
+        plan->session->backend->launch(plan->session, &plan->program->module, kernel,
+                                       sw_on_gpu(plan->session) ? blocks : step->groups, plan->argument);
+}
+
+static sw_status take_scratch(sw_session *session, size_t bytes, void **data) {
+    const sw_queue *queue = &session->queue;
+    if (bytes == 0) return SW_OK;
+    if (queue->scratch) {
+        *data = queue->scratch->data;
+        if (queue->scratch->size >= bytes && (uintptr_t)*data % SCRATCH_ALIGNMENT == 0) return SW_OK;
+        return sw_fail(SW_ERROR_MEMORY,
+                       "the scratch must have %zu bytes and be aligned to %d; it has %zu at %p",
+                       bytes, SCRATCH_ALIGNMENT, queue->scratch->size, *data);
+    }
+    if (!queue->allocator) return session->backend->allocate(session, bytes, data);
+    *data = queue->allocator->allocate(queue->allocator->context, bytes, queue->stream);
+    if (*data) return SW_OK;
+    return sw_fail(SW_ERROR_MEMORY, "the queue's allocator refused %zu bytes of scratch", bytes);
+}
+
+static sw_status give_back_scratch(sw_session *session, void *data) {
+    const sw_queue *queue = &session->queue;
+    if (!data || queue->scratch) return SW_OK;
+    if (!queue->allocator) return session->backend->release(session, data);
+    queue->allocator->release(queue->allocator->context, data, queue->stream);
+    return SW_OK;
+}
+
+sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, void *argument) {
+    const sw_queue *queue = &session->queue;
+    sw_plan sizing = {.recipe = &program->recipe,
+                      .limits = session->limits,
+                      .count = count,
+                      .session = session,
+                      .program = program,
+                      .argument = argument};
+    sw_plan plan = sizing;
+    program->recipe.family->plan(&sizing);
+    if (queue->scratch && !queue->scratch->data) {
+        queue->scratch->size = (size_t)sw_max(1, (int64_t)(sizing.scratch_bytes + sizing.board_bytes));
+        return SW_OK;
+    }
+
+    /* A graph replays its tags, and scratch holds anything, so a board there is cleared first. */
+    bool capturing = sw_on_gpu(session) && sw_cuda_is_capturing(session);
+    if (capturing && !atomic_exchange(&program->pinned, true)) program->users++;
+    if (sizing.board_bytes && !capturing && !queue->scratch && !queue->allocator)
+        plan.board = sw_cuda_stream_board(session, sizing.board_bytes, sizing.tags, &plan.tags);
+    size_t board_in_scratch = plan.board ? 0 : sizing.board_bytes;
+    void *scratch = NULL;
+    SW_TRY(take_scratch(session, sizing.scratch_bytes + board_in_scratch, &scratch));
+    plan.scratch = scratch;
+    if (board_in_scratch) {
+        plan.board = plan.scratch + sizing.scratch_bytes;
+        plan.tags = 1;
+        plan.status = sw_cuda_clear(session, plan.board, board_in_scratch);
+    }
+    plan.in_earnest = true;
+    program->recipe.family->plan(&plan);
+    sw_status released = give_back_scratch(session, scratch);
+    return plan.status != SW_OK ? plan.status : released;
+}

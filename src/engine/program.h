@@ -1,0 +1,45 @@
+/* Compiled programs, and the cache of them in memory. */
+#pragma once
+#include "backends/backend.h"
+
+#include <stdatomic.h>
+
+typedef struct sw_plan sw_plan;
+
+/* Kernels that compile together, and the planner that launches them. */
+typedef struct {
+    const char *source;
+    const char *kernels[SW_MAX_KERNELS + 1];
+    void (*plan)(sw_plan *plan);
+} sw_family;
+
+/* What was chosen when a program was written, and its planner must know. */
+typedef struct {
+    const sw_family *family;
+    int threads, shared_bytes; /* Of a block. */
+    int64_t group_items;       /* In a tile or a task's chunk. */
+    int64_t launch_groups;     /* The most tiles in one launch. */
+    int64_t resident_groups;   /* How many blocks the device runs at once. */
+    int64_t fan_in;            /* Of the tree over groups. */
+    int64_t accumulator_bytes;
+} sw_recipe;
+
+typedef struct sw_program {
+    sw_recipe recipe;
+    sw_module module;
+    int device;
+    bool checks_indices;
+    atomic_bool pinned; /* A CUDA graph may launch it at any time. */
+
+    atomic_int users;
+    uint64_t hash, last_use;
+    struct sw_program *next_in_bucket;
+    size_t key_size;
+    char key[];
+} sw_program;
+
+/* These two give a program that stays loaded until sw_release_program(). */
+sw_program *sw_find_program(const sw_buffer *key);
+sw_status sw_build_program(sw_session *session, const sw_buffer *key, const sw_recipe *recipe,
+                           const sw_buffer *source, bool checks_indices, sw_program **program);
+void sw_release_program(sw_program *program);

@@ -1,0 +1,86 @@
+#include "model/convert.h"
+#include "base/numbers.h"
+
+static const sw_type *integer_of(int64_t size, bool is_unsigned) {
+    return sw_scalar((is_unsigned ? SW_KIND_UINT8 : SW_KIND_INT8) + __builtin_ctzll(size));
+}
+
+/* The size of the smallest float that NumPy takes to hold the type's values, or their parts. */
+static int64_t float_size_for(const sw_type *type) {
+    return type->category <= SW_INTEGER ? sw_min(2 * type->size, 8) : type->alignment;
+}
+
+static const sw_type *promote_numbers(const sw_type *a, const sw_type *b, const void *unused) {
+    if (a->category > b->category) return promote_numbers(b, a, unused);
+    if (a->kind == b->kind || a->category == SW_LOGICAL) return sw_scalar(b->kind);
+    if (b->category == SW_INTEGER) {
+        if (a->is_unsigned == b->is_unsigned)
+            return integer_of(sw_max(a->size, b->size), a->is_unsigned);
+        int64_t size = sw_max(a->size << a->is_unsigned, b->size << b->is_unsigned);
+        return size > 8 ? SW_FLOAT64 : integer_of(size, false);
+    }
+    int64_t size = sw_max(float_size_for(a), float_size_for(b));
+    if (b->category == SW_COMPLEX) return size > 4 ? SW_COMPLEX128 : SW_COMPLEX64;
+    if (size == 2 && a->category == SW_INTEGER) return sw_scalar(b->kind);
+    return size > 4 ? SW_FLOAT64 : SW_FLOAT32;
+}
+
+/* A field's type survives promotion, byte order included, if it holds the other one. */
+static const sw_type *promote_fields(const sw_type *a, const sw_type *b, const void *unused) {
+    const sw_type *both = promote_numbers(a, b, unused);
+    return both->kind == a->kind ? a : both;
+}
+
+/* NULL if the conversion is allowed; else what to do about it. */
+static const char *number_objection(const sw_type *from, const sw_type *to,
+                                    sw_strictness strictness) {
+    if (strictness == SW_ANY_NUMBER) return NULL;
+    if (from->category > to->category) return "Cast the value in the operator.";
+    if (strictness == SW_MAY_NARROW || (from->category <= SW_INTEGER && to->category >= SW_REAL))
+        return NULL;
+    return promote_numbers(from->native, to->native, NULL) == to->native
+               ? NULL
+               : "Use the wider type there, or narrow the values on purpose.";
+}
+
+static bool reorders_names(const sw_type *from, const sw_type *to) {
+    if (!from->fields || !to->fields || from->native == to->native || sw_is_tuple(from))
+        return false;
+    for (int64_t i = 0; i < from->count; i++) {
+        if (strcmp(from->fields[i].name, to->fields[i].name) == 0) continue;
+        for (int64_t j = 0; j < to->count; j++)
+            if (strcmp(from->fields[i].name, to->fields[j].name) == 0) return true;
+    }
+    return false;
+}
+
+static const char *objection(const sw_type *from, const sw_type *to, sw_strictness strictness) {
+    if (sw_is_number(from) && sw_is_number(to)) return number_objection(from, to, strictness);
+    if (sw_is_number(from) || sw_is_number(to))
+        return "Numbers and records do not convert; make one from the other with sw.map.";
+    if (from->count != to->count || (from->kind != to->kind && !sw_is_tuple(from)))
+        return "Records convert by position, so they need the same structure.";
+    if (reorders_names(from, to))
+        return "The same names are in another order; rearrange them with sw.map.";
+    for (int64_t i = 0; i < (from->item ? 1 : from->count); i++) {
+        const char *found = objection(sw_part(from, i), sw_part(to, i), strictness);
+        if (found) return found;
+    }
+    return NULL;
+}
+
+sw_status sw_check_conversion(const sw_type *from, const sw_type *to, sw_strictness strictness,
+                              const char *what) {
+    const char *fix = objection(from, to, strictness);
+    if (!fix) return SW_OK;
+    return sw_fail(SW_ERROR_TYPE, "%s: cannot convert %s to %s. %s", what, SW_NAME_OF(from),
+                   SW_NAME_OF(to), fix);
+}
+
+const sw_type *sw_promote(const sw_type *a, const sw_type *b) {
+    if (!a || !b) return NULL;
+    if (sw_is_tuple(a) && !sw_is_number(b) && !sw_is_tuple(b)) return sw_promote(b, a);
+    if (sw_check_conversion(b, a, SW_ANY_NUMBER, "no common type") != SW_OK) return NULL;
+    if (sw_is_number(a)) return promote_numbers(a, b, NULL);
+    return sw_merge_numbers(a, b, promote_fields, NULL);
+}

@@ -1,0 +1,13 @@
+/* Which values may become which. sw_promote() is here too. */
+#pragma once
+#include "model/type.h"
+
+typedef enum {
+    SW_KEEP_VALUE, /* Only to a type that holds every value, or from an integer to a float. */
+    SW_MAY_NARROW, /* Also within integers, within floats and within complex numbers. */
+    SW_ANY_NUMBER, /* Any number to any number. */
+} sw_strictness;
+
+/* Records convert by position. On failure, the message starts with `what`. */
+sw_status sw_check_conversion(const sw_type *from, const sw_type *to, sw_strictness strictness,
+                              const char *what);

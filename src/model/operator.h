@@ -1,0 +1,40 @@
+/* Operators, and the types that they take and give. */
+#pragma once
+#include "model/convert.h"
+#include "model/signature.h"
+
+/* Built-ins for swath's own use. Over (key, index) records, they keep the first extreme key. */
+#define SW_FIRST_MINIMUM ((sw_op_kind)(SW_LOGICAL_OR + 1))
+#define SW_FIRST_MAXIMUM ((sw_op_kind)(SW_LOGICAL_OR + 2))
+
+/* What a name in an operator's source stands for: a type, or the view of a captured array. */
+typedef struct {
+    const char *name;
+    const sw_type *type;
+    int capture; /* The array's index among the captures, or -1. */
+} sw_binding;
+
+/* An operator with the types of one use. */
+typedef struct {
+    const sw_op *op;
+    sw_signature signature; /* Of SW_OP_SOURCE. */
+    sw_binding *bindings;
+    int binding_count;
+    const sw_type **parameters; /* Operands, then captures; NULL for a captured array. */
+    int operand_count;
+    const sw_type *result;
+} sw_typed_op;
+
+/* Checks what can be checked without types. */
+sw_status sw_check_op(const sw_op *op);
+/* `wanted` is the type that the result will be stored as, or NULL if that is open. */
+sw_status sw_type_op(sw_arena *arena, const sw_op *op, const sw_type *const *operands, int count,
+                     const sw_type *wanted, sw_typed_op *typed);
+
+static inline bool sw_is_logical(sw_op_kind kind) {
+    return kind == SW_LOGICAL_AND || kind == SW_LOGICAL_OR;
+}
+
+static inline bool sw_is_arithmetic(sw_op_kind kind) {
+    return kind == SW_ADD || kind == SW_MULTIPLY;
+}

@@ -1,0 +1,105 @@
+#include "model/shape.h"
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+sw_iter sw_array(const void *data, const sw_type *type, int64_t count) {
+    return (sw_iter){
+        .kind = SW_ITER_ARRAY, .type = type, .data = (void *)data, .ndim = 1, .count = count};
+}
+
+sw_iter sw_strided(const void *data, const sw_type *type, int ndim, const int64_t *shape,
+                   const int64_t *strides) {
+    sw_iter iter = sw_array(data, type, -1);
+    iter.ndim = ndim;
+    iter.shape = shape;
+    iter.strides = strides;
+    return iter;
+}
+
+sw_iter sw_value(const void *value, const sw_type *type) {
+    return (sw_iter){.kind = SW_ITER_VALUE, .type = type, .data = (void *)value};
+}
+
+sw_shape_text sw_describe_shape(const sw_shape *shape) {
+    sw_shape_text result = {"("};
+    size_t end = 1;
+    for (int d = 0; d < shape->ndim && end < sizeof result.text - 24; d++)
+        end += (size_t)sprintf(result.text + end, "%s%" PRId64, d ? ", " : "", shape->length[d]);
+    memcpy(result.text + end, ")", 2);
+    return result;
+}
+
+static sw_status count_items(sw_shape *shape) {
+    int64_t nonzero = 1;
+    bool empty = false;
+    for (int d = 0; d < shape->ndim; d++) {
+        empty |= shape->length[d] == 0;
+        if (shape->length[d] < 0 ||
+            __builtin_mul_overflow(nonzero, sw_max(shape->length[d], 1), &nonzero))
+            return sw_fail(SW_ERROR_VALUE, "the shape %s is negative or has 2^63 items or more",
+                           sw_describe_shape(shape).text);
+    }
+    shape->count = empty ? 0 : nonzero;
+    return SW_OK;
+}
+
+sw_status sw_broadcast(sw_shape *shape, const sw_shape *other) {
+    int ndim = (int)sw_max(shape->ndim, other->ndim);
+    int64_t lengths[SW_MAX_DIMS];
+    for (int back = 1; back <= ndim; back++) {
+        int64_t a = back <= shape->ndim ? shape->length[shape->ndim - back] : 1;
+        int64_t b = back <= other->ndim ? other->length[other->ndim - back] : 1;
+        if (a != b && a != 1 && b != 1)
+            return sw_fail(SW_ERROR_VALUE, "the shapes %s and %s do not broadcast together",
+                           sw_describe_shape(shape).text, sw_describe_shape(other).text);
+        lengths[ndim - back] = a == 1 ? b : a;
+    }
+    shape->ndim = ndim;
+    memcpy(shape->length, lengths, (size_t)ndim * sizeof *lengths);
+    return count_items(shape);
+}
+
+static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
+    if (!iter->type) return sw_fail(SW_ERROR_TYPE, "the type is NULL (%s)", sw_last_error());
+    if (iter->type->item)
+        return sw_fail(SW_ERROR_TYPE, "expected numbers or records, got %s. Make it a field.",
+                       SW_NAME_OF(iter->type));
+    if (iter->ndim < 0 || iter->ndim > SW_MAX_DIMS || (iter->ndim > 1 && !iter->shape))
+        return sw_fail(SW_ERROR_VALUE, "expected a shape of at most %d dimensions, got %d",
+                       SW_MAX_DIMS, iter->ndim);
+    shape->ndim = iter->ndim;
+    for (int d = 0; d < iter->ndim; d++)
+        shape->length[d] = iter->shape ? iter->shape[d] : iter->count;
+    SW_TRY(count_items(shape));
+    bool reads_memory = iter->kind == SW_ITER_VALUE || (iter->kind == SW_ITER_ARRAY && shape->count);
+    return reads_memory && !iter->data ? sw_fail(SW_ERROR_VALUE, "the data pointer is NULL") : SW_OK;
+}
+
+static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth) {
+    switch (iter->kind) {
+    case SW_ITER_ARRAY:
+    case SW_ITER_VALUE:
+    case SW_ITER_COUNTING: return shape_of_leaf(iter, shape);
+    case SW_ITER_MAP:
+    case SW_ITER_ZIP:
+    case SW_ITER_MAP_OUTPUT: break;
+    default: return sw_fail(SW_ERROR_VALUE, "expected a sequence, such as sw_array() makes");
+    }
+    if (!iter->parts || iter->part_count < 1)
+        return sw_fail(SW_ERROR_VALUE, "expected at least one input");
+    if (depth == SW_MAX_NESTING)
+        return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
+    SW_TRY(shape_at_depth(&iter->parts[0], shape, depth + 1));
+    for (int i = 1; i < iter->part_count; i++) {
+        sw_shape part;
+        SW_TRY(shape_at_depth(&iter->parts[i], &part, depth + 1));
+        SW_TRY(sw_broadcast(shape, &part));
+    }
+    return SW_OK;
+}
+
+sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
+    return shape_at_depth(iter, shape, 0);
+}
