@@ -1,6 +1,5 @@
 """Runs every example as a user would, and checks what it prints."""
 
-import importlib.util
 import os
 import subprocess
 import sys
@@ -36,10 +35,6 @@ def output_of(name, *arguments, **environment):
     return result.stdout
 
 
-def on_emulator():
-    return "emulator" in os.environ.get("SWATH_CUDA_DRIVER", "")
-
-
 OUTPUTS = {
     "moving_average.py": "moving average: [16.0, 17.0, 16.0, 18.0, 16.0, 20.0]\n",
     "pixels.py": "NumPy: (64, 254, 241)\n",
@@ -58,9 +53,8 @@ def test_output_without_gpu(name):
     assert output_of(name, **NO_GPU) == OUTPUTS[name]
 
 
-def test_pixels_with_cupy():
-    if on_emulator() or not sw.gpu_count() or not importlib.util.find_spec("cupy"):
-        pytest.skip("needs CuPy and a real GPU")
+def test_pixels_with_cupy(real_gpu):
+    pytest.importorskip("cupy")
     assert output_of("pixels.py") == OUTPUTS["pixels.py"] + "CuPy: (64, 254, 241)\n"
 
 
