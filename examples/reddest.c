@@ -13,7 +13,7 @@ int main(void) {
                                     SW_FIELD(Rgba, b, SW_UINT8), SW_FIELD(Rgba, a, SW_UINT8));
     sw_op redder = sw_c_op("Rgba redder(Rgba x, Rgba y) { return x.r > y.r ? x : y; }");
 
-    Rgba best;
+    Rgba best = {0};
     if (sw_reduce(sw_cpu(), sw_array(colours, rgba, 4), sw_array(&best, rgba, 1), redder, NULL)) {
         fprintf(stderr, "%s\n", sw_last_error());
         return 1;
