@@ -229,6 +229,8 @@ SW_API sw_status sw_download(sw_queue queue, void *host, const void *from, size_
 /* Waits for the queue. Returns SW_ERROR_BOUNDS if an operator in this thread's GPU calls used a
  * bad index; without a wait, the thread's next call after the fault returns it and does nothing. */
 SW_API sw_status sw_synchronize(sw_queue queue);
+/* The same for every stream of every GPU that swath has used. */
+SW_API sw_status sw_synchronize_all(void);
 /* The same, but only if the thread's latest call checks indices and was not captured in a graph. */
 SW_API sw_status sw_check_indices(sw_queue queue);
 

@@ -1,5 +1,5 @@
 /* Queues, and memory on their devices. */
-#include "backends/backend.h"
+#include "backends/cuda/gpu.h"
 #include "engine/faults.h"
 
 sw_queue sw_cpu(void) { return (sw_queue){.device = SW_CPU}; }
@@ -47,5 +47,10 @@ sw_status sw_synchronize(sw_queue queue) {
     sw_session session;
     SW_TRY(sw_enter(&session, queue));
     SW_TRY(leave_with(&session, session.backend->synchronize(&session)));
+    return sw_take_fault();
+}
+
+sw_status sw_synchronize_all(void) {
+    SW_TRY(sw_cuda_drain());
     return sw_take_fault();
 }

@@ -180,6 +180,18 @@ static sw_status synchronize(sw_session *session) {
                            "waiting for the GPU");
 }
 
+sw_status sw_cuda_drain(void) {
+    for (int ordinal = 0; ordinal < SW_MAX_GPUS; ordinal++) {
+        if (!gpus[ordinal].is_open) continue;
+        sw_session session;
+        SW_TRY(sw_enter(&session, (sw_queue){.device = ordinal}));
+        CUresult result = sw_driver.cuCtxSynchronize();
+        sw_leave(&session);
+        SW_TRY(sw_driver_check(result, "waiting for the GPU"));
+    }
+    return SW_OK;
+}
+
 /* The driver has read ordinary host memory when it returns, but reads pinned memory later. */
 static sw_status transfer(sw_session *session, void *to, const void *from, size_t bytes,
                           bool to_host) {

@@ -12,6 +12,8 @@ enum { SW_ANY_DEVICE = -2 };
  * managed and pinned memory, which all can use. */
 int sw_cuda_locate(const void *address);
 
+/* Waits for all work on the GPUs that have been entered. */
+sw_status sw_cuda_drain(void);
 bool sw_cuda_is_capturing(sw_session *session);
 sw_status sw_cuda_clear(sw_session *session, void *data, size_t bytes);
 /* Zeroed host memory that kernels can write, and that is never freed. */

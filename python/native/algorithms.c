@@ -1,0 +1,112 @@
+/* Call.run(): the core's algorithms, by number. */
+#include "base/numbers.h"
+#include "core.h"
+
+enum { MOST_ARGUMENTS = 10 };
+
+typedef struct {
+    sw_iter iter; /* Zero for None. A tuple of inputs is in `parts`. */
+    sw_op op;
+    const sw_op *optional_op;
+    const sw_type *type;
+    bool flag;
+} argument;
+
+static sw_status reduce(sw_queue queue, const argument *a) {
+    sw_fold fold = {.init = a[3].iter, .accumulator = a[4].type};
+    return sw_reduce(queue, a[0].iter, a[1].iter, a[2].op, &fold);
+}
+
+static sw_status scan(sw_queue queue, const argument *a) {
+    sw_fold fold = {a[3].iter, a[4].type, a[5].flag, a[6].flag};
+    return sw_scan(queue, a[0].iter, a[1].iter, a[2].op, &fold);
+}
+
+static sw_status transform(sw_queue queue, const argument *a) {
+    return sw_transform(queue, a[0].iter.parts, a[0].iter.part_count, a[1].iter, a[2].op);
+}
+
+static sw_status copy(sw_queue queue, const argument *a) {
+    return sw_copy(queue, a[0].iter, a[1].iter);
+}
+
+static sw_status argmin(sw_queue queue, const argument *a) {
+    return sw_argmin(queue, a[0].iter, a[1].iter, a[2].optional_op);
+}
+
+static sw_status argmax(sw_queue queue, const argument *a) {
+    return sw_argmax(queue, a[0].iter, a[1].iter, a[2].optional_op);
+}
+
+/* Arguments are: i an input, I a tuple of them, o an output, p an operator, t a dtype, f a flag. */
+typedef struct {
+    const char *name, *arguments;
+    sw_status (*run)(sw_queue queue, const argument *arguments);
+} algorithm;
+
+static const algorithm algorithms[] = {
+    {"REDUCE", "iopit", reduce}, {"SCAN", "iopitff", scan},  {"TRANSFORM", "Iop", transform},
+    {"COPY", "io", copy},        {"ARGMIN", "iop", argmin}, {"ARGMAX", "iop", argmax},
+};
+
+PyObject *algorithm_numbers(void) {
+    PyObject *numbers = PyDict_New();
+    for (size_t i = 0; numbers && i < SW_COUNT_OF(algorithms); i++) {
+        PyObject *number = PyLong_FromSize_t(i);
+        if (!number || PyDict_SetItemString(numbers, algorithms[i].name, number) < 0)
+            Py_CLEAR(numbers);
+        Py_XDECREF(number);
+    }
+    return numbers;
+}
+
+static bool lower_argument(Lowering *lowering, char kind, PyObject *object, argument *lowered) {
+    *lowered = (argument){0};
+    if (object == Py_None) return true;
+    switch (kind) {
+    case 'I':
+        return lower_sequences(lowering, object, false, &lowered->iter.parts,
+                               &lowered->iter.part_count);
+    case 'p': lowered->optional_op = &lowered->op; return lower_op(lowering, object, &lowered->op);
+    case 't': return (lowered->type = type_of(object, NULL));
+    case 'f': lowered->flag = PyObject_IsTrue(object); return !PyErr_Occurred();
+    default: return lower_sequence(lowering, object, kind == 'o', &lowered->iter);
+    }
+}
+
+/* False if Python raised; otherwise `status` is the core's answer. */
+static bool attempt(Call *call, const algorithm *chosen, PyObject *const *objects,
+                    bool copies_inputs, sw_status *status) {
+    int64_t room[128];
+    Lowering lowering = {call, copies_inputs, NULL, {.next = (char *)room, .left = sizeof room}};
+    argument arguments[MOST_ARGUMENTS];
+    sw_queue queue = queue_of(call);
+    bool ready = true;
+    for (int i = 0; ready && chosen->arguments[i]; i++)
+        ready = lower_argument(&lowering, chosen->arguments[i], objects[i], &arguments[i]);
+    if (ready && call->foreign) ready = follow_foreign(call);
+    if (ready) {
+        PyThreadState *state = PyEval_SaveThread();
+        *status = chosen->run(queue, arguments);
+        PyEval_RestoreThread(state);
+        if (*status != SW_OK && (*status != SW_ERROR_OVERLAP || copies_inputs))
+            ready = raise_status(*status);
+    }
+    end_lowering(&lowering);
+    return ready;
+}
+
+FAST_FUNCTION(run_algorithm) {
+    Call *call = (Call *)self;
+    size_t number = count ? PyLong_AsSize_t(args[0]) : SIZE_MAX;
+    if (number >= SW_COUNT_OF(algorithms))
+        return PyErr_Format(PyExc_ValueError, "expected the number of an algorithm");
+    const algorithm *chosen = &algorithms[number];
+    sw_status status = SW_OK;
+    if (!has_arguments(count - 1, (Py_ssize_t)strlen(chosen->arguments)) ||
+        !attempt(call, chosen, args + 1, false, &status) ||
+        (status == SW_ERROR_OVERLAP && !attempt(call, chosen, args + 1, true, &status)) ||
+        (call->foreign && !hold_foreign(call)))
+        return NULL;
+    Py_RETURN_NONE;
+}

@@ -1,0 +1,159 @@
+/* A call's device and stream, and its arrays: those that come in and those that it makes. */
+#include "core.h"
+
+#include <structmember.h>
+
+PyTypeObject *call_type;
+
+/* The legacy default stream has the handles 0 and 1. */
+static void *one_spelling(void *stream) { return stream == (void *)1 ? NULL : stream; }
+
+sw_queue queue_of(Call *call) {
+    if (call->device == SOME_GPU || (call->device == SW_ANY_DEVICE && call->stream_was_given))
+        call->device = 0;
+    if (call->device == SW_ANY_DEVICE) call->device = sw_default_queue().device;
+    return (sw_queue){.device = call->device, .stream = call->stream};
+}
+
+static bool check_device(Call *call, const View *view, const char *argument) {
+    bool on_cpu = view->device == SW_CPU;
+    if (call->device == SW_ANY_DEVICE || (call->device == SOME_GPU && !on_cpu))
+        call->device = view->device;
+    if (call->device == view->device && !(on_cpu && call->stream_was_given)) return true;
+    Py_XDECREF(call_hook("_devices", "refuse_mix", "(sii)", argument, view->device,
+                         call->device == view->device ? SOME_GPU : call->device));
+    return false;
+}
+
+static bool is_true(PyObject *library, int field) {
+    return PyTuple_GetItem(library, field) == Py_True;
+}
+
+bool admit(Call *call, View *view, const char *argument) {
+    if (view->device == SW_ANY_DEVICE) return true;
+    if (!check_device(call, view, argument)) return false;
+    bool is_first = !call->first;
+    if (is_first) call->first = (View *)Py_NewRef((PyObject *)view);
+    if (view->device == SW_CPU) return true;
+
+    void *stream = call->first_stream;
+    bool follows_library = is_true(view->library, LIBRARY_OWNS_ORDER);
+    if ((is_first || !follows_library || view->library != call->first->library) &&
+        !stream_of(view, &stream))
+        return false;
+    stream = one_spelling(stream);
+    if (is_first) call->first_stream = stream;
+    if (is_first && !call->stream_was_given) call->stream = stream;
+    if (follows_library && stream == call->stream) return true;
+    if (!call->foreign && !(call->foreign = PyList_New(0))) return false;
+    return PyList_Append(call->foreign, (PyObject *)view) == 0;
+}
+
+static FAST_FUNCTION(begin) {
+    if (!has_arguments(count, 2)) return NULL;
+    release_finished();
+    int device = SW_ANY_DEVICE;
+    void *stream = NULL;
+    if (args[0] != Py_None || args[1] != Py_None) {
+        PyObject *parsed = call_hook("_devices", "parse_options", "(OO)", args[0], args[1]);
+        bool is_parsed = parsed && PyArg_ParseTuple(parsed, "Ki", &stream, &device);
+        Py_XDECREF(parsed);
+        if (!is_parsed) return NULL;
+    }
+    Call *call = (Call *)PyType_GenericAlloc(call_type, 0);
+    if (!call) return NULL;
+    call->device = device;
+    call->stream = one_spelling(stream);
+    call->stream_was_given = args[0] != Py_None;
+    return (PyObject *)call;
+}
+
+static PyObject *admitted(Call *call, PyObject *view, const char *argument) {
+    if (view && !admit(call, (View *)view, argument)) Py_CLEAR(view);
+    return view;
+}
+
+static FAST_FUNCTION(input) {
+    const char *argument = has_arguments(count, 2) ? PyUnicode_AsUTF8AndSize(args[1], NULL) : NULL;
+    if (!argument) return NULL;
+    PyObject *view = view_of(args[0]);
+    if (view != Py_None) return admitted((Call *)self, view, argument);
+    Py_DECREF(view);
+    return call_hook("_inputs", "other_input", "(OOO)", self, args[0], args[1]);
+}
+
+static PyObject *output(PyObject *self, PyObject *out) {
+    PyObject *view = view_of(out);
+    if (view != Py_None) return admitted((Call *)self, view, "out");
+    Py_DECREF(view);
+    return call_hook("_inputs", "other_output", "(OO)", self, out);
+}
+
+/* An array of the first array's library, or None if that cannot hold the result. */
+static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) {
+    const sw_type *type = type_of(dtype, NULL);
+    int64_t lengths[SW_MAX_DIMS];
+    int ndim = type ? numbers_from(shape, lengths) : -1;
+    if (ndim < 0) return NULL;
+    PyObject *library = call->first ? call->first->library : NULL;
+    bool is_numpy = !library || PyTuple_GetItem(library, LIBRARY_DESCRIBE) == Py_None;
+    if (queue_of(call).device == SW_CPU && (is_numpy || ndim == 0)) {
+        if (!type->has_halves)
+            return PyArray_Empty(ndim, lengths, (PyArray_Descr *)Py_NewRef(dtype), 0);
+        PyObject *array = call_hook("_libraries", "empty_numpy", "(OO)", shape, dtype);
+        if (array != Py_None) return array;
+        Py_DECREF(array);
+    }
+    PyObject *empty = library ? PyTuple_GetItem(library, LIBRARY_EMPTY) : Py_None;
+    if (empty == Py_None) return Py_NewRef(Py_None);
+    return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, NULL);
+}
+
+static FAST_FUNCTION(empty) {
+    if (!has_arguments(count, 2)) return NULL;
+    Call *call = (Call *)self;
+    PyObject *array = empty_in_library(call, args[0], args[1]);
+    if (array == Py_None) {
+        Py_DECREF(array);
+        array = call_hook("_array", "new_array", "(OOiN)", args[0], args[1], call->device,
+                          PyLong_FromVoidPtr(call->stream));
+    }
+    PyObject *view = array ? admitted(call, view_of(array), "out") : NULL;
+    PyObject *pair = view ? PyTuple_Pack(2, array, view) : NULL;
+    if (view) ((View *)view)->iter.flags |= SW_OWNS_PADDING;
+    Py_XDECREF(array);
+    Py_XDECREF(view);
+    return pair;
+}
+
+static PyObject *result(PyObject *self, PyObject *array) {
+    sw_queue queue = queue_of((Call *)self);
+    if (PyArray_Check(array)) return PyArray_Return((PyArrayObject *)Py_NewRef(array));
+    PyThreadState *state = PyEval_SaveThread();
+    sw_status status = sw_check_indices(queue);
+    PyEval_RestoreThread(state);
+    return status == SW_OK ? Py_NewRef(array) : raise_status(status);
+}
+
+static void destroy(PyObject *self) {
+    Py_XDECREF((PyObject *)((Call *)self)->first);
+    Py_XDECREF(((Call *)self)->foreign);
+    free_instance(self);
+}
+
+static PyMethodDef methods[] = {
+    FAST_ENTRY("input", input), {"output", output, METH_O, NULL},  FAST_ENTRY("empty", empty),
+    FAST_ENTRY("run", run_algorithm), {"result", result, METH_O, NULL}, {0},
+};
+
+static PyMemberDef members[] = {{"device", T_INT, offsetof(Call, device), READONLY, NULL},
+                                {"stream", T_ULONGLONG, offsetof(Call, stream), READONLY, NULL},
+                                {0}};
+
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, destroy}, {Py_tp_methods, methods}, {Py_tp_members, members}, {0}};
+
+PyType_Spec call_spec = {"swath._core.Call", sizeof(Call), 0,
+                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+
+PyMethodDef call_functions[] = {FAST_ENTRY("begin", begin), {0}};

@@ -1,0 +1,140 @@
+/* swath._core: the warm path of the Python face. python/swath/_core.pyi describes it from the
+ * outside. What is rare or done once is left to Python functions, called hooks here. */
+#pragma once
+#define Py_LIMITED_API 0x030b0000
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL swath_numpy_api
+#ifndef SW_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include "backends/cuda/gpu.h"
+#include "model/shape.h"
+
+#include <stdio.h>
+
+#define FAST_FUNCTION(name)                                                                        \
+    PyObject *name(PyObject *self __attribute__((unused)), PyObject *const *args, Py_ssize_t count)
+#define FAST_ENTRY(python_name, function)                                                          \
+    { python_name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
+
+/* ---- support.c ---- */
+
+/* Calls `swath.<module>.<name>` with Py_BuildValue's arguments, which must make a tuple. */
+PyObject *call_hook(const char *module, const char *name, const char *format, ...);
+/* Raises the core's latest error, and returns NULL. */
+PyObject *raise_status(sw_status status);
+bool has_arguments(Py_ssize_t count, Py_ssize_t expected);
+PyObject *tuple_of(const int64_t *numbers, int count);
+/* Returns how many, or -1. */
+int numbers_from(PyObject *sequence, int64_t numbers[SW_MAX_DIMS]);
+void free_instance(PyObject *self);
+
+/* ---- types.c ---- */
+
+/* Sets `own`, if given, to a borrowed reference to the dtype in swath's spelling. */
+const sw_type *type_of(PyObject *dtype, PyObject **own);
+extern PyMethodDef type_functions[];
+
+/* ---- view.c ---- */
+
+/* The fields of swath._libraries.Library. */
+enum { LIBRARY_DESCRIBE, LIBRARY_STREAM, LIBRARY_EMPTY, LIBRARY_EXCHANGE, LIBRARY_OWNS_ORDER };
+
+/* An array of any library, or a value on the host. */
+typedef struct {
+    PyObject_HEAD
+    sw_iter iter;
+    int device;
+    void *stream; /* That its producer named, if its library has no current one. */
+    PyObject *owner, *library, *dtype;
+    int64_t shape[SW_MAX_DIMS], strides[SW_MAX_DIMS];
+} View;
+
+extern PyType_Spec view_spec;
+extern PyTypeObject *view_type;
+/* A new reference; to None if `object` is no array. */
+PyObject *view_of(PyObject *object);
+/* `strides` may be NULL for C order. */
+View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const int64_t *shape,
+                const int64_t *strides, PyObject *dtype, int device);
+/* A value for a NumPy scalar or an array of one item. */
+View *value_of(PyObject *object);
+extern PyMethodDef view_functions[];
+
+/* ---- dlpack.c ---- */
+
+bool stream_by_exchange(PyObject *library, int device, void **stream);
+extern PyMethodDef dlpack_functions[];
+
+/* ---- operator.c ---- */
+
+typedef struct {
+    PyObject_HEAD
+    sw_op op;
+    PyObject *texts; /* Owns the source and the types' names. */
+} Operator;
+
+extern PyType_Spec operator_spec;
+extern PyTypeObject *operator_type;
+
+/* ---- call.c ---- */
+
+/* A GPU that the first array will name. */
+enum { SOME_GPU = -3 };
+
+/* Where one call runs, which its arrays and options decide. */
+typedef struct {
+    PyObject_HEAD
+    int device; /* SW_ANY_DEVICE until something decides. */
+    void *stream;
+    bool stream_was_given;
+    View *first;
+    void *first_stream;
+    PyObject *foreign; /* Views whose own stream is another, or that nothing else keeps alive. */
+} Call;
+
+extern PyType_Spec call_spec;
+extern PyTypeObject *call_type;
+sw_queue queue_of(Call *call);
+/* Checks that the call can use the view, and lets the view decide what is still open. */
+bool admit(Call *call, View *view, const char *argument);
+extern PyMethodDef call_functions[];
+
+/* ---- ordering.c ---- */
+
+bool stream_of(const View *view, void **stream);
+/* Before and after a call that has foreign views. */
+bool follow_foreign(Call *call);
+bool hold_foreign(Call *call);
+/* Drops what earlier calls held, as far as their work has ended. */
+void release_finished(void);
+
+/* ---- lower.c ---- */
+
+/* Turns Python's descriptions into the core's, for one attempt at a call. */
+typedef struct {
+    Call *call; /* NULL to learn types only. */
+    bool copies_inputs;
+    PyObject *held;
+    sw_arena arena;
+} Lowering;
+
+bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter);
+bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw_iter **iters,
+                     int *count);
+/* An Operator, or a pair of one and its captures. */
+bool lower_op(Lowering *lowering, PyObject *object, sw_op *op);
+void end_lowering(Lowering *lowering);
+
+/* ---- algorithms.c ---- */
+
+FAST_FUNCTION(run_algorithm);
+PyObject *algorithm_numbers(void);
+
+/* ---- memory.c ---- */
+
+extern PyMethodDef memory_functions[];

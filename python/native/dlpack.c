@@ -1,0 +1,113 @@
+/* Arrays that come by DLPack: as a capsule, or through a library's C exchange table. The layouts
+ * here are those of dlpack.h, version 1. */
+#include "core.h"
+
+enum { DL_CPU = 1, DL_CUDA = 2, DL_PINNED = 3, DL_MANAGED = 13, DL_READ_ONLY = 1 };
+
+typedef struct {
+    char *data;
+    int32_t device_type, device_id, ndim;
+    uint8_t code, bits;
+    uint16_t lanes;
+    int64_t *shape, *strides;
+    uint64_t byte_offset;
+} dl_tensor;
+
+typedef struct dl_managed {
+    dl_tensor tensor;
+    void *context;
+    void (*deleter)(struct dl_managed *);
+} dl_managed;
+
+typedef struct dl_versioned {
+    uint32_t major, minor;
+    void *context;
+    void (*deleter)(struct dl_versioned *);
+    uint64_t flags;
+    dl_tensor tensor;
+} dl_versioned;
+
+typedef struct dl_exchange {
+    uint32_t major, minor;
+    struct dl_exchange *older;
+    void *allocate, *managed_from_object, *managed_to_object;
+    int (*tensor_from_object)(void *object, dl_tensor *tensor); /* May be NULL. */
+    int (*current_stream)(int32_t device_type, int32_t device_id, void **stream);
+} dl_exchange;
+
+/* A borrowed reference. */
+static PyObject *dtype_of(const dl_tensor *tensor) {
+    static PyObject *known[8][32]; /* By code and bytes. */
+    bool is_plain = tensor->code < 8 && tensor->bits % 8 == 0 && tensor->lanes == 1;
+    PyObject **slot = is_plain ? &known[tensor->code][tensor->bits / 8] : NULL;
+    if (slot && *slot) return *slot;
+    PyObject *dtype =
+        call_hook("_dtypes", "from_dlpack", "(iii)", tensor->code, tensor->bits, tensor->lanes);
+    if (slot) *slot = dtype;
+    return dtype;
+}
+
+static View *view_of_tensor(PyObject *owner, PyObject *library, const dl_tensor *tensor) {
+    bool on_gpu = tensor->device_type == DL_CUDA || tensor->device_type == DL_MANAGED;
+    if (!on_gpu && tensor->device_type != DL_CPU && tensor->device_type != DL_PINNED)
+        return (View *)PyErr_Format(
+            PyExc_TypeError, "the array is on DLPack device type %d; swath runs on CPUs and CUDA",
+            tensor->device_type);
+    PyObject *dtype = dtype_of(tensor);
+    View *view = dtype ? make_view(owner, library, tensor->data + tensor->byte_offset, tensor->ndim,
+                                   tensor->shape, NULL, dtype, on_gpu ? tensor->device_id : SW_CPU)
+                       : NULL;
+    for (int d = 0; view && tensor->strides && d < tensor->ndim; d++)
+        view->strides[d] = tensor->strides[d] * (tensor->bits / 8);
+    return view;
+}
+
+static const dl_exchange *exchange_in(PyObject *capsule) {
+    const dl_exchange *table = PyCapsule_GetPointer(capsule, "dlpack_exchange_api");
+    while (table && table->major != 1) table = table->older;
+    return table && table->tensor_from_object ? table : NULL;
+}
+
+static PyObject *can_exchange(PyObject *self, PyObject *capsule) {
+    (void)self;
+    return PyBool_FromLong(PyCapsule_IsValid(capsule, "dlpack_exchange_api") &&
+                           exchange_in(capsule));
+}
+
+static FAST_FUNCTION(view_by_exchange_function) {
+    if (!has_arguments(count, 2)) return NULL;
+    dl_tensor tensor;
+    const dl_exchange *table = exchange_in(PyTuple_GetItem(args[1], LIBRARY_EXCHANGE));
+    if (!table || table->tensor_from_object(args[0], &tensor) != 0) return NULL;
+    return (PyObject *)view_of_tensor(args[0], args[1], &tensor);
+}
+
+bool stream_by_exchange(PyObject *library, int device, void **stream) {
+    const dl_exchange *table = exchange_in(PyTuple_GetItem(library, LIBRARY_EXCHANGE));
+    return table && table->current_stream(DL_CUDA, device, stream) == 0;
+}
+
+/* The view keeps the capsule unconsumed, so the capsule's own destructor ends the loan. */
+static FAST_FUNCTION(view_of_capsule) {
+    if (!has_arguments(count, 3)) return NULL;
+    PyObject *owner = args[0], *library = args[1], *capsule = args[2];
+    if (PyCapsule_IsValid(capsule, "dltensor")) {
+        const dl_managed *managed = PyCapsule_GetPointer(capsule, "dltensor");
+        return (PyObject *)view_of_tensor(owner, library, &managed->tensor);
+    }
+    const dl_versioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+    if (!managed) return NULL;
+    if (managed->major != 1)
+        return PyErr_Format(PyExc_TypeError, "the array has DLPack version %u; swath reads 1",
+                            managed->major);
+    View *view = view_of_tensor(owner, library, &managed->tensor);
+    if (view && managed->flags & DL_READ_ONLY) view->iter.flags |= SW_READ_ONLY;
+    return (PyObject *)view;
+}
+
+PyMethodDef dlpack_functions[] = {
+    {"can_exchange", can_exchange, METH_O, NULL},
+    FAST_ENTRY("view_by_exchange", view_by_exchange_function),
+    FAST_ENTRY("view_of_capsule", view_of_capsule),
+    {0},
+};

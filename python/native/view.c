@@ -1,0 +1,180 @@
+/* One description for the arrays of every library. */
+#include "core.h"
+
+#include <structmember.h>
+
+PyTypeObject *view_type;
+
+View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const int64_t *shape,
+                const int64_t *strides, PyObject *dtype, int device) {
+    const sw_type *type = type_of(dtype, &dtype);
+    if (type && ndim > SW_MAX_DIMS)
+        PyErr_Format(PyExc_ValueError, "an array may have at most %d dimensions, got %d",
+                     SW_MAX_DIMS, ndim);
+    View *view = type && ndim <= SW_MAX_DIMS ? PyObject_New(View, view_type) : NULL;
+    if (!view) return NULL;
+    uint64_t count = 1;
+    for (int d = ndim - 1; d >= 0; d--) {
+        view->shape[d] = shape[d];
+        view->strides[d] = strides ? strides[d] : (int64_t)(count * (uint64_t)type->size);
+        count *= (uint64_t)shape[d];
+    }
+    view->iter = sw_strided(data, type, ndim, view->shape, view->strides);
+    view->iter.count = (int64_t)count;
+    view->iter.flags = SW_ON_QUEUE;
+    view->device = device;
+    view->stream = NULL;
+    view->owner = Py_NewRef(owner);
+    view->library = Py_NewRef(library);
+    view->dtype = Py_NewRef(dtype);
+    return view;
+}
+
+static View *view_of_numpy(PyObject *object, PyObject *library) {
+    PyArrayObject *array = (PyArrayObject *)object;
+    View *view = make_view(object, library, PyArray_DATA(array), PyArray_NDIM(array),
+                           PyArray_DIMS(array), PyArray_STRIDES(array),
+                           (PyObject *)PyArray_DESCR(array), SW_CPU);
+    if (view && !PyArray_ISWRITEABLE(array)) view->iter.flags |= SW_READ_ONLY;
+    return view;
+}
+
+static PyObject *library_of(PyObject *object) {
+    static PyObject *known; /* type -> Library or None */
+    if (!known && !(known = PyDict_New())) return NULL;
+    PyObject *type = (PyObject *)Py_TYPE(object), *library = PyDict_GetItemWithError(known, type);
+    if (library) return Py_NewRef(library);
+    if (PyErr_Occurred()) return NULL;
+    /* Programs that make classes without end must not make this grow without end. */
+    if (PyDict_Size(known) > 1024) PyDict_Clear(known);
+    library = call_hook("_libraries", "library_for", "(O)", type);
+    if (library && PyDict_SetItem(known, type, library) < 0) Py_CLEAR(library);
+    return library;
+}
+
+PyObject *view_of(PyObject *object) {
+    if (Py_TYPE(object) == view_type) return Py_NewRef(object);
+    PyObject *library = library_of(object), *view;
+    if (!library || library == Py_None) return library;
+    PyObject *describe = PyTuple_GetItem(library, LIBRARY_DESCRIBE);
+    if (describe == Py_None)
+        view = (PyObject *)view_of_numpy(object, library);
+    else
+        view = PyObject_CallFunctionObjArgs(describe, object, library, NULL);
+    Py_DECREF(library);
+    return view;
+}
+
+static View *value_as(PyObject *object, PyObject *dtype) {
+    PyObject *array = PyArray_FromAny(object, (PyArray_Descr *)Py_XNewRef(dtype), 0, 0, 0, NULL);
+    if (!array) return NULL;
+    PyArrayObject *numpy = (PyArrayObject *)array;
+    View *view = NULL;
+    if (PyArray_SIZE(numpy) == 1)
+        view = make_view(array, Py_None, PyArray_DATA(numpy), 0, NULL, NULL,
+                         (PyObject *)PyArray_DESCR(numpy), SW_ANY_DEVICE);
+    else
+        PyErr_Format(PyExc_ValueError, "expected one value, got %zd", PyArray_SIZE(numpy));
+    if (view) view->iter.kind = SW_ITER_VALUE;
+    Py_DECREF(array);
+    return view;
+}
+
+View *value_of(PyObject *object) { return value_as(object, NULL); }
+
+static PyObject *view_function(PyObject *self, PyObject *object) {
+    (void)self;
+    return view_of(object);
+}
+
+static FAST_FUNCTION(value_function) {
+    if (count == 2 && !PyArray_DescrCheck(args[1]))
+        return PyErr_Format(PyExc_TypeError, "expected a dtype");
+    if (count != 2 && !has_arguments(count, 1)) return NULL;
+    return (PyObject *)value_as(args[0], count == 2 ? args[1] : NULL);
+}
+
+static FAST_FUNCTION(view_at) {
+    if (!has_arguments(count, 9)) return NULL;
+    int64_t shape[SW_MAX_DIMS], strides[SW_MAX_DIMS];
+    int ndim = numbers_from(args[3], shape);
+    if (ndim < 0) return NULL;
+    if (args[4] != Py_None && numbers_from(args[4], strides) != ndim)
+        return PyErr_Occurred() ? NULL
+                                : PyErr_Format(PyExc_ValueError, "expected %d strides", ndim);
+    void *data = PyLong_AsVoidPtr(args[2]), *stream = PyLong_AsVoidPtr(args[8]);
+    int device = (int)PyLong_AsLong(args[6]), is_read_only = PyObject_IsTrue(args[7]);
+    if (PyErr_Occurred()) return NULL;
+    View *view = make_view(args[0], args[1], data, ndim, shape, args[4] == Py_None ? NULL : strides,
+                           args[5], device);
+    if (view) view->stream = stream;
+    if (view && is_read_only) view->iter.flags |= SW_READ_ONLY;
+    return (PyObject *)view;
+}
+
+static PyObject *broadcast_shape(PyObject *self, PyObject *views) {
+    (void)self;
+    Lowering lowering = {0};
+    sw_iter zipped = {.kind = SW_ITER_ZIP};
+    sw_shape shape;
+    PyObject *result = NULL;
+    if (lower_sequences(&lowering, views, false, &zipped.parts, &zipped.part_count)) {
+        sw_status status = sw_shape_of(&zipped, &shape);
+        result = status == SW_OK ? tuple_of(shape.length, shape.ndim) : raise_status(status);
+    }
+    end_lowering(&lowering);
+    return result;
+}
+
+PyMethodDef view_functions[] = {
+    {"view", view_function, METH_O, NULL},
+    FAST_ENTRY("value", value_function),
+    FAST_ENTRY("view_at", view_at),
+    {"broadcast_shape", broadcast_shape, METH_O, NULL},
+    {0},
+};
+
+static void destroy(PyObject *self) {
+    View *view = (View *)self;
+    Py_DECREF(view->owner);
+    Py_DECREF(view->library);
+    Py_DECREF(view->dtype);
+    free_instance(self);
+}
+
+enum { SHAPE, STRIDES, READ_ONLY, STREAM };
+
+static PyObject *get(PyObject *self, void *which) {
+    const View *view = (View *)self;
+    void *stream;
+    switch ((intptr_t)which) {
+    case SHAPE: return tuple_of(view->shape, view->iter.ndim);
+    case STRIDES: return tuple_of(view->strides, view->iter.ndim);
+    case READ_ONLY: return PyBool_FromLong(view->iter.flags & SW_READ_ONLY);
+    default: return stream_of(view, &stream) ? PyLong_FromVoidPtr(stream) : NULL;
+    }
+}
+
+static PyGetSetDef properties[] = {
+    {"shape", get, NULL, NULL, (void *)SHAPE},
+    {"strides", get, NULL, NULL, (void *)STRIDES},
+    {"read_only", get, NULL, NULL, (void *)READ_ONLY},
+    {"stream", get, NULL, NULL, (void *)STREAM},
+    {0},
+};
+
+static PyMemberDef members[] = {
+    {"owner", T_OBJECT_EX, offsetof(View, owner), READONLY, NULL},
+    {"library", T_OBJECT_EX, offsetof(View, library), READONLY, NULL},
+    {"dtype", T_OBJECT_EX, offsetof(View, dtype), READONLY, NULL},
+    {"device", T_INT, offsetof(View, device), READONLY, NULL},
+    {"size", T_LONGLONG, offsetof(View, iter.count), READONLY, NULL},
+    {"address", T_ULONGLONG, offsetof(View, iter.data), READONLY, NULL},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, destroy}, {Py_tp_getset, properties}, {Py_tp_members, members}, {0}};
+
+PyType_Spec view_spec = {"swath._core.View", sizeof(View), 0,
+                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};

@@ -1,0 +1,5 @@
+"""`python -m swath` shows the configuration."""
+
+from . import show_config
+
+show_config()

@@ -1,0 +1,63 @@
+"""Configuration, the kernel cache, and waiting."""
+
+import os
+from typing import Any, NamedTuple
+
+from . import _core
+from ._devices import parse_options
+
+# In the order of sw_option.
+_OPTIONS = ("threads", "cache_bytes", "small_tiles", "portable")
+
+
+class CacheInfo(NamedTuple):
+    compiles: int  # In this process.
+    disk_hits: int  # In this process.
+    loaded: int  # Programs in memory.
+    disk_entries: int
+    disk_bytes: int
+    directory: str | None
+
+
+def cache_info() -> CacheInfo:
+    return CacheInfo(*_core.cache_info())
+
+
+def clear_cache() -> None:
+    """Drops all compiled kernels, in memory and on disk, except those in CUDA graphs."""
+    _core.clear_cache()
+
+
+def show_config() -> None:
+    """Prints the back ends, versions and cache; and if no GPU was found, why."""
+    print(_core.config(), end="")
+
+
+def gpu_count() -> int:
+    return _core.gpu_count()
+
+
+def set_option(name: str, value: int) -> None:
+    """Sets an option for this process; see docs/configuration.md."""
+    if name not in _OPTIONS:
+        raise ValueError(f"expected one of the options {', '.join(_OPTIONS)}, got {name!r}")
+    _core.set_option(_OPTIONS.index(name), value)
+
+
+def synchronize(stream: Any = None, *, device: Any = None) -> None:
+    """Waits for one stream, or for all GPU work, and raises if an index was out of range."""
+    handle, ordinal = parse_options(stream, device)
+    _core.synchronize(max(ordinal, 0), handle, stream is None)
+
+
+def locate_nvrtc() -> bytes | None:
+    """For the core, when the system's loader has no NVRTC: the one from pip, conda or a toolkit."""
+    try:
+        from cuda import pathfinder  # type: ignore[import-not-found, import-untyped, unused-ignore]
+    except ImportError:
+        return None
+    try:
+        path = pathfinder.load_nvidia_dynamic_lib("nvrtc").abs_path
+    except pathfinder.DynamicLibNotFoundError:
+        return None
+    return os.fsencode(path) if path else None

@@ -1,0 +1,102 @@
+from typing import Any, final
+
+import numpy as np
+
+from ._libraries import Library
+
+VERSION: str
+CPU: int
+ANY_DEVICE: int  # Of a value on the host, which any device can take; or of a call, undecided.
+SOME_GPU: int
+
+REDUCE: int
+SCAN: int
+TRANSFORM: int
+COPY: int
+ARGMIN: int
+ARGMAX: int
+
+_Shape = tuple[int, ...]
+
+@final
+class View:
+    """An array of any library, or a value on the host."""
+
+    owner: Any
+    library: Library
+    dtype: np.dtype[Any]
+    device: int
+    size: int
+    address: int
+    shape: _Shape
+    strides: _Shape
+    read_only: bool
+    stream: int
+
+@final
+class Operator:
+    def __new__(
+        cls, kind: int, source: str | None, types: tuple[tuple[str, np.dtype[Any]], ...]
+    ) -> Operator: ...
+
+_Bound = Operator | tuple[Operator, tuple[Any, ...]]
+
+@final
+class Call:
+    """One call of an algorithm. Its arrays decide its device and stream as they are admitted."""
+
+    device: int
+    stream: int
+    def input(self, x: Any, argument: str, /) -> View: ...
+    def output(self, out: Any, /) -> View: ...
+    def empty(self, shape: _Shape, dtype: np.dtype[Any], /) -> tuple[Any, View]: ...
+    def run(self, algorithm: int, /, *arguments: Any) -> None: ...
+    def result(self, array: Any, /) -> Any:
+        """Waits if an index may have been bad, and makes a 0-d NumPy array a scalar."""
+
+def begin(stream: Any, device: Any, /) -> Call: ...
+
+# Views
+def view(x: Any, /) -> View | None: ...
+def value(x: Any, dtype: np.dtype[Any] = ..., /) -> View: ...
+def view_at(
+    owner: Any,
+    library: Library,
+    address: int,
+    shape: _Shape,
+    strides: _Shape | None,
+    dtype: np.dtype[Any],
+    device: int,
+    read_only: bool,
+    stream: int,
+    /,
+) -> View: ...
+def can_exchange(table: Any, /) -> bool: ...
+def view_by_exchange(array: Any, library: Library, /) -> View: ...
+def view_of_capsule(owner: Any, library: Library, capsule: Any, /) -> View: ...
+def broadcast_shape(views: tuple[View, ...], /) -> _Shape: ...
+
+# Types, as handles
+def number_type(kind: int, swapped: bool, /) -> int: ...
+def subarray_type(item: int, count: int, /) -> int: ...
+def record_type(size: int, fields: list[tuple[str, int, int]], /) -> int: ...
+def type_facts(handle: int, /) -> tuple[int, int, int, int, int, list[tuple[str, int, int]], int]:
+    """Kind, swapped, size, count, item, fields and native type."""
+
+def promote(a: int, b: int, /) -> int: ...
+def fold_type(item: int, op: _Bound, init: int | None, /) -> int: ...
+def result_type(op: _Bound, operands: list[int], /) -> int: ...
+def member_name(field: str, /) -> str: ...
+
+# Memory
+def allocate(device: int, stream: int, freeing_stream: int, size: int, /) -> tuple[Any, int]: ...
+def transfer(device: int, stream: int, to: int, source: int, size: int, to_host: bool, /) -> None: ...
+def synchronize(device: int, stream: int, everything: bool, /) -> None: ...
+def locate(address: int, /) -> int: ...
+
+# Configuration
+def config() -> str: ...
+def gpu_count() -> int: ...
+def cache_info() -> tuple[int, int, int, int, int, str | None]: ...
+def clear_cache() -> None: ...
+def set_option(option: int, value: int, /) -> None: ...

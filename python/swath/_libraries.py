@@ -1,0 +1,158 @@
+"""What swath needs of each array library: to read its arrays, know its stream, and make more."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._core import View, view_at
+from ._dtypes import BFLOAT16, DType, for_numpy, is_record
+
+Shape = tuple[int, ...]
+
+
+class Library(NamedTuple):
+    """The extension reads these by position."""
+
+    describe: Callable[[Any, "Library"], View] | None  # None: NumPy, which the extension reads.
+    stream: Callable[[int], int] | None = None  # The current one of a device.
+    empty: Callable[[View, Shape, DType], Any] | None = None  # Gives None for a dtype it lacks.
+    exchange: Any = None  # DLPack's C table, which also gives the current stream.
+    owns_order: bool = False  # Memory that is dropped is reused only in the order of its stream.
+
+
+NUMPY = Library(None)
+
+
+def empty_numpy(shape: Shape, dtype: DType) -> np.ndarray[Any, Any] | None:
+    dtype = for_numpy(dtype)
+    return None if dtype == BFLOAT16 else np.empty(shape, dtype)
+
+
+def _cupy(cupy: Any) -> Library:
+    ndarray, current_device = cupy.ndarray, cupy.cuda.runtime.getDevice
+    current_stream = cupy.cuda.get_current_stream
+
+    def describe(a: Any, library: Library) -> View:
+        data = a.data
+        return view_at(a, library, data.ptr, a.shape, a.strides, a.dtype, data.device_id, False, 0)
+
+    def empty(like: View, shape: Shape, dtype: DType) -> Any:
+        if current_device() != like.device:
+            with cupy.cuda.Device(like.device):
+                return empty(like, shape, dtype)
+        if dtype.itemsize == 2 and dtype == BFLOAT16 and (dtype := for_numpy(dtype)) == BFLOAT16:
+            return None
+        try:
+            return ndarray(shape, dtype)
+        except (TypeError, ValueError):
+            return None
+
+    return Library(describe, lambda device: current_stream(device).ptr, empty, owns_order=True)
+
+
+def _torch(torch: Any) -> Library:
+    table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+    if not _core.can_exchange(table):
+        table = None
+    dtypes: dict[DType, Any] = {BFLOAT16: torch.bfloat16}
+
+    def describe(tensor: Any, library: Library) -> View:
+        if tensor.requires_grad:
+            raise TypeError("swath does not record gradients. Pass tensor.detach().")
+        if tensor.is_conj() or tensor.is_neg():
+            raise TypeError(
+                "the tensor's conjugation or negation is pending. "
+                "Pass tensor.resolve_conj().resolve_neg()."
+            )
+        try:
+            if table:
+                return _core.view_by_exchange(tensor, library)
+            return _core.view_of_capsule(tensor, library, torch.utils.dlpack.to_dlpack(tensor))
+        except (BufferError, RuntimeError) as error:
+            raise TypeError(f"swath cannot read this tensor: {error}") from None
+
+    def empty(like: View, shape: Shape, dtype: DType) -> Any:
+        if dtype not in dtypes:
+            plain = dtype.isnative and not is_record(dtype)
+            dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
+        kind = dtypes[dtype]
+        return kind and like.owner.new_empty(shape, dtype=kind)
+
+    return Library(describe, lambda d: torch.cuda.current_stream(d).cuda_stream, empty, table, True)
+
+
+def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:
+    """np.dtype() would turn the unnamed gaps into fields."""
+    layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "itemsize": 0}
+    for name, kind, *shape in descr:
+        part = _record_from_descr(kind) if isinstance(kind, list) else np.dtype(kind)
+        part = np.dtype((part, *shape)) if shape else part
+        if name:
+            layout["names"].append(name if isinstance(name, str) else name[1])
+            layout["formats"].append(part)
+            layout["offsets"].append(layout["itemsize"])
+        layout["itemsize"] += part.itemsize
+    layout["itemsize"] = size or layout["itemsize"]
+    return np.dtype(layout)  # type: ignore[call-overload, no-any-return]
+
+
+def _describe_cuda_interface(array: Any, library: Library) -> View:
+    facts = array.__cuda_array_interface__
+    if facts.get("mask") is not None:
+        raise TypeError("swath does not take masked arrays")
+    dtype = np.dtype(facts["typestr"])
+    if dtype.kind == "V":
+        own = getattr(array, "dtype", None)
+        descr = facts.get("descr", [])
+        dtype = own if isinstance(own, np.dtype) else _record_from_descr(descr, dtype.itemsize)
+    address, read_only = facts["data"]
+    device = _core.locate(address)
+    if device == _core.CPU:
+        raise ValueError("the array's __cuda_array_interface__ points to host memory")
+    shape, strides = tuple(facts["shape"]), facts.get("strides")
+    stream = facts.get("stream") or 0
+    strides = strides and tuple(strides) or None
+    return view_at(array, library, address, shape, strides, dtype, max(device, 0), read_only, stream)
+
+
+def _describe_dlpack(array: Any, library: Library) -> View:
+    """The producer orders its work before the legacy default stream, which the view then names."""
+    try:
+        try:
+            capsule = array.__dlpack__(max_version=(1, 0))
+        except TypeError:
+            capsule = array.__dlpack__()
+    except (BufferError, TypeError, ValueError) as error:
+        if hasattr(array, "__cuda_array_interface__"):
+            return _describe_cuda_interface(array, library)
+        raise TypeError(f"swath cannot read this {type(array).__name__}: {error}") from None
+    return _core.view_of_capsule((array, capsule), library, capsule)
+
+
+def _describe_own(array: Any, _: Library) -> View:
+    view: View = array.__swath_view__()
+    return view
+
+
+CUDA_INTERFACE = Library(_describe_cuda_interface)
+OWN = Library(_describe_own, owns_order=True)
+_made: dict[str, Library] = {}
+
+
+def library_for(kind: type) -> Library | None:
+    """The library of arrays of this class, or None if its instances are not known to be arrays."""
+    if issubclass(kind, np.ndarray):
+        if "numpy.ma" in sys.modules and issubclass(kind, np.ma.MaskedArray):
+            raise TypeError("swath does not take masked arrays. Pass x.filled() or x.compressed().")
+        return NUMPY
+    if hasattr(kind, "__swath_view__"):
+        return OWN
+    for module, array_class, make in (("cupy", "ndarray", _cupy), ("torch", "Tensor", _torch)):
+        if issubclass(kind, getattr(sys.modules.get(module), array_class, ())):
+            return _made.setdefault(module, make(sys.modules[module]))
+    if hasattr(kind, "__dlpack__"):
+        return Library(_describe_dlpack)
+    return CUDA_INTERFACE if hasattr(kind, "__cuda_array_interface__") else None

@@ -1,0 +1,149 @@
+"""The three kinds of operator: built-in, C source, and Python functions."""
+
+import functools
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._core import Operator
+from ._dtypes import DType, as_dtype
+from ._inputs import WEAK_KINDS, any_view
+from ._translate import operator_key, translate
+
+# What the extension takes: an operator, alone or with the values that it captures.
+Bound: TypeAlias = Operator | tuple[Operator, tuple[Any, ...]]
+# Reads an operator's captures anew. None means that it was compiled for other ones.
+Binder: TypeAlias = Callable[[Any], Bound | None]
+
+_SOURCE = 0
+
+
+class Builtin:
+    """An operator that applies field by field to records. Calling it calls NumPy's ufunc."""
+
+    def __init__(self, kind: int, name: str) -> None:
+        self.key = self.compiled = Operator(kind, None, ())
+        self.__name__ = name
+        self.__wrapped__ = getattr(np, name)
+
+    def __call__(self, a: Any, b: Any) -> Any:
+        return self.__wrapped__(a, b)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def __repr__(self) -> str:
+        return f"sw.{self.__name__}"
+
+
+# Numbered as sw_op_kind.
+add = Builtin(1, "add")
+multiply = Builtin(2, "multiply")
+minimum = Builtin(3, "minimum")
+maximum = Builtin(4, "maximum")
+bitwise_and = Builtin(5, "bitwise_and")
+bitwise_or = Builtin(6, "bitwise_or")
+bitwise_xor = Builtin(7, "bitwise_xor")
+logical_and = Builtin(8, "logical_and")
+logical_or = Builtin(9, "logical_or")
+
+_BUILTINS = (
+    *(add, multiply, minimum, maximum),
+    *(bitwise_and, bitwise_or, bitwise_xor, logical_and, logical_or),
+)
+_SYNONYMS: dict[int, Builtin] = {
+    **{id(builtin.__wrapped__): builtin for builtin in _BUILTINS},
+    id(operator.add): add,
+    id(operator.mul): multiply,
+    id(operator.and_): bitwise_and,
+    id(operator.or_): bitwise_or,
+    id(operator.xor): bitwise_xor,
+    id(min): minimum,
+    id(max): maximum,
+}
+
+
+class CSource:
+    """An operator in C, from `c_op`."""
+
+    def __init__(self, source: str, captures: tuple[Any, ...], types: Mapping[str, Any]) -> None:
+        named = tuple((name, as_dtype(kind)) for name, kind in types.items())
+        views = tuple(
+            _core.value(capture) if type(capture) in WEAK_KINDS else any_view(capture, "captures")
+            for capture in captures
+        )
+        self.compiled = Operator(_SOURCE, source, named)
+        self.captures = views
+        self.key = (source, named, *((v.dtype, v.device == _core.ANY_DEVICE) for v in views))
+
+
+def c_op(source: str, *captures: Any, types: Mapping[str, Any] | None = None) -> CSource:
+    """An operator from C functions, of which the last is called; see docs/operators.md.
+
+    `captures` are values and arrays for the parameters that follow the operands. `types` names
+    the record types that the source uses and its signature does not bind.
+    """
+    if not isinstance(source, str):
+        raise TypeError(f"c_op: expected C source as a str, got {type(source).__name__}")
+    return CSource(source, captures, types or {})
+
+
+@functools.lru_cache(maxsize=256)
+def _field_reader(names: tuple[str, ...]) -> Any:
+    """The names are the function's constants; its source holds only placeholders for them."""
+    reads = ", ".join(f"item['{index}']" for index in range(len(names)))
+    reader = eval(f"lambda item: ({reads})", {})
+    code = reader.__code__
+    constants = tuple(names[int(c)] if isinstance(c, str) else c for c in code.co_consts)
+    reader.__code__ = code.replace(co_consts=constants, co_name="key")
+    return reader
+
+
+def key_function(key: Any) -> Any:
+    """The operator for a `key=`: a field name, a list of them, or an operator."""
+    if not isinstance(key, str | list | tuple):
+        return key
+    names = (key,) if isinstance(key, str) else tuple(key)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"argument 'key': expected field names or a function, got {key!r}")
+    return _field_reader(names)
+
+
+def builtin_for(op: Any) -> Builtin | None:
+    return op if type(op) is Builtin else _SYNONYMS.get(id(op))
+
+
+def key_of(op: Any) -> Hashable:
+    """Equal for operators that may share their specialisations."""
+    if type(op) is Builtin or type(op) is CSource:
+        return op.key
+    if builtin := _SYNONYMS.get(id(op)):
+        return builtin.key
+    if not callable(op):
+        raise TypeError(
+            "expected a function, sw.c_op(source) or a built-in such as sw.add as the operator, "
+            f"got {type(op).__name__}"
+        )
+    return operator_key(op)
+
+
+def specialise(op: Any, operands: tuple[DType, ...], *, associative: bool = False) -> Binder:
+    """Prepares `op` for these types. The result serves any operator with the same key."""
+    if builtin := builtin_for(op):
+        return lambda _: builtin.compiled
+    if isinstance(op, CSource):
+        return lambda other: (other.compiled, other.captures)
+    translation = translate(op, operands, associative=associative)
+    compiled = Operator(_SOURCE, translation.source, tuple(translation.types.items()))
+    read_captures = translation.captures
+    if read_captures is None:
+        return lambda _: compiled
+
+    def bind(other: Any) -> Bound | None:
+        captures = read_captures(other)
+        return None if captures is None else (compiled, captures)
+
+    return bind

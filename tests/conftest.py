@@ -1,0 +1,128 @@
+"""Runs each test that takes `backend` on the CPU and on a GPU, which is real if there is one."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from numpy.lib.array_utils import byte_bounds
+
+import swath as sw
+
+BUILD = Path(__file__).parent.parent / "build"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--gpu", choices=["cuda", "emulator"], help="default: cuda if there is a GPU")
+
+
+def has_real_gpu():
+    tool = shutil.which("nvidia-smi")
+    return bool(tool) and b"GPU 0" in subprocess.run([tool, "-L"], capture_output=True).stdout
+
+
+def pytest_configure(config):
+    config.option.gpu = config.option.gpu or ("cuda" if has_real_gpu() else "emulator")
+    os.environ.setdefault("SWATH_CACHE_DIR", str(BUILD / "kernel-cache"))
+    if config.option.gpu == "emulator":
+        emulator = str(BUILD / "libswath_emulator.so")
+        os.environ["SWATH_CUDA_DRIVER"] = os.environ["SWATH_NVRTC"] = emulator
+
+
+def pytest_report_header(config):
+    return f"gpu: {config.option.gpu}"
+
+
+class Backend:
+    def __init__(self, device, is_real):
+        self.device = device
+        self.is_gpu = device != "cpu"
+        self.is_emulated = self.is_gpu and not is_real
+
+    def put(self, array):
+        """A copy of a NumPy array on this device, with its strides, padding and alignment."""
+        array = np.asarray(array)
+        if array.size == 0:
+            return sw.asarray(array, device=self.device) if self.is_gpu else array.copy()
+        return self.put_views(array)[0]
+
+    def put_views(self, *arrays):
+        """Like `put`, for views of one buffer, which still share their memory afterwards."""
+        low = min(byte_bounds(array)[0] for array in arrays)
+        high = max(byte_bounds(array)[1] for array in arrays)
+        span = {"version": 3, "data": (low, True), "shape": (high - low,), "typestr": "|u1"}
+        room = np.zeros(high - low + 32, np.uint8)
+        start = (low - (0 if self.is_gpu else room.ctypes.data)) % 16
+        room[start : start + high - low] = np.asarray(SimpleNamespace(__array_interface__=span))
+        if not self.is_gpu:
+            return [
+                np.ndarray(a.shape, a.dtype, room, start + a.ctypes.data - low, a.strides)
+                for a in arrays
+            ]
+        memory = sw.asarray(room[: start + high - low], device=self.device)
+        base = memory.__cuda_array_interface__["data"][0] + start - low
+        return [self._view(memory, base, array) for array in arrays]
+
+    @staticmethod
+    def _view(memory, base, array):
+        interface = {
+            "version": 3,
+            "data": (base + array.ctypes.data, False),
+            "shape": array.shape,
+            "strides": array.strides,
+            "typestr": f"|V{array.itemsize}",
+        }
+        holder = SimpleNamespace(__cuda_array_interface__=interface, dtype=array.dtype, base=memory)
+        return sw.asarray(holder)
+
+    def get(self, result):
+        """A result as NumPy has it: an array, or a scalar for one value."""
+        if isinstance(result, tuple):
+            return tuple(map(self.get, result))
+        if not self.is_gpu:
+            assert isinstance(result, np.ndarray | np.generic)
+            return result
+        assert result.device.startswith("cuda")
+        return result.get()[()]
+
+
+@pytest.fixture
+def gpu(request):
+    assert sw.gpu_count() > 0, sw._core.config()
+    return Backend("cuda", request.config.option.gpu == "cuda")
+
+
+@pytest.fixture
+def real_gpu(gpu):
+    if gpu.is_emulated:
+        pytest.skip("needs a real GPU")
+    return gpu
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def backend(request):
+    return Backend("cpu", True) if request.param == "cpu" else request.getfixturevalue("gpu")
+
+
+@pytest.fixture
+def option():
+    """Sets options of swath until the test ends."""
+    defaults = {"cache_bytes": 256 << 20}
+    changed = set()
+
+    def change(name, value):
+        changed.add(name)
+        sw.set_option(name, value)
+
+    yield change
+    for name in changed:
+        sw.set_option(name, int(os.environ.get(f"SWATH_{name.upper()}", defaults.get(name, 0))))
+
+
+@pytest.fixture
+def small_tiles(option):
+    """Tiles of 64 to 1024 items, a 4-ary tree of them, and launches of 64 tiles."""
+    option("small_tiles", 1)
