@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import swath as sw
+from swath._dtypes import BFLOAT16
 from swath._translate import translate
 
 WHOLE = np.arange(-9, 40)
@@ -244,6 +245,7 @@ def test_calls():
             chain(n),
             power(n, 3),
             operator.sub(n, 2),
+            sw.maximum(n, 2),
             calls,
         )
 
@@ -286,7 +288,7 @@ def test_builtins(backend):
             (min(x, 1), max(x, -1, n), abs(x), abs(n), round(x), round(x, 1), round(n, -1)),
             (float(n), bool(x), divmod(n, 3), divmod(x, -2), pow(n, 7), 2**-2 * n**0, float("inf")),
             (n.bit_count(), n.bit_length(), math.gcd(n, 12), math.isqrt(n * n + abs(n))),
-            (np.iinfo(np.int16).max, np.finfo("f4").eps, math.pi),
+            (np.iinfo(np.int16).max, np.finfo("f4").eps, math.pi, x / 2**70, x * 10**40),
         )
 
     agrees(op, REAL, backend=backend)
@@ -501,3 +503,11 @@ def test_other_indices_are_checked(backend):
     for bad in (4, -5, 2**40, -(2**63)):
         with pytest.raises(IndexError):
             backend.get(sw.transform(op, backend.put(poses), backend.put(np.full(8, bad))))
+
+
+def test_bfloat16_rounds_after_each_operation(backend):
+    def op(x):
+        return np.float32(x + 2.0**-8 + 2.0**-8), np.float32(x + 2.0**-7)
+
+    ones = sw.transform(lambda x: x, backend.put(np.ones(2, "f4")), dtype=BFLOAT16)
+    assert sw.transform(op, ones).get().tolist() == [(1, 1 + 2**-7)] * 2

@@ -114,6 +114,15 @@ def test_a_constant_index_out_of_range():
         attempt("return x.v[4]")
 
 
+def test_a_constructor_of_the_users_is_not_skipped():
+    class Doubled(Pair):
+        def __init__(self, a, b):
+            super().__init__(2 * a, 2 * b)
+
+    with pytest.raises(sw.CompileError, match="its own __init__"):
+        translate(lambda x: Doubled(x.n, 1), (RECORD,))
+
+
 def test_wrong_arity():
     with pytest.raises(TypeError, match="takes 1 argument but is given 2"):
         translate(lambda a: a, (RECORD, RECORD))

@@ -10,8 +10,10 @@ from collections.abc import Hashable
 from types import FunctionType, MethodType
 from typing import Any
 
+from swath._dtypes import DType
+
 from . import associativity, calls, intrinsics, places, stores
-from .datatypes import DType, from_dtype
+from .datatypes import from_dtype
 from .faults import Fault, mistyped
 from .program import Program
 from .reader import ROOT, Captures

@@ -251,7 +251,7 @@ def _split(instructions: list[Instruction], position_of: dict[int, int]) -> list
     block_at = {start: number for number, start in enumerate(starts)}
     blocks = []
     for number, start in enumerate(starts[:-1]):
-        body = instructions[start : starts[number + 1]]
+        body = _fold_powers(instructions[start : starts[number + 1]])
         name, value, line = body[-1]
         if name in ENDINGS:
             target = block_at[position_of[value]] if name in JUMPS else value
@@ -259,6 +259,19 @@ def _split(instructions: list[Instruction], position_of: dict[int, int]) -> list
         else:
             blocks.append(Block(body, ("jump", number + 1, line)))
     return blocks
+
+
+def _fold_powers(body: list[Instruction]) -> list[Instruction]:
+    """CPython makes 2**64 a constant but leaves 2**70 to run time, where here it would wrap."""
+    folded: list[Instruction] = []
+    for name, value, line in body:
+        if name == "binary" and value == "**":
+            match folded[-2:]:
+                case [("constant", int(base), _), ("constant", int(power), _)] if 0 < power < 1024:
+                    folded[-2:] = [("constant", base**power, line)]
+                    continue
+        folded.append((name, value, line))
+    return folded
 
 
 def _mark_loops(blocks: list[Block]) -> None:

@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable, Sequence
 from types import CodeType, FunctionType, MethodType
 
+from swath._struct import Struct
+
 from . import intrinsics, outside
 from .bytecode import local_names
 from .datatypes import RecordType
@@ -37,6 +39,9 @@ def call(program: Program, callee: Value, arguments: Sequence[Value], keywords: 
         return call_function(program, callee, outside.code_of(program, callee), arguments, keywords)
     record = outside.struct_type(program, callee)
     if record:
+        inherited = f"{{}}.__init__ is {program.reader.hold(Struct.__init__)}"
+        if not outside.observe(program, callee, inherited, target.__init__ is Struct.__init__):
+            raise unsupported(f"calling {callee}, which has its own __init__,", "Use a function.")
         return _construct(program, target.__name__, record, arguments, keywords)
     if type(target) is functools.partial:
         return _call_partial(program, callee, arguments, keywords)
@@ -48,7 +53,7 @@ def call(program: Program, callee: Value, arguments: Sequence[Value], keywords: 
     if isinstance(inspect.getattr_static(type(target), "__call__", None), FunctionType):
         function = outside.reach(program, callee, type(target).__call__, "type({}).__call__")
         return call(program, function, [callee, *arguments], keywords)
-    raise unsupported(f"calling {callee}", "docs/python-operators.md lists what can be called.")
+    raise unsupported(f"calling {callee}", "See docs/python-operators.md for what can be called.")
 
 
 def call_function(

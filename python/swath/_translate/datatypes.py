@@ -1,15 +1,13 @@
 """The types of values in C, and how they correspond to NumPy's dtypes."""
 
 from collections.abc import Hashable, Iterator
-from typing import Any
 
 import numpy as np
+
 from swath._core import member_name
-from swath._dtypes import BFLOAT16
+from swath._dtypes import BFLOAT16, DType
 
 from .faults import unsupported
-
-DType = np.dtype[Any]
 
 
 class DataType:

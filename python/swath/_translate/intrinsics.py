@@ -15,7 +15,7 @@ import numpy as np
 
 from . import arrays, builtin, maths
 from .arithmetic import ARITHMETIC, COMPARISONS
-from .datatypes import BRAIN_FLOAT16, NUMBER_TYPES, DataType
+from .datatypes import BRAIN_FLOAT16, INT64, NUMBER_TYPES, UINT64, DataType
 from .faults import mistyped
 from .maths import Intrinsic
 from .operations import elementwise
@@ -55,6 +55,8 @@ _INTRINSICS: dict[Any, Intrinsic] = {
     **_named(np, maths.NUMPY | arrays.NUMPY),
     **_named(operator, _OPERATORS),
     **{function: maths.infix(symbol) for symbol, function in (ARITHMETIC | COMPARISONS).items()},
+    np.longlong: partial(_cast, INT64),
+    np.ulonglong: partial(_cast, UINT64),
     **{function: partial(_describe, function) for function in (np.dtype, np.finfo, np.iinfo)},
     **{
         of.dtype.type: partial(_cast, of) for of in NUMBER_TYPES.values() if of is not BRAIN_FLOAT16

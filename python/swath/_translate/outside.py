@@ -11,6 +11,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
+
 from swath._core import view
 from swath._struct import Struct
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from .datatypes import ArrayType, DataType, DType, RecordType, Scalar
+from swath._dtypes import DType
+
+from .datatypes import ArrayType, DataType, RecordType, Scalar
 from .reader import Reader
 from .values import Captured, Heap, Keywords, Mutable, Number, Value
 
