@@ -510,4 +510,4 @@ def test_bfloat16_rounds_after_each_operation(backend):
         return np.float32(x + 2.0**-8 + 2.0**-8), np.float32(x + 2.0**-7)
 
     ones = sw.transform(lambda x: x, backend.put(np.ones(2, "f4")), dtype=BFLOAT16)
-    assert sw.transform(op, ones).get().tolist() == [(1, 1 + 2**-7)] * 2
+    assert sw.asarray(sw.transform(op, ones)).get().tolist() == [(1, 1 + 2**-7)] * 2

@@ -4,45 +4,55 @@
 #include "common/prelude.h"
 
 #ifdef __cplusplus
-template <class A, class B = A> struct sw_real { using type = double; };
-template <> struct sw_real<float, float> { using type = float; };
+template <class... Arguments> struct sw_real { using type = double; };
+template <> struct sw_real<float> { using type = float; };
+template <class... Rest> struct sw_real<float, float, Rest...> : sw_real<float, Rest...> {};
 
-template <class Single, class Double, class First, class... Rest>
-SW_FUNCTION auto sw_math(Single in_float, Double in_double, First first, Rest... rest) {
-    if constexpr ((sizeof(typename sw_real<First>::type) + ... +
-                   sizeof(typename sw_real<Rest>::type)) == 4 * (1 + sizeof...(Rest)))
-        return in_float(first, rest...);
-    else
-        return in_double(double(first), double(rest)...);
-}
-#define SW_MATH(name, like, ...)                                                                   \
-    sw_math([](auto... x) { return name##f(x...); }, [](auto... x) { return (name)(x...); },       \
-            __VA_ARGS__)
-#define SW_LET(name, value) auto name = (value)
-#define SW_EVALUATE(steps, result)                                                                 \
-    [&] {                                                                                          \
-        steps;                                                                                     \
-        return result;                                                                             \
-    }()
+template <class... Arguments>
+typename sw_real<Arguments...>::type sw_common_real(Arguments... arguments);
+#define SW_AS_REAL(x, ...) static_cast<decltype(sw_common_real(__VA_ARGS__))>(x)
+#define SW_MATH1(name, x) (name)(SW_AS_REAL(x, x))
+#define SW_MATH2(name, x, y) (name)(SW_AS_REAL(x, x, y), SW_AS_REAL(y, x, y))
+#define fma(x, y, z) (fma)(SW_AS_REAL(x, x, y, z), SW_AS_REAL(y, x, y, z), SW_AS_REAL(z, x, y, z))
+
+template <class A, class B> SW_FUNCTION auto sw_min(A a, B b) { return b < a ? b : a; }
+template <class A, class B> SW_FUNCTION auto sw_max(A a, B b) { return b > a ? b : a; }
+template <class A> SW_FUNCTION auto sw_abs(A a) { return a <= 0 ? 0 - a : a; }
+#define min(a, b) sw_min(a, b)
+#define max(a, b) sw_max(a, b)
+#define abs(a) sw_abs(a)
+
 #ifndef INFINITY
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)
 #endif
 #else
 #include <math.h>
-#define SW_MATH(name, like, ...) _Generic((like), float : name##f, default : (name))(__VA_ARGS__)
-#define SW_LET(name, value) __auto_type name = (value)
-#define SW_EVALUATE(steps, result)                                                                 \
-    ({                                                                                             \
-        steps;                                                                                     \
-        result;                                                                                    \
-    })
-#endif
-
-/* A value of the type that `x` is computed in. Only C expands this. */
 #define SW_LIKE(x) _Generic((x), float : 0.0f, default : 0.0)
-#define SW_MATH1(name, x) SW_MATH(name, x, x)
-#define SW_MATH2(name, x, y) SW_MATH(name, SW_LIKE(x) + SW_LIKE(y), x, y)
+#define SW_PICK_MATH(name, like) _Generic((like), float : name##f, default : (name))
+#define SW_MATH1(name, x) SW_PICK_MATH(name, x)(x)
+#define SW_MATH2(name, x, y) SW_PICK_MATH(name, SW_LIKE(x) + SW_LIKE(y))(x, y)
+#define fma(x, y, z) SW_PICK_MATH(fma, SW_LIKE(x) + SW_LIKE(y) + SW_LIKE(z))(x, y, z)
+
+/* Each argument is evaluated once. Nested uses get names of their own. */
+#define SW_JOIN(a, b) a##b
+#define SW_PICK_AS(x, y, a, b, order)                                                              \
+    ({                                                                                             \
+        __auto_type x = (a);                                                                       \
+        __auto_type y = (b);                                                                       \
+        y order x ? y : x;                                                                         \
+    })
+#define SW_ABS_AS(x, a)                                                                            \
+    ({                                                                                             \
+        __auto_type x = (a);                                                                       \
+        x <= 0 ? 0 - x : x;                                                                        \
+    })
+#define SW_PICK(n, a, b, order) SW_PICK_AS(SW_JOIN(sw_x, n), SW_JOIN(sw_y, n), a, b, order)
+#define SW_ABS(n, a) SW_ABS_AS(SW_JOIN(sw_x, n), a)
+#define min(a, b) SW_PICK(__COUNTER__, a, b, <)
+#define max(a, b) SW_PICK(__COUNTER__, a, b, >)
+#define abs(a) SW_ABS(__COUNTER__, a)
+#endif
 
 #define acos(x) SW_MATH1(acos, x)
 #define acosh(x) SW_MATH1(acosh, x)
@@ -84,14 +94,3 @@ SW_FUNCTION auto sw_math(Single in_float, Double in_double, First first, Rest...
 #define nextafter(x, y) SW_MATH2(nextafter, x, y)
 #define pow(x, y) SW_MATH2(pow, x, y)
 #define remainder(x, y) SW_MATH2(remainder, x, y)
-#define fma(x, y, z) SW_MATH(fma, SW_LIKE(x) + SW_LIKE(y) + SW_LIKE(z), x, y, z)
-
-/* For any number type, evaluating each argument once. Nested uses get names of their own. */
-#define SW_JOIN(a, b) a##b
-#define SW_PICK_AS(x, y, a, b, order) SW_EVALUATE(SW_LET(x, a); SW_LET(y, b), y order x ? y : x)
-#define SW_PICK(n, a, b, order) SW_PICK_AS(SW_JOIN(sw_x, n), SW_JOIN(sw_y, n), a, b, order)
-#define SW_ABS_AS(x, a) SW_EVALUATE(SW_LET(x, a), x <= 0 ? 0 - x : x)
-#define SW_ABS(n, a) SW_ABS_AS(SW_JOIN(sw_x, n), a)
-#define min(a, b) SW_PICK(__COUNTER__, a, b, <)
-#define max(a, b) SW_PICK(__COUNTER__, a, b, >)
-#define abs(a) SW_ABS(__COUNTER__, a)

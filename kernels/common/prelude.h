@@ -4,12 +4,15 @@
 
 #ifdef __cplusplus
 #define SW_FUNCTION static __device__ __forceinline__
-#define sw_make(Type, ...) (Type{__VA_ARGS__})
-#define sw_zero(Type) (Type{})
+#define SW_IN(Type) const Type &
+template <class Type> struct sw_aggregate { using type = Type; };
+#define sw_make(Type, ...) (Type(typename sw_aggregate<Type>::type{__VA_ARGS__}))
+#define sw_zero(Type) sw_make(Type, )
 #define sw_move_bytes memcpy
 #define sw_set_bytes memset
 #else
 #define SW_FUNCTION static inline __attribute__((always_inline))
+#define SW_IN(Type) Type
 #define sw_make(Type, ...) ((Type){__VA_ARGS__})
 #define sw_zero(Type) ((Type){0})
 #define sw_move_bytes __builtin_memcpy

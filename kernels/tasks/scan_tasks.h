@@ -27,11 +27,22 @@ SW_TASK(scan_items) {
         running = x_at(w, i);
         out_put(w, i++, running);
     }
+#if SW_ROUNDS
+    /* Small items would be lost, one by one, in a large running total; so they gather apart. */
+    const acc_t before = running;
+    acc_t gathered;
+    const int64_t first = i;
+#endif
     SW_SERIAL
     for (; i < end; i++) {
         const acc_t item = x_at(w, i);
         if (SW_EXCLUSIVE) out_put(w, i, running);
+#if SW_ROUNDS
+        gathered = i == first ? item : combine(w, gathered, item);
+        running = combine(w, before, gathered);
+#else
         running = combine(w, running, item);
+#endif
         if (!SW_EXCLUSIVE) out_put(w, i, running);
     }
 }

@@ -21,14 +21,14 @@
 /* The local copy shows the compiler that stores cannot change the arguments. */
 #define SW_TASK(name)                                                                              \
     SW_TASK_BODY(name);                                                                            \
-    __attribute__((visibility("default"))) void name(const sw_launch *shared, int64_t first,       \
+    __attribute__((visibility("default"), flatten)) void name(const sw_launch *shared, int64_t first,       \
                                                      int64_t end) {                                \
         const sw_launch launch = *shared;                                                          \
         for (int64_t task = first; task < end; task++)                                             \
             name##_task(&launch.step, launch.words, task);                                         \
     }                                                                                              \
     SW_TASK_BODY(name)
-#define SW_ITEMS_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#define SW_ITEMS_ARE_INDEPENDENT _Pragma("omp simd")
 #define SW_SERIAL
 #endif
 

@@ -99,7 +99,7 @@ static void emit_combine(sw_emitter *e, const sw_bound_op *op, const sw_type *ac
     const char *type = sw_c_type(e, accumulator);
     SW_EMIT(e,
             "typedef %s acc_t;\n"
-            "SW_FUNCTION acc_t combine(const int64_t *w, acc_t a, acc_t b) {\n    return %s;\n}\n",
+            "SW_FUNCTION acc_t combine(const int64_t *w, SW_IN(acc_t) a, SW_IN(acc_t) b) {\n    return %s;\n}\n",
             type, result);
 }
 

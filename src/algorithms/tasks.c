@@ -32,6 +32,7 @@ void sw_shape_tasks(const sw_call *call, sw_emitter *e, const sw_type *accumulat
     commutative &= sw_is_number(accumulator);
     recipe->accumulator_bytes = accumulator->native->size;
     sw_emit_define(e, "SW_FAN_IN", recipe->fan_in);
+    sw_emit_define(e, "SW_ROUNDS", accumulator->has_floats && !e->for_gpu);
     sw_emit_define(e, "SW_COMMUTATIVE", commutative);
     sw_emit_define(e, "SW_LANES", e->for_gpu ? 1 : cpu_lanes(accumulator, commutative));
 }

@@ -6,7 +6,6 @@ enum {
     WARP = 32,
     VECTOR = 16,
     MOST_THREADS = 256,
-    MOST_REGISTER_BYTES = 256, /* Of a run of one array, or of an accumulator. */
     RESERVED_PER_BLOCK = 1024, /* Shared memory that the driver takes. */
     THREADS_PER_MULTIPROCESSOR = 2048,
     TREE_LEVELS = 3,
@@ -50,16 +49,17 @@ static int64_t place_stages(sw_node *arrays, int64_t tile_items, int64_t start) 
 
 typedef struct {
     int64_t item_bytes; /* In all stages together. */
-    int64_t largest, lowest_bit, highest_low_bit;
+    int64_t largest, largest_value, lowest_bit, highest_low_bit;
 } size_survey;
 
 static size_survey survey_sizes(const sw_node *arrays) {
-    size_survey sizes = {0, 0, VECTOR, 1};
+    size_survey sizes = {.lowest_bit = VECTOR, .highest_low_bit = 1};
     for (const sw_node *array = arrays; array; array = array->next_array) {
         if (!is_staged(array)) continue;
         int64_t size = array->type->size;
         if (!stage_donor(arrays, array)) sizes.item_bytes += size;
         sizes.largest = sw_max(sizes.largest, size);
+        sizes.largest_value = sw_max(sizes.largest_value, array->type->native->size);
         sizes.lowest_bit = sw_min(sizes.lowest_bit, sw_low_bit(size));
         sizes.highest_low_bit = sw_max(sizes.highest_low_bit, sw_low_bit(size));
     }
@@ -69,7 +69,7 @@ static size_survey survey_sizes(const sw_node *arrays) {
 /* Runs fill whole words if registers allow, and whole vectors if that keeps them short. */
 static int64_t choose_run(const size_survey *sizes) {
     int64_t run = 1;
-    while (run * sizes->lowest_bit < 4 && 2 * run * sizes->largest <= MOST_REGISTER_BYTES) run *= 2;
+    while (run * sizes->lowest_bit < 4 && 2 * run * sizes->largest <= SW_REGISTER_BYTES) run *= 2;
     while (sizes->largest && run * sizes->highest_low_bit < VECTOR && 2 * run * sizes->largest <= 64)
         run *= 2;
     return run;
@@ -80,7 +80,8 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     const sw_limits *limits = call->limits;
     size_survey sizes = survey_sizes(call->binder.arrays);
     int64_t accumulator_bytes = accumulator ? accumulator->native->size : 0;
-    if (!e->for_gpu || sw_max(sizes.largest, accumulator_bytes) > MOST_REGISTER_BYTES) return false;
+    int64_t largest = sw_max(sw_max(sizes.largest, sizes.largest_value), accumulator_bytes);
+    if (!e->for_gpu || largest > SW_REGISTER_BYTES) return false;
 
     /* An odd number of runs puts neighbouring threads in different banks. */
     int64_t run = tuned("T_RUN", choose_run(&sizes)), threads = MOST_THREADS;

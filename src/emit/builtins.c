@@ -48,19 +48,26 @@ static void compare_keys(sw_emitter *e, const sw_place *place, const sw_place *u
             beats(e, place->type, b, a, order), beats(e, place->type, a, b, order));
 }
 
+static void emit_first_extreme(sw_emitter *e, const char *name, const sw_type *pair,
+                               const char *order) {
+    const char *value = sw_c_type(e, pair);
+    SW_EMIT(e, "SW_FUNCTION bool %s_replaces(SW_IN(%s) a, SW_IN(%s) b) {\n", name, value, value);
+    SW_EMIT(e, "    bool better = false, tied = true;\n");
+    sw_each_number(e, pair->fields[0].type, pair->fields[0].type, compare_keys, order);
+    SW_EMIT(e, "    return better;\n}\n#define SW_REPLACES %s_replaces\n", name);
+    SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n", value, name, value, value);
+    SW_EMIT(e, "    %s result = a;\n    if (%s_replaces(a, b)) result = b;\n    return result;\n}\n", value, name);
+}
+
 const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *type) {
     const char *name, *value = sw_c_type(e, type);
     if (!sw_declare(e, "builtin", type->native, NULL, kind, &name)) return name;
-    SW_EMIT(e, "SW_FUNCTION %s %s(%s a, %s b) {\n", value, name, value, value);
     if (kind == SW_FIRST_MINIMUM || kind == SW_FIRST_MAXIMUM) {
-        const sw_type *key = type->fields[0].type;
-        SW_EMIT(e, "    bool better = false, tied = true;\n");
-        sw_each_number(e, key, key, compare_keys, kind == SW_FIRST_MINIMUM ? "<" : ">");
-        SW_EMIT(e, "    if (better) a = b;\n    return a;\n}\n");
-    } else {
-        SW_EMIT(e, "    %s result;\n", value);
-        sw_each_number(e, type, type, combine_numbers, &kind);
-        SW_EMIT(e, "    return result;\n}\n");
+        emit_first_extreme(e, name, type, kind == SW_FIRST_MINIMUM ? "<" : ">");
+        return name;
     }
+    SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n    %s result;\n", value, name, value, value, value);
+    sw_each_number(e, type, type, combine_numbers, &kind);
+    SW_EMIT(e, "    return result;\n}\n");
     return name;
 }

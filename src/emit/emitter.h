@@ -6,6 +6,9 @@
 #pragma once
 #include "model/node.h"
 
+/* A GPU thread keeps a value of up to this size in registers. */
+enum { SW_REGISTER_BYTES = 256 };
+
 typedef struct sw_declaration sw_declaration;
 
 typedef struct {

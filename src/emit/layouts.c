@@ -71,7 +71,7 @@ const char *sw_loader(sw_emitter *e, const sw_type *type, int64_t alignment) {
 const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, bool whole) {
     const char *name, *value = prepare(e, type, &alignment);
     if (!sw_declare(e, "store", type, NULL, 2 * alignment + whole, &name)) return name;
-    SW_EMIT(e, "SW_FUNCTION void %s(uint8_t *at, %s value) {\n", name, value);
+    SW_EMIT(e, "SW_FUNCTION void %s(uint8_t *at, SW_IN(%s) value) {\n", name, value);
     if (whole && type->has_gaps) SW_EMIT(e, "    sw_set_bytes(at, 0, %" PRId64 ");\n", type->size);
     sw_each_number(e, type, type, store_number, &alignment);
     SW_EMIT(e, "}\n");

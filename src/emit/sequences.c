@@ -125,5 +125,5 @@ void sw_emit_output(sw_emitter *e, const char *name, const sw_node *node, const 
     } else {
         SW_EMIT(e, "SW_FUNCTION void %s_put(const int64_t *w, int64_t i, ", name);
     }
-    SW_EMIT(e, "%s value) {\n    %s\n}\n%s", type, body, tiled ? "};\n" : "");
+    SW_EMIT(e, "SW_IN(%s) value) {\n    %s\n}\n%s", type, body, tiled ? "};\n" : "");
 }

@@ -22,14 +22,20 @@ const char *sw_c_type(sw_emitter *e, const sw_type *type) {
     type = type->native;
     if (!sw_declare(e, "record", type, NULL, 0, &name)) return name;
     for (int64_t i = 0; i < type->count; i++) sw_c_type(e, innermost(type->fields[i].type));
-    SW_EMIT(e, "typedef struct {\n");
+    bool is_large = e->for_gpu && type->size > SW_REGISTER_BYTES;
+    if (is_large) sw_emit_file(e, "cuda/large.cuh");
+    SW_EMIT(e, "struct %s_fields {\n", name);
     for (int64_t i = 0; i < type->count; i++) {
         const sw_type *field = type->fields[i].type;
         SW_EMIT(e, "    %s %s", sw_c_type(e, innermost(field)), sw_member(e, type, i));
         for (; field->item; field = field->item) SW_EMIT(e, "[%" PRId64 "]", field->count);
         SW_EMIT(e, ";\n");
     }
-    SW_EMIT(e, "} %s;\n", name);
+    if (is_large)
+        SW_EMIT(e, "};\ntypedef sw_large<%s_fields, uint%" PRId64 "_t> %s;\n", name,
+                8 * type->alignment, name);
+    else
+        SW_EMIT(e, "};\ntypedef struct %s_fields %s;\n", name, name);
     return name;
 }
 
@@ -76,7 +82,7 @@ static void descend(sw_emitter *e, const walk *how, const sw_place *a, const sw_
 void sw_each_number(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number_visitor *visit,
                     const void *context) {
     /* Unrolling keeps a record in a GPU's registers; one that cannot fit would only compile slowly. */
-    const char *pragma = a->numbers <= 256 ? "#pragma unroll\n" : "#pragma unroll 4\n";
+    const char *pragma = a->native->size <= SW_REGISTER_BYTES ? "#pragma unroll\n" : "#pragma unroll 4\n";
     walk how = {visit, context, e->for_gpu ? pragma : ""};
     descend(e, &how, &(sw_place){a, "", "0", 0}, &(sw_place){b, "", "0", 0}, 0);
 }
@@ -103,7 +109,7 @@ const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, 
     const char *name, *source = sw_c_type(e, from), *target = sw_c_type(e, to);
     if (to->has_halves) sw_emit_file(e, "common/halves.h");
     if (sw_declare(e, "convert", from->native, to, 0, &name)) {
-        SW_EMIT(e, "SW_FUNCTION %s %s(%s from) {\n    %s to;\n", target, name, source, target);
+        SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from) {\n    %s to;\n", target, name, source, target);
         sw_each_number(e, to, from, convert_number, NULL);
         SW_EMIT(e, "    return to;\n}\n");
     }

@@ -11,7 +11,7 @@
         .kind = (KIND), .category = (CATEGORY), .swapped = (SWAPPED), .size = (SIZE),              \
         .is_unsigned = (KIND) >= SW_KIND_UINT8 && (KIND) <= SW_KIND_UINT64,                        \
         .has_halves = (KIND) != (NATIVE), .alignment = (SIZE) >> ((CATEGORY) == SW_COMPLEX),       \
-        .numbers = 1, .native = &numbers[NATIVE][0],                                               \
+        .has_floats = (CATEGORY) >= SW_REAL, .numbers = 1, .native = &numbers[NATIVE][0],                                               \
     }
 #define SEEN_AS(KIND, CATEGORY, SIZE, NATIVE)                                                      \
     [KIND] = {NUMBER(KIND, false, CATEGORY, SIZE, NATIVE), NUMBER(KIND, true, CATEGORY, SIZE, NATIVE)}
@@ -120,6 +120,7 @@ const sw_type *sw_subarray(const sw_type *item, size_t count) {
     sw_type draft = {.kind = SW_KIND_SUBARRAY,
                      .category = SW_COMPOSITE,
                      .has_gaps = item->has_gaps,
+                     .has_floats = item->has_floats,
                      .has_halves = item->has_halves,
                      .depth = item->depth + 1,
                      .size = item->size * (int64_t)count,
@@ -170,6 +171,7 @@ static const sw_type *finish_record(sw_type *draft, sw_field *spare) {
         const sw_type *type = spare[i].type;
         draft->has_gaps |= type->has_gaps || spare[i].offset > covered;
         covered = (size_t)sw_max((int64_t)covered, (int64_t)spare[i].offset + type->size);
+        draft->has_floats |= type->has_floats;
         draft->has_halves |= type->has_halves;
         draft->depth = (int)sw_max(draft->depth, type->depth + 1);
         draft->alignment = sw_max(draft->alignment, type->alignment);

@@ -12,7 +12,7 @@ struct sw_type {
     sw_category category;
     bool swapped, is_unsigned;
     bool has_gaps; /* Some byte belongs to no field. */
-    bool has_halves;
+    bool has_floats, has_halves;
     int depth;
     int64_t size;
     int64_t alignment; /* Of its widest number, wherever that lies. */

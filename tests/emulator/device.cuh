@@ -128,7 +128,8 @@ static inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selecto
 // NOLINTBEGIN(bugprone-macro-parentheses): declarators
 #define SW_EMULATOR_MATH(name, parameters)                                                         \
     extern "C" float name##f parameters(float) noexcept;                                           \
-    extern "C" double name parameters(double) noexcept;
+    extern "C" double name parameters(double) noexcept;                                            \
+    float name parameters(float) noexcept __asm__(#name "f");
 #define SW_EMULATOR_X(T) (T)
 #define SW_EMULATOR_XY(T) (T, T)
 #define SW_EMULATOR_XYZ(T) (T, T, T)

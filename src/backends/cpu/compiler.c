@@ -11,16 +11,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* At -O3, GCC 12 vectorises a sum of records with nine int64 fields into wrong code. So the loops
+ * that gain from vectors ask for them, and the rest get the much better tested -O2. */
 static const char *const options[] = {
     "-std=c17",
-    "-O3",
+    "-O2",
+    "-fopenmp-simd",
+    "-fpeel-loops",
     "-march=native",
     "-fPIC",
     "-pipe",
     "-fwrapv",
     "-ffp-contract=off",
     "-fno-math-errno",
-    "-fno-trapping-math",
     "-fno-strict-aliasing",
     "-fgnu89-inline",
     "-fvisibility=hidden",

@@ -1,0 +1,145 @@
+"""Arrays of other libraries: their results, and their streams."""
+
+import array
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from samples import Pixel, assert_same, greener, random_bytes
+
+import swath as sw
+
+SPIN = 'extern "C" __global__ void spin(long long n) { for (n += clock64(); clock64() < n;) {} }'
+
+
+@pytest.fixture
+def cupy(real_gpu):
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def torch_device(request):
+    if request.param == "cuda":
+        request.getfixturevalue("real_gpu")
+    return pytest.importorskip("torch"), request.param
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.__dlpack_device__ = array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+
+def test_lists_buffers_and_dlpack():
+    assert sw.reduce([1, 2, 3], sw.add) == sw.reduce(array.array("i", [1, 2, 3]), sw.add) == 6
+    values = np.arange(12.0).reshape(3, 4)[::-1, 1::2]
+    assert_same(np.asarray(sw.scan(OnlyDLPack(values), sw.add)), values.cumsum())
+    values.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        sw.scan(values, sw.add, out=OnlyDLPack(values))
+
+
+def test_records_cross_the_cuda_array_interface(gpu):
+    dtype = np.dtype([("a", "u1"), ("p", [("v", "i4", (2,))]), ("b", "u1")], align=True)
+    records = gpu.put(np.ones(5, dtype))
+    foreign = SimpleNamespace(__cuda_array_interface__=records.__cuda_array_interface__)
+    assert_same(gpu.get(sw.scan(foreign, sw.maximum)), np.ones(5, dtype))
+
+
+def test_cupy_in_and_out(cupy):
+    rgb = np.abs(random_bytes(3000, "i4")).reshape(1000, 3)
+    greenest = sw.reduce(cupy.asarray(rgb).view(Pixel.dtype), greener, Pixel(0, 0, 0))
+    assert isinstance(greenest, cupy.ndarray) and greenest.shape == ()
+    assert greenest.get().item() == tuple(rgb[rgb[:, 1].argmax()])
+    assert_same(sw.scan(cupy.asarray(rgb)[::-2].T, sw.add).get(), rgb[::-2].T.cumsum())
+    assert_same(cupy.asarray(sw.asarray(rgb, device="cuda")).get(), rgb)
+
+
+def test_torch_in_and_out(torch_device):
+    torch, device = torch_device
+    x = torch.arange(12, device=device).reshape(3, 4).T
+    assert torch.equal(sw.scan(x, sw.add), x.flatten().cumsum(0))
+    assert torch.equal(sw.transform(lambda v: v / 2, x, dtype=torch.float32), x / 2)
+    halves = sw.scan(torch.ones(1000, dtype=torch.bfloat16, device=device), sw.add)
+    assert torch.equal(halves, torch.arange(1, 1001, device=device).bfloat16())
+    total = sw.reduce(x, sw.add)
+    assert total == 66 and isinstance(total, np.int64 if device == "cpu" else torch.Tensor)
+    pairs = sw.transform(lambda v: (v, -v), x[0])
+    assert isinstance(pairs, sw.Array) and pairs.get().tolist() == [(0, 0), (4, -4), (8, -8)]
+    pixels = sw.asarray(x.T[:, :3].int().contiguous()).view(Pixel)
+    assert sw.asarray(sw.reduce(pixels, greener)).item() == (8, 9, 10)
+
+
+def test_tensors_that_would_mislead_are_refused(torch_device):
+    torch, device = torch_device
+    with pytest.raises(TypeError, match="detach"):
+        sw.reduce(torch.ones(3, device=device, requires_grad=True), sw.add)
+    with pytest.raises(TypeError, match="resolve_conj"):
+        sw.reduce(torch.ones(3, device=device, dtype=torch.complex64).conj(), sw.add)
+    with pytest.raises(TypeError, match="cannot read this tensor"):
+        sw.reduce(torch.ones(3, device=device).to_sparse(), sw.add)
+
+
+def stall(cupy):
+    cupy.RawKernel(SPIN, "spin")((1,), (1,), (np.int64(10**9),))
+
+
+def sum_of_running_maximum(x, **options):
+    return sw.reduce(sw.scan(x, sw.maximum, **options), sw.add, **options)
+
+
+def test_cupy_calls_queue_on_the_current_stream(cupy):
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        sum_of_running_maximum(cupy.full(2**24, 1, "i4")).get()
+        stall(cupy)
+        total = sum_of_running_maximum(cupy.full(2**24, 3, "i4"))
+        assert not stream.done
+    with cupy.cuda.Stream(non_blocking=True):
+        cupy.full(2**24, 7, "i4")
+    stream.synchronize()
+    assert total.get() == 50331648
+
+
+def test_torch_calls_queue_on_the_current_stream(cupy):
+    torch = pytest.importorskip("torch")
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        sum_of_running_maximum(torch.full((2**24,), 1, device="cuda")).item()
+        torch.cuda._sleep(10**9)
+        total = sum_of_running_maximum(torch.full((2**24,), 3, device="cuda"))
+        assert not stream.query()
+        pair = sw.transform(lambda v: (v, v), total)
+    assert pair.get().item() == (50331648, 50331648)
+
+
+def test_a_named_stream_follows_the_arrays_own_and_keeps_them_alive(cupy):
+    named = cupy.cuda.Stream(non_blocking=True)
+    with cupy.cuda.Stream(non_blocking=True):
+        sum_of_running_maximum(cupy.full(2**24, 1, "i4"), stream=named)
+        sw.synchronize()
+        stall(cupy)
+        threes = cupy.full(2**24, 3, "i4")
+        with named:
+            stall(cupy)
+            stall(cupy)
+        total = sum_of_running_maximum(threes, stream=named)
+        del threes
+        reused = [cupy.full(2**24, 7, "i4") for _ in range(3)]
+        assert not named.done
+    sw.synchronize(named)
+    assert (total.get(), len(reused)) == (50331648, 3)
+
+
+def test_a_graph_replays_with_new_data(cupy):
+    x, out = cupy.ones(10**6, "i4"), cupy.zeros(10**6, "i4")
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        sw.scan(x, lambda a, b: a + b + 0, out=out)
+        graph = stream.end_capture()
+        for value in (1, 2, 3):
+            x.fill(value)
+            graph.launch(stream)
+            assert_same(out.get(), value * np.arange(1, 10**6 + 1, dtype="i4"))
