@@ -46,6 +46,16 @@ typedef struct {
 #define SW_COMPLEX_PRODUCT(Type, a, b)                                                             \
     sw_make(Type, (a).real * (b).real - (a).imag * (b).imag, (a).real * (b).imag + (a).imag * (b).real)
 
+/* The memory at an address that came as a number. __cvta_global_to_generic() would say the same to
+ * the compiler, but sends NVRTC 13.0 into an endless loop. */
+SW_FUNCTION uint8_t *sw_memory(int64_t address) {
+    uint8_t *memory = (uint8_t *)address;
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(memory));
+#endif
+    return memory;
+}
+
 /* Where a bad index is reported: a word that the host can read. */
 typedef volatile uint32_t *sw_bounds;
 

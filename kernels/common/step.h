@@ -8,4 +8,11 @@ typedef struct {
     void *from, *to;
     void *board;  /* Where blocks leave results for later ones. */
     uint32_t tag; /* Marks this launch's words on the board. */
+    int32_t thread_items; /* Of a tile: an odd number of runs. */
+    float thread_items_inverse;
+    /* Each block takes `share` tiles, and the first `longer_shares` blocks one more. */
+    uint32_t share, longer_shares;
 } sw_step;
+
+/* Room on the board for each block, and for the nodes of any tree over them. */
+#define SW_BOARD_SLOTS(blocks) ((blocks) + (blocks) / 3 + 1)

@@ -14,10 +14,12 @@ SW_KERNEL(scan_tiles, THREADS) {
     fold_runs(w, tile, running);
     const swath::BlockScan block(shared.warps, running.value, op, tile.busy_threads());
     Tree tree(shared.tree, launch.step, op);
-    if (threadIdx.x == 0 && !Tree::is_last_block()) tree.publish(block.total());
+    if (threadIdx.x == 0 && !is_last_block()) tree.publish(block.total());
     running = threadIdx.x == 0 ? launch_seed(launch) : block.before();
-    if (gridDim.x > 1) tree.look_back(true);
-    if (int(threadIdx.x) < tile.busy_threads()) tree.prepend_earlier(running);
+    if (blockIdx.x > 0) {
+        tree.look_back();
+        if (int(threadIdx.x) < tile.busy_threads()) tree.prepend_earlier(running);
+    }
 
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
         const Partial before = running;
@@ -25,7 +27,7 @@ SW_KERNEL(scan_tiles, THREADS) {
         running.append(item, op);
         return SW_EXCLUSIVE ? before.value : running.value;
     });
-    if (launch.step.to && Tree::is_last_block() && int(threadIdx.x) + 1 == tile.busy_threads())
+    if (launch.step.to && is_last_block() && int(threadIdx.x) + 1 == tile.busy_threads())
         *static_cast<acc_t *>(launch.step.to) = running.value;
     store_tile(out_tile::Arrays(), copier, w, tile);
 }

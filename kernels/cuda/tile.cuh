@@ -1,11 +1,11 @@
 // Tiles of a sequence. Every array behind the sequence is staged in shared memory as dense items in
 // the caller's layout, whatever its strides and alignment, and is decoded from registers. A thread
-// owns ITEMS consecutive items, and works through them in runs of SW_RUN.
+// owns consecutive items, and works through them in runs of SW_RUN.
 #pragma once
 #include "common/launch.h"
 #include "swath/block/load_store.cuh"
 
-constexpr int THREADS = SW_THREADS, ITEMS = SW_RUN * SW_RUNS, TILE = THREADS * ITEMS;
+constexpr int THREADS = SW_THREADS;
 
 using Copier = swath::BulkCopier<THREADS>;
 
@@ -22,14 +22,20 @@ template <class Shared> SW_DEVICE Shared &shared_as() {
 
 struct Tile {
     int64_t first;
-    int count;
+    int count; // Not positive past the launch's end.
+    int thread_items;
+    float inverse;
 
-    SW_DEVICE Tile(const sw_step &step, int index) : first(step.first + int64_t(index) * TILE) {
-        const int left = int(step.count) - index * TILE;
-        count = left < TILE ? left : TILE;
+    SW_DEVICE Tile(const sw_step &step, int index) : thread_items(step.thread_items), inverse(step.thread_items_inverse) {
+        const int length = THREADS * thread_items, left = int(step.count) - index * length;
+        first = step.first + index * length;
+        count = left < length ? left : length;
     }
 
-    SW_DEVICE int busy_threads() const { return (count + ITEMS - 1) / ITEMS; }
+    SW_DEVICE int busy_threads() const {
+        // Dividing in float is quicker, and with the half it is exact for any count in a tile.
+        return int((float(count) - 0.5F) * inverse) + 1;
+    }
 };
 
 template <class Array> struct Stage {
@@ -58,21 +64,11 @@ template <class Array> struct Stage {
         }
     }
 
-    // Loads a batch before it stores any, so that they are in flight together.
     static SW_DEVICE void gather(const int64_t *w, const Tile &tile) {
         using Item = Raw<Array::ALIGNMENT>;
-        constexpr int UNITS = Array::SIZE / Array::ALIGNMENT, BATCH = UNITS > 8 ? 1 : 8 / UNITS;
-#pragma unroll 1
-        for (int first = int(threadIdx.x); first < tile.count; first += BATCH * THREADS) {
-            Item batch[BATCH];
-#pragma unroll
-            for (int k = 0, at = first; k < BATCH; k++, at += THREADS)
-                if (at < tile.count)
-                    batch[k] = *reinterpret_cast<const Item *>(Array::address(w, tile.first + at));
-#pragma unroll
-            for (int k = 0, at = first; k < BATCH; k++, at += THREADS)
-                if (at < tile.count) *reinterpret_cast<Item *>(item(at)) = batch[k];
-        }
+        swath::copy_striped<THREADS, Item>(
+            tile.count, [](int at) { return reinterpret_cast<Item *>(item(at)); },
+            [&](int at) { return reinterpret_cast<Item *>(Array::address(w, tile.first + at)); });
     }
 
     static SW_DEVICE void scatter(const int64_t *w, const Tile &tile) {
@@ -118,7 +114,7 @@ SW_DEVICE void load_tile(ArrayList<Array...>, Copier &copier, const int64_t *w, 
                          const Tile *ahead = nullptr) {
     (Stage<Array>::if_bulk(w, tile, [&](auto copy) { copy.load(copier); }), ...);
     if (ahead && ahead->count > 0)
-        (Stage<Array>::if_bulk(w, *ahead, [](auto copy) { copy.prefetch(); }), ...);
+        (Stage<Array>::if_bulk(w, *ahead, [&](auto copy) { copy.prefetch(copier); }), ...);
     (Stage<Array>::unless_bulk([&](auto stage) { stage.gather(w, tile); }), ...);
     copier.finish_loads();
     (Stage<Array>::after_load(w, tile), ...);
@@ -165,13 +161,13 @@ template <int COUNT> struct Length {
 
 // Calls body(at, length) for this thread's items, in order: whole runs, then what is left singly.
 template <class Body> SW_DEVICE void for_runs(const Tile &tile, Body body) {
-    int at = int(threadIdx.x) * ITEMS;
-    const int end = at + ITEMS < tile.count ? at + ITEMS : tile.count;
+    int at = int(threadIdx.x) * tile.thread_items;
+    const int end = at + tile.thread_items < tile.count ? at + tile.thread_items : tile.count;
 #pragma unroll 1
     for (; at + SW_RUN <= end; at += SW_RUN) body(at, Length<SW_RUN>());
     if constexpr (SW_RUN > 1) {
 #pragma unroll 1
-        for (; at < end; at++) body(at, Length<1>());
+        for (; SW_RARELY(at < end); at++) body(at, Length<1>());
     }
 }
 

@@ -1,5 +1,6 @@
 /* A call's device and stream, and its arrays: those that come in and those that it makes. */
 #include "core.h"
+#include "engine/faults.h"
 
 #include <structmember.h>
 
@@ -109,6 +110,15 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) 
     return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, NULL);
 }
 
+/* A new array needs none of the checks that its library makes of others. */
+static PyObject *view_of_new(const Call *call, PyObject *array) {
+    const View *first = call->first;
+    if (first && Py_TYPE(array) == Py_TYPE(first->owner) &&
+        PyTuple_GetItem(first->library, LIBRARY_EXCHANGE) != Py_None)
+        return view_by_exchange(array, first->library);
+    return view_of(array);
+}
+
 static FAST_FUNCTION(empty) {
     if (!has_arguments(count, 2)) return NULL;
     Call *call = (Call *)self;
@@ -118,7 +128,7 @@ static FAST_FUNCTION(empty) {
         array = call_hook("_array", "new_array", "(OOiN)", args[0], args[1], call->device,
                           PyLong_FromVoidPtr(call->stream));
     }
-    PyObject *view = array ? admitted(call, view_of(array), "out") : NULL;
+    PyObject *view = array ? admitted(call, view_of_new(call, array), "out") : NULL;
     PyObject *pair = view ? PyTuple_Pack(2, array, view) : NULL;
     if (view) ((View *)view)->iter.flags |= SW_OWNS_PADDING;
     Py_XDECREF(array);
@@ -129,6 +139,7 @@ static FAST_FUNCTION(empty) {
 static PyObject *result(PyObject *self, PyObject *array) {
     sw_queue queue = queue_of((Call *)self);
     if (PyArray_Check(array)) return PyArray_Return((PyArrayObject *)Py_NewRef(array));
+    if (!sw_has_checked_call()) return Py_NewRef(array);
     PyThreadState *state = PyEval_SaveThread();
     sw_status status = sw_check_indices(queue);
     PyEval_RestoreThread(state);

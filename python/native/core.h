@@ -67,6 +67,7 @@ extern PyMethodDef view_functions[];
 
 /* ---- dlpack.c ---- */
 
+PyObject *view_by_exchange(PyObject *array, PyObject *library);
 bool stream_by_exchange(PyObject *library, int device, void **stream);
 extern PyMethodDef dlpack_functions[];
 

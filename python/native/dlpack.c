@@ -74,12 +74,15 @@ static PyObject *can_exchange(PyObject *self, PyObject *capsule) {
                            exchange_in(capsule));
 }
 
-static FAST_FUNCTION(view_by_exchange_function) {
-    if (!has_arguments(count, 2)) return NULL;
+PyObject *view_by_exchange(PyObject *array, PyObject *library) {
     dl_tensor tensor;
-    const dl_exchange *table = exchange_in(PyTuple_GetItem(args[1], LIBRARY_EXCHANGE));
-    if (!table || table->tensor_from_object(args[0], &tensor) != 0) return NULL;
-    return (PyObject *)view_of_tensor(args[0], args[1], &tensor);
+    const dl_exchange *table = exchange_in(PyTuple_GetItem(library, LIBRARY_EXCHANGE));
+    if (!table || table->tensor_from_object(array, &tensor) != 0) return NULL;
+    return (PyObject *)view_of_tensor(array, library, &tensor);
+}
+
+static FAST_FUNCTION(view_by_exchange_function) {
+    return has_arguments(count, 2) ? view_by_exchange(args[0], args[1]) : NULL;
 }
 
 bool stream_by_exchange(PyObject *library, int device, void **stream) {

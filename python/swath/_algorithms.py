@@ -35,7 +35,8 @@ def _fold(call: Call, item: DType, op: Any, init: Any, dtype: Any) -> tuple[Plan
     if dtype is not None and not isinstance(dtype, type | str | np.dtype):
         dtype = as_dtype(dtype)
     if init is None:
-        return *plan_for(fold_plan, op, item, None, dtype), None
+        plan, bound = plan_for(fold_plan, op, item, None, dtype)
+        return plan, bound, None
     if type(init) in WEAK_KINDS:
         plan, bound = plan_for(fold_plan, op, item, type(init), dtype)
         return plan, bound, number_value(init, plan.weak_init, "init")

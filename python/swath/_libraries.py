@@ -75,6 +75,8 @@ def _torch(torch: Any) -> Library:
             raise TypeError(f"swath cannot read this tensor: {error}") from None
 
     def empty(like: View, shape: Shape, dtype: DType) -> Any:
+        if dtype is like.dtype and len(shape) == 1:
+            return like.owner.new_empty(shape[0])  # PyTorch parses this form much sooner.
         if dtype not in dtypes:
             plain = dtype.isnative and not is_record(dtype)
             dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None

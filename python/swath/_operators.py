@@ -25,7 +25,7 @@ class Builtin:
     """An operator that applies field by field to records. Calling it calls NumPy's ufunc."""
 
     def __init__(self, kind: int, name: str) -> None:
-        self.key = self.compiled = Operator(kind, None, ())
+        self.compiled = Operator(kind, None, ())
         self.__name__ = name
         self.__wrapped__ = getattr(np, name)
 
@@ -118,10 +118,10 @@ def builtin_for(op: Any) -> Builtin | None:
 
 def key_of(op: Any) -> Hashable:
     """Equal for operators that may share their specialisations."""
-    if type(op) is Builtin or type(op) is CSource:
+    if type(op) is CSource:
         return op.key
-    if builtin := _SYNONYMS.get(id(op)):
-        return builtin.key
+    if builtin := builtin_for(op):
+        return builtin
     if not callable(op):
         raise TypeError(
             "expected a function, sw.c_op(source) or a built-in such as sw.add as the operator, "

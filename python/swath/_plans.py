@@ -1,22 +1,26 @@
 """What a call's types decide: its compiled operator, accumulator and result. Each is kept."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from . import _core
+from ._core import Operator
 from ._dtypes import DType, as_dtype, dtype_of, handle_of, is_record, native
 from ._inputs import WEAK_KINDS, strong_type
-from ._operators import Binder, Bound, builtin_for, key_of, specialise
+from ._operators import Binder, Bound, Builtin, builtin_for, key_of, specialise
 
 _MOST_KEYS = 4096
 _MOST_PLANS_A_KEY = 64
 
 
-class Plan(NamedTuple):
+@dataclass(slots=True)
+class Plan:
     bind: Binder
     result: Any = None  # A dtype; None where an output decides it.
     accumulator: Any = None  # A fold's dtype; None where the core chooses.
     weak_init: Any = None  # The dtype for an init that is a Python number or a tuple.
+    fixed: Operator | None = None  # The bound operator, if that is the same at every call.
 
 
 _plans: dict[Hashable, list[Plan]] = {}
@@ -24,15 +28,17 @@ _plans: dict[Hashable, list[Plan]] = {}
 
 def plan_for(make: Callable[..., Plan], op: Any, *types: Hashable) -> tuple[Plan, Bound]:
     """The plan that `make(op, *types)` gives, and the operator with what it captures now."""
-    key = (make, key_of(op), types)
+    key = (make, op if type(op) is Builtin else key_of(op), types)
     for plan in _plans.get(key, ()):
-        if (bound := plan.bind(op)) is not None:
+        if (bound := plan.fixed or plan.bind(op)) is not None:
             return plan, bound
     plan = make(op, *types)
     if len(_plans) >= _MOST_KEYS:
         _plans.clear()
     _plans[key] = [plan, *_plans.get(key, ())][:_MOST_PLANS_A_KEY]
-    return plan, _bound(plan.bind, op)
+    bound = _bound(plan.bind, op)
+    plan.fixed = bound if isinstance(bound, Operator) else None
+    return plan, bound
 
 
 def _bound(bind: Binder, op: Any) -> Bound:

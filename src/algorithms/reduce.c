@@ -1,15 +1,11 @@
 #include "algorithms/fold.h"
 #include "algorithms/tasks.h"
 #include "base/numbers.h"
-#include <stdlib.h>
 
 enum { FOLD_ITEMS, FOLD_PARTIALS };
 
 /* Several waves of blocks even out the multiprocessors' shares of the bandwidth. */
-static void plan_tiles(sw_plan *plan) {
-    static int waves = 4; //TUNE
-    if (plan->count > 10000000) waves = getenv("T_WAVES") ? atoi(getenv("T_WAVES")) : 4; //TUNE
-    sw_plan_tiles(plan, waves * plan->recipe->resident_groups); }
+static void plan_tiles(sw_plan *plan) { sw_plan_tiles(plan, 16 * plan->recipe->resident_groups); }
 
 static void plan_tasks(sw_plan *plan) {
     int64_t count = plan->count, length = plan->recipe->group_items;
@@ -27,7 +23,7 @@ static void plan_tasks(sw_plan *plan) {
 
 static const sw_family tiles = {"cuda/reduce_tiles.cuh", {"reduce_tiles"}, plan_tiles};
 static const sw_family tasks = {"tasks/reduce_tasks.h", {"fold_items", "fold_partials"}, plan_tasks};
-static const sw_fold_kind kind = {&tiles, &tasks, {.blocks_per_multiprocessor = 7, .fewest_items = 3}, false};
+static const sw_fold_kind kind = {&tiles, &tasks, {.blocks_per_multiprocessor = 4, .fewest_items = 5}, false};
 
 static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     return sw_compose_fold((sw_fold_call *)call, &kind, e, recipe);

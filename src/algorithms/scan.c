@@ -30,7 +30,7 @@ static const sw_family tiles = {"cuda/scan_tiles.cuh", {"scan_tiles"}, plan_tile
 static const sw_family tasks = {
     "tasks/scan_tasks.h", {"fold_items", "fold_partials", "scan_partials", "scan_items"}, plan_tasks};
 static const sw_fold_kind kind = {
-    &tiles, &tasks, {.blocks_per_multiprocessor = 5, .fewest_items = 9, .prefetches = true}, true};
+    &tiles, &tasks, {.blocks_per_multiprocessor = 4, .fewest_items = 9, .looks_back = true}, true};
 
 static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     return sw_compose_fold((sw_fold_call *)call, &kind, e, recipe);

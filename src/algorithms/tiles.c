@@ -88,8 +88,8 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     int64_t budget = limits->shared_per_multiprocessor / tuned("T_BLOCKS", style->blocks_per_multiprocessor) -
                      RESERVED_PER_BLOCK;
     int64_t first_stage =
-        sw_round_up(VECTOR + (MOST_THREADS / WARP + TREE_LEVELS) * accumulator_bytes, 128);
-    int64_t items = (budget - first_stage - 256) / sw_max(sizes.item_bytes, 4);
+        sw_round_up(VECTOR + 2 * MOST_THREADS / WARP * accumulator_bytes, 128);
+    int64_t items = (budget - first_stage - 256) / (sizes.item_bytes ? sizes.item_bytes : 4);
     while (threads > WARP && items < threads * sw_max(run, threads > 128 ? style->fewest_items : 1))
         threads /= 2;
     threads = tuned("T_THREADS", threads);
@@ -103,51 +103,57 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     recipe->threads = (int)threads;
     recipe->shared_bytes = (int)shared_bytes;
     recipe->group_items = tile_items;
-    recipe->fan_in = (int64_t)1 << tree_bits;
+    recipe->run = run;
+    recipe->spread = sw_min(limits->multiprocessors, 1 << TREE_LEVELS * tree_bits);
     recipe->accumulator_bytes = accumulator_bytes;
     recipe->launch_groups = MOST_LAUNCH_ITEMS / tile_items;
-    if (call->small_tiles) recipe->launch_groups = (int64_t)1 << TREE_LEVELS * tree_bits;
-    recipe->resident_groups =
+    if (call->small_tiles || style->looks_back)
+        recipe->launch_groups = sw_min(recipe->launch_groups, 1 << TREE_LEVELS * tree_bits);
+    recipe->resident_groups = call->small_tiles ? 2 :
         limits->multiprocessors *
         sw_min(THREADS_PER_MULTIPROCESSOR / threads,
                sw_max(1, limits->shared_per_multiprocessor / (shared_bytes + RESERVED_PER_BLOCK)));
     sw_emit_define(e, "SW_THREADS", threads);
     sw_emit_define(e, "SW_RUN", run);
-    sw_emit_define(e, "SW_RUNS", runs);
+    sw_emit_define(e, "SW_FAN_IN", call->small_tiles ? 4 : threads);
     sw_emit_define(e, "SW_FIRST_STAGE", first_stage);
     sw_emit_define(e, "SW_TREE_BITS", tree_bits);
-    sw_emit_define(e, "SW_POLL", tuned("T_POLL", 2));
-    sw_emit_define(e, "SW_AHEAD", tuned("T_AHEAD", style->prefetches ? 4096 : 0) * 1024 / shared_bytes);
+    sw_emit_define(e, "SW_AHEAD", tuned("T_AHEAD", style->looks_back ? 4096 : 0) * 1024 / shared_bytes);
     sw_emit_file(e, "cuda/tile.cuh");
     return true;
 }
 
-/* A message has 8 bytes for each 4 of the accumulator, in pairs. See block_tree.cuh. */
-static int64_t board_bytes(const sw_recipe *recipe, int64_t blocks) {
-    int64_t slots = blocks + blocks / recipe->fan_in + blocks / (recipe->fan_in * recipe->fan_in);
-    return slots * VECTOR * sw_ceil_div(recipe->accumulator_bytes, 8);
+/* A short input is spread over more threads, and then over all multiprocessors. One block is kept
+ * for a fold that fits it, since blocks take longer to confer than threads do to work. */
+static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
+    const sw_recipe *recipe = plan->recipe;
+    bool is_one_block = recipe->accumulator_bytes && count <= recipe->group_items;
+    int64_t threads = (int64_t)recipe->threads * (is_one_block ? 1 : recipe->spread);
+    int64_t runs = sw_ceil_div(count, threads * recipe->run) | 1;
+    return sw_min(runs * recipe->run, recipe->group_items / recipe->threads);
 }
 
 void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
     const sw_recipe *recipe = plan->recipe;
-    int64_t tiles = recipe->launch_groups, carry_bytes = recipe->accumulator_bytes;
-    if (carry_bytes) {
-        int64_t tree_leaves = recipe->fan_in * recipe->fan_in * recipe->fan_in;
-        if (most_blocks == INT64_MAX) tiles = sw_min(tiles, tree_leaves);
-        most_blocks = sw_min(most_blocks, tree_leaves);
-    }
-    int64_t most_items = tiles * recipe->group_items;
-    if (plan->count <= most_items) carry_bytes = 0;
+    int64_t most_items = recipe->launch_groups * recipe->group_items;
+    int64_t carry_bytes = plan->count > most_items ? recipe->accumulator_bytes : 0;
+    /* A message on the board takes 16 bytes for each 8 of its value. */
+    int64_t message_bytes = VECTOR * sw_ceil_div(recipe->accumulator_bytes, 8);
     void *carries[] = {sw_plan_scratch(plan, carry_bytes), sw_plan_scratch(plan, carry_bytes)};
     sw_step step = {0};
     for (int turn = 0;; turn ^= 1) {
         bool is_last = plan->count - step.first <= most_items;
         step.count = is_last ? plan->count - step.first : most_items;
-        step.groups = sw_max(1, sw_min(sw_ceil_div(step.count, recipe->group_items), most_blocks));
+        step.thread_items = (int32_t)choose_thread_items(plan, step.count);
+        step.thread_items_inverse = 1 / (float)step.thread_items;
+        int64_t tiles = sw_ceil_div(step.count, (int64_t)recipe->threads * step.thread_items);
+        step.groups = sw_max(1, sw_min(tiles, most_blocks));
+        step.share = (uint32_t)(tiles / step.groups);
+        step.longer_shares = (uint32_t)(tiles % step.groups);
         step.from = step.to;
         step.to = is_last ? NULL : carries[turn];
-        if (recipe->accumulator_bytes && step.groups > 1)
-            sw_plan_board(plan, board_bytes(recipe, step.groups), &step);
+        if (message_bytes && step.groups > 1)
+            sw_plan_board(plan, SW_BOARD_SLOTS(step.groups) * message_bytes, &step);
         sw_plan_launch(plan, 0, step.groups, &step);
         if (is_last) return;
         step.first += most_items;

@@ -6,7 +6,7 @@
 typedef struct {
     int blocks_per_multiprocessor; /* That its shared memory is divided among. */
     int fewest_items;              /* A thread should have; large records get fewer threads. */
-    bool prefetches;
+    bool looks_back;               /* Its blocks use kernels/cuda/block_tree.cuh. */
 } sw_tile_style;
 
 /* Shapes a tile over the arrays that are used SW_IN_ORDER, and writes what kernels/cuda/tile.cuh

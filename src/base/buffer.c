@@ -24,11 +24,6 @@ char *sw_buffer_extend(sw_buffer *buffer, size_t size) {
     return buffer->data + buffer->size - size;
 }
 
-void sw_buffer_append(sw_buffer *buffer, const void *bytes, size_t size) {
-    char *end = sw_buffer_extend(buffer, size);
-    if (end && size) memcpy(end, bytes, size);
-}
-
 static size_t printed_size(const char *format, va_list arguments) {
     va_list copy;
     va_copy(copy, arguments);

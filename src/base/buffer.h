@@ -14,11 +14,22 @@ typedef struct {
 
 /* Adds `size` unwritten bytes and returns them, or NULL. */
 char *sw_buffer_extend(sw_buffer *buffer, size_t size);
-void sw_buffer_append(sw_buffer *buffer, const void *bytes, size_t size);
 void sw_buffer_print(sw_buffer *buffer, const char *format, ...) SW_PRINTF(2);
 /* Appends what is left to read from a file descriptor. */
 bool sw_buffer_read(sw_buffer *buffer, int descriptor);
 void sw_buffer_free(sw_buffer *buffer);
+
+static inline void sw_buffer_append(sw_buffer *buffer, const void *bytes, size_t size) {
+    char *end;
+    if (size < buffer->room - buffer->size) {
+        end = buffer->data + buffer->size;
+        buffer->size += size;
+        end[size] = 0;
+    } else {
+        end = sw_buffer_extend(buffer, size);
+    }
+    if (end && size) memcpy(end, bytes, size);
+}
 
 static inline void sw_buffer_word(sw_buffer *buffer, uint64_t word) {
     sw_buffer_append(buffer, &word, sizeof word);

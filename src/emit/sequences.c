@@ -41,7 +41,7 @@ static const char *staged_array(sw_emitter *e, const sw_node *array) {
             "    static constexpr Order ORDER = Order::%s;\n"
             "    static constexpr bool WHOLE = %s;\n"
             "    SW_FUNCTION uint8_t *address(const int64_t *w, int64_t i) "
-            "{ return (uint8_t *)%s; }\n%s};\n",
+            "{ return sw_memory(%s); }\n%s};\n",
             name, type->size, array->alignment, array->stage, orders[array->order],
             whole ? "true" : "false", address, put_fields);
     return name;
@@ -49,7 +49,7 @@ static const char *staged_array(sw_emitter *e, const sw_node *array) {
 
 /* The arrays that a tile stages are collected in `staged`, which is NULL for direct access. */
 static const char *bytes_of(sw_emitter *e, const sw_node *array, const char **staged) {
-    if (!staged) return SW_TEXT(e, "(uint8_t *)%s", position(e, array));
+    if (!staged) return SW_TEXT(e, "sw_memory(%s)", position(e, array));
     const char *name = staged_array(e, array);
     *staged = SW_TEXT(e, "%s%s%s", *staged, **staged ? ", " : "", name);
     return SW_TEXT(e, "item_bytes<%s>(run, j)", name);

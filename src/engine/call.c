@@ -1,5 +1,6 @@
 #include "engine/call.h"
 #include "backends/cuda/gpu.h"
+#include "base/numbers.h"
 #include "base/process.h"
 #include "engine/faults.h"
 #include "engine/overlap.h"
@@ -32,11 +33,25 @@ sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape 
     return status == SW_OK ? SW_OK : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
 }
 
+/* Asking the driver takes longer than the rest of a warm call, so its latest answers that an
+ * address is a GPU's are remembered. */
+static int locate(const void *address, int expected) {
+    static _Thread_local struct {
+        const void *address;
+        int device;
+    } known[13];
+    size_t slot = (uintptr_t)address % SW_COUNT_OF(known);
+    if (known[slot].address == address && known[slot].device == expected) return expected;
+    int device = sw_cuda_locate(address);
+    if (device >= 0) known[slot].address = address, known[slot].device = device;
+    return device;
+}
+
 static sw_status check_devices(sw_call *call) {
     int device = call->queue.device;
     for (const sw_node *array = call->binder.arrays; array; array = array->next_array) {
         if (array->iter->flags & SW_ON_QUEUE || array->lengths[0] == 0) continue;
-        int found = sw_cuda_locate(array->iter->data);
+        int found = locate(array->iter->data, device);
         if (found == device || found == SW_ANY_DEVICE) continue;
         sw_arena *arena = &call->binder.arena;
         return sw_fail(SW_ERROR_VALUE,

@@ -33,7 +33,6 @@ sw_status sw_call_end(sw_call *call, sw_status status);
  * gets null pointers and its launches do nothing, then in earnest. */
 struct sw_plan {
     const sw_recipe *recipe;
-    const sw_limits *limits;
     int64_t count;
 
     /* The engine's. */

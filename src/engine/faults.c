@@ -42,6 +42,8 @@ sw_status sw_take_fault(void) {
 
 void sw_note_checked_call(bool is_pending) { has_pending_check = is_pending; }
 
+bool sw_has_checked_call(void) { return has_pending_check; }
+
 sw_status sw_check_indices(sw_queue queue) {
     return has_pending_check ? sw_synchronize(queue) : SW_OK;
 }

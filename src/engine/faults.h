@@ -8,3 +8,4 @@ sw_status sw_fault_word(sw_session *session, volatile uint32_t **word);
 sw_status sw_take_fault(void);
 /* Tells sw_check_indices() whether the thread's latest call is one to wait for. */
 void sw_note_checked_call(bool is_pending);
+bool sw_has_checked_call(void);

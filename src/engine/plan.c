@@ -52,7 +52,6 @@ static sw_status give_back_scratch(sw_session *session, void *data) {
 sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, void *argument) {
     const sw_queue *queue = &session->queue;
     sw_plan sizing = {.recipe = &program->recipe,
-                      .limits = session->limits,
                       .count = count,
                       .session = session,
                       .program = program,

@@ -18,9 +18,11 @@ typedef struct {
     const sw_family *family;
     int threads, shared_bytes; /* Of a block. */
     int64_t group_items;       /* In a tile or a task's chunk. */
+    int64_t run;               /* The items that a thread of a tile takes at a time. */
+    int64_t spread;            /* The blocks that a short input is spread over. */
     int64_t launch_groups;     /* The most tiles in one launch. */
     int64_t resident_groups;   /* How many blocks the device runs at once. */
-    int64_t fan_in;            /* Of the tree over groups. */
+    int64_t fan_in;            /* Of the tree over tasks. */
     int64_t accumulator_bytes;
 } sw_recipe;
 

@@ -15,6 +15,8 @@
 #endif
 
 #define SW_DEVICE __device__ __forceinline__
+// Moves a branch's code out of the way. A short kernel spends most of its time fetching code.
+#define SW_RARELY(condition) __builtin_expect(bool(condition), 0)
 
 namespace swath {
 
@@ -33,10 +35,13 @@ SW_DEVICE unsigned char *dynamic_shared() {
 #endif
 }
 
-// Call in each turn of a loop that waits for another block.
-SW_DEVICE void let_others_run() {
+// Call in each turn of a loop that waits for another block. Polling without a pause would slow the
+// very stores that it waits for.
+SW_DEVICE void let_others_run([[maybe_unused]] int turn) {
 #ifdef SW_EMULATOR
     sw_emulator_yield();
+#else
+    __nanosleep(turn < 2 ? 20 : 200);
 #endif
 }
 
@@ -76,113 +81,68 @@ SW_DEVICE float widen_float16(unsigned short half) {
     return x;
 }
 
+// The result leaves as a word: when ptxas 13.0 sees a byte store of a converted 16-bit register, it
+// stores the float's value instead of its low bits.
 SW_DEVICE unsigned short narrow_to_float16(float x) {
-    unsigned short half;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(x));
-    return half;
+    unsigned word;
+    asm("{\n.reg .b16 half, zero;\ncvt.rn.f16.f32 half, %1;\nmov.b16 zero, 0;\n"
+        "mov.b32 %0, {zero, half};\n}"
+        : "=r"(word)
+        : "f"(x));
+    return static_cast<unsigned short>(word >> 16);
 }
 #endif
 
-// Copies between global and shared memory. Addresses and sizes are multiples of 16 bytes. Every
-// thread of a one-dimensional block calls each member, with the same arguments.
-//
-// A round of loads is any number of load() calls, then finish_loads(). A round of stores is
-// begin_stores(), any number of store() calls, then finish_stores().
-template <int THREADS> class BulkCopier {
-  public:
-    struct Shared {
-        unsigned long long arrival;
-    };
-
 #if SW_HAS_BULK_COPY
-    SW_DEVICE explicit BulkCopier(Shared &shared) : arrival(address_of(&shared.arrival)) {
-        if (threadIdx.x != 0) return;
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(arrival) : "memory");
-        fence_for_copy_engine();
-    }
+// Hopper's copy engine, driven by one thread. `arrival` is the shared address of a barrier word.
+namespace copy_engine {
 
-    SW_DEVICE void load(void *shared, const void *global, unsigned bytes) {
-        if (threadIdx.x != 0) return;
-        asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n"
-                     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
-                     " [%2], [%3], %1, [%0];" ::"r"(arrival),
-                     "r"(bytes), "r"(address_of(shared)), "l"(global)
-                     : "memory");
-    }
+SW_DEVICE unsigned address_of(const void *shared) {
+    return static_cast<unsigned>(__cvta_generic_to_shared(shared));
+}
 
-    // A block barrier, after which the loaded bytes can be read.
-    SW_DEVICE void finish_loads() {
-        if (threadIdx.x == 0)
-            asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(arrival) : "memory");
-        __syncthreads();
-        asm volatile("{\n.reg .pred done;\nWAIT:\n"
-                     "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
-                     "@!done bra WAIT;\n}" ::"r"(arrival),
-                     "r"(phase)
-                     : "memory");
-        phase ^= 1;
-    }
+SW_DEVICE void fence() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-    SW_DEVICE void store(void *global, const void *shared, unsigned bytes) {
-        if (threadIdx.x != 0) return;
-        asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(global),
-                     "r"(address_of(shared)), "r"(bytes)
-                     : "memory");
-    }
+SW_DEVICE void prepare(unsigned arrival) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(arrival) : "memory");
+    fence();
+}
 
-    // The block may end after this; after one more barrier it may reuse the shared memory.
-    SW_DEVICE void finish_stores() {
-        if (threadIdx.x != 0) return;
-        asm volatile("cp.async.bulk.commit_group;\ncp.async.bulk.wait_group.read 0;" ::: "memory");
-    }
+SW_DEVICE void load(unsigned arrival, void *shared, const void *global, unsigned bytes) {
+    asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n"
+                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+                 " [%2], [%3], %1, [%0];" ::"r"(arrival),
+                 "r"(bytes), "r"(address_of(shared)), "l"(global)
+                 : "memory");
+}
 
-    // A hint to fetch into the L2 cache.
-    static SW_DEVICE void prefetch(const void *global, unsigned bytes) {
-        if (threadIdx.x != 0) return;
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global), "r"(bytes));
-    }
+SW_DEVICE void close_loads(unsigned arrival) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(arrival) : "memory");
+}
 
-    // Orders this thread's own accesses to shared memory before copies that follow a barrier.
-    static SW_DEVICE void fence_for_copy_engine() {
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    }
+SW_DEVICE void await_loads(unsigned arrival, unsigned phase) {
+    asm volatile("{\n.reg .pred done;\nWAIT:\n"
+                 "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                 "@!done bra WAIT;\n}" ::"r"(arrival),
+                 "r"(phase)
+                 : "memory");
+}
 
-  private:
-    static SW_DEVICE unsigned address_of(const void *shared) {
-        return static_cast<unsigned>(__cvta_generic_to_shared(shared));
-    }
+SW_DEVICE void store(void *global, const void *shared, unsigned bytes) {
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(global),
+                 "r"(address_of(shared)), "r"(bytes)
+                 : "memory");
+}
 
-    unsigned arrival, phase = 0;
+SW_DEVICE void await_stores() {
+    asm volatile("cp.async.bulk.commit_group;\ncp.async.bulk.wait_group.read 0;" ::: "memory");
+}
 
-  public:
-#else
-    SW_DEVICE explicit BulkCopier(Shared &) {}
-    SW_DEVICE void load(void *shared, const void *global, unsigned bytes) {
-        copy(shared, global, bytes);
-    }
-    SW_DEVICE void finish_loads() { __syncthreads(); }
-    SW_DEVICE void store(void *global, const void *shared, unsigned bytes) {
-        copy(global, shared, bytes);
-    }
-    SW_DEVICE void finish_stores() {}
-    static SW_DEVICE void prefetch(const void *, unsigned) {}
-    static SW_DEVICE void fence_for_copy_engine() {}
+SW_DEVICE void prefetch(const void *global, unsigned bytes) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global), "r"(bytes));
+}
 
-  private:
-    static SW_DEVICE void copy(void *__restrict__ to, const void *__restrict__ from,
-                               unsigned bytes) {
-#pragma unroll 4
-        for (unsigned i = threadIdx.x; i < bytes / 16; i += THREADS)
-            static_cast<Vector *>(to)[i] = static_cast<const Vector *>(from)[i];
-    }
-
-  public:
+} // namespace copy_engine
 #endif
-    // A block barrier, after which what any thread wrote to shared memory can be stored.
-    SW_DEVICE void begin_stores() {
-        fence_for_copy_engine();
-        __syncthreads();
-    }
-};
 
 } // namespace swath

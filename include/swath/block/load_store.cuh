@@ -1,6 +1,7 @@
 // Moves a tile between global and shared memory, and a thread's part of it to and from registers.
 #pragma once
 #include "array_like.cuh"
+#include "bulk_copier.cuh"
 #include "warp.cuh"
 
 namespace swath {
@@ -70,28 +71,26 @@ template <int THREADS> class TileCopy {
 
     SW_DEVICE void load(BulkCopier<THREADS> &copier) const {
         if (body()) copier.load(tile + skew() + head(), global + head(), body());
-        const int at = edge_byte();
-        if (at >= 0) tile[skew() + at] = global[at];
+        with_edge_byte([&](int at) { tile[skew() + at] = global[at]; });
     }
 
     SW_DEVICE void store(BulkCopier<THREADS> &copier) const {
         if (body()) copier.store(global + head(), tile + skew() + head(), body());
-        const int at = edge_byte();
-        if (at >= 0) global[at] = tile[skew() + at];
+        with_edge_byte([&](int at) { global[at] = tile[skew() + at]; });
     }
 
-    SW_DEVICE void prefetch() const {
-        if (body()) BulkCopier<THREADS>::prefetch(global + head(), body());
+    SW_DEVICE void prefetch(BulkCopier<THREADS> &copier) const {
+        if (body()) copier.prefetch(global + head(), body());
     }
 
     SW_DEVICE void remove_skew() const {
-        if (skew() == 0) return;
+        if (!SW_RARELY(skew())) return;
         shift(1, skew(), (bytes + 15) / 16);
         __syncthreads();
     }
 
     SW_DEVICE void add_skew() const {
-        if (skew() == 0) return;
+        if (!SW_RARELY(skew())) return;
         __syncthreads();
         shift(0, 16 - skew(), (skew() + bytes + 15) / 16);
     }
@@ -103,11 +102,12 @@ template <int THREADS> class TileCopy {
     SW_DEVICE int head() const { return (-skew() & 15) < bytes ? -skew() & 15 : bytes; }
     SW_DEVICE int body() const { return (bytes - head()) & ~15; }
 
-    // The byte before or after the whole vectors that this thread moves, or -1.
-    SW_DEVICE int edge_byte() const {
+    // The last warp's lanes each take one of the bytes before and after the whole vectors.
+    template <class Move> SW_DEVICE void with_edge_byte(Move move) const {
+        if (!SW_RARELY(skew() || bytes % 16)) return;
         const int lane = static_cast<int>(threadIdx.x) - (THREADS - WARP_SIZE);
         const int at = lane < head() ? lane : lane + body();
-        return lane >= 0 && at < bytes ? at : -1;
+        if (lane >= 0 && at < bytes) move(at);
     }
 
     // Vector v becomes the 16 bytes that start `offset` into vector v + ahead - 1.

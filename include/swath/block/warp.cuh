@@ -32,10 +32,14 @@ template <class T> SW_DEVICE T shuffle_down(const T &value, int distance) {
         value, [=](unsigned word) { return __shfl_down_sync(ALL_LANES, word, distance); });
 }
 
+// A loop over lanes or warps is unrolled for small values, whose operators are usually light. For
+// large ones it stays a loop, which compiles much sooner.
+template <class T> constexpr int UNROLLING = sizeof(T) <= 16 ? WARP_SIZE : 1;
+
 // The result is in lane 0.
 template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid = WARP_SIZE) {
-#pragma unroll 1
-    for (int distance = 1; distance < valid; distance *= 2) {
+#pragma unroll UNROLLING<T>
+    for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
         const T right = shuffle_down(value, distance);
         if (lane_index() + distance < valid) value = op(value, right);
     }
@@ -44,8 +48,8 @@ template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid =
 
 // Inclusive.
 template <class T, class Op> SW_DEVICE T warp_scan(T value, Op op, int valid = WARP_SIZE) {
-#pragma unroll 1
-    for (int distance = 1; distance < valid; distance *= 2) {
+#pragma unroll UNROLLING<T>
+    for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
         const T left = shuffle_up(value, distance);
         if (lane_index() >= distance && lane_index() < valid) value = op(left, value);
     }

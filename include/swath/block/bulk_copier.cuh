@@ -1,0 +1,107 @@
+// Copies between global and shared memory: by the copy engine where there is one, and else by the
+// threads themselves.
+#pragma once
+#include "intrinsics.cuh"
+
+namespace swath {
+
+// The block does *to(i) = *from(i) for each i below `count`, with neighbouring threads at
+// neighbouring i. A thread loads a batch before it stores any, so that they are in flight together.
+template <int THREADS, class Item, class To, class From>
+SW_DEVICE void copy_striped(int count, To to, From from) {
+    constexpr int BATCH = sizeof(Item) <= 8 ? 8 : sizeof(Item) <= 32 ? 64 / sizeof(Item) : 1;
+#pragma unroll 1
+    for (int first = static_cast<int>(threadIdx.x); first < count; first += BATCH * THREADS) {
+        Item batch[BATCH];
+#pragma unroll
+        for (int k = 0; k < BATCH; k++)
+            if (first + k * THREADS < count) batch[k] = *from(first + k * THREADS);
+#pragma unroll
+        for (int k = 0; k < BATCH; k++)
+            if (first + k * THREADS < count) *to(first + k * THREADS) = batch[k];
+    }
+}
+
+// Addresses and sizes are multiples of 16 bytes. Every thread of a one-dimensional block calls each
+// member, with the same arguments.
+//
+// A round of loads is any number of load() calls, then finish_loads(), which is a block barrier.
+//
+// A round of stores is begin_stores(), which is one too, any number of store() calls, then
+// finish_stores(). After that the block may end, or after a barrier reuse the shared memory.
+//
+// A thread that wrote to shared memory calls release_shared() before the barrier that lets a load
+// overwrite it. prefetch() is a hint to fetch into the L2 cache.
+#if SW_HAS_BULK_COPY
+template <int THREADS> class BulkCopier {
+  public:
+    struct Shared {
+        unsigned long long arrival;
+    };
+
+    SW_DEVICE explicit BulkCopier(Shared &shared)
+        : arrival(copy_engine::address_of(&shared.arrival)) {
+        if (threadIdx.x == 0) copy_engine::prepare(arrival);
+    }
+
+    SW_DEVICE void load(void *shared, const void *global, unsigned bytes) {
+        if (threadIdx.x == 0) copy_engine::load(arrival, shared, global, bytes);
+    }
+
+    SW_DEVICE void finish_loads() {
+        if (threadIdx.x == 0) copy_engine::close_loads(arrival);
+        __syncthreads();
+        copy_engine::await_loads(arrival, phase);
+        phase ^= 1;
+    }
+
+    SW_DEVICE void release_shared() { copy_engine::fence(); }
+
+    SW_DEVICE void begin_stores() {
+        release_shared();
+        __syncthreads();
+    }
+
+    SW_DEVICE void store(void *global, const void *shared, unsigned bytes) {
+        if (threadIdx.x == 0) copy_engine::store(global, shared, bytes);
+    }
+
+    SW_DEVICE void finish_stores() {
+        if (threadIdx.x == 0) copy_engine::await_stores();
+    }
+
+    SW_DEVICE void prefetch(const void *global, unsigned bytes) {
+        if (threadIdx.x == 0) copy_engine::prefetch(global, bytes);
+    }
+
+  private:
+    unsigned arrival, phase = 0;
+};
+#else
+template <int THREADS> class BulkCopier {
+  public:
+    struct Shared {};
+
+    SW_DEVICE explicit BulkCopier(Shared &) {}
+    SW_DEVICE void load(void *shared, const void *global, unsigned bytes) {
+        copy(shared, global, bytes);
+    }
+    SW_DEVICE void finish_loads() { __syncthreads(); }
+    SW_DEVICE void release_shared() {}
+    SW_DEVICE void begin_stores() { __syncthreads(); }
+    SW_DEVICE void store(void *global, const void *shared, unsigned bytes) {
+        copy(global, shared, bytes);
+    }
+    SW_DEVICE void finish_stores() {}
+    SW_DEVICE void prefetch(const void *, unsigned) {}
+
+  private:
+    static SW_DEVICE void copy(void *to, const void *from, unsigned bytes) {
+        copy_striped<THREADS, Vector>(
+            static_cast<int>(bytes / 16), [=](int at) { return static_cast<Vector *>(to) + at; },
+            [=](int at) { return static_cast<const Vector *>(from) + at; });
+    }
+};
+#endif
+
+} // namespace swath
