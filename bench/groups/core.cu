@@ -1,4 +1,5 @@
 // reduce, scan and transform through swath's C API, beside CUB.
+#include "harness/operators.cuh"
 #include "harness/records.cuh"
 #include "harness/rows.cuh"
 #include <cub/device/device_reduce.cuh>
@@ -9,24 +10,7 @@
 
 namespace {
 
-// Each of CUB's functors has a twin for swath: a built-in for a built-in, else C source.
-
-using Sum = cuda::std::plus<>;
-template <class T> sw_op twin(Sum, T) { return sw_builtin(SW_ADD); }
-
-struct Add {
-    template <class T> __device__ T operator()(T a, T b) const { return a + b; }
-};
-template <class T> sw_op twin(Add, T) { return sw_c_op("T add(T a, T b) { return a + b; }"); }
-
-struct Greener {
-    template <class T> __device__ T operator()(const T &x, const T &y) const {
-        return x.g > y.g ? x : y;
-    }
-};
-template <class T> sw_op twin(Greener, T) {
-    return sw_c_op("T greener(T x, T y) { return x.g > y.g ? x : y; }");
-}
+using ::twin;
 
 struct Compose {
     __device__ Affine operator()(const Affine &f, const Affine &g) const {

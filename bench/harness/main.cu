@@ -17,7 +17,8 @@ Group::Group(std::initializer_list<Row> rows) { all_rows().insert(all_rows().end
 
 static void allocate_buffers() {
     if (buffers.scratch) return;
-    for (void **each : {&buffers.in, &buffers.out, &buffers.expected}) check(cudaMalloc(each, GIB));
+    for (void **each : {&buffers.in, &buffers.in2, &buffers.out, &buffers.expected})
+        check(cudaMalloc(each, BUFFER_BYTES));
     buffers.scratch_bytes = GIB;
     check(cudaMalloc(&buffers.scratch, buffers.scratch_bytes));
 }

@@ -13,6 +13,11 @@ struct alignas(16) Affine {
 
 template <class Entry, int N> struct alignas(16) Matrix { Entry at[N][N]; };
 
+template <int BYTES> struct alignas(16) Record {
+    float key;
+    uint32_t rest[BYTES / 4 - 1];
+};
+
 inline const sw_type *describe(uint8_t) { return SW_UINT8; }
 inline const sw_type *describe(int) { return SW_INT32; }
 inline const sw_type *describe(uint32_t) { return SW_UINT32; }
@@ -35,6 +40,13 @@ template <class Channel> const sw_type *describe(Colour<Channel>) {
 template <class Entry, int N> const sw_type *describe(Matrix<Entry, N> matrix) {
     sw_field at = {"at", sw_subarray(sw_subarray(describe(Entry{}), N), N), 0};
     return sw_record(sizeof matrix, &at, 1);
+}
+
+template <int BYTES> const sw_type *describe(Record<BYTES>) {
+    using Self = Record<BYTES>;
+    sw_field fields[] = {SW_FIELD(Self, key, SW_FLOAT32),
+                         SW_FIELD(Self, rest, sw_subarray(SW_UINT32, BYTES / 4 - 1))};
+    return sw_record(BYTES, fields, 2);
 }
 
 template <class T> sw_iter array_of(const void *data, int64_t count) {

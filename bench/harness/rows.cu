@@ -34,15 +34,9 @@ float median(std::vector<float> times) {
     return times[times.size() / 2];
 }
 
-template <class T>
-void expect_within(const std::function<sw_status()> &swath, size_t count, float tolerance) {
-    auto *out = static_cast<T *>(buffers.out);
+template <class T> void compare(size_t count, float tolerance) {
+    const auto *out = static_cast<const T *>(buffers.out);
     const auto *expected = static_cast<const T *>(buffers.expected);
-    const auto *expected_bytes = static_cast<const uint8_t *>(buffers.expected);
-    auto *out_bytes = static_cast<uint8_t *>(buffers.out);
-    for_each(count * sizeof(T), [=] __device__(size_t i) { out_bytes[i] = ~expected_bytes[i]; });
-    check(swath());
-
     unsigned long long index = count;
     check(cudaMemcpyToSymbol(first_wrong, &index, sizeof index));
     for_each(count, [=] __device__(size_t i) {
@@ -53,6 +47,14 @@ void expect_within(const std::function<sw_status()> &swath, size_t count, float 
     if (index != count)
         throw std::runtime_error("wrong result at byte " + std::to_string(index * sizeof(T)));
 }
+
+void poison_out(size_t bytes) {
+    const auto *expected = static_cast<const uint8_t *>(buffers.expected);
+    auto *out = static_cast<uint8_t *>(buffers.out);
+    for_each(bytes, [=] __device__(size_t i) { out[i] = ~expected[i]; });
+}
+
+void clear(void *buffer) { check(cudaMemset(buffer, 0x5A, BUFFER_BYTES)); }
 
 } // namespace
 
@@ -92,9 +94,23 @@ void fill_normal(float *items, size_t count) {
 }
 
 void expect_bytes(const std::function<sw_status()> &swath, size_t bytes) {
-    expect_within<uint8_t>(swath, bytes, 0);
+    poison_out(bytes);
+    check(swath());
+    compare<uint8_t>(bytes, 0);
 }
 
 void expect_floats(const std::function<sw_status()> &swath, size_t count, float tolerance) {
-    expect_within<float>(swath, count, tolerance);
+    poison_out(count * sizeof(float));
+    check(swath());
+    compare<float>(count, tolerance);
+}
+
+void expect_same_writes(const std::function<sw_status()> &swath,
+                        const std::function<cudaError_t()> &reference) {
+    clear(buffers.expected);
+    clear(buffers.out);
+    check(reference());
+    clear(buffers.out);
+    check(swath());
+    compare<uint32_t>(BUFFER_BYTES / 4, 0);
 }

@@ -7,7 +7,9 @@
 #include <swath/swath.h>
 
 constexpr size_t GIB = size_t{1} << 30;
-// How many items fill a buffer.
+// The slack lets a buffer hold several aligned arrays that add up to 1 GiB, and their counts.
+constexpr size_t SLACK = size_t{16} << 20, BUFFER_BYTES = GIB + SLACK;
+// How many items make 1 GiB.
 template <class T> constexpr int FILL = GIB / sizeof(T);
 
 struct Times {
@@ -25,12 +27,15 @@ struct Group {
     Group(std::initializer_list<Row> rows);
 };
 
-// Device memory that the rows share: 1 GiB each, and CUB's scratch.
+// Device memory that the rows share: BUFFER_BYTES each, and CUB's scratch.
 struct Buffers {
-    void *in, *out, *expected, *scratch;
+    void *in, *in2, *out, *expected, *scratch;
     size_t scratch_bytes;
 };
 extern Buffers buffers;
+
+// Where a row stores its counts in an output buffer.
+inline int *counts_in(void *buffer) { return static_cast<int *>(buffer) + BUFFER_BYTES / 4 - 64; }
 
 void check(cudaError_t status);
 void check(sw_status status);
@@ -45,6 +50,10 @@ void fill_normal(float *items, size_t count);
 // Each poisons buffers.out, runs `swath`, and throws unless it then matches buffers.expected.
 void expect_bytes(const std::function<sw_status()> &swath, size_t bytes);
 void expect_floats(const std::function<sw_status()> &swath, size_t count, float tolerance);
+// Throws unless `swath` writes just those bytes of buffers.out that `reference` writes of
+// buffers.expected, and the same. The reference may use buffers.out on its way.
+void expect_same_writes(const std::function<sw_status()> &swath,
+                        const std::function<cudaError_t()> &reference);
 
 __host__ __device__ inline uint32_t mix(uint64_t x) {
     x = (x + 0x9e3779b97f4a7c15ULL) * 0xbf58476d1ce4e5b9ULL;
