@@ -28,18 +28,25 @@ class Translation:
     `types` has the records that the source names. `captures(function)` gives the arguments that
     follow the operands, or None if this translation does not fit the function as it is now. It
     may be given any function with the same `operator_key`. If `captures` itself is None, the
-    operator reads nothing from outside.
+    operator reads nothing from outside. `updated` has the positions among those arguments of the
+    arrays that the operator changes.
     """
 
-    __slots__ = ("captures", "result", "source", "types")
+    __slots__ = ("captures", "result", "source", "types", "updated")
 
     def __init__(
-        self, source: str, types: dict[str, DType], result: DType, captures: Captures | None
+        self,
+        source: str,
+        types: dict[str, DType],
+        result: DType,
+        captures: Captures | None,
+        updated: tuple[int, ...],
     ) -> None:
         self.source = source
         self.types = types
         self.result = result
         self.captures = captures
+        self.updated = updated
 
 
 def operator_key(function: Any) -> Hashable:
@@ -88,5 +95,5 @@ def _translate(function: Any, dtypes: tuple[DType, ...], associative: bool) -> T
     if associative:
         associativity.check(program, operands, result)
     parameters = [f"{program.type_name(each.type, True)} {each.code}" for each in operands]
-    source, types, captured = program.finish(result.type, parameters)
-    return Translation(source, types, result.type.dtype, program.reader.build(captured))
+    source, types, captured, updated = program.finish(result.type, parameters)
+    return Translation(source, types, result.type.dtype, program.reader.build(captured), updated)

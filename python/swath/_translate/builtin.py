@@ -4,6 +4,7 @@ from functools import partial, reduce
 
 from . import arithmetic, complexes, maths, outside
 from .arithmetic import FALSE, ONE, TRUE, ZERO
+from .atomics import without_updates
 from .datatypes import COMPLEX128, FLOAT64
 from .faults import Fault
 from .joins import choose
@@ -57,7 +58,8 @@ def _extreme(symbol: str, program: Program, first: Value, *rest: Value, key: Val
     keyed = not identical(program, key, NONE).known
 
     def rank(item: Value) -> Value:
-        return program.call(key, item) if keyed else item
+        with without_updates(program, "the key of min() or max()"):
+            return program.call(key, item) if keyed else item
 
     def better(best: Value, item: Value) -> Value:
         if not keyed and isinstance(best, Number) and isinstance(item, Number):
@@ -70,6 +72,8 @@ def _extreme(symbol: str, program: Program, first: Value, *rest: Value, key: Val
     items = [first, *rest] if rest else unpack(program, first)
     if not items:
         raise Fault(ValueError, "min() and max() need at least one item")
+    if len(items) == 1:
+        rank(items[0])  # Python calls the key even so.
     return reduce(better, items)
 
 
@@ -82,9 +86,11 @@ def product(program: Program, items: Value, /, *, start: Value = ONE) -> Value:
 
 
 def _test(symbol: str, start: Value, program: Program, items: Value) -> Value:
-    return accumulate(
-        program, items, start, lambda so_far, x: binary(program, symbol, so_far, truth(program, x))
-    )
+    def step(so_far: Value, item: Value) -> Value:
+        return binary(program, symbol, so_far, truth(program, item))
+
+    with without_updates(program, "a generator given to any() or all()"):
+        return accumulate(program, items, start, step)
 
 
 def _iterator(program: Program, items: Series) -> Series:

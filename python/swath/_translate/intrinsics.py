@@ -13,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays, builtin, maths
+from swath._atomics import atomic_add
+
+from . import arrays, atomics, builtin, maths
 from .arithmetic import ARITHMETIC, COMPARISONS
 from .datatypes import BRAIN_FLOAT16, INT64, NUMBER_TYPES, UINT64, DataType
 from .faults import mistyped
@@ -55,6 +57,7 @@ _INTRINSICS: dict[Any, Intrinsic] = {
     **_named(np, maths.NUMPY | arrays.NUMPY),
     **_named(operator, _OPERATORS),
     **{function: maths.infix(symbol) for symbol, function in (ARITHMETIC | COMPARISONS).items()},
+    atomic_add: atomics.atomic_add,
     np.longlong: partial(_cast, INT64),
     np.ulonglong: partial(_cast, UINT64),
     **{function: partial(_describe, function) for function in (np.dtype, np.finfo, np.iinfo)},

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import arithmetic, complexes, library, outside, places
 from .arithmetic import COMPARISONS, FALSE, ZERO
+from .atomics import without_updates
 from .datatypes import BOOL, DataType, RecordType, array_of
 from .faults import mistyped, unsupported
 from .program import Program
@@ -201,4 +202,5 @@ def contains(program: Program, container: Value, value: Value) -> Value:
     def look(found: Value, item: Value) -> Value:
         return binary(program, "|", found, truth(program, binary(program, "==", item, value)))
 
-    return accumulate(program, container, FALSE, look)
+    with without_updates(program, "a generator after 'in'"):
+        return accumulate(program, container, FALSE, look)

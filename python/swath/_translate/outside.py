@@ -82,7 +82,9 @@ def _lift_captured(program: Program, target: Any, path: str) -> Value:
     host = Host(target, path)
     if callable(target) or view(target) is None:
         return host
-    return _capture_array(program, host, weak=False)
+    table = _capture_array(program, host, weak=False)
+    program.updatable.add(table.code)
+    return table
 
 
 def _capture_real(program: Program, target: Any, path: str) -> Number:
@@ -123,7 +125,7 @@ def _capture_record(program: Program, target: Any, path: str) -> Place:
     return Place(code, of, Variable(code, 0, "a captured record"))
 
 
-def _capture_array(program: Program, host: Host, weak: bool) -> Value:
+def _capture_array(program: Program, host: Host, weak: bool) -> Table:
     reader = program.reader
     seen = view(host.target)
     assert seen is not None

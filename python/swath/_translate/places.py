@@ -99,16 +99,21 @@ def from_start(program: Program, index: Number, length: Number) -> Number:
     return within(result, min(index.low + length.low, 0), max(index.high, length.high - 1))
 
 
-def table_item(program: Program, table: Table, index: Number) -> Value:
+def table_part(program: Program, table: Table, index: Number) -> Table:
+    """table[index], with nothing read yet. With no dimensions left, its `row` is a flat index."""
     length, *rest = table.shape
     row = from_start(program, index, length)
     if rest or table.row is not None:
         outer = table.row or ZERO
         valid = f"{outer.code} >= 0 && {row.code} >= 0 && {row.code} < {length.code}"
         row = program.let(INT64, f"{valid} ? {outer.code} * {length.code} + {row.code} : -1")
-    if rest:
-        return Table(table.code, table.item, rest, table.weak, None, row)
-    return fetch(program, table, row)
+    return Table(table.code, table.item, rest, table.weak, None, row)
+
+
+def table_item(program: Program, table: Table, index: Number) -> Value:
+    part = table_part(program, table, index)
+    assert part.row is not None
+    return part if part.shape else fetch(program, table, part.row)
 
 
 def fetch(program: Program, table: Table, flat_index: Number) -> Value:

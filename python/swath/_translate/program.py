@@ -15,6 +15,7 @@ Step = tuple[str, str, list[str | float], Scalar]
 Caller = Callable[["Program", Value, Sequence[Value], Keywords], Value]
 
 BOUNDS = "bounds"
+ATOMIC_ADD = "sw_atomic_add"
 
 
 class Program:
@@ -31,6 +32,8 @@ class Program:
         self.reader = Reader()
         self.lifted: dict[str, Value] = {}  # By path.
         self.captured_numbers: list[Captured] = []
+        self.updatable: set[str] = set()  # The captures that are the user's arrays, not copies.
+        self.updates = 0  # How many calls of atomic_add have been translated.
         self.heap: Heap = {}  # On the path being translated.
         self.frozen: list[Mutable] = []
 
@@ -109,8 +112,8 @@ class Program:
 
     def finish(
         self, result: DataType, operands: list[str]
-    ) -> tuple[str, dict[str, DType], list[str]]:
-        """The source, the records that it names, and the expressions of the captures it uses."""
+    ) -> tuple[str, dict[str, DType], list[str], tuple[int, ...]]:
+        """The source, the records it names, its captures' expressions, and which it updates."""
         body = _indent(_flatten(self.body))
         used = set(re.findall(r"(?<![.\w])\w+", body))
         variables = [text for name, text in self._declarations.items() if name in used]
@@ -123,7 +126,9 @@ class Program:
         helpers = "".join(text for name, text in self.helpers.items() if name in used)
         named = set(re.findall(r"Record\d+", head))
         types = {name: dtype for dtype, name in self._record_names.items() if name in named}
-        return f"{helpers}{head}{body}}}\n", types, [read for _, read in captures.values()]
+        reads = [read for _, read in captures.values()]
+        updated = tuple(i for i, name in enumerate(captures) if f"{ATOMIC_ADD}({name}," in body)
+        return f"{helpers}{head}{body}}}\n", types, reads, updated
 
 
 def _flatten(body: list[str | list[str]]) -> list[str]:
