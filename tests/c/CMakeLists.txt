@@ -1,0 +1,28 @@
+enable_language(CXX)
+
+add_executable(test_api
+    harness.c main.c test_captures.c test_contexts.c test_errors.c test_overlap.c test_records.c
+    test_scratch.c)
+target_compile_definitions(test_api PRIVATE
+    _GNU_SOURCE
+    EMULATOR_PATH="$<TARGET_FILE:swath_emulator>"
+    CACHE_PATH="${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
+target_link_libraries(test_api PRIVATE swath::swath ${CMAKE_DL_LIBS})
+add_dependencies(test_api swath_emulator)
+add_test(NAME api_cpu COMMAND test_api cpu)
+add_test(NAME api_emulator COMMAND test_api emulator)
+
+add_executable(test_header test_header.cpp)
+set_target_properties(test_header PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+target_compile_options(test_header PRIVATE -Wpedantic -Werror)
+target_link_libraries(test_header PRIVATE swath::swath_static)
+add_test(NAME header_as_cpp COMMAND test_header)
+set_tests_properties(header_as_cpp PROPERTIES
+    ENVIRONMENT "SWATH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
+
+add_test(NAME exports COMMAND "${CMAKE_COMMAND}"
+    "-DNM=${CMAKE_NM}"
+    "-DHEADER=${PROJECT_SOURCE_DIR}/include/swath/swath.h"
+    "-DSHARED_LIBRARY=$<TARGET_FILE:swath>"
+    "-DSTATIC_LIBRARY=$<TARGET_FILE:swath_static>"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/check_exports.cmake")

@@ -1,0 +1,35 @@
+/* Tests of the C API, through the public header alone. Each GPU kernel takes the emulator seconds
+ * to compile, so tests that are not about types share int64 sums. */
+#include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool choose_queue(const char *name) {
+    if (strcmp(name, "emulator") == 0) {
+        setenv("SWATH_CUDA_DRIVER", EMULATOR_PATH, 1);
+        setenv("SWATH_NVRTC", EMULATOR_PATH, 1);
+    } else if (strcmp(name, "cuda") == 0) {
+        unsetenv("SWATH_CUDA_DRIVER");
+    } else {
+        queue = sw_cpu();
+        return strcmp(name, "cpu") == 0;
+    }
+    CHECK(sw_gpu_count() > 0);
+    queue = sw_cuda(0, NULL);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    setenv("SWATH_CACHE_DIR", CACHE_PATH, 1);
+    if (argc != 2 || !choose_queue(argv[1])) {
+        fprintf(stderr, "Usage: test_api cpu|emulator|cuda\n");
+        return EXIT_FAILURE;
+    }
+    test_records();
+    test_captures();
+    test_overlap();
+    test_errors();
+    test_scratch();
+    if (on_gpu()) test_contexts();
+}

@@ -1,0 +1,105 @@
+/* Structs as a C compiler lays them out. */
+#include "harness.h"
+
+typedef struct {
+    uint32_t scale, offset;
+} Affine;
+
+typedef struct {
+    uint8_t first;
+    Affine step;
+    int16_t peaks[2][3];
+} Nested;
+
+typedef struct __attribute__((packed)) {
+    uint8_t tag;
+    int16_t unlisted;
+    double v[2];
+} Packed;
+
+static const sw_type *affine_type(void) {
+    return SW_RECORD(Affine, SW_FIELD(Affine, scale, SW_UINT32),
+                     SW_FIELD(Affine, offset, SW_UINT32));
+}
+
+static void equal_types_are_one_pointer(void) {
+    char name[] = "scale";
+    sw_field fields[] = {{name, SW_UINT32, 0}, {"offset", SW_UINT32, 4}};
+    const sw_type *by_hand = sw_record(8, fields, 2);
+    CHECK(by_hand && by_hand == affine_type() && sw_size_of(by_hand) == sizeof(Affine));
+    CHECK(sw_record(12, fields, 2) != by_hand);
+    name[0] = 'S';
+    CHECK(sw_record(8, fields, 2) != by_hand && affine_type() == by_hand);
+    CHECK(sw_swapped(SW_INT32) != SW_INT32 && sw_swapped(sw_swapped(SW_INT32)) == SW_INT32);
+}
+
+/* One definition is both the reference and the operator's text. */
+#define WITH_SOURCE(name, ...)                                                                     \
+    static const char name[] = #__VA_ARGS__;                                                       \
+    __VA_ARGS__
+
+WITH_SOURCE(
+    join_source, static Nested join(Nested a, Nested b) {
+        a.step.offset = a.step.offset * b.step.scale + b.step.offset;
+        a.step.scale *= b.step.scale;
+        for (int i = 0; i < 2; i++)
+            for (int j = 0; j < 3; j++)
+                if (b.peaks[i][j] > a.peaks[i][j]) a.peaks[i][j] = b.peaks[i][j];
+        return a;
+    })
+
+static void nested_records_reduce_in_order(void) {
+    const sw_type *type =
+        SW_RECORD(Nested, SW_FIELD(Nested, first, SW_UINT8), SW_FIELD(Nested, step, affine_type()),
+                  SW_FIELD(Nested, peaks, sw_subarray(sw_subarray(SW_INT16, 3), 2)));
+    size_t bytes = LONG * sizeof(Nested);
+    Nested *items = memset(host_memory(bytes), 0xFF, bytes);
+    Nested init = {.first = 42, .step = {5, 7}}, expected = init;
+    for (int i = 0; i < LONG; i++) {
+        items[i].first = (uint8_t)i;
+        items[i].step = (Affine){2 * (uint32_t)i + 3, (uint32_t)i};
+        for (int k = 0; k < 6; k++) items[i].peaks[k / 3][k % 3] = (int16_t)(i % (1000 + k));
+        expected = join(expected, items[i]);
+    }
+    Nested *out = device_filled(0xEE, sizeof *out);
+    CHECK_OK(sw_reduce(queue, sw_array(to_device(items, bytes), type, LONG), sw_array(out, type, 1),
+                       sw_c_op(join_source), &(sw_fold){.init = sw_value(&init, type)}));
+    const Nested *result = to_host(out, sizeof *out);
+    CHECK(result->first == 42 && result->step.scale == expected.step.scale &&
+          result->step.offset == expected.step.offset);
+    CHECK(memcmp(result->peaks, expected.peaks, sizeof expected.peaks) == 0);
+}
+
+static void packed_scan_writes_only_listed_fields(void) {
+    const sw_type *type = SW_RECORD(Packed, SW_FIELD(Packed, tag, SW_UINT8),
+                                    SW_FIELD(Packed, v, sw_subarray(SW_FLOAT64, 2)));
+    /* The first and last records of the output are guards. */
+    size_t bytes = (LONG + 2) * sizeof(Packed);
+    Packed *items = host_memory(bytes), *expected = memset(host_memory(bytes), 0xEE, bytes);
+    Packed total = {0};
+    for (int i = LONG; i > 0; i--) {
+        items[i] = (Packed){(uint8_t)i, 1, {i, -0.5 * i}};
+        expected[i].tag = total.tag += items[i].tag;
+        for (int k = 0; k < 2; k++) expected[i].v[k] = total.v[k] += items[i].v[k];
+    }
+    Packed *x = to_device(items, bytes), *out = device_filled(0xEE, bytes);
+    CHECK_OK(sw_scan(queue, sw_array(x + 1, type, LONG), sw_array(out + 1, type, LONG),
+                     sw_builtin(SW_ADD), &(sw_fold){.reverse = true}));
+    CHECK(device_holds(out, expected, bytes));
+}
+
+static void argmax_finds_the_first_by_key(void) {
+    Affine items[] = {{9, 1}, {2, 8}, {1, 8}, {9, 3}};
+    sw_iter x = sw_array(to_device(items, sizeof items), affine_type(), COUNT_OF(items));
+    sw_op key = sw_c_op("uint32_t key(Affine a) { return a.offset; }");
+    int32_t *index = device_filled(0xEE, sizeof *index);
+    CHECK_OK(sw_argmax(queue, x, sw_array(index, SW_INT32, 1), &key));
+    CHECK(device_holds(index, &(int32_t){1}, sizeof *index));
+}
+
+void test_records(void) {
+    RUN(equal_types_are_one_pointer);
+    RUN(nested_records_reduce_in_order);
+    RUN(packed_scan_writes_only_listed_fields);
+    RUN(argmax_finds_the_first_by_key);
+}
