@@ -105,22 +105,33 @@ inline const sw_type *sw_record_from(size_t size, std::initializer_list<sw_field
               sizeof((const sw_field[]){__VA_ARGS__}) / sizeof(sw_field))
 #endif
 
-/* ---- Sequences ---- */
+/* ---- Sequences ----
+ * A sequence is an array, or a lazy description that fuses into the algorithm's kernel. They nest
+ * freely, and serve as any argument. A lazy one points to its parts, which must outlive the call. */
+
+typedef struct sw_op sw_op;
 
 typedef enum sw_iter_kind {
     SW_ITER_NONE,
     SW_ITER_ARRAY,
     SW_ITER_VALUE,
     SW_ITER_COUNTING,
+    SW_ITER_SHUFFLED,
+    SW_ITER_DISCARD,
     SW_ITER_MAP,
     SW_ITER_ZIP,
+    SW_ITER_TAKE,
+    SW_ITER_REVERSE,
     SW_ITER_MAP_OUTPUT,
 } sw_iter_kind;
 
+/* Flags of an array. */
 enum {
-    SW_READ_ONLY = 1,    /* Refuse this array as an output. */
+    SW_READ_ONLY = 1,    /* Refuse it as an output. */
     SW_OWNS_PADDING = 2, /* Bytes between fields may be zeroed, which makes stores faster. */
-    SW_ON_QUEUE = 4,     /* The memory is known to be on the queue's device: skip that check. */
+    SW_ON_QUEUE = 4,     /* It is known to be on the queue's device: skip that check. */
+    SW_STREAMING = 8,    /* A hint that it is read once, and should not push other data from caches. */
+    SW_UPDATED = 16,     /* It is a capture that the operator changes with sw_atomic_add. */
 };
 
 /* Make one with the functions below, then add flags. A zeroed one means "not given". */
@@ -131,11 +142,16 @@ typedef struct sw_iter {
     void *data;
     int ndim;
     int64_t count;          /* The length, where `shape` is NULL. */
-    const int64_t *shape;   /* `ndim` lengths, or NULL for one dense dimension. */
-    const int64_t *strides; /* In bytes, or NULL for C order. */
-    const struct sw_iter *parts; /* What a lazy sequence is made from. */
+    const int64_t *shape;   /* `ndim` lengths, or NULL for one dimension. */
+    const int64_t *strides; /* In bytes or a counter's units; or NULL for C order. */
+    int64_t start, step;    /* A counter's. */
+    int64_t limit;          /* A shuffle permutes the counter's values, which are below this. */
+    uint64_t seed;
+    const struct sw_iter *parts;
     int part_count;
-    const struct sw_op *op;
+    const struct sw_iter *source; /* What a take indexes. */
+    const char *const *names;
+    const sw_op *op;
 } sw_iter;
 
 /* `count` adjacent items, at any alignment, in the memory of the call's device. */
@@ -145,6 +161,31 @@ SW_API sw_iter sw_strided(const void *data, const sw_type *type, int ndim, const
                           const int64_t *strides);
 /* One value in host memory, whatever the call's device. */
 SW_API sw_iter sw_value(const void *value, const sw_type *type);
+
+/* Inputs. */
+SW_API sw_iter sw_repeat(const void *value, const sw_type *type, int64_t count);
+/* start, start + step, ... in an integer type, wrapping. */
+SW_API sw_iter sw_counting(const sw_type *type, int64_t start, int64_t step, int64_t count);
+/* The int64 numbers from 0 to count - 1, in an order that only count and seed decide. */
+SW_API sw_iter sw_shuffled(int64_t count, uint64_t seed);
+/* op(xs[0][i], xs[1][i], ...), with the inputs broadcast. Outside sw_transform and sw_copy, an item
+ * may be computed more than once. */
+SW_API sw_iter sw_map(const sw_op *op, const sw_iter *xs, int count);
+
+/* Inputs or outputs. */
+/* Records of the parts' items. `names` may be NULL for f0, f1, ... */
+SW_API sw_iter sw_zip(const sw_iter *xs, int count, const char *const *names);
+/* x[indices[i]], with `x` taken flat. A negative index counts from the end. One that is out of range
+ * reads zeros or writes nothing, and is reported as sw_synchronize() says. An output's indices must
+ * differ from each other. */
+SW_API sw_iter sw_take(const sw_iter *x, const sw_iter *indices);
+SW_API sw_iter sw_reverse(const sw_iter *x);
+
+/* Outputs. */
+/* Takes any number of items. What only it would get is not loaded, computed or stored. */
+SW_API sw_iter sw_discard(void);
+/* Stores op(item) in `out`. */
+SW_API sw_iter sw_map_output(const sw_op *op, const sw_iter *out);
 
 /* ---- Operators ---- */
 
@@ -166,16 +207,16 @@ typedef struct sw_named_type {
     const sw_type *type;
 } sw_named_type;
 
-typedef struct sw_op {
+struct sw_op {
     sw_op_kind kind;
     const char *source;
-    /* Values and arrays for the parameters that follow the operands. New ones compile nothing. */
+    /* Values and sequences for the parameters that follow the operands. New ones compile nothing. */
     const sw_iter *captures;
     int capture_count;
     /* Record types that the source names and that its signature does not bind. */
     const sw_named_type *types;
     int type_count;
-} sw_op;
+};
 
 /* Built-in operators apply field by field to records. */
 SW_API sw_op sw_builtin(sw_op_kind kind);
@@ -229,7 +270,7 @@ SW_API sw_status sw_download(sw_queue queue, void *host, const void *from, size_
 /* Waits for the queue. Returns SW_ERROR_BOUNDS if an operator in this thread's GPU calls used a
  * bad index; without a wait, the thread's next call after the fault returns it and does nothing. */
 SW_API sw_status sw_synchronize(sw_queue queue);
-/* The same for every stream of every GPU that swath has used. */
+/* The same for every stream of every GPU that swath has used, and for ended threads too. */
 SW_API sw_status sw_synchronize_all(void);
 /* The same, but only if the thread's latest call checks indices and was not captured in a graph. */
 SW_API sw_status sw_check_indices(sw_queue queue);
@@ -263,6 +304,37 @@ SW_API sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out);
  * `key` may be NULL. */
 SW_API sw_status sw_argmin(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key);
 SW_API sw_status sw_argmax(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key);
+
+/* These keep some of the items, in order, and store how many in `count`, on the device. An output
+ * that is too short is filled and not overrun, and `count` still tells the full number; so a call
+ * with sw_discard() as its outputs finds their exact size. A predicate runs exactly once an item,
+ * and any result but zero is true. */
+SW_API sw_status sw_count(sw_queue queue, sw_iter x, sw_iter count, sw_op predicate);
+SW_API sw_status sw_select(sw_queue queue, sw_iter x, sw_iter out, sw_iter count, sw_op predicate);
+/* Keeps x[i] where mask[i] is not zero. */
+SW_API sw_status sw_select_masked(sw_queue queue, sw_iter x, sw_iter mask, sw_iter out,
+                                  sw_iter count);
+/* Into `ways` outputs, 2 or 3, by ways - 1 predicates. An item goes to the output of the first
+ * predicate that holds, or to the last. `counts` has an item for each output. */
+SW_API sw_status sw_partition(sw_queue queue, sw_iter x, const sw_iter *outs, sw_iter counts,
+                              const sw_op *predicates, int ways);
+
+/* These work on runs: stretches of keys for which equal(previous, current) holds. It need not be
+ * transitive. NULL compares field by field with ==. Outputs and `count` are as above. */
+/* The first key and value of each run. `values` and `values_out` may both be zeroed. */
+SW_API sw_status sw_unique_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw_iter keys_out,
+                                  sw_iter values_out, sw_iter count, const sw_op *equal);
+SW_API sw_status sw_run_lengths(sw_queue queue, sw_iter x, sw_iter items_out, sw_iter lengths_out,
+                                sw_iter count, const sw_op *equal);
+/* For each item, the number of its run, from 0. */
+SW_API sw_status sw_run_ids(sw_queue queue, sw_iter x, sw_iter out, const sw_op *equal);
+/* The first key of each run, and the fold of its values. An init starts every run. */
+SW_API sw_status sw_reduce_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw_iter keys_out,
+                                  sw_iter values_out, sw_iter count, sw_op op, const sw_op *equal,
+                                  const sw_fold *fold);
+/* A scan that starts again with each run. `out` may be `values`. */
+SW_API sw_status sw_scan_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw_iter out, sw_op op,
+                                const sw_op *equal, const sw_fold *fold);
 
 /* The type that holds both, as NumPy's result_type, field by field. NULL if there is none. */
 SW_API const sw_type *sw_promote(const sw_type *a, const sw_type *b);

@@ -70,12 +70,16 @@ SW_FUNCTION int64_t sw_index(sw_bounds bounds, int64_t index, int64_t count) {
     return sw_within(bounds, index, count) ? index : 0;
 }
 
+SW_FUNCTION int64_t sw_from_end(int64_t index, int64_t count) {
+    return index < 0 ? index + count : index;
+}
+
 /* The number of items in a captured array. The emitter defines sw_at(array, index). */
 #define sw_len(array) ((array).count)
 
 /* Takes the innermost dimension off a flat index, and returns its share of the position.
  * `dimension` holds the length, the magic and shift that divide by it, and the stride. */
-SW_FUNCTION int64_t sw_peel_dimension(int64_t *index, const int64_t *dimension) {
+SW_FUNCTION uint64_t sw_peel_dimension(int64_t *index, const int64_t *dimension) {
 #ifdef __CUDA_ARCH__
     uint64_t high = __umul64hi((uint64_t)*index, (uint64_t)dimension[1]);
 #else
@@ -83,7 +87,7 @@ SW_FUNCTION int64_t sw_peel_dimension(int64_t *index, const int64_t *dimension) 
 #endif
     int64_t outer = (int64_t)(high >> dimension[2]), inner = *index - outer * dimension[0];
     *index = outer;
-    return inner * dimension[3];
+    return (uint64_t)inner * (uint64_t)dimension[3];
 }
 
 SW_FUNCTION void sw_move_swapped(void *to, const void *from, int bytes) {

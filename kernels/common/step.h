@@ -14,5 +14,6 @@ typedef struct {
     uint32_t share, longer_shares;
 } sw_step;
 
-/* Room on the board for each block, and for the nodes of any tree over them. */
-#define SW_BOARD_SLOTS(blocks) ((blocks) + (blocks) / 3 + 1)
+/* Room on the board for each block, and for the nodes of a tree over them that have at least
+ * `fan_in` children. */
+#define SW_BOARD_SLOTS(blocks, fan_in) ((blocks) + (blocks) / ((fan_in)-1) + 4)

@@ -8,8 +8,6 @@
 #include "swath/block/partial.cuh"
 #include "swath/block/warp.cuh"
 
-SW_DEVICE bool is_last_block() { return blockIdx.x + 1 == gridDim.x; }
-
 template <class T, int THREADS, class Op> class BlockTree {
   public:
     static constexpr int LEVELS = 3, BITS = SW_TREE_BITS, LAST_CHILD = (1 << BITS) - 1;

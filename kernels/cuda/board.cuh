@@ -4,6 +4,8 @@
 #include "common/launch.h"
 #include "swath/block/intrinsics.cuh"
 
+SW_DEVICE bool is_last_block() { return blockIdx.x + 1 == gridDim.x; }
+
 // Each 8-byte word of a message has 4 bytes of the value and the launch's tag, so a reader knows
 // that it is whole without a fence, and the board needs no clearing between launches.
 template <class T> struct Board {
@@ -12,7 +14,7 @@ template <class T> struct Board {
     unsigned slots, tag;
 
     SW_DEVICE explicit Board(const sw_step &step)
-        : pairs(static_cast<swath::WordPair *>(step.board)), slots(SW_BOARD_SLOTS(gridDim.x)),
+        : pairs(static_cast<swath::WordPair *>(step.board)), slots(SW_BOARD_SLOTS(gridDim.x, 1 << SW_TREE_BITS)),
           tag(step.tag) {}
 
     SW_DEVICE void publish(unsigned slot, const T &value) const {

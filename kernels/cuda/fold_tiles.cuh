@@ -1,8 +1,6 @@
 // What reduce and scan share.
 #pragma once
-#include "cuda/block_tree.cuh"
-#include "cuda/tile.cuh"
-#include "swath/block/scan.cuh"
+#include "cuda/launch_fold.cuh"
 
 struct Combine {
     const int64_t *w;
@@ -10,18 +8,10 @@ struct Combine {
 };
 
 using Partial = swath::Partial<acc_t>;
-using Tree = BlockTree<acc_t, THREADS, Combine>;
+using FoldShared = LaunchShared<acc_t, Combine>;
 
-struct FoldShared {
-    Copier::Shared copier;
-    swath::WarpTotals<acc_t, THREADS> warps;
-    Tree::Shared tree;
-};
-
-// What comes before the launch's first item: the previous launch's carry, or init. Only the first
-// thread of the first block gets it.
+// What comes before the launch's first item: the previous launch's carry, or init.
 SW_DEVICE Partial launch_seed(const sw_launch &launch) {
-    if (blockIdx.x != 0 || threadIdx.x != 0) return {};
     if (launch.step.from) return Partial(*static_cast<const acc_t *>(launch.step.from));
     if constexpr (SW_HAS_INIT) return Partial(init_at(launch.words, 0));
     return {};

@@ -6,21 +6,13 @@ SW_KERNEL(scan_tiles, THREADS) {
     const int64_t *w = launch.words;
     const Combine op{w};
     const Tile tile(launch.step, int(blockIdx.x));
-    const Tile ahead(launch.step, int(blockIdx.x) + SW_AHEAD);
     Copier copier(shared.copier);
-    load_tile(x_tile::Arrays(), copier, w, tile, SW_AHEAD ? &ahead : nullptr);
+    load_tile(x_tile::Arrays(), copier, w, tile, launch.step);
 
-    Partial running = launch_seed(launch);
+    Partial running;
     fold_runs(w, tile, running);
-    const swath::BlockScan block(shared.warps, running.value, op, tile.busy_threads());
-    Tree tree(shared.tree, launch.step, op);
-    if (threadIdx.x == 0 && !is_last_block()) tree.publish(block.total());
-    running = threadIdx.x == 0 ? launch_seed(launch) : block.before();
-    if (blockIdx.x > 0) {
-        tree.look_back();
-        if (int(threadIdx.x) < tile.busy_threads()) tree.prepend_earlier(running);
-    }
-
+    running = fold_before(shared, launch.step, running.value, op, tile.busy_threads(),
+                          [&] { return launch_seed(launch); });
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
         const Partial before = running;
         running.present |= SW_HAS_INIT || !starts_run;

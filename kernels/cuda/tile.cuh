@@ -12,8 +12,13 @@ using Copier = swath::BulkCopier<THREADS>;
 enum class Order { FORWARD, BACKWARD, SCATTERED };
 
 // The emitter describes each array by a struct with SIZE, ALIGNMENT, STAGE (its offset in shared
-// memory), ORDER and address(); and if stores may not cover WHOLE items, put_fields().
+// memory), ORDER, STREAMING and address(); or unless it is stored as WHOLE items, put().
 template <class... Array> struct ArrayList {};
+
+template <class... A, class... B>
+SW_DEVICE ArrayList<A..., B...> operator+(ArrayList<A...>, ArrayList<B...>) {
+    return {};
+}
 
 template <class Shared> SW_DEVICE Shared &shared_as() {
     static_assert(sizeof(Shared) <= SW_FIRST_STAGE, "the planner left too little room");
@@ -66,21 +71,32 @@ template <class Array> struct Stage {
 
     static SW_DEVICE void gather(const int64_t *w, const Tile &tile) {
         using Item = Raw<Array::ALIGNMENT>;
-        swath::copy_striped<THREADS, Item>(
+        if constexpr (!BULK) swath::copy_striped<THREADS, Item>(
             tile.count, [](int at) { return reinterpret_cast<Item *>(item(at)); },
             [&](int at) { return reinterpret_cast<Item *>(Array::address(w, tile.first + at)); });
     }
 
-    static SW_DEVICE void scatter(const int64_t *w, const Tile &tile) {
-        using Item = Raw<Array::ALIGNMENT>;
-#pragma unroll 1
-        for (int at = int(threadIdx.x); at < tile.count; at += THREADS) {
-            uint8_t *to = Array::address(w, tile.first + at);
-            if constexpr (Array::WHOLE)
-                *reinterpret_cast<Item *>(to) = *reinterpret_cast<const Item *>(item(at));
-            else
-                Array::put_fields(to, item(at));
+    // GROUP threads store `count` staged items, from `at` on, as those from `first` on.
+    template <int GROUP>
+    static SW_DEVICE void scatter(const int64_t *w, int at, int64_t first, int count, int rank) {
+#pragma unroll 2
+        for (int k = rank; k < count; k += GROUP) {
+            if constexpr (Array::WHOLE) {
+                using Item = Raw<Array::ALIGNMENT>;
+                *reinterpret_cast<Item *>(Array::address(w, first + k)) =
+                    *reinterpret_cast<const Item *>(item(at + k));
+            } else {
+                Array::put(w, first + k, item(at + k));
+            }
         }
+    }
+
+    static SW_DEVICE void store_by_warp(const int64_t *w, int at, int64_t first, int count) {
+        if constexpr (BULK && !MIRRORED)
+            swath::TileCopy<THREADS>(item(at), Array::address(w, first), count * Array::SIZE)
+                .template store_by<swath::WARP_SIZE>(swath::lane_index());
+        else
+            scatter<swath::WARP_SIZE>(w, at, first, count, swath::lane_index());
     }
 
     static SW_DEVICE void after_load(const int64_t *w, const Tile &tile) {
@@ -91,31 +107,38 @@ template <class Array> struct Stage {
         }
     }
 
-    static SW_DEVICE void before_store(const int64_t *w, const Tile &tile) {
+    static SW_DEVICE void before_store(const Tile &tile) {
         if constexpr (MIRRORED) {
             __syncthreads();
             mirror(tile);
         }
-        if constexpr (BULK) copy(w, tile).add_skew();
     }
 
-    template <class Use> static SW_DEVICE void if_bulk(const int64_t *w, const Tile &tile, Use use) {
-        if constexpr (BULK) use(copy(w, tile));
+    static SW_DEVICE void begin_load(Copier &copier, const int64_t *w, const Tile &tile) {
+        if constexpr (BULK) copy(w, tile).load(copier, Array::STREAMING);
     }
 
-    template <class Use> static SW_DEVICE void unless_bulk(Use use) {
-        if constexpr (!BULK) use(Stage());
+    static SW_DEVICE void prefetch(Copier &copier, const int64_t *w, const Tile &tile) {
+        if constexpr (BULK) copy(w, tile).prefetch(copier);
+    }
+
+    static SW_DEVICE void store(Copier &copier, const int64_t *w, const Tile &tile) {
+        if constexpr (BULK)
+            copy(w, tile).store(copier);
+        else
+            scatter<THREADS>(w, 0, tile.first, tile.count, int(threadIdx.x));
     }
 };
 
-// A block barrier. `ahead` is a tile that a later block will load.
+// A block barrier. A block that takes one tile also has the L2 cache fetch that of the block SW_AHEAD
+// later, so that memory stays busy while blocks wait for each other.
 template <class... Array>
 SW_DEVICE void load_tile(ArrayList<Array...>, Copier &copier, const int64_t *w, const Tile &tile,
-                         const Tile *ahead = nullptr) {
-    (Stage<Array>::if_bulk(w, tile, [&](auto copy) { copy.load(copier); }), ...);
-    if (ahead && ahead->count > 0)
-        (Stage<Array>::if_bulk(w, *ahead, [&](auto copy) { copy.prefetch(copier); }), ...);
-    (Stage<Array>::unless_bulk([&](auto stage) { stage.gather(w, tile); }), ...);
+                         const sw_step &step) {
+    (Stage<Array>::begin_load(copier, w, tile), ...);
+    const Tile ahead(step, int(blockIdx.x) + SW_AHEAD);
+    if (SW_AHEAD && ahead.count > 0) (Stage<Array>::prefetch(copier, w, ahead), ...);
+    (Stage<Array>::gather(w, tile), ...);
     copier.finish_loads();
     (Stage<Array>::after_load(w, tile), ...);
 }
@@ -123,10 +146,9 @@ SW_DEVICE void load_tile(ArrayList<Array...>, Copier &copier, const int64_t *w, 
 // A block barrier.
 template <class... Array>
 SW_DEVICE void store_tile(ArrayList<Array...>, Copier &copier, const int64_t *w, const Tile &tile) {
-    (Stage<Array>::before_store(w, tile), ...);
+    (Stage<Array>::before_store(tile), ...);
     copier.begin_stores();
-    (Stage<Array>::if_bulk(w, tile, [&](auto copy) { copy.store(copier); }), ...);
-    (Stage<Array>::unless_bulk([&](auto stage) { stage.scatter(w, tile); }), ...);
+    (Stage<Array>::store(copier, w, tile), ...);
     copier.finish_stores();
 }
 
@@ -171,6 +193,24 @@ template <class Body> SW_DEVICE void for_runs(const Tile &tile, Body body) {
     }
 }
 
+// Calls visit(item, is_first_of_run) for each of this thread's items, in order.
+template <class Input, class Visit>
+SW_DEVICE void visit_runs(const int64_t *w, const Tile &tile, Visit visit) {
+    for_runs(tile, [&](int at, auto length) {
+        constexpr int COUNT = decltype(length)::value;
+        Run<typename Input::Arrays, COUNT> run;
+        run.load(at);
+#pragma unroll
+        for (int j = 0; j < COUNT; j++) visit(Input::at(w, tile.first + at + j, run, j), j == 0);
+    });
+}
+
+template <class Output, class T> SW_DEVICE void stage_item(const int64_t *w, int at, const T &item) {
+    Run<typename Output::Arrays, 1> run;
+    Output::put(w, run, 0, item);
+    run.store(at);
+}
+
 // Stages step(item, is_first_of_run) as the output for each of this thread's items, in order.
 template <class Input, class Output, class Step>
 SW_DEVICE void map_runs(const int64_t *w, const Tile &tile, Step step) {
@@ -181,8 +221,7 @@ SW_DEVICE void map_runs(const int64_t *w, const Tile &tile, Step step) {
         in.load(at);
 #pragma unroll
         for (int j = 0; j < COUNT; j++) {
-            const int64_t i = tile.first + at + j;
-            Output::put(w, i, out, j, step(Input::at(w, i, in, j), j == 0));
+            Output::put(w, out, j, step(Input::at(w, tile.first + at + j, in, j), j == 0));
         }
         out.store(at);
     });

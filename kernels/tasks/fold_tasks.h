@@ -1,9 +1,8 @@
-/* The way up a fixed tree: chunks of items fold to partial results, and SW_FAN_IN of those to one
- * of the next level. The includer defines finish(), which takes a task's result. */
+/* Folds each chunk of items to a partial result. */
 #pragma once
-#include "tasks/task.h"
-
-SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task, const acc_t *total);
+#define partial_t acc_t
+#define combine_partials combine
+#include "tasks/partials.h"
 
 /* Each of these appends as many of the items from `first` to `end` as suits it, and says how many. */
 #if defined(SW_REPLACES) && !defined(__cplusplus)
@@ -15,8 +14,8 @@ SW_FUNCTION int64_t fold_quickly(const int64_t *w, int64_t first, int64_t end, a
     for (; i + STRETCH <= end; i += STRETCH) {
         const acc_t best = *total;
         int replacing = 0;
-#pragma omp simd reduction(| : replacing)
-        for (int k = 0; k < STRETCH; k++) replacing |= SW_REPLACES(best, x_at(w, i + k));
+        SW_ITEMS_ADD_TO(replacing)
+        for (int k = 0; k < STRETCH; k++) replacing += SW_REPLACES(best, x_at(w, i + k));
         for (int k = 0; replacing && k < STRETCH; k++) *total = combine(w, *total, x_at(w, i + k));
     }
     return i - first;
@@ -56,14 +55,5 @@ SW_TASK(fold_items) {
     acc_t total = task == 0 && SW_HAS_INIT ? init_at(w, 0) : x_at(w, i++);
     SW_SERIAL
     for (i += fold_quickly(w, i, end, &total); i < end; i++) total = combine(w, total, x_at(w, i));
-    finish(step, w, task, &total);
-}
-
-SW_TASK(fold_partials) {
-    const acc_t *partials = (const acc_t *)step->from;
-    const int64_t end = chunk_end(step, task, SW_FAN_IN);
-    acc_t total = partials[task * SW_FAN_IN];
-    SW_SERIAL
-    for (int64_t i = task * SW_FAN_IN + 1; i < end; i++) total = combine(w, total, partials[i]);
     finish(step, w, task, &total);
 }

@@ -1,19 +1,6 @@
-/* The way down the tree. Each task starts from its predecessor's entry in the level above, `from`,
- * which has been scanned already. */
+/* Each chunk starts from its predecessor's entry among the scanned partial results, `from`. */
 #include "tasks/fold_tasks.h"
-
-SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task, const acc_t *total) {
-    ((acc_t *)step->to)[task] = *total;
-}
-
-SW_TASK(scan_partials) {
-    acc_t *partials = (acc_t *)step->to;
-    const int64_t end = chunk_end(step, task, SW_FAN_IN);
-    int64_t i = task * SW_FAN_IN;
-    acc_t running = task ? ((const acc_t *)step->from)[task - 1] : partials[i++];
-    SW_SERIAL
-    for (; i < end; i++) partials[i] = running = combine(w, running, partials[i]);
-}
+#include "tasks/scan_partials.h"
 
 SW_TASK(scan_items) {
     const int64_t end = chunk_end(step, task, SW_CHUNK);

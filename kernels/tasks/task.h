@@ -16,6 +16,7 @@
     }                                                                                              \
     SW_TASK_BODY(name)
 #define SW_ITEMS_ARE_INDEPENDENT _Pragma("unroll 1")
+#define SW_ITEMS_ADD_TO(...) _Pragma("unroll 1")
 #define SW_SERIAL _Pragma("unroll 1")
 #else
 /* The local copy shows the compiler that stores cannot change the arguments. */
@@ -29,6 +30,8 @@
     }                                                                                              \
     SW_TASK_BODY(name)
 #define SW_ITEMS_ARE_INDEPENDENT _Pragma("omp simd")
+#define SW_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define SW_ITEMS_ADD_TO(...) SW_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #define SW_SERIAL
 #endif
 

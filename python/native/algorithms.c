@@ -38,7 +38,47 @@ static sw_status argmax(sw_queue queue, const argument *a) {
     return sw_argmax(queue, a[0].iter, a[1].iter, a[2].optional_op);
 }
 
-/* Arguments are: i an input, I a tuple of them, o an output, p an operator, t a dtype, f a flag. */
+static sw_status count_items(sw_queue queue, const argument *a) {
+    return sw_count(queue, a[0].iter, a[1].iter, a[2].op);
+}
+
+static sw_status select_items(sw_queue queue, const argument *a) {
+    return sw_select(queue, a[0].iter, a[2].iter, a[3].iter, a[1].op);
+}
+
+static sw_status select_masked(sw_queue queue, const argument *a) {
+    return sw_select_masked(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter);
+}
+
+static sw_status partition(sw_queue queue, const argument *a) {
+    sw_op predicates[] = {a[3].op, a[4].op};
+    return sw_partition(queue, a[0].iter, a[1].iter.parts, a[2].iter, predicates, a[1].iter.part_count);
+}
+
+static sw_status unique_by_key(sw_queue queue, const argument *a) {
+    return sw_unique_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].iter, a[5].optional_op);
+}
+
+static sw_status run_lengths(sw_queue queue, const argument *a) {
+    return sw_run_lengths(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].optional_op);
+}
+
+static sw_status run_ids(sw_queue queue, const argument *a) {
+    return sw_run_ids(queue, a[0].iter, a[1].iter, a[2].optional_op);
+}
+
+static sw_status reduce_by_key(sw_queue queue, const argument *a) {
+    sw_fold fold = {.accumulator = a[7].type};
+    return sw_reduce_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].iter, a[5].op,
+                            a[6].optional_op, &fold);
+}
+
+static sw_status scan_by_key(sw_queue queue, const argument *a) {
+    sw_fold fold = {.init = a[5].iter, .accumulator = a[6].type, .exclusive = a[7].flag};
+    return sw_scan_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].op, a[4].optional_op, &fold);
+}
+
+/* Arguments are: i an input, o an output, I and O tuples of those, p an operator, t a dtype, f a flag. */
 typedef struct {
     const char *name, *arguments;
     sw_status (*run)(sw_queue queue, const argument *arguments);
@@ -47,6 +87,10 @@ typedef struct {
 static const algorithm algorithms[] = {
     {"REDUCE", "iopit", reduce}, {"SCAN", "iopitff", scan},  {"TRANSFORM", "Iop", transform},
     {"COPY", "io", copy},        {"ARGMIN", "iop", argmin}, {"ARGMAX", "iop", argmax},
+    {"COUNT", "iop", count_items}, {"SELECT", "ipoo", select_items}, {"SELECT_MASKED", "iioo", select_masked},
+    {"PARTITION", "iOopp", partition}, {"UNIQUE_BY_KEY", "iiooop", unique_by_key},
+    {"RUN_LENGTHS", "iooop", run_lengths}, {"RUN_IDS", "iop", run_ids},
+    {"REDUCE_BY_KEY", "iioooppt", reduce_by_key}, {"SCAN_BY_KEY", "iioppitf", scan_by_key},
 };
 
 PyObject *algorithm_numbers(void) {
@@ -65,7 +109,8 @@ static bool lower_argument(Lowering *lowering, char kind, PyObject *object, argu
     if (object == Py_None) return true;
     switch (kind) {
     case 'I':
-        return lower_sequences(lowering, object, false, &lowered->iter.parts,
+    case 'O':
+        return lower_sequences(lowering, object, kind == 'O', &lowered->iter.parts,
                                &lowered->iter.part_count);
     case 'p': lowered->optional_op = &lowered->op; return lower_op(lowering, object, &lowered->op);
     case 't': return (lowered->type = type_of(object, NULL));

@@ -83,11 +83,13 @@ static FAST_FUNCTION(input) {
     return call_hook("_inputs", "other_input", "(OOO)", self, args[0], args[1]);
 }
 
-static PyObject *output(PyObject *self, PyObject *out) {
-    PyObject *view = view_of(out);
+static FAST_FUNCTION(output) {
+    if (!has_arguments(count, 2)) return NULL;
+    PyObject *view = view_of(args[0]);
+    if (view && view != Py_None && !note_written((View *)view)) Py_CLEAR(view);
     if (view != Py_None) return admitted((Call *)self, view, "out");
     Py_DECREF(view);
-    return call_hook("_inputs", "other_output", "(OO)", self, out);
+    return call_hook("_inputs", "other_output", "(OOO)", self, args[0], args[1]);
 }
 
 /* An array of the first array's library, or None if that cannot hold the result. */
@@ -136,14 +138,39 @@ static FAST_FUNCTION(empty) {
     return pair;
 }
 
-static PyObject *result(PyObject *self, PyObject *array) {
+static PyObject *with_scalars(PyObject *result) {
+    if (PyArray_Check(result)) return PyArray_Return((PyArrayObject *)Py_NewRef(result));
+    if (!PyTuple_CheckExact(result)) return Py_NewRef(result);
+    PyObject *tuple = PyTuple_New(PyTuple_Size(result));
+    for (Py_ssize_t i = 0; tuple && i < PyTuple_Size(result); i++) {
+        PyObject *item = with_scalars(PyTuple_GetItem(result, i));
+        if (!item || PyTuple_SetItem(tuple, i, item) < 0) Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static PyObject *result(PyObject *self, PyObject *arrays) {
+    if (!sw_has_checked_call()) return with_scalars(arrays);
     sw_queue queue = queue_of((Call *)self);
-    if (PyArray_Check(array)) return PyArray_Return((PyArrayObject *)Py_NewRef(array));
-    if (!sw_has_checked_call()) return Py_NewRef(array);
     PyThreadState *state = PyEval_SaveThread();
     sw_status status = sw_check_indices(queue);
     PyEval_RestoreThread(state);
-    return status == SW_OK ? Py_NewRef(array) : raise_status(status);
+    return status == SW_OK ? with_scalars(arrays) : raise_status(status);
+}
+
+static PyObject *download(PyObject *self, PyObject *array) {
+    int64_t counts[8];
+    View *view = (View *)view_of(array);
+    if (!view) return NULL;
+    bool fits = (PyObject *)view != Py_None && view->iter.type == SW_INT64 && view->iter.count <= 8;
+    int count = fits ? (int)view->iter.count : 0;
+    sw_queue queue = queue_of((Call *)self);
+    PyThreadState *state = PyEval_SaveThread();
+    sw_status status = fits ? sw_download(queue, counts, view->iter.data, count * sizeof *counts)
+                            : sw_fail(SW_ERROR_TYPE, "expected a few int64 counts");
+    PyEval_RestoreThread(state);
+    Py_DECREF(view);
+    return status == SW_OK ? tuple_of(counts, count) : raise_status(status);
 }
 
 static void destroy(PyObject *self) {
@@ -153,7 +180,7 @@ static void destroy(PyObject *self) {
 }
 
 static PyMethodDef methods[] = {
-    FAST_ENTRY("input", input), {"output", output, METH_O, NULL},  FAST_ENTRY("empty", empty),
+    FAST_ENTRY("input", input), FAST_ENTRY("output", output), {"download", download, METH_O, NULL},  FAST_ENTRY("empty", empty),
     FAST_ENTRY("run", run_algorithm), {"result", result, METH_O, NULL}, {0},
 };
 

@@ -42,7 +42,7 @@ extern PyMethodDef type_functions[];
 /* ---- view.c ---- */
 
 /* The fields of swath._libraries.Library. */
-enum { LIBRARY_DESCRIBE, LIBRARY_STREAM, LIBRARY_EMPTY, LIBRARY_EXCHANGE, LIBRARY_OWNS_ORDER };
+enum { LIBRARY_DESCRIBE, LIBRARY_STREAM, LIBRARY_EMPTY, LIBRARY_EXCHANGE, LIBRARY_OWNS_ORDER, LIBRARY_WRITTEN };
 
 /* An array of any library, or a value on the host. */
 typedef struct {
@@ -76,7 +76,8 @@ extern PyMethodDef dlpack_functions[];
 typedef struct {
     PyObject_HEAD
     sw_op op;
-    PyObject *texts; /* Owns the source and the types' names. */
+    PyObject *texts;   /* Owns the source and the types' names. */
+    PyObject *updated; /* The positions of the captures that it changes. */
 } Operator;
 
 extern PyType_Spec operator_spec;
@@ -113,6 +114,9 @@ bool follow_foreign(Call *call);
 bool hold_foreign(Call *call);
 /* Drops what earlier calls held, as far as their work has ended. */
 void release_finished(void);
+
+/* Tells the view's library that it is about to be written. */
+bool note_written(const View *view);
 
 /* ---- lower.c ---- */
 

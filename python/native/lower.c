@@ -21,17 +21,78 @@ static bool lower_view(Lowering *lowering, View *view, bool written, sw_iter *it
     return true;
 }
 
+static void *room_in(Lowering *lowering, size_t size) {
+    void *room = sw_arena_take(&lowering->arena, size);
+    if (!room) PyErr_NoMemory();
+    return room;
+}
+
+/* The fields of swath._lazy.Node. */
+enum { KIND, DTYPE, SHAPE, PARTS, OP, NAMES, COUNTER, NODE_FIELDS };
+
+static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **numbers, int *count) {
+    int64_t *room = room_in(lowering, SW_MAX_DIMS * sizeof *room);
+    return (*numbers = room) && (*count = numbers_from(tuple, room)) >= 0;
+}
+
+static bool lower_counter(Lowering *lowering, PyObject *node, sw_iter *iter) {
+    PyObject *strides;
+    int count;
+    return (iter->type = type_of(PyTuple_GetItem(node, DTYPE), NULL)) &&
+           PyArg_ParseTuple(PyTuple_GetItem(node, COUNTER), "lOll", &iter->start, &strides,
+                            &iter->limit, &iter->seed) &&
+           lower_numbers(lowering, strides, &iter->strides, &count);
+}
+
+static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
+    if (tuple == Py_None) return true;
+    const char **names = room_in(lowering, (size_t)iter->part_count * sizeof *names);
+    for (int i = 0; names && i < iter->part_count; i++)
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "s", &names[i])) return false;
+    return (iter->names = names);
+}
+
+static bool lower_take(Lowering *lowering, PyObject *parts, bool written, sw_iter *iter) {
+    sw_iter *both = room_in(lowering, 2 * sizeof *both);
+    if (both) *iter = sw_take(&both[1], &both[0]);
+    return both && lower_sequence(lowering, PyTuple_GetItem(parts, 1), written, &both[1]) &&
+           lower_sequence(lowering, PyTuple_GetItem(parts, 0), false, &both[0]);
+}
+
+static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter *iter) {
+    PyObject *parts = PyTuple_GetItem(node, PARTS), *shape = PyTuple_GetItem(node, SHAPE);
+    *iter = (sw_iter){.kind = (sw_iter_kind)PyLong_AsLong(PyTuple_GetItem(node, KIND))};
+    sw_op *op;
+    switch (iter->kind) {
+    case SW_ITER_DISCARD: return true;
+    case SW_ITER_VALUE:
+        return lower_sequence(lowering, PyTuple_GetItem(parts, 0), false, iter) &&
+               lower_numbers(lowering, shape, &iter->shape, &iter->ndim);
+    case SW_ITER_COUNTING:
+    case SW_ITER_SHUFFLED:
+        return lower_counter(lowering, node, iter) &&
+               lower_numbers(lowering, shape, &iter->shape, &iter->ndim);
+    case SW_ITER_TAKE: return lower_take(lowering, parts, written, iter);
+    case SW_ITER_ZIP:
+        return lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count) &&
+               lower_names(lowering, PyTuple_GetItem(node, NAMES), iter);
+    default:
+        iter->op = op = room_in(lowering, sizeof *op);
+        return op && lower_op(lowering, PyTuple_GetItem(node, OP), op) &&
+               lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count);
+    }
+}
+
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter) {
     if (Py_TYPE(sequence) == view_type) return lower_view(lowering, (View *)sequence, written, iter);
-    PyErr_SetString(PyExc_TypeError, "expected a view");
-    return false;
+    if (!PyTuple_Check(sequence) || PyTuple_Size(sequence) != NODE_FIELDS)
+        return PyErr_Format(PyExc_TypeError, "expected a view or a node");
+    return lower_node(lowering, sequence, written, iter);
 }
 
 static sw_iter *room_for(Lowering *lowering, PyObject *tuple, int *count) {
     if ((*count = (int)PyTuple_Size(tuple)) < 0) return NULL;
-    sw_iter *iters = sw_arena_take(&lowering->arena, (size_t)*count * sizeof *iters);
-    if (!iters) PyErr_NoMemory();
-    return iters;
+    return room_in(lowering, (size_t)*count * sizeof(sw_iter));
 }
 
 bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw_iter **lowered,
@@ -42,16 +103,26 @@ bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw
     return (*lowered = iters);
 }
 
-static bool lower_capture(Lowering *lowering, PyObject *capture, sw_iter *iter) {
+/* Where only types are wanted, a call of its own stands in. */
+static bool lower_lazy_capture(Lowering *lowering, PyObject *capture, sw_iter *iter) {
+    PyObject *call = lowering->call ? (PyObject *)lowering->call : Py_None;
+    PyObject *node = call_hook("_inputs", "lazy_capture", "(OO)", call, capture);
+    return hold(lowering, node) && lower_sequence(lowering, node, false, iter);
+}
+
+static bool lower_capture(Lowering *lowering, PyObject *capture, bool updated, sw_iter *iter) {
     PyObject *object = PyArray_IsScalar(capture, Generic) ? (PyObject *)value_of(capture)
                                                           : view_of(capture);
     if (!hold(lowering, object)) return false;
-    if (object == Py_None) return PyErr_Format(PyExc_TypeError, "cannot capture %R", capture);
+    if (object == Py_None) return lower_lazy_capture(lowering, capture, iter);
     View *view = (View *)object;
-    if (lowering->call && view->device >= 0 &&
-        !admit(lowering->call, view, "an array that the operator reads"))
+    const char *what = updated ? "an array that the operator updates" : "an array that the operator reads";
+    if (lowering->call && (updated || view->device >= 0) && !admit(lowering->call, view, what))
         return false;
-    return lower_view(lowering, view, false, iter);
+    if ((updated && lowering->call && !note_written(view)) || !lower_view(lowering, view, updated, iter))
+        return false;
+    if (updated) iter->flags |= SW_UPDATED;
+    return true;
 }
 
 bool lower_op(Lowering *lowering, PyObject *object, sw_op *op) {
@@ -62,8 +133,13 @@ bool lower_op(Lowering *lowering, PyObject *object, sw_op *op) {
     *op = ((Operator *)object)->op;
     if (!captures) return true;
     sw_iter *iters = room_for(lowering, captures, &op->capture_count);
-    for (int i = 0; iters && i < op->capture_count; i++)
-        if (!lower_capture(lowering, PyTuple_GetItem(captures, i), &iters[i])) return false;
+    for (int i = 0; iters && i < op->capture_count; i++) {
+        PyObject *position = PyLong_FromLong(i);
+        int updated = position ? PySequence_Contains(((Operator *)object)->updated, position) : -1;
+        Py_XDECREF(position);
+        if (updated < 0 || !lower_capture(lowering, PyTuple_GetItem(captures, i), updated, &iters[i]))
+            return false;
+    }
     return (op->captures = iters);
 }
 

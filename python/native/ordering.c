@@ -62,3 +62,12 @@ void release_finished(void) {
         PySequence_DelItem(held, 0);
     }
 }
+
+bool note_written(const View *view) {
+    if (view->library == Py_None) return true;
+    PyObject *hook = PyTuple_GetItem(view->library, LIBRARY_WRITTEN);
+    if (hook == Py_None) return true;
+    PyObject *result = PyObject_CallFunctionObjArgs(hook, view->owner, NULL);
+    Py_XDECREF(result);
+    return result;
+}

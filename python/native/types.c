@@ -1,6 +1,6 @@
 /* The core's types, which Python holds as integer handles. */
 #include "core.h"
-#include "model/lexer.h"
+#include "model/signature.h"
 
 const sw_type *type_of(PyObject *dtype, PyObject **own) {
     static PyObject *known; /* dtype -> (handle, the dtype in swath's spelling or None) */
@@ -112,6 +112,22 @@ static PyObject *result_type(PyObject *self, PyObject *args) {
     return handle;
 }
 
+static PyObject *parameter_types(PyObject *self, PyObject *args) {
+    (void)self;
+    const char *source;
+    if (!PyArg_ParseTuple(args, "s", &source)) return NULL;
+    sw_arena arena = {0};
+    sw_signature signature;
+    sw_status status = sw_parse_signature(&arena, source, &signature);
+    PyObject *list = status == SW_OK ? PyList_New(signature.parameter_count) : raise_status(status);
+    for (int i = 0; list && i < signature.parameter_count; i++) {
+        PyObject *handle = PyLong_FromVoidPtr((void *)sw_number_spelt(signature.parameters[i]));
+        if (!handle || PyList_SetItem(list, i, handle) < 0) Py_CLEAR(list);
+    }
+    sw_arena_free(&arena);
+    return list;
+}
+
 static PyObject *member_name(PyObject *self, PyObject *args) {
     (void)self;
     const char *name;
@@ -131,6 +147,7 @@ PyMethodDef type_functions[] = {
     {"promote", promote, METH_VARARGS, NULL},
     {"fold_type", fold_type, METH_VARARGS, NULL},
     {"result_type", result_type, METH_VARARGS, NULL},
+    {"parameter_types", parameter_types, METH_VARARGS, NULL},
     {"member_name", member_name, METH_VARARGS, NULL},
     {0},
 };

@@ -112,24 +112,35 @@ static FAST_FUNCTION(view_at) {
     return (PyObject *)view;
 }
 
-static PyObject *broadcast_shape(PyObject *self, PyObject *views) {
+static PyObject *streaming(PyObject *self, PyObject *object) {
     (void)self;
-    Lowering lowering = {0};
-    sw_iter zipped = {.kind = SW_ITER_ZIP};
-    sw_shape shape;
-    PyObject *result = NULL;
-    if (lower_sequences(&lowering, views, false, &zipped.parts, &zipped.part_count)) {
-        sw_status status = sw_shape_of(&zipped, &shape);
-        result = status == SW_OK ? tuple_of(shape.length, shape.ndim) : raise_status(status);
+    if (Py_TYPE(object) != view_type) return PyErr_Format(PyExc_TypeError, "expected a view");
+    const View *view = (View *)object;
+    View *hinted = make_view(view->owner, view->library, view->iter.data, view->iter.ndim,
+                             view->shape, view->strides, view->dtype, view->device);
+    if (!hinted) return NULL;
+    hinted->iter.kind = view->iter.kind;
+    hinted->iter.flags = view->iter.flags | SW_STREAMING;
+    hinted->stream = view->stream;
+    return (PyObject *)hinted;
+}
+
+static PyObject *broadcast_shape(PyObject *self, PyObject *shapes) {
+    (void)self;
+    sw_shape shape = {0}, other = {0};
+    for (Py_ssize_t i = 0; i < PyTuple_Size(shapes); i++) {
+        if ((other.ndim = numbers_from(PyTuple_GetItem(shapes, i), other.length)) < 0) return NULL;
+        sw_status status = sw_broadcast(&shape, &other);
+        if (status != SW_OK) return raise_status(status);
     }
-    end_lowering(&lowering);
-    return result;
+    return PyErr_Occurred() ? NULL : tuple_of(shape.length, shape.ndim);
 }
 
 PyMethodDef view_functions[] = {
     {"view", view_function, METH_O, NULL},
     FAST_ENTRY("value", value_function),
     FAST_ENTRY("view_at", view_at),
+    {"streaming", streaming, METH_O, NULL},
     {"broadcast_shape", broadcast_shape, METH_O, NULL},
     {0},
 };
@@ -142,7 +153,7 @@ static void destroy(PyObject *self) {
     free_instance(self);
 }
 
-enum { SHAPE, STRIDES, READ_ONLY, STREAM };
+enum { SHAPE, STRIDES, READ_ONLY, IS_STREAMING, STREAM };
 
 static PyObject *get(PyObject *self, void *which) {
     const View *view = (View *)self;
@@ -151,6 +162,7 @@ static PyObject *get(PyObject *self, void *which) {
     case SHAPE: return tuple_of(view->shape, view->iter.ndim);
     case STRIDES: return tuple_of(view->strides, view->iter.ndim);
     case READ_ONLY: return PyBool_FromLong(view->iter.flags & SW_READ_ONLY);
+    case IS_STREAMING: return PyBool_FromLong(view->iter.flags & SW_STREAMING);
     default: return stream_of(view, &stream) ? PyLong_FromVoidPtr(stream) : NULL;
     }
 }
@@ -159,6 +171,7 @@ static PyGetSetDef properties[] = {
     {"shape", get, NULL, NULL, (void *)SHAPE},
     {"strides", get, NULL, NULL, (void *)STRIDES},
     {"read_only", get, NULL, NULL, (void *)READ_ONLY},
+    {"is_streaming", get, NULL, NULL, (void *)IS_STREAMING},
     {"stream", get, NULL, NULL, (void *)STREAM},
     {0},
 };

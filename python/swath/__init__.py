@@ -2,6 +2,8 @@
 
 from ._algorithms import argmax, argmin, reduce, scan, transform
 from ._array import Array, asarray, empty, zeros
+from ._atomics import atomic_add
+from ._compaction import (count, partition, reduce_by_key, run_ids, run_lengths, scan_by_key, select, unique_by_key)
 from ._config import (
     CacheInfo,
     cache_info,
@@ -26,6 +28,7 @@ from ._operators import (
     minimum,
     multiply,
 )
+from ._sequences import (arange, discard, map, map_output, repeat, reverse, shuffled, streaming, take, zip)
 from ._struct import struct
 
 __all__ = [
@@ -61,4 +64,23 @@ __all__ = [
     "synchronize",
     "transform",
     "zeros",
+    "atomic_add",
+    "count",
+    "partition",
+    "reduce_by_key",
+    "run_ids",
+    "run_lengths",
+    "scan_by_key",
+    "select",
+    "unique_by_key",
+    "arange",
+    "discard",
+    "map",
+    "map_output",
+    "repeat",
+    "reverse",
+    "shuffled",
+    "streaming",
+    "take",
+    "zip",
 ]

@@ -4,47 +4,21 @@ All of them take `out=`, which they fill and return; `stream=`, by default the c
 the first array's library; and `device=`, which is needed only if no argument is an array.
 """
 
-import functools
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._array import layout_of
-from ._core import Call, View, begin
-from ._dtypes import DType, as_dtype, is_record, promoted
-from ._inputs import WEAK_KINDS, any_view, number_value, strong_type
-from ._operators import Bound, builtin_for, key_function
-from ._plans import Plan, fold_plan, map_plan, plan_for
-from ._struct import Struct, record_value
+from ._core import begin
+from ._dtypes import as_dtype
+from ._folds import prepare_fold
+from ._lazy import Lazy
+from ._operands import without_numbers
+from ._operators import key_function
+from ._plans import map_plan, plan_for
+from ._results import new_result
 
 _INDEX = np.dtype(np.int64)
-
-
-def _typed_init(call: Call, init: Any) -> View:
-    """A value on the host serves any device; an array on a GPU is read there."""
-    if isinstance(init, Struct):
-        return init._value
-    view = any_view(init, "init")
-    if view.device == _core.CPU and view.size == 1:
-        return _core.value(layout_of(view))
-    return call.input(view, "init")
-
-
-def _fold(call: Call, item: DType, op: Any, init: Any, dtype: Any) -> tuple[Plan, Bound, Any]:
-    if dtype is not None and not isinstance(dtype, type | str | np.dtype):
-        dtype = as_dtype(dtype)
-    if init is None:
-        plan, bound = plan_for(fold_plan, op, item, None, dtype)
-        return plan, bound, None
-    if type(init) in WEAK_KINDS:
-        plan, bound = plan_for(fold_plan, op, item, type(init), dtype)
-        return plan, bound, number_value(init, plan.weak_init, "init")
-    if isinstance(init, tuple):
-        plan, bound = plan_for(fold_plan, op, item, tuple, dtype)
-        return plan, bound, record_value(init, plan.weak_init)
-    start = _typed_init(call, init)
-    return *plan_for(fold_plan, op, item, start.dtype, dtype), start
 
 
 def reduce(
@@ -64,8 +38,11 @@ def reduce(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    plan, bound, start = _fold(call, items.dtype, op, init, dtype)
-    result, target = call.empty((), plan.result) if out is None else (out, call.output(out))
+    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    if out is None:
+        result, target = new_result(call, (), plan.result, items)
+    else:
+        target = call.output(out, plan.running)
     call.run(_core.REDUCE, items, target, bound, start, plan.accumulator)
     return call.result(result) if out is None else out
 
@@ -88,25 +65,13 @@ def scan(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    plan, bound, start = _fold(call, items.dtype, op, init, dtype)
-    shape = (items.size,)
-    result, target = call.empty(shape, plan.result) if out is None else (out, call.output(out))
+    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    if out is None:
+        result, target = new_result(call, (items.size,), plan.result, items)
+    else:
+        target = call.output(out, plan.running)
     call.run(_core.SCAN, items, target, bound, start, plan.accumulator, exclusive, reverse)
     return call.result(result) if out is None else out
-
-
-def _operands(call: Call, op: Any, xs: tuple[Any, ...]) -> tuple[View, ...]:
-    """A Python float takes the arrays' float type; under a built-in, an int takes theirs too."""
-    views = [None if type(x) in WEAK_KINDS else call.input(x, "xs") for x in xs]
-    if None in views:
-        numbers = [view.dtype for view in views if view and not is_record(view.dtype)]
-        common = functools.reduce(promoted, numbers) if numbers else np.dtype(bool)
-        for index, x in enumerate(xs):
-            if views[index] is None:
-                own = type(x) in (bool, int) and not builtin_for(op)
-                dtype = np.asarray(x).dtype if own else strong_type(type(x), common)
-                views[index] = number_value(x, common if dtype is None else dtype, "xs")
-    return tuple(views)  # type: ignore[arg-type]
 
 
 def transform(
@@ -121,16 +86,18 @@ def transform(
     if not xs:
         raise TypeError("transform: expected the operator, then at least one input")
     call = begin(stream, device)
-    operands = _operands(call, op, xs)
+    op, operands = without_numbers(op, xs, lambda x: call.input(x, "xs"), lambda x: x.dtype)
     types = tuple([operand.dtype for operand in operands])
-    plan, bound = plan_for(map_plan, op, types, dtype is None and out is None)
+    needs_type = dtype is None if out is None else isinstance(out, Lazy) and out.needs_type()
+    plan, bound = plan_for(map_plan, op, types, needs_type)
     wanted = plan.result if dtype is None else as_dtype(dtype)
     if out is None:
-        result, target = call.empty(_core.broadcast_shape(operands), wanted)
+        shape = _core.broadcast_shape(tuple([operand.shape for operand in operands]))
+        result, target = new_result(call, shape, wanted, operands[0])
     else:
-        target = call.output(out)
-        if dtype is not None and wanted != target.dtype:
-            raise TypeError(f"transform: 'dtype' is {wanted}, but 'out' holds {target.dtype}")
+        target = call.output(out, plan.result)
+        if dtype is not None and (target.dtype is None or wanted != target.dtype):
+            raise TypeError(f"transform: 'dtype' is {wanted}, which 'out' does not hold")
     call.run(_core.TRANSFORM, operands, target, bound)
     return call.result(result) if out is None else out
 
@@ -139,7 +106,7 @@ def _find(algorithm: int, x: Any, key: Any, out: Any, stream: Any, device: Any) 
     call = begin(stream, device)
     items = call.input(x, "x")
     bound = None if key is None else plan_for(map_plan, key_function(key), (items.dtype,), False)[1]
-    result, target = call.empty((), _INDEX) if out is None else (out, call.output(out))
+    result, target = call.empty((), _INDEX) if out is None else (out, call.output(out, _INDEX))
     call.run(algorithm, items, target, bound)
     return call.result(result) if out is None else out
 

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,11 +11,13 @@ import numpy as np
 from . import _core
 from ._core import CPU, View
 from ._devices import device_name, parse_device
-from ._dtypes import DType, as_dtype, for_numpy, handle_of
+from ._dtypes import DType, as_dtype, for_numpy, handle_of, plain
 from ._inputs import any_view
+from ._lazy import Lazy
 from ._libraries import OWN, Library, Shape
 
 HostArray = np.ndarray[Any, Any]
+_BASIC = (int, slice, type(None), type(...))
 
 
 def layout_of(view: View) -> HostArray:
@@ -92,6 +95,33 @@ class Array:
     def __len__(self) -> int:
         return len(layout_of(self._view))
 
+    def __getitem__(self, key: Any) -> "Array":
+        """A view of fields, or of integers and slices. One item is an array of no dimensions."""
+        keys = key if isinstance(key, tuple) else (key,)
+        is_field = isinstance(key, str) or (isinstance(key, list) and {*map(type, key)} == {str})
+        if not is_field and not all(type(k) in _BASIC or isinstance(k, np.integer) for k in keys):
+            raise TypeError("a sw.Array takes fields, integers and slices; use sw.take or sw.select")
+        key = key if is_field or any(k is ... for k in keys) else (*keys, ...)
+        return Array(with_layout(self._view, layout_of(self._view)[key]))
+
+    def __iter__(self) -> Iterator["Array"]:
+        return (self[index] for index in range(len(self)))
+
+    def __eq__(self, other: object) -> Any:
+        """One item compares as its value does, and this waits for it."""
+        if self.size != 1:
+            raise TypeError("only a sw.Array of one item compares; use sw.transform or .get()")
+        return self.get()[()] == (other.get() if isinstance(other, Array) else other)
+
+    def __ne__(self, other: object) -> Any:
+        return np.logical_not(self == other)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.item(), specification) if specification else repr(self)
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
     def view(self, dtype: Any) -> "Array":
         """The same bytes as another dtype, by the rules of NumPy's `view`."""
         return Array(with_layout(self._view, layout_of(self._view).view(as_dtype(dtype))))
@@ -105,7 +135,7 @@ class Array:
         call = _core.begin(None, None)
         source = call.input(self._view, "x")
         result = new_array(self.shape, source.dtype, source.device, call.stream)
-        call.run(_core.COPY, source, call.output(result))
+        call.run(_core.COPY, source, call.output(result, source.dtype))
         return result
 
     def get(self) -> HostArray:
@@ -176,7 +206,7 @@ def _copy_to(view: View, device: int, stream: int, freeing_stream: int) -> View:
     copy = _allocate(view.shape, view.dtype, device, stream, freeing_stream)
     if view.device == device:
         call = _core.begin(None if device == CPU else stream, None)
-        call.run(_core.COPY, call.input(view, "x"), call.output(copy))
+        call.run(_core.COPY, call.input(view, "x"), call.output(copy, copy.dtype))
     else:
         host = layout_of(view) if view.device == CPU else Array(view).get()
         host = np.ascontiguousarray(host)
@@ -196,8 +226,23 @@ def _chosen_device(device: Any) -> int:
     return 0 if ordinal == _core.SOME_GPU else ordinal
 
 
+def _computed(sequence: Lazy, device: Any) -> Array:
+    """Its arrays decide where; `device` does only if it has none."""
+    call = _core.begin(None, None)
+    items = sequence.read(call, "x")
+    if call.device == _core.ANY_DEVICE:
+        call = _core.begin(None, device_name(_chosen_device(device)))
+    result = new_array(items.shape, plain(items.dtype), call.device, call.stream)
+    target = call.output(result, items.dtype)
+    call.run(_core.COPY, items, target)
+    call.result(result)
+    return result
+
+
 def asarray(x: Any, *, device: Any = None) -> Array:
-    """`x` as a sw.Array: a view of it, or a copy if it is not on `device`."""
+    """`x` as a sw.Array: a view of it, or a copy if it is lazy or is not on `device`."""
+    if isinstance(x, Lazy):
+        return asarray(_computed(x, device), device=device)
     view = any_view(x, "x")
     if view.device == _core.ANY_DEVICE:
         view = any_view(np.array(view.owner), "x")
@@ -223,5 +268,6 @@ def zeros(shape: Any, dtype: Any, *, device: Any = None) -> Array:
     """An array whose bytes are all zero, padding too."""
     result = empty(shape, dtype, device=device)
     call = _core.begin(None, None)
-    call.run(_core.COPY, _core.value(np.uint8(0)), call.output(result.reshape(-1).view(np.uint8)))
+    zero = _core.value(np.uint8(0))
+    call.run(_core.COPY, zero, call.output(result.reshape(-1).view(np.uint8), zero.dtype))
     return result

@@ -47,6 +47,8 @@ def set_option(name: str, value: int) -> None:
 def synchronize(stream: Any = None, *, device: Any = None) -> None:
     """Waits for one stream, or for all GPU work, and raises if an index was out of range."""
     handle, ordinal = parse_options(stream, device)
+    if ordinal >= 0 and stream is None:
+        _core.synchronize(ordinal, 0, False)
     _core.synchronize(max(ordinal, 0), handle, stream is None)
 
 

@@ -2,6 +2,7 @@ from typing import Any, final
 
 import numpy as np
 
+from ._lazy import Lowered
 from ._libraries import Library
 
 VERSION: str
@@ -15,6 +16,15 @@ TRANSFORM: int
 COPY: int
 ARGMIN: int
 ARGMAX: int
+COUNT: int
+SELECT: int
+SELECT_MASKED: int
+PARTITION: int
+UNIQUE_BY_KEY: int
+RUN_LENGTHS: int
+RUN_IDS: int
+REDUCE_BY_KEY: int
+SCAN_BY_KEY: int
 
 _Shape = tuple[int, ...]
 
@@ -31,12 +41,14 @@ class View:
     shape: _Shape
     strides: _Shape
     read_only: bool
+    is_streaming: bool
     stream: int
 
 @final
 class Operator:
+    updates: bool
     def __new__(
-        cls, kind: int, source: str | None, types: tuple[tuple[str, np.dtype[Any]], ...]
+        cls, kind: int, source: str | None, types: tuple[tuple[str, np.dtype[Any]], ...], updated: tuple[int, ...]
     ) -> Operator: ...
 
 _Bound = Operator | tuple[Operator, tuple[Any, ...]]
@@ -47,8 +59,11 @@ class Call:
 
     device: int
     stream: int
-    def input(self, x: Any, argument: str, /) -> View: ...
-    def output(self, out: Any, /) -> View: ...
+    def input(self, x: Any, argument: str, /) -> Lowered: ...
+    def output(self, out: Any, given: np.dtype[Any], /) -> Lowered: ...
+    def download(self, counts: Any, /) -> tuple[int, ...]:
+        """Waits for the int64 array's items, on the call's stream."""
+
     def empty(self, shape: _Shape, dtype: np.dtype[Any], /) -> tuple[Any, View]: ...
     def run(self, algorithm: int, /, *arguments: Any) -> None: ...
     def result(self, array: Any, /) -> Any:
@@ -74,7 +89,8 @@ def view_at(
 def can_exchange(table: Any, /) -> bool: ...
 def view_by_exchange(array: Any, library: Library, /) -> View: ...
 def view_of_capsule(owner: Any, library: Library, capsule: Any, /) -> View: ...
-def broadcast_shape(views: tuple[View, ...], /) -> _Shape: ...
+def streaming(view: View, /) -> View: ...
+def broadcast_shape(shapes: tuple[_Shape, ...], /) -> _Shape: ...
 
 # Types, as handles
 def number_type(kind: int, swapped: bool, /) -> int: ...
@@ -86,6 +102,9 @@ def type_facts(handle: int, /) -> tuple[int, int, int, int, int, list[tuple[str,
 def promote(a: int, b: int, /) -> int: ...
 def fold_type(item: int, op: _Bound, init: int | None, /) -> int: ...
 def result_type(op: _Bound, operands: list[int], /) -> int: ...
+def parameter_types(source: str, /) -> list[int]:
+    """The number type of each parameter of a C operator, or 0."""
+
 def member_name(field: str, /) -> str: ...
 
 # Memory

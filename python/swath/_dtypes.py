@@ -1,5 +1,6 @@
 """NumPy dtypes as the core's types, which are integer handles here, and back."""
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -113,6 +114,17 @@ def dtype_of(handle: int, *likely: DType) -> DType:
 def native(dtype: DType) -> DType:
     """What operators see: C layout, native byte order, and float32 for 16-bit floats."""
     return dtype_of(_core.type_facts(handle_of(dtype))[-1])
+
+
+def plain(dtype: DType) -> DType:
+    """The dtype for a new array of such items: numbers get the machine's byte order."""
+    return dtype if dtype.names or dtype.isnative else dtype.newbyteorder()
+
+
+@functools.lru_cache(maxsize=1024)
+def zip_dtype(names: tuple[str, ...] | None, parts: tuple[DType, ...]) -> DType:
+    names = names or tuple(f"f{index}" for index in range(len(parts)))
+    return np.dtype({"names": names, "formats": list(map(plain, parts))}, align=True)
 
 
 def promoted(a: DType, b: DType) -> DType:

@@ -6,7 +6,8 @@ import numpy as np
 
 from . import _core
 from ._core import Call, View
-from ._dtypes import BFLOAT16, DType, native
+from ._dtypes import BFLOAT16, DType, promoted
+from ._lazy import Lazy, Lowered
 from ._libraries import CUDA_INTERFACE
 from ._struct import Struct
 
@@ -20,12 +21,15 @@ def strong_type(number: type, other: DType) -> "DType | None":
     rank = _RANKS["f" if other == BFLOAT16 else other.kind]
     if _RANKS[WEAK_KINDS[number]] <= rank:
         return None
-    return np.dtype(np.complex64 if rank == _RANKS["f"] else number)
+    return promoted(other, np.dtype(np.complex64)) if rank == _RANKS["f"] else np.dtype(number)
 
 
 def number_value(number: complex, dtype: DType, argument: str) -> View:
     try:
-        return _core.value(number, native(dtype) if dtype.names else dtype)
+        if dtype.names and dtype == BFLOAT16:
+            bits = int(np.float32(number).view(np.uint32))
+            return _core.value(((bits + 0x7FFF + (bits >> 16 & 1)) >> 16,), dtype)
+        return _core.value(number, dtype)
     except OverflowError:
         raise ValueError(
             f"argument '{argument}': {number} is not a value of {dtype}. "
@@ -39,6 +43,8 @@ def any_view(x: Any, argument: str) -> View:
         return view
     if isinstance(x, Struct):
         return x._value
+    if isinstance(x, Lazy):
+        raise TypeError(f"argument '{argument}': expected an array. sw.asarray(x) computes one.")
     if isinstance(x, np.generic):
         return _core.value(x)
     if hasattr(x, "__cuda_array_interface__") and CUDA_INTERFACE.describe:
@@ -46,18 +52,31 @@ def any_view(x: Any, argument: str) -> View:
     if isinstance(x, list | tuple) and x and isinstance(x[0], Struct):
         x = np.stack([np.asarray(record) for record in x])
     try:
-        return any_view(np.asarray(x), argument)
+        array = np.asarray(x)
+        if array.dtype.hasobject:
+            raise TypeError("NumPy finds no number type for it")
+        return any_view(array, argument)
     except (TypeError, ValueError) as error:
         raise TypeError(
             f"argument '{argument}': expected an array, got {type(x).__name__}: {error}"
         ) from None
 
 
-def other_input(call: Call, x: Any, argument: str) -> View:
+def other_input(call: Call, x: Any, argument: str) -> Lowered:
+    if isinstance(x, Lazy):
+        return x.read(call, argument)
     return call.input(any_view(x, argument), argument)
 
 
-def other_output(call: Call, out: Any) -> View:
+def other_output(call: Call, out: Any, given: DType) -> Lowered:
+    if isinstance(out, Lazy):
+        return out.write(call, given)
     if not hasattr(out, "__cuda_array_interface__"):
-        raise TypeError(f"argument 'out': expected an array, got {type(out).__name__}")
-    return call.output(any_view(out, "out"))
+        hint = ". For columns, use sw.zip(*out)" if isinstance(out, tuple) else ""
+        raise TypeError(f"argument 'out': expected an array, got {type(out).__name__}{hint}")
+    return call.output(any_view(out, "out"), given)
+
+
+def lazy_capture(call: Call | None, capture: Any) -> Lowered:
+    """For the extension. Without a call, it only wants the types."""
+    return other_input(call or _core.begin(None, None), capture, "captures")

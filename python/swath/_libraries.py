@@ -21,6 +21,7 @@ class Library(NamedTuple):
     empty: Callable[[View, Shape, DType], Any] | None = None  # Gives None for a dtype it lacks.
     exchange: Any = None  # DLPack's C table, which also gives the current stream.
     owns_order: bool = False  # Memory that is dropped is reused only in the order of its stream.
+    written: Callable[[Any], Any] | None = None  # To be told of an array that is an output.
 
 
 NUMPY = Library(None)
@@ -72,7 +73,8 @@ def _torch(torch: Any) -> Library:
                 return _core.view_by_exchange(tensor, library)
             return _core.view_of_capsule(tensor, library, torch.utils.dlpack.to_dlpack(tensor))
         except (BufferError, RuntimeError) as error:
-            raise TypeError(f"swath cannot read this tensor: {error}") from None
+            cause = str(error).partition("\n")[0]
+            raise TypeError(f"swath cannot read this tensor: {cause}") from None
 
     def empty(like: View, shape: Shape, dtype: DType) -> Any:
         if dtype is like.dtype and len(shape) == 1:
@@ -83,7 +85,15 @@ def _torch(torch: Any) -> Library:
         kind = dtypes[dtype]
         return kind and like.owner.new_empty(shape, dtype=kind)
 
-    return Library(describe, lambda d: torch.cuda.current_stream(d).cuda_stream, empty, table, True)
+    def stream(device: int) -> int:
+        return int(torch.cuda.current_stream(device).cuda_stream)
+
+    def written(tensor: Any) -> None:
+        """Autograd refuses to use a saved tensor whose version has changed."""
+        if not tensor.is_inference():
+            torch.autograd.graph.increment_version(tensor)
+
+    return Library(describe, stream, empty, table, True, written)
 
 
 def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:

@@ -2,15 +2,16 @@
 
 import functools
 import operator
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _core
 from ._core import Operator
-from ._dtypes import DType, as_dtype
-from ._inputs import WEAK_KINDS, any_view
+from ._dtypes import DType, as_dtype, dtype_of
+from ._inputs import WEAK_KINDS, any_view, number_value, strong_type
+from ._lazy import Lazy
 from ._translate import operator_key, translate
 
 # What the extension takes: an operator, alone or with the values that it captures.
@@ -25,7 +26,7 @@ class Builtin:
     """An operator that applies field by field to records. Calling it calls NumPy's ufunc."""
 
     def __init__(self, kind: int, name: str) -> None:
-        self.compiled = Operator(kind, None, ())
+        self.compiled = Operator(kind, None, (), ())
         self.__name__ = name
         self.__wrapped__ = getattr(np, name)
 
@@ -61,34 +62,57 @@ _SYNONYMS: dict[int, Builtin] = {
     id(operator.and_): bitwise_and,
     id(operator.or_): bitwise_or,
     id(operator.xor): bitwise_xor,
-    id(min): minimum,
-    id(max): maximum,
 }
+
+
+@functools.lru_cache(maxsize=256)
+def _parameter_types(source: str) -> list["DType | None"]:
+    return [dtype_of(handle) if handle else None for handle in _core.parameter_types(source)]
+
+
+def _capture(source: str, capture: Any, from_end: int) -> Any:
+    """A Python number takes the type of its parameter, which must hold it."""
+    if isinstance(capture, Lazy):
+        return capture
+    if type(capture) not in WEAK_KINDS:
+        return any_view(capture, "captures")
+    declared = _parameter_types(source)[from_end:][:1]
+    if not declared or declared[0] is None or strong_type(type(capture), declared[0]) is not None:
+        return _core.value(capture)
+    return number_value(capture, declared[0], "captures")
 
 
 class CSource:
     """An operator in C, from `c_op`."""
 
-    def __init__(self, source: str, captures: tuple[Any, ...], types: Mapping[str, Any]) -> None:
+    def __init__(
+        self, source: str, captures: tuple[Any, ...], types: Mapping[str, Any], updates: Any
+    ) -> None:
         named = tuple((name, as_dtype(kind)) for name, kind in types.items())
-        views = tuple(
-            _core.value(capture) if type(capture) in WEAK_KINDS else any_view(capture, "captures")
-            for capture in captures
-        )
-        self.compiled = Operator(_SOURCE, source, named)
-        self.captures = views
-        self.key = (source, named, *((v.dtype, v.device == _core.ANY_DEVICE) for v in views))
+        updated = tuple(i for i, each in enumerate(captures) if any(each is u for u in updates))
+        if len(updated) < len(updates):
+            raise ValueError("c_op: each array in 'updates' must be one of the captures")
+        self.compiled = Operator(_SOURCE, source, named, updated)
+        self.captures = tuple(_capture(source, c, i - len(captures)) for i, c in enumerate(captures))
+        kinds = ((c.dtype, getattr(c, "device", 0) == _core.ANY_DEVICE) for c in self.captures)
+        self.key = (source, named, updated, *kinds)
 
 
-def c_op(source: str, *captures: Any, types: Mapping[str, Any] | None = None) -> CSource:
+def c_op(
+    source: str,
+    *captures: Any,
+    types: Mapping[str, Any] | None = None,
+    updates: Sequence[Any] = (),
+) -> CSource:
     """An operator from C functions, of which the last is called; see docs/operators.md.
 
-    `captures` are values and arrays for the parameters that follow the operands. `types` names
-    the record types that the source uses and its signature does not bind.
+    `captures` are values and sequences for the parameters that follow the operands, and `updates`
+    lists those that it changes with sw_atomic_add. `types` names the record types that the source
+    uses and its signature does not bind.
     """
     if not isinstance(source, str):
         raise TypeError(f"c_op: expected C source as a str, got {type(source).__name__}")
-    return CSource(source, captures, types or {})
+    return CSource(source, captures, types or {}, updates)
 
 
 @functools.lru_cache(maxsize=256)
@@ -137,7 +161,7 @@ def specialise(op: Any, operands: tuple[DType, ...], *, associative: bool = Fals
     if isinstance(op, CSource):
         return lambda other: (other.compiled, other.captures)
     translation = translate(op, operands, associative=associative)
-    compiled = Operator(_SOURCE, translation.source, tuple(translation.types.items()))
+    compiled = Operator(_SOURCE, translation.source, tuple(translation.types.items()), translation.updated)
     read_captures = translation.captures
     if read_captures is None:
         return lambda _: compiled

@@ -19,6 +19,7 @@ class Plan:
     bind: Binder
     result: Any = None  # A dtype; None where an output decides it.
     accumulator: Any = None  # A fold's dtype; None where the core chooses.
+    running: Any = None  # The dtype of a fold's values on their way to the output.
     weak_init: Any = None  # The dtype for an init that is a Python number or a tuple.
     fixed: Operator | None = None  # The bound operator, if that is the same at every call.
 
@@ -74,7 +75,7 @@ def _settled_type(op: Any, item: DType, init: "DType | None") -> DType:
 
 
 # An operator that returns its operands' type, so that the fold's type is where it starts.
-_OPEN = _core.Operator(0, "T first(T a, T b) { return a; }", ())
+_OPEN = _core.Operator(0, "T first(T a, T b) { return a; }", (), ())
 
 
 def fold_plan(op: Any, item: DType, init: "DType | type | None", dtype: Any) -> Plan:
@@ -106,4 +107,5 @@ def fold_plan(op: Any, item: DType, init: "DType | type | None", dtype: Any) -> 
         raise TypeError(f"argument 'init': expected a number for a fold of {result}, got a {weak.__name__}")
     operands = (native(result),) * 2
     bind = specialise(op, operands, associative=True)
-    return Plan(bind, result, None if builtin and dtype is None else result, accumulator)
+    core_chooses = dtype is None and (builtin or is_record(result))
+    return Plan(bind, result, None if core_chooses else result, operands[0], accumulator)

@@ -75,11 +75,14 @@ def _plain(value: Any) -> Any:
 
 def _fill(target: np.ndarray[Any, Any], value: Any) -> None:
     if not is_record(target.dtype):
-        given = np.asarray(value).dtype
-        if target.dtype.kind in "biu" and given.kind in "fc" and np.any(np.mod(value, 1) != 0):
+        given = np.asarray(value)
+        exact = target.dtype.kind in "biu"
+        if given.dtype.kind not in "biufc" and not isinstance(value, int):
+            raise TypeError(f"expected a number for a field of type {target.dtype}, got {value!r}")
+        if exact and given.dtype.kind in "fc" and np.any(np.mod(given, 1) != 0):
             raise TypeError(f"{value!r} is not a value of a field of type {target.dtype}")
         try:
-            target[...] = value
+            target[...] = given.tolist() if exact else value
         except OverflowError as error:
             raise ValueError(str(error)) from None
     elif target.ndim:

@@ -6,16 +6,16 @@ static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, c
     sw_shape shape;
     sw_status status = sw_argument_shape("x", x, &shape);
     if (status == SW_OK && shape.count == 0) status = sw_fail(SW_ERROR_VALUE, "argument 'x' is empty");
+    if (status == SW_OK) status = sw_check_holds("out", out, shape.count - 1);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
 
-    sw_iter keys = {.kind = SW_ITER_MAP, .parts = x, .part_count = 1, .op = key};
-    sw_iter indices = {
-        .kind = SW_ITER_COUNTING, .type = SW_INT64, .ndim = shape.ndim, .shape = shape.length};
-    sw_iter columns[] = {key ? keys : *x, indices};
-    sw_iter pairs = {.kind = SW_ITER_ZIP, .parts = columns, .part_count = 2};
+    sw_iter columns[] = {key ? sw_map(key, x, 1) : *x, sw_counting(SW_INT64, 0, 1, shape.count)};
+    columns[1].ndim = shape.ndim;
+    columns[1].shape = shape.length;
+    sw_iter pairs = sw_zip(columns, 2, NULL);
     sw_op op = sw_builtin(kind), index_of = sw_c_op("int64_t index_of(Pair p) { return p.f1; }");
-    sw_iter index = {.kind = SW_ITER_MAP_OUTPUT, .parts = out, .part_count = 1, .op = &index_of};
-    return sw_reduce_as(name, queue, &pairs, &index, &op, NULL);
+    sw_iter index = sw_map_output(&index_of, out);
+    return sw_run_fold(name, &sw_reduce_kind, queue, &pairs, &index, &op, NULL);
 }
 
 sw_status sw_argmin(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key) {

@@ -6,15 +6,26 @@
 typedef struct {
     int blocks_per_multiprocessor; /* That its shared memory is divided among. */
     int fewest_items;              /* A thread should have; large records get fewer threads. */
+    int most_items;                /* A thread may have, or 0. */
     bool looks_back;               /* Its blocks use kernels/cuda/block_tree.cuh. */
 } sw_tile_style;
 
-/* Shapes a tile over the arrays that are used SW_IN_ORDER, and writes what kernels/cuda/tile.cuh
- * needs. False, with nothing done, if the records are too large or this is the CPU. The shape
- * depends on types and the device alone. `accumulator` may be NULL. */
+/* A typed sequence that goes through shared memory. Inputs come before outputs. */
+typedef struct {
+    sw_node *node;
+    /* For an output, a bit for each input, by its place in the list, that the kernel has done with
+     * wherever it writes this output. The output takes their stages where the sizes match. */
+    unsigned replaces;
+} sw_tiled;
+
+/* Shapes a tile, and writes what kernels/cuda/tile.cuh needs. False, with nothing done, if the
+ * records are too large or this is the CPU. The shape depends on types and the device alone.
+ * `folded_bytes` is the size of what blocks pass on to each other, or 0. */
 bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
-                    const sw_type *accumulator, sw_recipe *recipe);
+                    const sw_tiled *sequences, int count, int64_t folded_bytes, sw_recipe *recipe);
 
 /* Launches kernel 0 over all items, as often as the recipe's launch limit requires, with at most
  * `most_blocks` in each launch. Folds get a board, and a carry from one launch to the next. */
 void sw_plan_tiles(sw_plan *plan, int64_t most_blocks);
+/* The planner of a kernel with a block for each tile, and nothing to do for no items. */
+void sw_plan_each_tile(sw_plan *plan);

@@ -8,24 +8,26 @@ typedef struct {
     sw_node *x, *out;
 } copy_call;
 
-static void plan_tiles(sw_plan *plan) {
-    if (plan->count) sw_plan_tiles(plan, INT64_MAX);
-}
-
 static void plan_tasks(sw_plan *plan) {
-    if (plan->count) sw_plan_tasks(plan, 0, plan->count, plan->recipe->group_items, NULL, NULL);
+    if (plan->count) sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
 }
 
-static const sw_family tiles = {"cuda/map_tiles.cuh", {"map_tiles"}, plan_tiles};
+static const sw_family tiles = {"cuda/map_tiles.cuh", {"map_tiles"}, sw_plan_each_tile};
 static const sw_family tasks = {"tasks/map_tasks.h", {"map_items"}, plan_tasks};
 static const sw_tile_style style = {.blocks_per_multiprocessor = 12, .fewest_items = 1};
 
 static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     copy_call *copy = (copy_call *)call;
-    SW_TRY(sw_type_input(e->arena, copy->x, sw_stored_type(copy->out)));
+    SW_TRY(sw_type_input(e->arena, copy->x, sw_stored_type(e->arena, copy->out)));
     SW_TRY(sw_type_output(e->arena, copy->out, copy->x->type));
-    bool tiled = sw_shape_tiles(call, e, &style, NULL, recipe);
-    if (!tiled) sw_shape_tasks(call, e, NULL, false, recipe);
+    sw_mark_unused(copy->x, copy->out);
+    if (copy->x->is_unused) {
+        recipe->family = &sw_idle_family;
+        return SW_OK;
+    }
+    const sw_tiled sequences[] = {{copy->x, 0}, {copy->out, 1}};
+    bool tiled = sw_shape_tiles(call, e, &style, sequences, 2, 0, recipe);
+    if (!tiled) sw_shape_tasks(call, e, 0, recipe);
     recipe->family = tiled ? &tiles : &tasks;
     sw_emit_input(e, "x", copy->x, copy->x->type, tiled);
     sw_emit_output(e, "out", copy->out, copy->x->type, tiled);
@@ -36,6 +38,7 @@ static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *
     sw_shape given, wanted;
     SW_TRY(sw_argument_shape("x", x, &given));
     SW_TRY(sw_argument_shape("out", out, &wanted));
+    if (wanted.is_open) wanted = given;
     bool fits = true;
     for (int back = 1; back <= given.ndim; back++) {
         int64_t length = given.length[given.ndim - back];
@@ -46,8 +49,8 @@ static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *
                        sw_describe_shape(&wanted).text, sw_describe_shape(&given).text);
     sw_binder *binder = &copy->call.binder;
     copy->call.count = wanted.count;
-    SW_TRY(sw_bind(binder, "x", x, &wanted, SW_IN_ORDER, &copy->x));
-    SW_TRY(sw_bind(binder, "out", out, &wanted, SW_IN_ORDER | SW_WRITTEN, &copy->out));
+    SW_TRY(sw_bind(binder, "x", x, &wanted, SW_IN_ORDER | SW_IN_PLACE, &copy->x));
+    SW_TRY(sw_bind(binder, "out", out, &wanted, SW_IN_ORDER | SW_IN_PLACE | SW_WRITTEN, &copy->out));
     return sw_call_run(&copy->call, compose);
 }
 
@@ -60,6 +63,6 @@ static sw_status copy_as(const char *name, sw_queue queue, const sw_iter *x, con
 sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) { return copy_as("copy", queue, &x, &out); }
 
 sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out, sw_op op) {
-    sw_iter mapped = {.kind = SW_ITER_MAP, .parts = xs, .part_count = count, .op = &op};
+    sw_iter mapped = sw_map(&op, xs, count);
     return copy_as("transform", queue, &mapped, &out);
 }

@@ -71,3 +71,22 @@ const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *t
     SW_EMIT(e, "    return result;\n}\n");
     return name;
 }
+
+static void compare_numbers(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                            const void *context) {
+    (void)unused, (void)context;
+    const char *path = place->path;
+    if (place->type->category == SW_COMPLEX)
+        SW_EMIT(e, "    equal &= a%s.real == b%s.real && a%s.imag == b%s.imag;\n", path, path, path, path);
+    else
+        SW_EMIT(e, "    equal &= a%s == b%s;\n", path, path);
+}
+
+const char *sw_equality_function(sw_emitter *e, const sw_type *type) {
+    const char *name, *value = sw_c_type(e, type);
+    if (!sw_declare(e, "equal", type->native, NULL, 0, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool equal = true;\n", name, value, value);
+    sw_each_number(e, type, type, compare_numbers, NULL);
+    SW_EMIT(e, "    return equal;\n}\n");
+    return name;
+}

@@ -30,32 +30,42 @@ static void emit_source(sw_emitter *e, const sw_typed_op *typed, const char *pre
             SW_EMIT(e, "#undef %.*s\n", token[2].length, token[2].text);
 }
 
-/* The type through which an operator reads a captured array, and sw_at for that type. */
-static const char *view_type(sw_emitter *e, const sw_node *array) {
+static void emit_atomic_add(sw_emitter *e, const sw_node *array, const char *view) {
+    const char *address = sw_address(e, array), *type = sw_c_type(e, array->type);
+    sw_emit_file(e, "common/atomics.h");
+    SW_EMIT(e,
+            "SW_FUNCTION %s %s_atomic_add(%s view, int64_t i, %s value) {\n"
+            "    const int64_t *w = view.w;\n"
+            "    return sw_within((sw_bounds)w[0], i, view.count) ? sw_add_%s(%s, value) : 0;\n}\n",
+            type, e->for_gpu ? "sw" : view, view, type, type, address);
+}
+
+/* The type through which an operator uses a captured sequence, and the functions of that type. */
+static const char *view_type(sw_emitter *e, const sw_bound_op *op, int capture) {
+    const sw_node *node = op->captures[capture];
     const char *name;
-    if (!sw_declare(e, "view", array, NULL, 0, &name)) return name;
-    const char *item = sw_item(e, array), *type = sw_c_type(e, array->type);
-    e->checks_indices = true;
+    if (!sw_declare(e, "view", node, NULL, 0, &name)) return name;
+    const char *read = sw_checked_reader(e, node, op->count_word + capture);
     SW_EMIT(e,
             "typedef struct {\n    const int64_t *w;\n    int64_t count;\n} %s;\n"
-            "SW_FUNCTION %s %s_at(%s view, int64_t i) {\n"
-            "    const int64_t *w = view.w;\n"
-            "    if (sw_within((sw_bounds)w[0], i, view.count)) return %s;\n"
-            "    return sw_zero(%s);\n}\n",
-            name, type, e->for_gpu ? "sw" : name, name, item, type);
+            "SW_FUNCTION %s %s_at(%s view, int64_t i) { return %s(view.w, i); }\n",
+            name, sw_c_type(e, node->type), e->for_gpu ? "sw" : name, name, read);
+    if (node->use & SW_ADDED_TO) emit_atomic_add(e, node, name);
     return name;
 }
 
-/* C++ picks the sw_at of an array's type by overloading; C needs to be told. */
-static void emit_view_selection(sw_emitter *e, const sw_bound_op *op) {
+/* C++ picks the `function` of a view's type by overloading; C needs to be told. */
+static void emit_view_selection(sw_emitter *e, const sw_bound_op *op, const char *function,
+                                unsigned needed_use) {
     const char *cases = "";
     for (int i = 0; i < op->op->capture_count; i++) {
-        if (op->typed.parameters[op->typed.operand_count + i]) continue;
-        const char *view = view_type(e, op->captures[i]);
-        cases = SW_TEXT(e, "%s, %s: %s_at", cases, view, view);
+        if (sw_is_one_value(op->captures[i]->iter) || ~op->captures[i]->use & needed_use) continue;
+        const char *view = view_type(e, op, i);
+        cases = SW_TEXT(e, "%s, %s: %s_%s", cases, view, view, function);
     }
     if (*cases && !e->for_gpu)
-        SW_EMIT(e, "#undef sw_at\n#define sw_at(array, i) _Generic((array)%s)(array, i)\n", cases);
+        SW_EMIT(e, "#undef sw_%s\n#define sw_%s(view, ...) _Generic((view)%s)(view, __VA_ARGS__)\n",
+                function, function, cases);
 }
 
 static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
@@ -67,10 +77,11 @@ static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
         for (int i = 0; i < typed->binding_count; i++) {
             const sw_binding *binding = &typed->bindings[i];
             const char *type = binding->type ? sw_c_type(e, binding->type)
-                                             : view_type(e, op->captures[binding->capture]);
+                                             : view_type(e, op, binding->capture);
             SW_EMIT(e, "typedef %s %s_%s;\n", type, prefix, binding->name);
         }
-        emit_view_selection(e, op);
+        emit_view_selection(e, op, "at", 0);
+        emit_view_selection(e, op, "atomic_add", SW_ADDED_TO);
         emit_source(e, typed, prefix);
     }
     return SW_TEXT(e, "%s_%.*s", prefix, typed->signature.name->length, typed->signature.name->text);
@@ -81,9 +92,10 @@ static const char *argument(sw_emitter *e, const sw_bound_op *op, const sw_expre
     const sw_type *parameter = op->typed.parameters[index];
     if (index < op->typed.operand_count)
         return sw_converted(e, operands[index].text, operands[index].type, parameter);
-    const sw_node *capture = op->captures[index - op->typed.operand_count];
+    index -= op->typed.operand_count;
+    const sw_node *capture = op->captures[index];
     if (parameter) return sw_converted(e, sw_item(e, capture), capture->type, parameter);
-    return SW_TEXT(e, "sw_make(%s, w, w[%d])", view_type(e, capture), capture->word + SW_COUNT_WORD);
+    return SW_TEXT(e, "sw_make(%s, w, w[%d])", view_type(e, op, index), op->count_word + index);
 }
 
 const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression *operands) {

@@ -1,5 +1,9 @@
-/* Reads and writes of sequences: directly, or through a GPU tile in which the arrays are staged. */
+/* Reads and writes of sequences: directly, or through a GPU tile in which they are staged.
+ *
+ * `staged` collects the structs that describe a tile's stages. It is NULL for direct access. */
 #include "emit/emitter.h"
+#include "base/numbers.h"
+#include "model/typing.h"
 
 #include <inttypes.h>
 
@@ -7,70 +11,96 @@
 static const char *position(sw_emitter *e, const sw_node *leaf) {
     const char *name;
     int word = leaf->word;
-    if (leaf->iter->kind == SW_ITER_ARRAY && leaf->order != SW_SCATTERED)
+    if (leaf->kind == SW_ITER_ARRAY && leaf->order != SW_SCATTERED)
         return SW_TEXT(e, "(w[%d] + i * %" PRId64 ")", word, leaf->strides[0]);
     if (sw_declare(e, "position", leaf, NULL, 0, &name)) {
         SW_EMIT(e, "SW_FUNCTION int64_t %s(const int64_t *w, int64_t i) {\n", name);
-        SW_EMIT(e, "    int64_t at = w[%d];\n", word + SW_ORIGIN_WORD);
+        SW_EMIT(e, "    uint64_t at = w[%d];\n", word + SW_ORIGIN_WORD);
         for (int d = 0; d < leaf->ndim - 1; d++)
             SW_EMIT(e, "    at += sw_peel_dimension(&i, w + %d);\n", word + SW_INNER_WORDS + 4 * d);
-        SW_EMIT(e, "    return at + i * w[%d];\n}\n", word + SW_STRIDE_WORD);
+        SW_EMIT(e, "    return (int64_t)(at + (uint64_t)i * w[%d]);\n}\n", word + SW_STRIDE_WORD);
     }
     return SW_TEXT(e, "%s(w, i)", name);
 }
 
-/* The struct that describes an array to kernels/cuda/tile.cuh. */
-static const char *staged_array(sw_emitter *e, const sw_node *array) {
+const char *sw_address(sw_emitter *e, const sw_node *array) {
+    return SW_TEXT(e, "sw_memory(%s)", position(e, array));
+}
+
+static const char *read_item(sw_emitter *e, const sw_node *node, const char **staged);
+static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
+                              const char **staged);
+
+/* The struct that describes an array, or an output's take, to kernels/cuda/tile.cuh. */
+static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     static const char *const orders[] = {"FORWARD", "BACKWARD", "SCATTERED"};
-    const char *name;
-    if (!sw_declare(e, "array", array, NULL, 0, &name)) return name;
-    const sw_type *type = array->type;
-    bool whole = !(array->use & SW_WRITTEN) || sw_stores_whole(array);
-    const char *address = position(e, array), *put_fields = "";
-    if (!whole) {
-        const char *store = sw_storer(e, type, array->alignment, false);
-        put_fields = SW_TEXT(e,
-                             "    SW_FUNCTION void put_fields(uint8_t *to, const uint8_t *from) "
-                             "{ %s(to, %s(from)); }\n",
-                             store, sw_loader(e, type, array->alignment));
+    const char *name, *member;
+    if (!sw_declare(e, "stage", node, NULL, 0, &name)) return name;
+    const sw_type *type = node->type;
+    bool whole = node->kind == SW_ITER_ARRAY && (!(node->use & SW_WRITTEN) || sw_stores_whole(node));
+    if (whole) {
+        member = SW_TEXT(e, "uint8_t *address(const int64_t *w, int64_t i) { return %s; }",
+                         sw_address(e, node));
+    } else {
+        int64_t alignment = sw_min(type->alignment, sw_low_bit(type->size));
+        sw_expression value = {SW_TEXT(e, "%s(from)", sw_loader(e, type, alignment)), type};
+        member = SW_TEXT(e, "void put(const int64_t *w, int64_t i, const uint8_t *from) { %s }",
+                         write_item(e, node, value, NULL));
     }
     SW_EMIT(e,
             "struct %s {\n"
             "    static constexpr int SIZE = %" PRId64 ", ALIGNMENT = %" PRId64 ", STAGE = %" PRId64
             ";\n"
             "    static constexpr Order ORDER = Order::%s;\n"
-            "    static constexpr bool WHOLE = %s;\n"
-            "    SW_FUNCTION uint8_t *address(const int64_t *w, int64_t i) "
-            "{ return sw_memory(%s); }\n%s};\n",
-            name, type->size, array->alignment, array->stage, orders[array->order],
-            whole ? "true" : "false", address, put_fields);
+            "    static constexpr bool WHOLE = %d, STREAMING = %d;\n"
+            "    SW_FUNCTION %s\n};\n",
+            name, type->size, node->alignment, node->stage, orders[node->order], whole,
+            (node->iter->flags & SW_STREAMING) != 0, member);
     return name;
 }
 
-/* The arrays that a tile stages are collected in `staged`, which is NULL for direct access. */
-static const char *bytes_of(sw_emitter *e, const sw_node *array, const char **staged) {
-    if (!staged) return SW_TEXT(e, "sw_memory(%s)", position(e, array));
-    const char *name = staged_array(e, array);
+static const char *bytes_of(sw_emitter *e, const sw_node *node, const char **staged) {
+    if (!staged) return sw_address(e, node);
+    const char *name = stage_struct(e, node);
     *staged = SW_TEXT(e, "%s%s%s", *staged, **staged ? ", " : "", name);
     return SW_TEXT(e, "item_bytes<%s>(run, j)", name);
 }
 
-static const char *read_item(sw_emitter *e, const sw_node *node, const char **staged);
-
 static const char *read_parts(sw_emitter *e, const sw_node *node, const char **staged) {
-    int count = node->iter->part_count;
+    int count = node->part_count;
     sw_expression *parts = sw_arena_take(e->arena, (size_t)count * sizeof *parts);
     if (!parts) return "";
     for (int i = 0; i < count; i++)
         parts[i] = (sw_expression){read_item(e, node->parts[i], staged), node->parts[i]->type};
-    if (node->iter->kind == SW_ITER_MAP) return sw_applied(e, node->op, parts);
+    if (node->kind == SW_ITER_MAP) return sw_applied(e, node->op, parts);
     const char *record = SW_TEXT(e, "sw_make(%s", sw_c_type(e, node->type));
     for (int i = 0; i < count; i++) record = SW_TEXT(e, "%s, %s", record, parts[i].text);
     return SW_TEXT(e, "%s)", record);
 }
 
+/* Where in its source a take's item is. */
+static const char *taken_index(sw_emitter *e, const sw_node *take, const char **staged) {
+    const char *index = read_item(e, take->parts[0], staged);
+    if (take->parts[0]->type->is_unsigned) return SW_TEXT(e, "(int64_t)%s", index);
+    return SW_TEXT(e, "sw_from_end(%s, w[%d])", index, take->word);
+}
+
+const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_word) {
+    const char *name;
+    if (!sw_declare(e, "read", node, NULL, 0, &name)) return name;
+    const char *item = sw_item(e, node), *type = sw_c_type(e, node->type);
+    e->checks_indices = true;
+    SW_EMIT(e,
+            "SW_FUNCTION %s %s(const int64_t *w, int64_t i) {\n"
+            "    if (sw_within((sw_bounds)w[0], i, w[%d])) return %s;\n"
+            "    return sw_zero(%s);\n}\n",
+            type, name, count_word, item, type);
+    return name;
+}
+
 static const char *read_item(sw_emitter *e, const sw_node *node, const char **staged) {
-    switch (node->iter->kind) {
+    if (node->is_unused) return SW_TEXT(e, "sw_zero(%s)", sw_c_type(e, node->type));
+    switch (node->kind) {
     case SW_ITER_ARRAY: {
         const char *load = sw_loader(e, node->type, staged ? 1 : node->alignment);
         return SW_TEXT(e, "%s(%s)", load, bytes_of(e, node, staged));
@@ -78,16 +108,56 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
     case SW_ITER_VALUE:
         return SW_TEXT(e, "%s((const uint8_t *)(w + %d))", sw_loader(e, node->type, 8), node->word);
     case SW_ITER_COUNTING: return sw_converted(e, position(e, node), SW_INT64, node->type);
+    case SW_ITER_SHUFFLED:
+        sw_emit_file(e, "common/shuffle.h");
+        return SW_TEXT(e, "sw_permuted(%s, w[%d], w[%d])", position(e, node), node->word - 2,
+                       node->word - 1);
+    case SW_ITER_TAKE: {
+        const char *read = sw_checked_reader(e, node->source, node->word);
+        return SW_TEXT(e, "%s(w, %s)", read, taken_index(e, node, staged));
+    }
     default: return read_parts(e, node, staged);
     }
 }
 
 const char *sw_item(sw_emitter *e, const sw_node *node) { return read_item(e, node, NULL); }
 
-/* Statements that store `value`, which they evaluate once. */
+static const char *write_zip(sw_emitter *e, const sw_node *zip, sw_expression value,
+                             const char **staged) {
+    const char *name, *type = sw_c_type(e, value.type);
+    sw_declare(e, "zipped", zip, NULL, 0, &name);
+    const char *block = SW_TEXT(e, "{ const %s %s = %s;", type, name, value.text);
+    for (int i = 0; i < zip->part_count; i++) {
+        if (sw_is_void(zip->parts[i])) continue;
+        sw_expression field = {SW_TEXT(e, "%s.%s", name, sw_member(e, value.type, i)),
+                               value.type->fields[i].type};
+        block = SW_TEXT(e, "%s %s", block, write_item(e, zip->parts[i], field, staged));
+    }
+    return SW_TEXT(e, "%s }", block);
+}
+
+static const char *write_taken(sw_emitter *e, const sw_node *take, sw_expression value) {
+    const char *name;
+    if (sw_declare(e, "scatter", take, NULL, 0, &name)) {
+        const char *type = sw_c_type(e, take->type);
+        const char *body = write_item(e, take->source, (sw_expression){"value", take->type}, NULL);
+        e->checks_indices = true;
+        SW_EMIT(e,
+                "SW_FUNCTION void %s(const int64_t *w, int64_t i, SW_IN(%s) value) {\n"
+                "    if (sw_within((sw_bounds)w[0], i, w[%d])) { %s }\n}\n",
+                name, type, take->word, body);
+    }
+    return SW_TEXT(e, "%s(w, %s, %s);", name, taken_index(e, take, NULL), value.text);
+}
+
+/* Statements that store `value`, which they evaluate once. A tile's take is written later, from its
+ * stage, when the item's index is known. */
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged) {
-    if (node->iter->kind == SW_ITER_MAP_OUTPUT) {
+    if (sw_is_void(node)) return SW_TEXT(e, "(void)%s;", value.text);
+    if (node->kind == SW_ITER_ZIP) return write_zip(e, node, value, staged);
+    if (node->kind == SW_ITER_TAKE && !staged) return write_taken(e, node, value);
+    if (node->kind == SW_ITER_MAP_OUTPUT) {
         sw_expression mapped = {sw_applied(e, node->op, &value), node->op->typed.result};
         return write_item(e, node->parts[0], mapped, staged);
     }
@@ -121,7 +191,7 @@ void sw_emit_output(sw_emitter *e, const char *name, const sw_node *node, const 
     const char *body = write_item(e, node, (sw_expression){"value", from}, tiled ? &staged : NULL);
     if (tiled) {
         open_tile(e, name, staged);
-        SW_EMIT(e, "SW_FUNCTION void put(const int64_t *w, int64_t i, Run &run, int j, ");
+        SW_EMIT(e, "SW_FUNCTION void put(const int64_t *w, Run &run, int j, ");
     } else {
         SW_EMIT(e, "SW_FUNCTION void %s_put(const int64_t *w, int64_t i, ", name);
     }

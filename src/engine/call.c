@@ -28,11 +28,6 @@ sw_status sw_call_end(sw_call *call, sw_status status) {
     return status == SW_OK ? SW_OK : sw_fail(status, "%s: %s", call->name, sw_last_error());
 }
 
-sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape) {
-    sw_status status = sw_shape_of(iter, shape);
-    return status == SW_OK ? SW_OK : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
-}
-
 /* Asking the driver takes longer than the rest of a warm call, so its latest answers that an
  * address is a GPU's are remembered. */
 static int locate(const void *address, int expected) {
@@ -68,7 +63,7 @@ static sw_status build(sw_call *call, sw_session *session, sw_composer *compose,
     sw_binder *binder = &call->binder;
     sw_emitter e = {.for_gpu = sw_on_gpu(session), .arena = &binder->arena};
     sw_recipe recipe = {0};
-    sw_emit_define(&e, "SW_WORDS", (int64_t)(binder->words.size - binder->words_start) / 8);
+    sw_emit_define(&e, "SW_WORDS", sw_next_word(binder));
     if (e.for_gpu && portable) sw_emit_define(&e, "SW_PORTABLE", 1);
     if (e.for_gpu) sw_emit_file(&e, "swath/block/intrinsics.cuh");
     sw_emit_file(&e, "common/launch.h");

@@ -23,8 +23,6 @@ typedef struct {
 typedef sw_status sw_composer(sw_call *call, sw_emitter *e, sw_recipe *recipe);
 
 void sw_call_begin(sw_call *call, const char *name, sw_queue queue);
-/* sw_shape_of(), with the argument's name in any message. */
-sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape);
 sw_status sw_call_run(sw_call *call, sw_composer *compose);
 /* Frees the call, and puts its name before any message. Returns `status`. */
 sw_status sw_call_end(sw_call *call, sw_status status);

@@ -2,8 +2,22 @@
 #include "backends/cuda/gpu.h"
 #include "base/process.h"
 
+#include <pthread.h>
+
 static _Thread_local volatile uint32_t cpu_word, *gpu_word;
 static _Thread_local bool has_pending_check;
+
+/* The words of threads that have ended. sw_synchronize_all() answers for those. */
+static sw_buffer orphans;
+static pthread_key_t thread_end;
+
+static void adopt(void *word) {
+    sw_lock();
+    sw_buffer_append(&orphans, &word, sizeof word);
+    sw_unlock();
+}
+
+__attribute__((constructor)) static void watch_threads(void) { pthread_key_create(&thread_end, adopt); }
 
 /* A kernel may outlive the thread that queued it, so words are never handed out again. */
 static sw_status take_mapped_word(volatile uint32_t **word) {
@@ -25,19 +39,39 @@ static sw_status take_mapped_word(volatile uint32_t **word) {
 }
 
 sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
-    if (sw_on_gpu(session) && !gpu_word) SW_TRY(take_mapped_word(&gpu_word));
+    if (sw_on_gpu(session) && !gpu_word) {
+        SW_TRY(take_mapped_word(&gpu_word));
+        pthread_setspecific(thread_end, (const void *)gpu_word);
+    }
     *word = sw_on_gpu(session) ? gpu_word : &cpu_word;
     return SW_OK;
+}
+
+static sw_status report(const char *where) {
+    return sw_fail(SW_ERROR_BOUNDS,
+                   "an index was out of range%s. No other memory was touched, but the results of "
+                   "that call are not valid.",
+                   where);
 }
 
 sw_status sw_take_fault(void) {
     bool on_gpu = gpu_word && *gpu_word;
     if (!on_gpu && !cpu_word) return SW_OK;
     *(on_gpu ? gpu_word : &cpu_word) = 0;
-    return sw_fail(SW_ERROR_BOUNDS,
-                   "an index was out of range%s. No other memory was touched, but the results of "
-                   "that call are not valid.",
-                   on_gpu ? " in a GPU call that this thread queued" : "");
+    return report(on_gpu ? " in a GPU call that this thread queued" : "");
+}
+
+sw_status sw_synchronize_all(void) {
+    sw_lock();
+    sw_buffer ended = orphans;
+    orphans = (sw_buffer){0};
+    sw_unlock();
+    sw_status status = sw_cuda_drain();
+    for (size_t i = 0; status == SW_OK && i < ended.size / sizeof(void *); i++)
+        if (*((volatile uint32_t **)ended.data)[i])
+            status = report(" in a GPU call by a thread that has ended");
+    sw_buffer_free(&ended);
+    return status == SW_OK ? sw_take_fault() : status;
 }
 
 void sw_note_checked_call(bool is_pending) { has_pending_check = is_pending; }

@@ -48,7 +48,7 @@ static bool slots_are_distinct(const sw_node *array, int64_t size) {
 
 static bool is_in_place(const sw_node *out, const sw_node *in) {
     size_t bytes = (size_t)out->ndim * sizeof(int64_t);
-    if (!(out->use & in->use & SW_IN_ORDER) || out->ndim != in->ndim ||
+    if (!(out->use & in->use & SW_IN_PLACE) || out->ndim != in->ndim ||
         memcmp(out->lengths, in->lengths, bytes) != 0)
         return false;
     if (out->lengths[0] == 1) return true;
@@ -57,23 +57,27 @@ static bool is_in_place(const sw_node *out, const sw_node *in) {
            slots_are_distinct(out, end - sw_min(out->origin, in->origin));
 }
 
+static sw_status check_pair(const sw_node *out, const sw_node *other) {
+    if (other == out || other->lengths[0] == 0 || out->use & other->use & SW_ADDED_TO ||
+        are_apart(out, other))
+        return SW_OK;
+    if (other->use & (SW_WRITTEN | SW_ADDED_TO))
+        return sw_fail(SW_ERROR_VALUE, "two outputs, in '%s' and '%s', share memory", out->argument,
+                       other->argument);
+    if (out->use & SW_AT_END || is_in_place(out, other)) return SW_OK;
+    return sw_fail(SW_ERROR_OVERLAP, "argument '%s' overlaps '%s'. Copy '%s' first.", out->argument,
+                   other->argument, other->argument);
+}
+
 sw_status sw_check_overlap(const sw_node *arrays) {
     for (const sw_node *out = arrays; out; out = out->next_array) {
-        if (!(out->use & SW_WRITTEN) || out->lengths[0] == 0) continue;
-        if (!slots_are_distinct(out, out->type->size))
+        if (!(out->use & (SW_WRITTEN | SW_ADDED_TO)) || out->lengths[0] == 0) continue;
+        if (out->use & SW_WRITTEN && !slots_are_distinct(out, out->type->size))
             return sw_fail(SW_ERROR_VALUE,
                            "argument '%s' has items that share memory. Pass an array of its own.",
                            out->argument);
-        for (const sw_node *other = arrays; other; other = other->next_array) {
-            if (other == out || other->lengths[0] == 0 || are_apart(out, other)) continue;
-            if (other->use & SW_WRITTEN)
-                return sw_fail(SW_ERROR_VALUE, "two outputs, in '%s' and '%s', share memory",
-                               out->argument, other->argument);
-            if (!(out->use & SW_AT_END) && !is_in_place(out, other))
-                return sw_fail(SW_ERROR_OVERLAP,
-                               "argument '%s' overlaps '%s', and not item for item. Copy '%s' first.",
-                               out->argument, other->argument, other->argument);
-        }
+        for (const sw_node *other = arrays; other; other = other->next_array)
+            SW_TRY(check_pair(out, other));
     }
     return SW_OK;
 }

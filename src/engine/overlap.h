@@ -1,6 +1,6 @@
 #pragma once
 #include "model/node.h"
 
-/* Checks each written array against itself and all the others. Where both are used SW_IN_ORDER, an
+/* Checks each written array against itself and all the others. Where both are used SW_IN_PLACE, an
  * output may lie on an input item for item. Errs towards seeing overlap. */
 sw_status sw_check_overlap(const sw_node *arrays);

@@ -22,7 +22,7 @@ typedef struct {
     int64_t spread;            /* The blocks that a short input is spread over. */
     int64_t launch_groups;     /* The most tiles in one launch. */
     int64_t resident_groups;   /* How many blocks the device runs at once. */
-    int64_t fan_in;            /* Of the tree over tasks. */
+    int64_t fan_in;            /* Of the tree over tiles or tasks. */
     int64_t accumulator_bytes;
 } sw_recipe;
 

@@ -1,5 +1,5 @@
 /* Queues, and memory on their devices. */
-#include "backends/cuda/gpu.h"
+#include "backends/backend.h"
 #include "engine/faults.h"
 
 sw_queue sw_cpu(void) { return (sw_queue){.device = SW_CPU}; }
@@ -15,6 +15,7 @@ static sw_status leave_with(sw_session *session, sw_status status) {
 
 sw_status sw_alloc(sw_queue queue, size_t bytes, void **data) {
     sw_session session;
+    if (!data) return sw_fail(SW_ERROR_VALUE, "alloc: argument 'data' is NULL");
     *data = NULL;
     SW_TRY(sw_enter(&session, queue));
     return leave_with(&session, bytes ? session.backend->allocate(&session, bytes, data) : SW_OK);
@@ -47,10 +48,5 @@ sw_status sw_synchronize(sw_queue queue) {
     sw_session session;
     SW_TRY(sw_enter(&session, queue));
     SW_TRY(leave_with(&session, session.backend->synchronize(&session)));
-    return sw_take_fault();
-}
-
-sw_status sw_synchronize_all(void) {
-    SW_TRY(sw_cuda_drain());
     return sw_take_fault();
 }

@@ -1,47 +1,44 @@
 #include "model/node.h"
 #include "base/numbers.h"
 
+#include <inttypes.h>
+
 static void key_text(sw_binder *binder, const char *text) {
     sw_buffer_append(&binder->key, text, strlen(text) + 1);
 }
 
-/* The leaf's strides over `shape`, less those of length 1, and merged where they run on. */
-static sw_status merge_dimensions(const sw_iter *iter, const sw_shape *shape, int64_t unit,
-                                  sw_node *node) {
-    int64_t dense = unit, reach = 0;
+/* The leaf's strides over `shape`, less those of length 1, and merged where they run on. Positions
+ * wrap, as a counter's values do. */
+static void merge_dimensions(const sw_iter *iter, const sw_shape *shape, int64_t unit,
+                             sw_node *node) {
+    uint64_t dense = (uint64_t)unit;
     int count = 0;
     for (int back = 1; back <= shape->ndim && shape->count; back++) {
-        int64_t length = shape->length[shape->ndim - back], stride = 0, span;
+        uint64_t length = (uint64_t)shape->length[shape->ndim - back], stride = 0;
         int own = iter->ndim - back;
         if (length == 1) continue;
-        bool overflow = false;
         if (own >= 0 && (iter->shape ? iter->shape[own] : iter->count) != 1) {
-            stride = iter->strides ? iter->strides[own] : dense;
-            overflow = !iter->strides && __builtin_mul_overflow(dense, length, &dense);
+            stride = iter->strides ? (uint64_t)iter->strides[own] : dense;
+            dense *= length;
         }
-        if (overflow || stride == INT64_MIN || __builtin_mul_overflow(stride, length, &span) ||
-            span == INT64_MIN || __builtin_add_overflow(reach, sw_abs(span), &reach))
-            return sw_fail(SW_ERROR_VALUE, "argument '%s' spans 2^63 or more", node->argument);
         if (node->use & SW_FLIPPED) {
-            node->origin = (int64_t)((uint64_t)node->origin + (uint64_t)(span - stride));
+            node->origin = (int64_t)((uint64_t)node->origin + stride * (length - 1));
             stride = -stride;
         }
-        if (count && stride == node->strides[count - 1] * node->lengths[count - 1]) {
-            node->lengths[count - 1] *= length;
+        if (count && stride == (uint64_t)node->strides[count - 1] * (uint64_t)node->lengths[count - 1]) {
+            node->lengths[count - 1] *= (int64_t)length;
         } else {
-            node->lengths[count] = length;
-            node->strides[count++] = stride;
+            node->lengths[count] = (int64_t)length;
+            node->strides[count++] = (int64_t)stride;
         }
     }
     if (count == 0) {
         node->lengths[0] = shape->count;
-        node->strides[count++] = node->use & SW_FLIPPED ? -unit : unit;
+        node->strides[count++] = node->use & SW_FLIPPED ? (int64_t)-(uint64_t)unit : unit;
     }
     node->ndim = count;
-    return SW_OK;
 }
 
-/* `lengths` and `strides` end up innermost first. */
 static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_t origin,
                                 int64_t unit, sw_node *node) {
     size_t room = (size_t)shape->ndim + 1;
@@ -49,9 +46,10 @@ static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_
         return sw_fail_for_memory();
     node->strides = node->lengths + room;
     node->origin = origin;
-    SW_TRY(merge_dimensions(node->iter, shape, unit, node));
+    node->word = sw_next_word(binder);
+    merge_dimensions(node->iter, shape, unit, node);
 
-    int64_t head[] = {node->origin, shape->count, node->strides[node->ndim - 1]};
+    int64_t head[] = {node->origin, node->strides[node->ndim - 1]};
     sw_buffer_append(&binder->words, head, sizeof head);
     for (int d = 0; d < node->ndim - 1; d++) {
         /* Granlund and Montgomery's multiplier for dividends of 63 bits. */
@@ -64,12 +62,40 @@ static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_
     return SW_OK;
 }
 
+/* Whether all positions, and the steps between them, are well within 64 bits. */
+static bool has_modest_span(const sw_node *leaf, int64_t *lowest, int64_t *highest) {
+    __int128 low = leaf->origin, high = leaf->origin;
+    for (int d = 0; d < leaf->ndim && leaf->lengths[0]; d++) {
+        __int128 span = (__int128)leaf->strides[d] * (leaf->lengths[d] - 1);
+        *(span < 0 ? &low : &high) += span;
+        if (high - low > INT64_MAX || low < INT64_MIN || high > INT64_MAX) return false;
+    }
+    *lowest = (int64_t)low;
+    *highest = (int64_t)high;
+    return true;
+}
+
+static sw_status bind_shuffle(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+    const sw_iter *iter = node->iter;
+    int64_t lowest, highest;
+    node->type = SW_INT64;
+    sw_buffer_word(&binder->words, (uint64_t)iter->limit);
+    sw_buffer_word(&binder->words, iter->seed);
+    SW_TRY(bind_positions(binder, shape, iter->start, iter->step, node));
+    if (shape->count == 0 ||
+        (has_modest_span(node, &lowest, &highest) && lowest >= 0 && highest < iter->limit))
+        return SW_OK;
+    return sw_fail(SW_ERROR_VALUE, "argument '%s' goes past the end of a shuffle", node->argument);
+}
+
 static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *node) {
-    int64_t size = node->type->size;
-    if (node->use & SW_WRITTEN && node->iter->flags & SW_READ_ONLY)
+    int64_t size = node->type->size, lowest, highest;
+    if (node->use & (SW_WRITTEN | SW_ADDED_TO) && node->iter->flags & SW_READ_ONLY)
         return sw_fail(SW_ERROR_VALUE, "argument '%s' is read-only. Pass a writable array.",
                        node->argument);
     SW_TRY(bind_positions(binder, shape, (intptr_t)node->iter->data, size, node));
+    if (!has_modest_span(node, &lowest, &highest) || highest - lowest > INT64_MAX / 4)
+        return sw_fail(SW_ERROR_VALUE, "argument '%s' spans 2^61 bytes or more", node->argument);
     node->order = node->ndim > 1 || sw_abs(node->strides[0]) != size ? SW_SCATTERED
                   : node->strides[0] > 0                             ? SW_FORWARD
                                                                      : SW_BACKWARD;
@@ -82,52 +108,124 @@ static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *n
     return SW_OK;
 }
 
-static sw_status bind_parts(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+static sw_status bind_parts(sw_binder *binder, const sw_shape *shape, unsigned use, sw_node *node) {
     const sw_iter *iter = node->iter;
+    node->part_count = iter->part_count;
     if (!(node->parts = sw_arena_take(&binder->arena, (size_t)iter->part_count * sizeof(void *))))
         return sw_fail_for_memory();
-    sw_buffer_word(&binder->key, (uint64_t)iter->part_count);
-    if (iter->kind != SW_ITER_ZIP) SW_TRY(sw_bind_op(binder, iter->op, &node->op));
-    for (int i = 0; i < iter->part_count; i++)
-        SW_TRY(sw_bind(binder, node->argument, &iter->parts[i], shape, node->use, &node->parts[i]));
+    sw_buffer_word(&binder->key, (uint64_t)iter->part_count << 1 | (iter->names != NULL));
+    for (int i = 0; i < iter->part_count; i++) {
+        if (iter->names && !iter->names[i])
+            return sw_fail(SW_ERROR_VALUE, "argument '%s': a name is NULL", node->argument);
+        if (iter->names) key_text(binder, iter->names[i]);
+        SW_TRY(sw_bind(binder, node->argument, &iter->parts[i], shape, use, &node->parts[i]));
+    }
     return SW_OK;
+}
+
+static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+    sw_shape whole;
+    SW_TRY(sw_bind_whole(binder, node->argument, node->iter->source,
+                         node->use & (SW_WRITTEN | SW_AT_END), &whole, &node->source));
+    node->word = sw_next_word(binder);
+    sw_buffer_word(&binder->words, (uint64_t)(whole.is_open ? INT64_MAX : whole.count));
+    return bind_parts(binder, shape, node->use & (node->use & SW_WRITTEN ? SW_FLIPPED : ~0U), node);
 }
 
 static sw_status bind_value(sw_binder *binder, sw_node *node) {
     size_t size = (size_t)node->type->size;
+    node->word = sw_next_word(binder);
     sw_buffer_append(&binder->words, node->iter->data, size);
     sw_buffer_append(&binder->words, (char[8]){0}, -size % 8);
     return SW_OK;
 }
 
-static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node *node) {
-    sw_iter_kind kind = node->iter->kind;
+static sw_status check_direction(const sw_node *node) {
+    sw_iter_kind kind = node->kind;
     bool written = node->use & SW_WRITTEN;
-    if (kind != SW_ITER_ARRAY && kind != SW_ITER_ZIP && written != (kind == SW_ITER_MAP_OUTPUT))
-        return sw_fail(SW_ERROR_TYPE, "argument '%s' has a sequence that cannot be %s",
-                       node->argument, written ? "written" : "read");
-    switch (kind) {
+    if (kind != SW_ITER_ARRAY && node->use & SW_ADDED_TO)
+        return sw_fail(SW_ERROR_TYPE, "atomic_add needs an array, and not a lazy sequence");
+    if (kind == SW_ITER_ARRAY || kind == SW_ITER_ZIP || kind == SW_ITER_TAKE ||
+        written == (kind == SW_ITER_MAP_OUTPUT || kind == SW_ITER_DISCARD))
+        return SW_OK;
+    return sw_fail(SW_ERROR_TYPE, "argument '%s' has a sequence that cannot be %s", node->argument,
+                   written ? "written" : "read");
+}
+
+static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+    const sw_iter *iter = node->iter;
+    SW_TRY(check_direction(node));
+    switch (node->kind) {
     case SW_ITER_ARRAY: return bind_array(binder, shape, node);
     case SW_ITER_VALUE: return bind_value(binder, node);
-    case SW_ITER_COUNTING: return bind_positions(binder, shape, 0, 1, node);
-    default: return bind_parts(binder, shape, node);
+    case SW_ITER_COUNTING: return bind_positions(binder, shape, iter->start, iter->step, node);
+    case SW_ITER_SHUFFLED: return bind_shuffle(binder, shape, node);
+    case SW_ITER_DISCARD: return SW_OK;
+    case SW_ITER_TAKE: return bind_take(binder, shape, node);
+    case SW_ITER_ZIP: return bind_parts(binder, shape, node->use, node);
+    default:
+        SW_TRY(sw_bind_op(binder, iter->op, &node->op));
+        return bind_parts(binder, shape, node->use, node);
     }
 }
 
 sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
                   const sw_shape *shape, unsigned use, sw_node **bound) {
+    for (; iter->kind == SW_ITER_REVERSE; iter = iter->parts) use ^= SW_FLIPPED;
     sw_node *node = *bound = sw_arena_take(&binder->arena, sizeof(sw_node));
     if (!node) return sw_fail_for_memory();
+    if (++binder->depth > SW_MAX_NESTING)
+        return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
     node->iter = iter;
+    node->kind = iter->kind;
     node->argument = argument;
     node->use = use;
     node->type = iter->type;
-    node->word = (int)((binder->words.size - binder->words_start) / 8);
     sw_buffer_word(&binder->key, (uintptr_t)iter->type << 8 | iter->kind);
     SW_TRY(bind_kind(binder, shape, node));
-    uint8_t structure[8] = {(uint8_t)node->ndim, (uint8_t)node->order, (uint8_t)node->alignment,
-                            use & SW_WRITTEN && node->type && sw_stores_whole(node)};
+    binder->depth--;
+    bool is_array = node->kind == SW_ITER_ARRAY;
+    uint8_t structure[8] = {(uint8_t)node->ndim,
+                            (uint8_t)node->order,
+                            (uint8_t)node->alignment,
+                            is_array && use & SW_WRITTEN && sw_stores_whole(node),
+                            is_array && iter->flags & SW_STREAMING,
+                            use & SW_ADDED_TO,
+                            sw_is_one_value(iter)};
     sw_buffer_append(&binder->key, structure, sizeof structure);
+    return SW_OK;
+}
+
+sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *iter, unsigned use,
+                        sw_shape *shape, sw_node **node) {
+    SW_TRY(sw_argument_shape(argument, iter, shape));
+    return sw_bind(binder, argument, iter, shape, use, node);
+}
+
+sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
+                          unsigned use, int64_t count, sw_node **node) {
+    sw_shape shape;
+    SW_TRY(sw_bind_whole(binder, argument, iter, use, &shape, node));
+    if (shape.is_open || shape.count == count) return SW_OK;
+    return sw_fail(SW_ERROR_VALUE, "argument '%s': expected %" PRId64 " item%s, got %" PRId64,
+                   argument, count, count == 1 ? "" : "s", shape.count);
+}
+
+static sw_status bind_captures(sw_binder *binder, sw_bound_op *bound) {
+    size_t count = (size_t)bound->op->capture_count;
+    int64_t *lengths = sw_arena_take(&binder->arena, count * sizeof *lengths);
+    bound->captures = sw_arena_take(&binder->arena, count * sizeof(void *));
+    if (!lengths || !bound->captures) return sw_fail_for_memory();
+    for (size_t i = 0; i < count; i++) {
+        const sw_iter *capture = &bound->op->captures[i];
+        unsigned use = capture->flags & SW_UPDATED ? SW_ADDED_TO : 0;
+        sw_shape shape;
+        SW_TRY(sw_bind_whole(binder, "captures", capture, use, &shape, &bound->captures[i]));
+        lengths[i] = shape.count;
+        bound->updates |= use != 0;
+    }
+    bound->count_word = sw_next_word(binder);
+    sw_buffer_append(&binder->words, lengths, count * sizeof *lengths);
     return SW_OK;
 }
 
@@ -145,13 +243,5 @@ sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result) {
         sw_buffer_word(&binder->key, (uintptr_t)op->types[i].type);
         key_text(binder, op->types[i].name);
     }
-    bound->captures = sw_arena_take(&binder->arena, (size_t)op->capture_count * sizeof(void *));
-    if (!bound->captures) return sw_fail_for_memory();
-    for (int i = 0; i < op->capture_count; i++) {
-        sw_shape shape;
-        sw_status status = sw_shape_of(&op->captures[i], &shape);
-        if (status != SW_OK) return sw_fail(status, "capture %d: %s", i, sw_last_error());
-        SW_TRY(sw_bind(binder, "op's capture", &op->captures[i], &shape, 0, &bound->captures[i]));
-    }
-    return SW_OK;
+    return op->capture_count ? bind_captures(binder, bound) : SW_OK;
 }

@@ -2,7 +2,7 @@
  *
  * Binding splits a description in two: its structure, which goes into the key of the compiled
  * program, and its addresses, lengths and values, which go into the words that kernels get as
- * arguments. Broadcasts and flips are pushed down to the leaves. */
+ * arguments. Broadcasts and flips are pushed down to the leaves, so no node is a reverse. */
 #pragma once
 #include "model/operator.h"
 #include "model/shape.h"
@@ -12,9 +12,11 @@ typedef enum { SW_FORWARD, SW_BACKWARD, SW_SCATTERED } sw_order;
 /* How a sequence is used. */
 enum {
     SW_WRITTEN = 1,
-    SW_IN_ORDER = 2, /* Item by item, at the algorithm's own index. */
-    SW_FLIPPED = 4,
-    SW_AT_END = 8, /* Written only when all reading has ended. */
+    SW_IN_ORDER = 2, /* Item after item, and not at indices that the data decide. */
+    SW_IN_PLACE = 4, /* Only at the algorithm's own index, so an output may lie on an input. */
+    SW_FLIPPED = 8,
+    SW_AT_END = 16,   /* Written only when all reading has ended. */
+    SW_ADDED_TO = 32, /* By sw_atomic_add. */
 };
 
 typedef struct sw_node sw_node;
@@ -22,45 +24,64 @@ typedef struct sw_node sw_node;
 typedef struct {
     const sw_op *op;
     sw_node **captures;
+    int count_word; /* The first of the words that hold the captures' lengths. */
+    bool updates;   /* It has a capture that is SW_ADDED_TO. */
     sw_typed_op typed;
 } sw_bound_op;
 
 struct sw_node {
     const sw_iter *iter;
+    sw_iter_kind kind;
     const char *argument; /* For messages. */
     unsigned use;
-    const sw_type *type; /* A leaf's; for the others, set by the functions in typing.h. */
-    sw_node **parts;
+    /* A leaf's own. For the others, what typing.h finds: an input's items, or what an output gets. */
+    const sw_type *type;
+    bool is_unused; /* Nothing needs this input's items. */
+    sw_node **parts, *source;
+    int part_count;
     sw_bound_op *op;
 
-    /* A leaf's words start at `word`. A value's hold its bytes. The others' hold the position of
-     * item 0, the count and the outermost stride, then for each further dimension, innermost
-     * first, its length, the magic and shift that divide by it, and its stride. */
+    /* The node's words start at `word`. A value's hold its bytes, and a take's its source's length.
+     * An array's and a counter's hold the position of item 0 and the outermost stride, then for each
+     * further dimension, innermost first, its length, the magic and shift that divide by it, and its
+     * stride. A shuffle has its limit and seed just before those. */
     int word;
     int ndim; /* After merging. */
-    int64_t origin, *lengths, *strides;
+    int64_t origin, *lengths, *strides; /* Innermost first. */
 
     /* Arrays. */
     sw_order order;
     int64_t alignment; /* That every item's address has. */
-    int64_t stage;     /* Where a GPU tile of it lies in shared memory. */
     sw_node *next_array;
+
+    int64_t stage; /* Where a GPU tile of it lies in shared memory. */
 };
 
-enum { SW_ORIGIN_WORD, SW_COUNT_WORD, SW_STRIDE_WORD, SW_INNER_WORDS };
+enum { SW_ORIGIN_WORD, SW_STRIDE_WORD, SW_INNER_WORDS };
 
 typedef struct {
     sw_arena arena;
     sw_buffer key;
-    sw_buffer words; /* Word 0 is kept for the address of the error word. */
+    sw_buffer words;    /* Word 0 is kept for the address of the error word. */
     size_t words_start; /* Bytes of `words` that come before word 0. */
     sw_node *arrays;
+    int depth;
 } sw_binder;
 
 /* Binds `iter`, whose own shape has been checked and broadcasts to `shape`. */
 sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
                   const sw_shape *shape, unsigned use, sw_node **node);
+/* Checks `iter`, and binds it at its own shape, which it returns in `shape`. */
+sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *iter, unsigned use,
+                        sw_shape *shape, sw_node **node);
+/* The same for one that must have `count` items. */
+sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
+                          unsigned use, int64_t count, sw_node **node);
 sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **bound);
+
+static inline int sw_next_word(const sw_binder *binder) {
+    return (int)((binder->words.size - binder->words_start) / 8);
+}
 
 /* Whether stores may cover whole items. */
 static inline bool sw_stores_whole(const sw_node *array) {

@@ -6,12 +6,12 @@ sw_op sw_c_op(const char *source) { return (sw_op){.kind = SW_OP_SOURCE, .source
 
 sw_status sw_check_op(const sw_op *op) {
     if (!op || (unsigned)op->kind > SW_FIRST_MAXIMUM || (op->kind == SW_OP_SOURCE && !op->source))
-        return sw_fail(SW_ERROR_VALUE, "expected an operator from sw_builtin or sw_c_op");
+        return sw_fail(SW_ERROR_VALUE, "argument 'op': expected an operator from sw_builtin or sw_c_op");
     if (op->capture_count < 0 || (op->capture_count && (!op->captures || op->kind != SW_OP_SOURCE)))
         return sw_fail(SW_ERROR_VALUE, "captures need an array of them and an operator in C");
     for (int i = 0; i < op->capture_count; i++)
-        if (!op->captures[i].type)
-            return sw_fail(SW_ERROR_TYPE, "capture %d must be a value or an array, with a type", i);
+        if (sw_is_one_value(&op->captures[i]) && !op->captures[i].type)
+            return sw_fail(SW_ERROR_TYPE, "the type of capture %d is NULL", i);
     for (int i = 0; i < op->type_count; i++)
         if (!op->types || !op->types[i].name || !op->types[i].type || op->types[i].type->item)
             return sw_fail(SW_ERROR_TYPE, "named type %d must be a named number or record", i);
@@ -71,7 +71,7 @@ static sw_status type_parameter(sw_arena *arena, sw_typed_op *typed, int index,
     int capture = index - typed->operand_count;
     const sw_iter *captured = capture < 0 ? NULL : &typed->op->captures[capture];
     const char *what = sw_arena_print(arena, "parameter %d of the operator", index + 1);
-    if (captured && captured->kind != SW_ITER_VALUE) {
+    if (captured && !sw_is_one_value(captured)) {
         if (sw_number_spelt(name) || find_binding(typed, name))
             return sw_fail(SW_ERROR_TYPE,
                            "%s gets an array, so its type needs a name of its own, not %s", what,
@@ -82,9 +82,7 @@ static sw_status type_parameter(sw_arena *arena, sw_typed_op *typed, int index,
     const sw_type *given = captured ? captured->type : operands[index];
     if (!(typed->parameters[index] = type_named(typed, name, given)))
         return sw_fail(SW_ERROR_TYPE, "%s gets a value, but %s is an array's type", what, name);
-    /* A captured value has no declared type in Python, so the parameter's type is the choice. */
-    return sw_check_conversion(given, typed->parameters[index],
-                               captured ? SW_MAY_NARROW : SW_KEEP_VALUE, what);
+    return sw_check_conversion(given, typed->parameters[index], SW_KEEP_VALUE, what);
 }
 
 static sw_status type_source(sw_arena *arena, const sw_type *const *operands, const sw_type *wanted,
@@ -97,6 +95,12 @@ static sw_status type_source(sw_arena *arena, const sw_type *const *operands, co
                        "the operator '%.*s' has %d parameters, but gets %d operands and %d captures",
                        signature->name->length, signature->name->text, signature->parameter_count,
                        typed->operand_count, op->capture_count);
+    bool updates = false;
+    for (int i = 0; i < op->capture_count; i++) updates |= (op->captures[i].flags & SW_UPDATED) != 0;
+    for (const sw_token *token = signature->tokens; token->kind && !updates; token++)
+        if (sw_token_is(token, "sw_atomic_add"))
+            return sw_fail(SW_ERROR_TYPE, "the operator calls sw_atomic_add, but no capture is marked "
+                                          "as updated (SW_UPDATED in C, updates= in Python)");
     size_t most = (size_t)op->type_count + (size_t)signature->parameter_count + 1;
     if (!(typed->bindings = sw_arena_take(arena, most * sizeof(sw_binding))))
         return sw_fail_for_memory();
@@ -153,6 +157,12 @@ const sw_type *sw_fold_type(const sw_type *item, sw_op op, const sw_type *init) 
                                     SW_ANY_NUMBER, "argument 'init'") != SW_OK)
         return NULL;
     const sw_type *start = sw_promote(item, init ? init : item);
+    if (start && init && item->category == SW_INTEGER && init->category == SW_INTEGER &&
+        start->category != SW_INTEGER) {
+        sw_fail(SW_ERROR_TYPE, "argument 'init': no integer holds both %s and the items' %s. Give the accumulator's type.",
+                SW_NAME_OF(init), SW_NAME_OF(item));
+        return NULL;
+    }
     const sw_type *result = result_of(&op, (const sw_type *[]){start, start}, 2, start);
     if (!result) return NULL;
     if (sw_is_arithmetic(op.kind)) return sw_merge_numbers(result, result, widen_integer, NULL);

@@ -25,6 +25,11 @@ typedef struct {
     const sw_type *result;
 } sw_typed_op;
 
+/* Such a capture is passed as it is; any other through a view. */
+static inline bool sw_is_one_value(const sw_iter *iter) {
+    return iter->kind == SW_ITER_VALUE && iter->ndim == 0;
+}
+
 /* Checks what can be checked without types. */
 sw_status sw_check_op(const sw_op *op);
 /* `wanted` is the type that the result will be stored as, or NULL if that is open. */

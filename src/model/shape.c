@@ -4,24 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-sw_iter sw_array(const void *data, const sw_type *type, int64_t count) {
-    return (sw_iter){
-        .kind = SW_ITER_ARRAY, .type = type, .data = (void *)data, .ndim = 1, .count = count};
-}
-
-sw_iter sw_strided(const void *data, const sw_type *type, int ndim, const int64_t *shape,
-                   const int64_t *strides) {
-    sw_iter iter = sw_array(data, type, -1);
-    iter.ndim = ndim;
-    iter.shape = shape;
-    iter.strides = strides;
-    return iter;
-}
-
-sw_iter sw_value(const void *value, const sw_type *type) {
-    return (sw_iter){.kind = SW_ITER_VALUE, .type = type, .data = (void *)value};
-}
-
 sw_shape_text sw_describe_shape(const sw_shape *shape) {
     sw_shape_text result = {"("};
     size_t end = 1;
@@ -57,6 +39,7 @@ sw_status sw_broadcast(sw_shape *shape, const sw_shape *other) {
         lengths[ndim - back] = a == 1 ? b : a;
     }
     shape->ndim = ndim;
+    shape->is_open &= other->is_open;
     memcpy(shape->length, lengths, (size_t)ndim * sizeof *lengths);
     return count_items(shape);
 }
@@ -66,10 +49,15 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
     if (iter->type->item)
         return sw_fail(SW_ERROR_TYPE, "expected numbers or records, got %s. Make it a field.",
                        SW_NAME_OF(iter->type));
+    if (iter->kind != SW_ITER_ARRAY && iter->kind != SW_ITER_VALUE &&
+        (iter->type->category != SW_INTEGER || iter->type->swapped))
+        return sw_fail(SW_ERROR_TYPE, "a counter's type must be an integer, got %s. Map it to that.",
+                       SW_NAME_OF(iter->type));
     if (iter->ndim < 0 || iter->ndim > SW_MAX_DIMS || (iter->ndim > 1 && !iter->shape))
         return sw_fail(SW_ERROR_VALUE, "expected a shape of at most %d dimensions, got %d",
                        SW_MAX_DIMS, iter->ndim);
     shape->ndim = iter->ndim;
+    shape->is_open = false;
     for (int d = 0; d < iter->ndim; d++)
         shape->length[d] = iter->shape ? iter->shape[d] : iter->count;
     SW_TRY(count_items(shape));
@@ -81,13 +69,17 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth)
     switch (iter->kind) {
     case SW_ITER_ARRAY:
     case SW_ITER_VALUE:
-    case SW_ITER_COUNTING: return shape_of_leaf(iter, shape);
+    case SW_ITER_COUNTING:
+    case SW_ITER_SHUFFLED: return shape_of_leaf(iter, shape);
+    case SW_ITER_DISCARD: *shape = (sw_shape){.is_open = true, .count = 1}; return SW_OK;
+    case SW_ITER_TAKE:
+    case SW_ITER_REVERSE:
     case SW_ITER_MAP:
     case SW_ITER_ZIP:
     case SW_ITER_MAP_OUTPUT: break;
     default: return sw_fail(SW_ERROR_VALUE, "expected a sequence, such as sw_array() makes");
     }
-    if (!iter->parts || iter->part_count < 1)
+    if (!iter->parts || iter->part_count < 1 || (iter->kind == SW_ITER_TAKE && !iter->source))
         return sw_fail(SW_ERROR_VALUE, "expected at least one input");
     if (depth == SW_MAX_NESTING)
         return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
@@ -102,4 +94,18 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth)
 
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
     return shape_at_depth(iter, shape, 0);
+}
+
+sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape) {
+    sw_status status = sw_shape_of(iter, shape);
+    return status == SW_OK ? SW_OK : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
+}
+
+sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most) {
+    const sw_type *type = output->kind == SW_ITER_ARRAY ? output->type : NULL;
+    if (!type || type->category != SW_INTEGER || type->size == 8 ||
+        most >> (8 * type->size - !type->is_unsigned) <= 0)
+        return SW_OK;
+    return sw_fail(SW_ERROR_TYPE, "argument '%s' is %s, but may have to hold %" PRId64, argument,
+                   SW_NAME_OF(type), most);
 }

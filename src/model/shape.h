@@ -1,4 +1,4 @@
-/* The shapes of sequences. The constructors of sw_iter are here too. */
+/* The shapes of sequences. */
 #pragma once
 #include "model/type.h"
 
@@ -6,12 +6,17 @@ enum { SW_MAX_DIMS = 32, SW_MAX_NESTING = 200 };
 
 typedef struct {
     int ndim;
+    bool is_open; /* It only discards, so any length fits it. */
     int64_t count;
     int64_t length[SW_MAX_DIMS];
 } sw_shape;
 
 /* Checks the description of a sequence, and broadcasts its parts. */
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape);
+/* The same, with the argument's name in any message. */
+sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape);
+/* Refuses an array of integers that could not hold `most`, an index or a count. */
+sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most);
 /* Widens `shape` so that both it and `other` broadcast to it. */
 sw_status sw_broadcast(sw_shape *shape, const sw_shape *other);
 

@@ -1,39 +1,139 @@
 #include "model/typing.h"
 
-static sw_status type_zip(sw_arena *arena, sw_node *node) {
-    int count = node->iter->part_count;
-    sw_field *fields = sw_arena_take(arena, (size_t)count * sizeof *fields);
-    if (!fields) return sw_fail_for_memory();
-    for (int i = 0; i < count; i++)
-        fields[i] = (sw_field){sw_arena_print(arena, "f%d", i), node->parts[i]->type, 0};
-    node->type = sw_aligned_record(fields, count);
-    return node->type ? SW_OK : sw_last_status();
+/* The record that a zip's parts make, if `type_of` knows the type of each. */
+typedef const sw_type *part_typer(sw_arena *arena, const sw_node *part);
+
+static const sw_type *zip_record(sw_arena *arena, const sw_node *zip, part_typer *type_of) {
+    sw_field *fields = sw_arena_take(arena, (size_t)zip->part_count * sizeof *fields);
+    if (!fields) return sw_fail_for_memory(), NULL;
+    for (int i = 0; i < zip->part_count; i++) {
+        const char *name = zip->iter->names ? zip->iter->names[i] : sw_arena_print(arena, "f%d", i);
+        fields[i] = (sw_field){name, type_of(arena, zip->parts[i]), 0};
+    }
+    return sw_aligned_record(fields, zip->part_count);
 }
 
-sw_status sw_type_input(sw_arena *arena, sw_node *node, const sw_type *wanted) {
-    if (!node->parts) return SW_OK;
-    int count = node->iter->part_count;
-    const sw_type **operands = sw_arena_take(arena, (size_t)count * sizeof(void *));
+static const sw_type *own_type(sw_arena *arena, const sw_node *node) {
+    (void)arena;
+    return node->type;
+}
+
+static sw_status check_updatable(const sw_node *array) {
+    const sw_type *type = array->type;
+    if ((type->category == SW_INTEGER || type->category == SW_REAL) && type->size >= 4 &&
+        !type->swapped && array->alignment == type->size)
+        return SW_OK;
+    return sw_fail(SW_ERROR_TYPE,
+                   "atomic_add needs aligned integers or floats of 32 or 64 bits, got %s%s",
+                   array->alignment < type->alignment ? "misaligned " : "", SW_NAME_OF(type));
+}
+
+sw_status sw_type_bound_op(sw_arena *arena, sw_bound_op *op, const sw_type *const *operands,
+                           int count, const sw_type *wanted) {
+    for (int i = 0; i < op->op->capture_count; i++) {
+        SW_TRY(sw_type_input(arena, op->captures[i], NULL));
+        if (op->captures[i]->use & SW_ADDED_TO) SW_TRY(check_updatable(op->captures[i]));
+    }
+    return sw_type_op(arena, op->op, operands, count, wanted, &op->typed);
+}
+
+static sw_status type_indices(sw_arena *arena, const sw_node *take) {
+    const sw_node *indices = take->parts[0];
+    SW_TRY(sw_type_input(arena, take->parts[0], NULL));
+    if (indices->type->category == SW_INTEGER) return SW_OK;
+    return sw_fail(SW_ERROR_TYPE, "argument '%s': the indices of a take must be integers, got %s",
+                   take->argument, SW_NAME_OF(indices->type));
+}
+
+static sw_status type_parts(sw_arena *arena, sw_node *node, const sw_type *wanted) {
+    const sw_type **operands = sw_arena_take(arena, (size_t)node->part_count * sizeof(void *));
     if (!operands) return sw_fail_for_memory();
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < node->part_count; i++) {
         SW_TRY(sw_type_input(arena, node->parts[i], NULL));
         operands[i] = node->parts[i]->type;
     }
-    if (node->iter->kind == SW_ITER_ZIP) return type_zip(arena, node);
-    SW_TRY(sw_type_op(arena, node->op->op, operands, count, wanted, &node->op->typed));
+    if (node->kind == SW_ITER_ZIP)
+        return (node->type = zip_record(arena, node, own_type)) ? SW_OK : sw_last_status();
+    SW_TRY(sw_type_bound_op(arena, node->op, operands, node->part_count, wanted));
     node->type = node->op->typed.result;
     return SW_OK;
 }
 
-sw_status sw_type_output(sw_arena *arena, sw_node *node, const sw_type *given) {
-    if (node->iter->kind == SW_ITER_ARRAY)
-        return sw_check_conversion(given, node->type, SW_MAY_NARROW,
-                                   sw_arena_print(arena, "argument '%s'", node->argument));
-    sw_typed_op *typed = &node->op->typed;
-    SW_TRY(sw_type_op(arena, node->op->op, &given, 1, sw_stored_type(node->parts[0]), typed));
-    return sw_type_output(arena, node->parts[0], typed->result);
+sw_status sw_type_input(sw_arena *arena, sw_node *node, const sw_type *wanted) {
+    if (!node->parts) return SW_OK;
+    if (node->kind != SW_ITER_TAKE) return type_parts(arena, node, wanted);
+    SW_TRY(type_indices(arena, node));
+    SW_TRY(sw_type_input(arena, node->source, wanted));
+    node->type = node->source->type;
+    return SW_OK;
 }
 
-const sw_type *sw_stored_type(const sw_node *output) {
-    return output->iter->kind == SW_ITER_ARRAY ? output->type : NULL;
+static sw_status type_zip_output(sw_arena *arena, sw_node *zip, const char *what) {
+    const sw_type *given = zip->type;
+    if (!given->fields || given->count != zip->part_count)
+        return sw_fail(SW_ERROR_TYPE, "%s is a zip of %d, but gets %s", what, zip->part_count,
+                       SW_NAME_OF(given));
+    for (int i = 0; i < zip->part_count; i++) {
+        const sw_type *field = given->fields[i].type;
+        if (field->item && zip->parts[i]->kind != SW_ITER_DISCARD)
+            return sw_fail(SW_ERROR_TYPE, "%s cannot take the subarray field '%s' as a part", what,
+                           given->fields[i].name);
+        for (int other = 0; zip->iter->names && other < zip->part_count; other++)
+            if (other != i && strcmp(zip->iter->names[other], given->fields[i].name) == 0)
+                return sw_fail(SW_ERROR_TYPE,
+                               "%s has the names of %s in another order; rearrange them with sw.map",
+                               what, SW_NAME_OF(given));
+        SW_TRY(sw_type_output(arena, zip->parts[i], field));
+    }
+    return SW_OK;
+}
+
+sw_status sw_type_output(sw_arena *arena, sw_node *node, const sw_type *given) {
+    const char *what = sw_arena_print(arena, "argument '%s'", node->argument);
+    if (node->kind == SW_ITER_ARRAY) return sw_check_conversion(given, node->type, SW_MAY_NARROW, what);
+    node->type = given->native;
+    switch (node->kind) {
+    case SW_ITER_ZIP: return type_zip_output(arena, node, what);
+    case SW_ITER_TAKE:
+        SW_TRY(type_indices(arena, node));
+        return sw_type_output(arena, node->source, given);
+    case SW_ITER_MAP_OUTPUT:
+        SW_TRY(sw_type_bound_op(arena, node->op, &given, 1, sw_stored_type(arena, node->parts[0])));
+        return sw_type_output(arena, node->parts[0], node->op->typed.result);
+    default: return SW_OK;
+    }
+}
+
+const sw_type *sw_stored_type(sw_arena *arena, const sw_node *output) {
+    switch (output->kind) {
+    case SW_ITER_ARRAY: return output->type;
+    case SW_ITER_TAKE: return sw_stored_type(arena, output->source);
+    case SW_ITER_ZIP: return zip_record(arena, output, sw_stored_type);
+    default: return NULL;
+    }
+}
+
+bool sw_has_updates(const sw_node *node) {
+    bool found = (node->op && node->op->updates) || (node->source && sw_has_updates(node->source));
+    for (int i = 0; i < node->part_count; i++) found |= sw_has_updates(node->parts[i]);
+    return found;
+}
+
+bool sw_is_void(const sw_node *output) {
+    if (output->kind == SW_ITER_ARRAY || sw_has_updates(output)) return false;
+    if (output->source) return sw_is_void(output->source);
+    for (int i = 0; i < output->part_count; i++)
+        if (!sw_is_void(output->parts[i])) return false;
+    return true;
+}
+
+void sw_mark_unused(sw_node *input, const sw_node *output) {
+    if (sw_is_void(output) && !sw_has_updates(input))
+        input->is_unused = true;
+    else if (output->source)
+        sw_mark_unused(input, output->source);
+    else if (input->source)
+        sw_mark_unused(input->source, output);
+    else if (input->kind == SW_ITER_ZIP && output->kind == SW_ITER_ZIP)
+        for (int i = 0; i < input->part_count; i++) sw_mark_unused(input->parts[i], output->parts[i]);
 }

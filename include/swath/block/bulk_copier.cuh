@@ -31,7 +31,7 @@ SW_DEVICE void copy_striped(int count, To to, From from) {
 // finish_stores(). After that the block may end, or after a barrier reuse the shared memory.
 //
 // A thread that wrote to shared memory calls release_shared() before the barrier that lets a load
-// overwrite it. prefetch() is a hint to fetch into the L2 cache.
+// overwrite it. prefetch() is a hint to fetch into the L2 cache, and `streaming` one not to stay there.
 #if SW_HAS_BULK_COPY
 template <int THREADS> class BulkCopier {
   public:
@@ -44,8 +44,12 @@ template <int THREADS> class BulkCopier {
         if (threadIdx.x == 0) copy_engine::prepare(arrival);
     }
 
-    SW_DEVICE void load(void *shared, const void *global, unsigned bytes) {
-        if (threadIdx.x == 0) copy_engine::load(arrival, shared, global, bytes);
+    SW_DEVICE void load(void *shared, const void *global, unsigned bytes, bool streaming = false) {
+        if (threadIdx.x != 0) return;
+        if (streaming)
+            copy_engine::load_once(arrival, shared, global, bytes);
+        else
+            copy_engine::load(arrival, shared, global, bytes);
     }
 
     SW_DEVICE void finish_loads() {
@@ -83,7 +87,7 @@ template <int THREADS> class BulkCopier {
     struct Shared {};
 
     SW_DEVICE explicit BulkCopier(Shared &) {}
-    SW_DEVICE void load(void *shared, const void *global, unsigned bytes) {
+    SW_DEVICE void load(void *shared, const void *global, unsigned bytes, bool = false) {
         copy(shared, global, bytes);
     }
     SW_DEVICE void finish_loads() { __syncthreads(); }

@@ -116,6 +116,16 @@ SW_DEVICE void load(unsigned arrival, void *shared, const void *global, unsigned
                  : "memory");
 }
 
+// The same for bytes that the L2 cache should give up first.
+SW_DEVICE void load_once(unsigned arrival, void *shared, const void *global, unsigned bytes) {
+    asm volatile("{\n.reg .b64 policy;\ncreatepolicy.fractional.L2::evict_first.b64 policy, 1.0;\n"
+                 "mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n"
+                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+                 " [%2], [%3], %1, [%0], policy;\n}" ::"r"(arrival),
+                 "r"(bytes), "r"(address_of(shared)), "l"(global)
+                 : "memory");
+}
+
 SW_DEVICE void close_loads(unsigned arrival) {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(arrival) : "memory");
 }

@@ -57,80 +57,82 @@ template <class U, class ArrayLike> SW_DEVICE void store_units(U *shared, ArrayL
 }
 
 // `bytes` of global memory at any address, and their tile in shared memory, which is aligned to 16
-// bytes and has 16 to spare. In transit they lie skew() bytes into the tile, so that both sides have
-// one alignment. No byte outside them is touched. Every thread calls each member.
+// bytes and has 16 to spare. No global byte outside them is touched. Every thread of the block calls
+// each member but store_by().
 //
 // Loading is load(), BulkCopier::finish_loads(), remove_skew().
-// Storing is add_skew(), BulkCopier::begin_stores(), store(), BulkCopier::finish_stores().
+// Storing is BulkCopier::begin_stores(), store(), BulkCopier::finish_stores().
 template <int THREADS> class TileCopy {
   public:
     SW_DEVICE TileCopy(unsigned char *tile, unsigned char *global, int bytes)
         : tile(tile), global(global), bytes(bytes) {}
 
-    SW_DEVICE int skew() const { return static_cast<int>(reinterpret_cast<size_t>(global) % 16); }
+    // The bytes land skew() into the tile, so that both sides of the copy have one alignment.
+    SW_DEVICE void load(BulkCopier<THREADS> &copier, bool streaming = false) const {
+        if (body()) copier.load(tile + skew() + head(), global + head(), body(), streaming);
+        if (!SW_RARELY(skew() || bytes % 16)) return;
+        const int at = edge_byte(static_cast<int>(threadIdx.x) - (THREADS - WARP_SIZE));
+        if (at >= 0) tile[skew() + at] = global[at];
+    }
 
-    SW_DEVICE void load(BulkCopier<THREADS> &copier) const {
-        if (body()) copier.load(tile + skew() + head(), global + head(), body());
-        with_edge_byte([&](int at) { tile[skew() + at] = global[at]; });
+    SW_DEVICE void remove_skew() const {
+        if (!SW_RARELY(skew())) return;
+        auto *vectors = reinterpret_cast<Vector *>(tile);
+        const int count = (bytes + 15) / 16, share = (count + THREADS - 1) / THREADS | 1;
+        const int first = static_cast<int>(threadIdx.x) * share;
+        const int end = first + share < count ? first + share : count;
+        Vector low = {}, last = {};
+        if (first < end) low = vectors[first], last = vectors[end];
+        __syncthreads();
+#pragma unroll 1
+        for (int v = first; v < end; v++) {
+            Vector high = last;
+            if (v + 1 < end) high = vectors[v + 1];
+            vectors[v] = bytes_from(low, high, skew());
+            low = high;
+        }
+        __syncthreads();
     }
 
     SW_DEVICE void store(BulkCopier<THREADS> &copier) const {
-        if (body()) copier.store(global + head(), tile + skew() + head(), body());
-        with_edge_byte([&](int at) { global[at] = tile[skew() + at]; });
+        if (SW_RARELY(skew() || bytes % 16))
+            store_by<THREADS>(static_cast<int>(threadIdx.x));
+        else if (bytes)
+            copier.store(global, tile, bytes);
+    }
+
+    // Stores by a GROUP of at least 32 threads, of which this has `rank`, and by them alone. For
+    // this the tile may have any alignment.
+    template <int GROUP> SW_DEVICE void store_by(int rank) const {
+        const int offset = static_cast<int>(reinterpret_cast<size_t>(tile + head()) % 16);
+        const auto *from = reinterpret_cast<const Vector *>(tile + head() - offset);
+        auto *to = reinterpret_cast<Vector *>(global + head());
+#pragma unroll 2
+        for (int v = rank; v < body() / 16; v += GROUP)
+            to[v] = bytes_from(from[v], from[v + (offset != 0)], offset);
+        const int at = edge_byte(rank);
+        if (at >= 0) global[at] = tile[at];
     }
 
     SW_DEVICE void prefetch(BulkCopier<THREADS> &copier) const {
         if (body()) copier.prefetch(global + head(), body());
     }
 
-    SW_DEVICE void remove_skew() const {
-        if (!SW_RARELY(skew())) return;
-        shift(1, skew(), (bytes + 15) / 16);
-        __syncthreads();
-    }
-
-    SW_DEVICE void add_skew() const {
-        if (!SW_RARELY(skew())) return;
-        __syncthreads();
-        shift(0, 16 - skew(), (skew() + bytes + 15) / 16);
-    }
-
   private:
     unsigned char *tile, *global;
     int bytes;
 
+    SW_DEVICE int skew() const { return static_cast<int>(reinterpret_cast<size_t>(global) % 16); }
     SW_DEVICE int head() const { return (-skew() & 15) < bytes ? -skew() & 15 : bytes; }
     SW_DEVICE int body() const { return (bytes - head()) & ~15; }
 
-    // The last warp's lanes each take one of the bytes before and after the whole vectors.
-    template <class Move> SW_DEVICE void with_edge_byte(Move move) const {
-        if (!SW_RARELY(skew() || bytes % 16)) return;
-        const int lane = static_cast<int>(threadIdx.x) - (THREADS - WARP_SIZE);
-        const int at = lane < head() ? lane : lane + body();
-        if (lane >= 0 && at < bytes) move(at);
+    // One of the bytes before and after the whole vectors, by its rank among them; or -1.
+    SW_DEVICE int edge_byte(int rank) const {
+        const int at = rank < head() ? rank : rank + body();
+        return rank >= 0 && at < bytes ? at : -1;
     }
 
-    // Vector v becomes the 16 bytes that start `offset` into vector v + ahead - 1.
-    SW_DEVICE void shift(int ahead, int offset, int count) const {
-        auto *vectors = reinterpret_cast<Vector *>(tile);
-        const int share = (count + THREADS - 1) / THREADS | 1;
-        const int first = static_cast<int>(threadIdx.x) * share;
-        const int end = first + share < count ? first + share : count;
-        Vector low = {}, last = {};
-        if (first < end) {
-            if (first + ahead > 0) low = vectors[first + ahead - 1];
-            last = vectors[end + ahead - 1];
-        }
-        __syncthreads();
-#pragma unroll 1
-        for (int v = first; v < end; v++) {
-            Vector high = last;
-            if (v + 1 < end) high = vectors[v + ahead];
-            vectors[v] = bytes_from(low, high, offset);
-            low = high;
-        }
-    }
-
+    // The 16 bytes that start `offset` into `low`.
     static SW_DEVICE Vector bytes_from(const Vector &low, const Vector &high, int offset) {
         unsigned word[8] = {low.word[0],  low.word[1],  low.word[2],  low.word[3],
                             high.word[0], high.word[1], high.word[2], high.word[3]};

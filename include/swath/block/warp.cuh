@@ -27,6 +27,11 @@ template <class T> SW_DEVICE T shuffle_up(const T &value, int distance) {
                          [=](unsigned word) { return __shfl_up_sync(ALL_LANES, word, distance); });
 }
 
+// The value of `lane`, modulo 32.
+template <class T> SW_DEVICE T shuffle_from(const T &value, int lane) {
+    return shuffle_words(value, [=](unsigned word) { return __shfl_sync(ALL_LANES, word, lane); });
+}
+
 template <class T> SW_DEVICE T shuffle_down(const T &value, int distance) {
     return shuffle_words(
         value, [=](unsigned word) { return __shfl_down_sync(ALL_LANES, word, distance); });

@@ -103,12 +103,11 @@ static sw_status compile_files(const char *source, const char *source_path,
     sw_status status = run(
         (const char *[]){"-shared", "-nostartfiles", "-o", binary_path, source_path, "-lm", NULL},
         &log);
-    sw_buffer_free(&log);
-    SW_TRY(status);
     int descriptor = open(binary_path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0 || !sw_buffer_read(binary, descriptor))
-        status = sw_fail(SW_ERROR_COMPILE, "cannot read what the C compiler '%s' made: %s",
-                         sw_cc_name(), strerror(errno));
+    /* A process that ignores SIGCHLD gets no exit status, so a missing file is a failure too. */
+    if (status == SW_OK && (descriptor < 0 || !sw_buffer_read(binary, descriptor)))
+        status = sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s", sw_cc_name(), log.data);
+    sw_buffer_free(&log);
     if (descriptor >= 0) close(descriptor);
     return status;
 }

@@ -1,0 +1,8 @@
+/* What a sift does besides storing keys. The host and the kernels share this file. */
+#pragma once
+
+#define SW_ONLY_COUNTS 0  /* Nothing, and no key is stored either. */
+#define SW_KEEPS 1        /* Stores the values whose keys go way 0. */
+#define SW_REDUCES_RUNS 2 /* Stores the fold of each run's values. */
+#define SW_SCANS_RUNS 3   /* Stores, for each value, the fold of its run so far. */
+#define SW_NUMBERS_RUNS 4 /* Stores, for each key, the number of its run. */

@@ -1,0 +1,107 @@
+/* Each chunk notes its keys' ways, a byte each, on the board, and makes its tally. The tallies follow
+ * that of all earlier launches, and are scanned. Then each chunk writes. */
+#include "common/sift.h"
+#define partial_t tally_t
+#define combine_partials merge
+#include "tasks/scan_partials.h"
+
+#if SW_BY_RUNS
+#define WAY_OF(i) ((i) > 0 && same_run(w, keys_at(w, (i)-1), keys_at(w, i)))
+#else
+#define WAY_OF(i) classify(w, keys_at(w, i))
+#endif
+
+SW_TASK(tally_items) {
+    uint8_t *ways = (uint8_t *)step->board + task * SW_CHUNK;
+    const int64_t first = step->first + task * SW_CHUNK;
+    const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
+    int firsts = 0, seconds = 0;
+    SW_ITEMS_ADD_TO(firsts, seconds)
+    for (int k = 0; k < count; k++) {
+        const int way = WAY_OF(first + k);
+        if (SW_SINK != SW_ONLY_COUNTS) ways[k] = (uint8_t)way;
+        firsts += way == 0;
+        seconds += way == 1;
+    }
+    tally_t *tallies = (tally_t *)step->to, *tally = &tallies[task + 1];
+    for (int way = 0; way < SW_COUNTS; way++) tally->count[way] = way ? seconds : firsts;
+#if SW_FOLDS
+    if (count > 0) {
+        int k = count - 1;
+        while (k > 0 && ways[k] != 0) k--;
+        acc_t value = x_at(w, first + k);
+        if (ways[k] == 0) value = start_run(w, value);
+        SW_SERIAL
+        while (++k < count) value = combine(w, value, x_at(w, first + k));
+        tally->value = value;
+    }
+#endif
+    if (task == 0) tallies[0] = step->from ? *(const tally_t *)step->from : sw_zero(tally_t);
+}
+
+/* Lists the items that go `way` first, without a branch, since ways are often a matter of chance. */
+SW_FUNCTION void write_way(const int64_t *w, const uint8_t *ways, int64_t first, int count, int way,
+                           int64_t start) {
+    uint16_t chosen[SW_CHUNK];
+    int kept = 0;
+    for (int k = 0; k < count; k++) {
+        chosen[kept] = (uint16_t)k;
+        kept += ways[k] == way;
+    }
+    SW_SERIAL
+    for (int k = 0; k < kept && start + k < SW_ROOM(way); k++) {
+        if (way == 0) part0_put(w, start + k, keys_at(w, first + chosen[k]));
+        if (way == 1) part1_put(w, start + k, keys_at(w, first + chosen[k]));
+        if (way == 2) part2_put(w, start + k, keys_at(w, first + chosen[k]));
+    }
+#if SW_SINK == SW_KEEPS
+    SW_SERIAL
+    for (int k = 0; way == 0 && k < kept && start + k < SW_ROOM_OF_OUT; k++)
+        out_put(w, start + k, x_at(w, first + chosen[k]));
+#endif
+}
+
+#if SW_FOLDS
+SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t first, int count,
+                             const tally_t *before) {
+    /* Until a run begins, items gather apart, so that a large running total swallows none. */
+    acc_t running = before->value, gathered;
+    int64_t runs = before->count[0];
+    SW_SERIAL
+    for (int k = 0; k < count; k++) {
+        const acc_t item = x_at(w, first + k);
+        if (SW_EXCLUSIVE) out_put(w, first + k, ways[k] == 0 ? init_at(w, 0) : running);
+        if (ways[k] == 0) {
+            if (SW_SINK == SW_REDUCES_RUNS && runs > 0 && runs <= SW_ROOM_OF_OUT)
+                out_put(w, runs - 1, running);
+            runs++;
+            running = start_run(w, item);
+        } else if (runs == before->count[0]) {
+            gathered = k ? combine(w, gathered, item) : item;
+            running = combine(w, before->value, gathered);
+        } else {
+            running = combine(w, running, item);
+        }
+        if (SW_SINK == SW_SCANS_RUNS && !SW_EXCLUSIVE) out_put(w, first + k, running);
+    }
+}
+#endif
+
+SW_TASK(write_items) {
+    const uint8_t *ways = (const uint8_t *)step->board + task * SW_CHUNK;
+    const int64_t first = step->first + task * SW_CHUNK;
+    const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
+    const tally_t *before = (const tally_t *)step->from + task;
+#if SW_SINK == SW_KEEPS || SW_SINK == SW_REDUCES_RUNS
+    write_way(w, ways, first, count, 0, count_of(*before, 0, first));
+    if (SW_WAYS > 1) write_way(w, ways, first, count, 1, count_of(*before, 1, first));
+    if (SW_WAYS > 2) write_way(w, ways, first, count, 2, count_of(*before, 2, first));
+#endif
+#if SW_FOLDS
+    write_folds(w, ways, first, count, before);
+#elif SW_SINK == SW_NUMBERS_RUNS
+    int64_t number = before->count[0] - 1;
+    for (int k = 0; k < count; k++) out_put(w, first + k, number += ways[k] == 0);
+#endif
+    if (task + 1 == step->groups) end_launch(step, w, before[1]);
+}

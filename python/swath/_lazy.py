@@ -1,0 +1,106 @@
+"""What all lazy sequences share, and how they reach the core."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ._core import Call, View
+from ._dtypes import DType, for_numpy
+
+Shape = tuple[int, ...]
+Layout = np.ndarray[Any, Any]
+# Broadcasts and indexes a leaf's layout, without touching its items.
+Cut: TypeAlias = Callable[[Layout], Layout]
+
+# In the order of sw_iter_kind.
+VALUE, COUNTING, SHUFFLED, DISCARD, MAP, ZIP, TAKE, _, MAP_OUTPUT = range(2, 11)
+
+
+class Node(NamedTuple):
+    """A lazy sequence as one call sees it. The extension reads the fields by position."""
+
+    kind: int
+    dtype: Any
+    shape: Shape
+    parts: tuple["Lowered", ...] = ()  # A take's are its indices, then its source.
+    op: Any = None
+    names: tuple[str, ...] | None = None
+    counter: tuple[int, Shape, int, int] | None = None  # Start, strides, limit and seed.
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+Lowered: TypeAlias = View | Node
+
+
+class Lazy:
+    """A sequence that is never stored: its items are computed inside the kernel that uses them."""
+
+    shape: Shape
+    is_open = False  # It only discards, so it takes any number of items.
+
+    def item_type(self) -> DType:
+        raise TypeError(f"{self!r} is only an output, and has no items")
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        raise TypeError(f"argument '{argument}': {self!r} can only be an output")
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        raise TypeError(f"argument 'out': {self!r} can only be an input")
+
+    def needs_type(self) -> bool:
+        """Whether writing to it depends on the type of what it gets. If not, that may be None."""
+        return False
+
+    def cut(self, cut: Cut, shape: Shape) -> "Lazy":
+        """The sequence of `shape` that applying `cut` to each of its leaves gives."""
+        raise NotImplementedError
+
+    @property
+    def dtype(self) -> DType:
+        return for_numpy(self.item_type())
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError(f"{self!r} has no length")
+        return self.shape[0]
+
+    def __getitem__(self, key: Any) -> Any:
+        """A lazy slice; or for a single item, its value."""
+        keys = key if isinstance(key, tuple) else (key,)
+        if not all(k is None or k is ... or isinstance(k, slice | int | np.integer) for k in keys):
+            raise TypeError("a lazy sequence takes slices and integers; for indices, use sw.take")
+        keys = keys if any(k is ... for k in keys) else (*keys, ...)
+
+        def cut(layout: Layout) -> Layout:
+            fitted = layout if layout.shape == self.shape else np.broadcast_to(layout, self.shape)
+            return fitted[keys]
+
+        part = self.cut(cut, cut(np.zeros((), np.uint8)).shape)
+        return part if part.shape else np.asarray(part)[()]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Layout:
+        from ._array import asarray  # That module builds on this one.
+
+        return np.asarray(asarray(self).get(), dtype)
+
+    def __eq__(self, other: object) -> bool:
+        raise TypeError("lazy sequences do not compare; use sw.map, or np.asarray for their items")
+
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        name = type(self).__name__.lower()
+        return f"sw.{name}(...)" if self.is_open else f"<sw.{name} of shape {self.shape}>"

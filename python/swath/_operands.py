@@ -1,0 +1,50 @@
+"""Python numbers among the inputs of a map."""
+
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._dtypes import DType, is_record, promoted
+from ._inputs import WEAK_KINDS, number_value, strong_type
+from ._operators import CSource, builtin_for, key_of
+
+Operand = TypeVar("Operand")
+
+
+@functools.lru_cache(maxsize=256)
+def _closure_maker(is_number: tuple[bool, ...], _operator_key: Hashable) -> Any:
+    """Each operator gets code of its own, because plans are found by their operator's code."""
+    names = [f"{'n' if number else 'x'}{i}" for i, number in enumerate(is_number)]
+    numbers, items = (", ".join(name for name in names if name[0] == kind) for kind in "nx")
+    return eval(f"lambda op, {numbers}: lambda {items}: op({', '.join(names)})", {})
+
+
+def without_numbers(
+    op: Any,
+    xs: tuple[Any, ...],
+    convert: Callable[[Any], Operand],
+    dtype_of: Callable[[Operand], DType],
+) -> tuple[Any, tuple[Operand, ...]]:
+    """An operator and converted inputs, in which Python's numbers keep their weak types.
+
+    A Python operator captures them. For the others they take the type that the arrays promote to.
+    """
+    is_number = tuple([type(x) in WEAK_KINDS for x in xs])
+    if not any(is_number):
+        return op, tuple([convert(x) for x in xs])
+    arrays = [convert(x) for x in xs if type(x) not in WEAK_KINDS]
+    if arrays and not builtin_for(op) and not isinstance(op, CSource):
+        numbers = [x for x in xs if type(x) in WEAK_KINDS]
+        return _closure_maker(is_number, key_of(op))(op, *numbers), tuple(arrays)
+
+    types = [dtype for dtype in map(dtype_of, arrays) if not is_record(dtype)]
+    common = functools.reduce(promoted, types, np.dtype(bool))
+
+    def typed(number: complex) -> Operand:
+        wider = strong_type(type(number), common)
+        return convert(number_value(number, common if wider is None else wider, "xs"))
+
+    others = iter(arrays)
+    return op, tuple(typed(x) if type(x) in WEAK_KINDS else next(others) for x in xs)

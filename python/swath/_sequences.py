@@ -1,0 +1,328 @@
+"""The lazy sequences. Each nests in any other, and serves as any argument that it suits."""
+
+import math
+import operator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from . import _core, _lazy
+from ._array import layout_of, with_layout
+from ._core import Call, View
+from ._dtypes import DType, as_dtype, is_record, native, zip_dtype
+from ._inputs import any_view
+from ._lazy import Cut, Lazy, Lowered, Node, Shape
+from ._operands import without_numbers
+from ._operators import c_op
+from ._plans import map_plan, plan_for
+
+lazy_class = dataclass(eq=False, repr=False)
+
+
+@lazy_class
+class Stored(Lazy):
+    """An array, or one value, within a lazy sequence."""
+
+    view: View
+
+    def __post_init__(self) -> None:
+        self.shape = self.view.shape
+
+    def item_type(self) -> DType:
+        return self.view.dtype
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        return call.input(self.view, argument)
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        return call.output(self.view, given)
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        if self.view.device == _core.ANY_DEVICE:
+            return Repeat(self.view, shape)
+        cut_view = with_layout(self.view, cut(layout_of(self.view)))
+        return Stored(_core.streaming(cut_view) if self.view.is_streaming else cut_view)
+
+
+@lazy_class
+class Repeat(Lazy):
+    value: View
+    shape: Shape
+
+    def item_type(self) -> DType:
+        return self.value.dtype
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        return Node(_lazy.VALUE, self.value.dtype, self.shape, (self.value,))
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        return Repeat(self.value, shape)
+
+
+@lazy_class
+class Arange(Lazy):
+    """start + step * position, where an item's position follows from `first` and `strides`."""
+
+    integer: DType
+    start: int
+    step: int
+    shape: Shape
+    first: int = 0
+    strides: Shape = (1,)
+
+    def item_type(self) -> DType:
+        return self.integer
+
+    def _node(self, kind: int, limit: int = 0, seed: int = 0) -> Node:
+        strides = tuple(_wrapped(self.step * stride) for stride in self.strides)
+        start = _wrapped(self.start + self.step * self.first)
+        return Node(kind, self.integer, self.shape, counter=(start, strides, limit, seed))
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        return self._node(_lazy.COUNTING)
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        whole = as_strided(np.zeros(1, np.uint8), self.shape, self.strides)
+        part = cut(whole)
+        moved = _wrapped(part.ctypes.data - whole.ctypes.data) if part.size else 0
+        return replace(self, shape=shape, first=self.first + moved, strides=part.strides)
+
+
+@lazy_class
+class Shuffled(Arange):
+    limit: int = 0
+    seed: int = 0
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        return self._node(_lazy.SHUFFLED, self.limit, _wrapped(self.seed))
+
+
+@lazy_class
+class Map(Lazy):
+    op: Any
+    parts: tuple[Lazy, ...]
+    shape: Shape
+
+    def item_type(self) -> DType:
+        types = tuple(part.item_type() for part in self.parts)
+        result: DType = plan_for(map_plan, self.op, types, True)[0].result
+        return result
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        parts = tuple([part.read(call, argument) for part in self.parts])
+        plan, bound = plan_for(map_plan, self.op, tuple([part.dtype for part in parts]), True)
+        return Node(_lazy.MAP, plan.result, self.shape, parts, bound)
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        return Map(self.op, tuple(part.cut(cut, shape) for part in self.parts), shape)
+
+
+@lazy_class
+class Zip(Lazy):
+    parts: tuple[Lazy, ...]
+    names: tuple[str, ...] | None
+
+    def __post_init__(self) -> None:
+        self.shape = _common_shape(self.parts)
+        self.is_open = all(part.is_open for part in self.parts)
+
+    def item_type(self) -> DType:
+        return zip_dtype(self.names, tuple(part.item_type() for part in self.parts))
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        parts = tuple([part.read(call, argument) for part in self.parts])
+        dtype = zip_dtype(self.names, tuple([part.dtype for part in parts]))
+        return Node(_lazy.ZIP, dtype, self.shape, parts, names=self.names)
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        fields: Any = [None] * len(self.parts) if given is None else given
+        if given is not None and not (is_record(given) and len(given) == len(self.parts)):
+            raise TypeError(f"argument 'out' is a zip of {len(self.parts)}, but gets {given}")
+        parts = tuple([part.write(call, fields[i]) for i, part in enumerate(self.parts)])
+        return Node(_lazy.ZIP, None, self.shape, parts, names=self.names)
+
+    def needs_type(self) -> bool:
+        return any(part.needs_type() for part in self.parts)
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        return Zip(tuple(part.cut(cut, shape) for part in self.parts), self.names)
+
+
+@lazy_class
+class Take(Lazy):
+    source: Lazy
+    indices: Lazy
+
+    def __post_init__(self) -> None:
+        self.shape = self.indices.shape
+
+    def item_type(self) -> DType:
+        return self.source.item_type()
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        source = self.source.read(call, argument)
+        indices = self.indices.read(call, "indices")
+        return Node(_lazy.TAKE, source.dtype, self.shape, (indices, source))
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        source = self.source.write(call, given)
+        return Node(_lazy.TAKE, None, self.shape, (self.indices.read(call, "indices"), source))
+
+    def needs_type(self) -> bool:
+        return self.source.needs_type()
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        return Take(self.source, self.indices.cut(cut, shape))
+
+
+class Discard(Lazy):
+    shape = ()
+    is_open = True
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        return Node(_lazy.DISCARD, None, ())
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        return self
+
+    def __getitem__(self, key: Any) -> Lazy:
+        return self
+
+
+@lazy_class
+class MapOutput(Lazy):
+    op: Any
+    out: Lazy
+
+    def __post_init__(self) -> None:
+        self.shape, self.is_open = self.out.shape, self.out.is_open
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        plan, bound = plan_for(map_plan, self.op, (given,), self.out.needs_type())
+        return Node(_lazy.MAP_OUTPUT, None, self.shape, (self.out.write(call, plan.result),), bound)
+
+    def needs_type(self) -> bool:
+        return True
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        return MapOutput(self.op, self.out.cut(cut, shape))
+
+
+def _wrapped(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def _as_lazy(x: Any, argument: str) -> Lazy:
+    return x if isinstance(x, Lazy) else Stored(any_view(x, argument))
+
+
+def _as_parts(xs: tuple[Any, ...]) -> tuple[Lazy, ...]:
+    """A Python number is a value for any device, and not an array on the CPU."""
+    return tuple(_as_lazy(np.asarray(x)[()] if np.isscalar(x) else x, "xs") for x in xs)
+
+
+def _common_shape(parts: tuple[Lazy, ...]) -> Shape:
+    if not parts:
+        raise TypeError("expected at least one sequence")
+    return _core.broadcast_shape(tuple([part.shape for part in parts]))
+
+
+def _count(count: Any) -> int:
+    if not 0 <= operator.index(count) < 2**63:
+        raise ValueError(f"argument 'count': expected 0 to 2**63 - 1, got {count}")
+    return operator.index(count)
+
+
+_FLOAT_RANGE = "T at(int64_t i, T first, T gap) { return %s(first + (%s)i * gap); }"
+
+
+def arange(start: Any, stop: Any = None, step: Any = 1, *, dtype: Any = None) -> Lazy:
+    """The numbers that np.arange gives, int64 or float64 by default."""
+    start, stop = (0, start) if stop is None else (start, stop)
+    if step == 0:
+        raise ValueError("arange: the step is 0")
+    whole = all(isinstance(number, int | np.integer) for number in (start, stop, step))
+    kind = np.dtype(int if whole else float) if dtype is None else as_dtype(dtype)
+    if kind.kind in "iu" and whole:
+        start, stop, step = int(start), int(stop), int(step)
+        count = _count(max(0, -((start - stop) // step)))
+        limits = np.iinfo(kind)
+        if count and not all(limits.min <= n <= limits.max for n in (start, start + step * (count - 1))):
+            raise ValueError(f"arange: the numbers from {start} to {stop} do not all fit {kind}")
+        return Arange(native(kind), start, step, (count,))
+    if kind.kind != "f":
+        raise TypeError(f"arange: cannot count in {kind} from {start!r} to {stop!r} by {step!r}")
+    first = kind.type(start)
+    gap = kind.type(start + step) - first if kind.itemsize > 2 else kind.type(step)
+    is_half, real = kind.itemsize == 2, "double" if kind.itemsize == 8 else "float"
+    op = c_op(_FLOAT_RANGE % ("sw_round_float16" if is_half else "", real), first, gap)
+    return map(op, arange(max(0, math.ceil((stop - start) / step))))
+
+
+def repeat(value: Any, count: int) -> Lazy:
+    """`value`, `count` times. It is a number, a tuple, a struct, or an array of one item."""
+    if isinstance(value, tuple):
+        return zip(*(repeat(field, count) for field in value))
+    (part,) = _as_parts((value,))
+    if part.size != 1:
+        raise ValueError(f"repeat: expected one value, got {part.size}")
+    if isinstance(part, Stored) and part.view.device == _core.CPU:
+        part = Stored(_core.value(layout_of(part.view).copy()))
+    shape = (_count(count),)
+    return part.cut(lambda layout: np.broadcast_to(layout.reshape(()), shape), shape)
+
+
+def shuffled(count: int, seed: int = 0) -> Lazy:
+    """The numbers below `count`, in an order that `count` and `seed` decide on every device."""
+    count = _count(count)
+    return Shuffled(np.dtype(np.int64), 0, 1, (count,), limit=count, seed=operator.index(seed))
+
+
+def map(op: Any, *xs: Any) -> Lazy:
+    """`op(*items)` for the items of `xs`, which broadcast together."""
+    op, parts = without_numbers(op, xs, lambda x: _as_lazy(x, "xs"), lambda p: p.item_type())
+    mapped = Map(op, parts, _common_shape(parts))
+    mapped.item_type()  # So that a faulty operator is reported where it is given.
+    return mapped
+
+
+def zip(*xs: Any, **named: Any) -> Lazy:
+    """Records of the sequences' items, with fields f0, f1, ... and then the given names."""
+    names = (*(f"f{i}" for i in range(len(xs))), *named)
+    if len(set(names)) < len(names):
+        raise ValueError(f"zip: two fields have one name, among {names}")
+    return Zip(_as_parts((*xs, *named.values())), names if named else None)
+
+
+def take(x: Any, indices: Any) -> Lazy:
+    """`x[indices]`, with `x` taken flat. As an output, it scatters; the indices must then differ."""
+    taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"))
+    if (kind := taken.indices.item_type()).kind not in "iu":
+        raise TypeError(f"take: the indices must be integers, got {kind}. For a mask, use sw.select.")
+    return taken
+
+
+def reverse(x: Any) -> Lazy:
+    """The items of `x` from last to first: every axis is flipped."""
+    forward = _as_lazy(x, "x")
+    flipped: Lazy = forward[(slice(None, None, -1),) * forward.ndim] if forward.shape else forward
+    return flipped
+
+
+def streaming(x: Any) -> Lazy:
+    """An array, with a hint that it is read once and should not push other data out of caches."""
+    if isinstance(x, Lazy):
+        raise TypeError("streaming: expected an array. Give the hint to the arrays inside instead.")
+    return Stored(_core.streaming(any_view(x, "x")))
+
+
+def discard() -> Lazy:
+    """An output that takes any number of items. What only it would get is never computed."""
+    return Discard()
+
+
+def map_output(op: Any, out: Any) -> Lazy:
+    """An output that stores `op(item)` in `out`."""
+    return MapOutput(op, _as_lazy(out, "out"))

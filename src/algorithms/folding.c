@@ -1,0 +1,86 @@
+#include "algorithms/folding.h"
+#include "model/associative.h"
+#include "model/typing.h"
+
+sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *op,
+                          const char *needs_init) {
+    static const int8_t zero = 0, one = 1;
+    sw_fold *options = &folding->options;
+    if (options->accumulator && options->accumulator->item)
+        return sw_fail(SW_ERROR_TYPE, "the accumulator must be a number or a record");
+    SW_TRY(sw_bind_op(binder, op, &folding->op));
+    if (options->exclusive) needs_init = "an exclusive scan";
+    folding->init = NULL;
+    folding->init_is_identity = needs_init && !options->init.kind;
+    if (folding->init_is_identity && !sw_is_arithmetic(op->kind))
+        return sw_fail(SW_ERROR_VALUE,
+                       "%s needs 'init', because only add and multiply have an identity", needs_init);
+    if (folding->init_is_identity) options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
+    sw_buffer_word(&binder->key, (uintptr_t)options->accumulator << 8 | options->exclusive << 2 |
+                                     (options->init.kind != 0) << 1 | folding->init_is_identity);
+    if (!options->init.kind) return SW_OK;
+    return sw_bind_exactly(binder, "init", &options->init, 0, 1, &folding->init);
+}
+
+static const sw_type *choose_accumulator(sw_arena *arena, const sw_folding *folding) {
+    const sw_op *op = folding->op->op;
+    const sw_type *type = folding->options.accumulator;
+    if (type) return sw_is_logical(op->kind) ? sw_fold_type(type, *op, NULL) : type;
+    bool has_init = folding->init && !folding->init_is_identity;
+    const sw_type *stored = sw_stored_type(arena, folding->out);
+    type = sw_fold_type(folding->x->type, *op, has_init ? folding->init->type : NULL);
+    /* Wrapping early gives the bits that wrapping at the store would, and is faster. */
+    if (type && stored && sw_is_arithmetic(op->kind) && type->category == SW_INTEGER &&
+        stored->category == SW_INTEGER && stored->size < type->size)
+        return stored;
+    return type;
+}
+
+sw_status sw_type_folding(sw_arena *arena, sw_folding *folding) {
+    SW_TRY(sw_type_input(arena, folding->x, NULL));
+    if (folding->init) SW_TRY(sw_type_input(arena, folding->init, NULL));
+    const sw_type *type = choose_accumulator(arena, folding);
+    if (!type) return sw_last_status();
+    type = folding->accumulator = type->native;
+
+    const sw_op *op = folding->op->op;
+    sw_strictness strictness = sw_is_logical(op->kind) ? SW_ANY_NUMBER : SW_MAY_NARROW;
+    /* Only the caller narrows the items, and does not by giving a record as init. */
+    bool from_init = op->kind == SW_OP_SOURCE && !folding->options.accumulator && !sw_is_number(type);
+    SW_TRY(sw_check_conversion(folding->x->type, type, from_init ? SW_KEEP_VALUE : strictness,
+                               sw_arena_print(arena, "argument '%s', as the accumulator",
+                                              folding->x->argument)));
+    if (folding->init && !folding->init_is_identity)
+        SW_TRY(sw_check_conversion(folding->init->type, type, strictness, "argument 'init'"));
+    const sw_typed_op *typed = &folding->op->typed;
+    SW_TRY(sw_type_bound_op(arena, folding->op, (const sw_type *[]){type, type}, 2, type));
+    SW_TRY(sw_check_conversion(typed->result, type, SW_MAY_NARROW, "the operator's result"));
+    if (op->kind == SW_OP_SOURCE) SW_TRY(sw_check_associative(&typed->signature));
+    SW_TRY(sw_type_output(arena, folding->out, type));
+
+    /* Only a built-in is known to keep the fields apart. */
+    if (op->kind <= SW_LOGICAL_OR && op->kind != SW_OP_SOURCE)
+        sw_mark_unused(folding->x, folding->out);
+    else if (sw_is_void(folding->out) && !folding->op->updates && !sw_has_updates(folding->x))
+        folding->x->is_unused = true;
+    return SW_OK;
+}
+
+void sw_emit_folding(sw_emitter *e, const sw_folding *folding) {
+    const sw_type *accumulator = folding->accumulator;
+    const sw_expression operands[] = {{"a", accumulator}, {"b", accumulator}};
+    const char *result = sw_applied(e, folding->op, operands);
+    result = sw_converted(e, result, folding->op->typed.result, accumulator);
+    const char *type = sw_c_type(e, accumulator);
+    SW_EMIT(e,
+            "typedef %s acc_t;\n"
+            "SW_FUNCTION acc_t combine(const int64_t *w, SW_IN(acc_t) a, SW_IN(acc_t) b) {\n"
+            "    return %s;\n}\n",
+            type, result);
+    sw_emit_define(e, "SW_HAS_INIT", folding->init != NULL);
+    sw_emit_define(e, "SW_EXCLUSIVE", folding->options.exclusive);
+    if (folding->init)
+        sw_emit_input(e, "init", folding->init, accumulator, false);
+    else
+        SW_EMIT(e, "#define init_at(w, i) sw_zero(acc_t)\n");
+}

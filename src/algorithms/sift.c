@@ -1,0 +1,226 @@
+#include "algorithms/sift.h"
+#include "algorithms/folding.h"
+#include "algorithms/tasks.h"
+#include "algorithms/tiles.h"
+#include "base/numbers.h"
+#include "model/typing.h"
+
+typedef struct {
+    sw_call call;
+    const sw_sift *sift;
+    sw_node *keys, *parts[SW_MOST_WAYS], *counts;
+    sw_folding values; /* Just `x` and `out`, unless the values fold. */
+    sw_bound_op *tests[SW_MOST_WAYS - 1];
+    int test_count, room_word;
+} sift_call;
+
+static bool folds(int sink) { return sink == SW_REDUCES_RUNS || sink == SW_SCANS_RUNS; }
+static bool writes_all(int sink) { return sink == SW_SCANS_RUNS || sink == SW_NUMBERS_RUNS; }
+
+static void plan_tiles(sw_plan *plan) { sw_plan_tiles(plan, INT64_MAX); }
+
+enum { TALLY_ITEMS = SW_SCAN_PARTIALS + 1, WRITE_ITEMS };
+
+/* A window of chunks at a time, which bounds the scratch and lets a cache serve the second read. */
+static void plan_tasks(sw_plan *plan) {
+    const sw_recipe *recipe = plan->recipe;
+    int64_t window = sw_min(plan->count, recipe->launch_groups * recipe->group_items);
+    int64_t bytes = recipe->accumulator_bytes, most = sw_ceil_div(window, recipe->group_items) + 2;
+    void *tallies = sw_plan_scratch(plan, most * bytes), *tree = sw_plan_tree(plan, most);
+    void *carry = sw_plan_scratch(plan, bytes);
+    sw_step step = {.board = sw_plan_scratch(plan, window)};
+    do {
+        step.count = sw_min(window, plan->count - step.first);
+        step.from = step.first ? carry : NULL;
+        step.to = tallies;
+        sw_plan_tasks(plan, TALLY_ITEMS, recipe->group_items, step);
+        sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, tallies, tree);
+        step.from = tallies;
+        step.to = step.first + step.count < plan->count ? carry : NULL;
+        sw_plan_tasks(plan, WRITE_ITEMS, recipe->group_items, step);
+    } while ((step.first += step.count) < plan->count);
+}
+
+static const sw_family tiles = {"cuda/sift_tiles.cuh", {"sift_tiles"}, plan_tiles};
+static const sw_family tasks = {
+    "tasks/sift_tasks.h", {"fold_partials", "scan_partials", "tally_items", "write_items"}, plan_tasks};
+
+static sw_status check_truth(const sw_type *type, const char *what) {
+    if (sw_is_number(type)) return SW_OK;
+    return sw_fail(SW_ERROR_TYPE, "%s must be true or false, or a number; got %s", what,
+                   SW_NAME_OF(type));
+}
+
+static sw_status type_keys(sw_arena *arena, sift_call *call) {
+    SW_TRY(sw_type_input(arena, call->keys, NULL));
+    const sw_type *key = call->keys->type;
+    if (call->sift->rule == SW_BY_TRUTH) SW_TRY(check_truth(key, "the items of a mask"));
+    for (int i = 0; i < call->test_count; i++) {
+        int operands = call->sift->rule == SW_BY_RUNS ? 2 : 1;
+        SW_TRY(sw_type_bound_op(arena, call->tests[i], (const sw_type *[]){key, key}, operands, NULL));
+        SW_TRY(check_truth(call->tests[i]->typed.result, "the predicate's result"));
+    }
+    for (int way = 0; way < SW_MOST_WAYS; way++) SW_TRY(sw_type_output(arena, call->parts[way], key));
+    return sw_type_output(arena, call->counts, SW_INT64);
+}
+
+/* Also finds the sink that is left when all that is discarded has been taken away. */
+static sw_status type_values(sw_arena *arena, sift_call *call, int *sink) {
+    sw_folding *values = &call->values;
+    *sink = call->sift->sink;
+    if (folds(*sink)) {
+        SW_TRY(sw_type_folding(arena, values));
+    } else {
+        SW_TRY(sw_type_input(arena, values->x, NULL));
+        values->accumulator = values->x->type;
+        SW_TRY(sw_type_output(arena, values->out, values->accumulator));
+        sw_mark_unused(values->x, values->out);
+    }
+    if (!values->x->is_unused) return SW_OK;
+    *sink = SW_ONLY_COUNTS;
+    for (int way = 0; way < SW_MOST_WAYS; way++)
+        if (!sw_is_void(call->parts[way])) *sink = SW_KEEPS;
+    return SW_OK;
+}
+
+static const char *truth_of(sw_emitter *e, const sw_bound_op *test, const sw_expression *operands) {
+    return sw_converted(e, sw_applied(e, test, operands), test->typed.result, SW_BOOL);
+}
+
+static void emit_rule(sw_emitter *e, const sift_call *call) {
+    const sw_type *key = call->keys->type;
+    const sw_expression keys[] = {{"a", key}, {"b", key}};
+    const char *body = SW_TEXT(e, "%d", (int)sw_max(call->test_count, 1));
+    if (call->sift->rule == SW_BY_RUNS)
+        body = call->test_count ? truth_of(e, call->tests[0], keys)
+                                : SW_TEXT(e, "%s(a, b)", sw_equality_function(e, key));
+    if (call->sift->rule == SW_BY_TRUTH) body = SW_TEXT(e, "!%s", sw_converted(e, "a", key, SW_BOOL));
+    for (int i = call->test_count - 1; call->sift->rule == SW_BY_PREDICATES && i >= 0; i--)
+        body = SW_TEXT(e, "%s ? %d : %s", truth_of(e, call->tests[i], keys), i, body);
+    const char *type = sw_c_type(e, key);
+    SW_EMIT(e, "typedef %s sift_key_t;\nSW_FUNCTION %s {\n    return %s;\n}\n", type,
+            call->sift->rule == SW_BY_RUNS
+                ? "bool same_run(const int64_t *w, SW_IN(sift_key_t) a, SW_IN(sift_key_t) b)"
+                : "int classify(const int64_t *w, SW_IN(sift_key_t) a)",
+            body);
+}
+
+static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_bytes,
+                        sw_recipe *recipe) {
+    enum { KEYS = 1, VALUES = 2 };
+    unsigned sifted = sink == SW_KEEPS ? KEYS | VALUES : KEYS;
+    const sw_tiled sequences[] = {
+        {call->keys, 0},
+        {call->values.x, 0},
+        {call->parts[0], sifted},
+        {call->parts[1], sifted},
+        {call->parts[2], sifted},
+        {call->values.out, sink == SW_KEEPS ? sifted : sink == SW_SCANS_RUNS ? VALUES : 0},
+    };
+    const sw_tile_style style = {.blocks_per_multiprocessor = 4,
+                                 .fewest_items = 3,
+                                 .most_items = folds(sink) || writes_all(sink) ? 32 : 0,
+                                 .looks_back = sink != SW_ONLY_COUNTS};
+    return call->keys->type->native->size <= SW_REGISTER_BYTES &&
+           sw_shape_tiles(&call->call, e, &style, sequences, SW_COUNT_OF(sequences), tally_bytes, recipe);
+}
+
+static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
+    static const char *const part_names[] = {"part0", "part1", "part2"};
+    sift_call *call = (sift_call *)base;
+    const sw_folding *values = &call->values;
+    int sink, ways = call->sift->ways;
+    SW_TRY(type_keys(e->arena, call));
+    SW_TRY(type_values(e->arena, call, &sink));
+
+    int64_t tally_bytes = 8 * sw_max(ways - 1, 1);
+    if (folds(sink)) tally_bytes += sw_round_up(values->accumulator->size, 8);
+    bool tiled = shape_tiles(call, e, sink, tally_bytes, recipe);
+    if (!tiled) sw_shape_tasks(base, e, tally_bytes, recipe);
+    recipe->family = tiled ? &tiles : &tasks;
+
+    sw_emit_define(e, "SW_WAYS", ways);
+    sw_emit_define(e, "SW_SINK", sink);
+    sw_emit_define(e, "SW_BY_RUNS", call->sift->rule == SW_BY_RUNS);
+    sw_emit_define(e, "SW_ROOM_WORD", call->room_word);
+    emit_rule(e, call);
+    if (folds(sink)) sw_emit_folding(e, values);
+    sw_emit_input(e, "keys", call->keys, call->keys->type, false);
+    if (tiled) sw_emit_input(e, "keys", call->keys, call->keys->type, true);
+    sw_emit_input(e, "x", values->x, values->accumulator, tiled);
+    for (int way = 0; way < SW_MOST_WAYS; way++)
+        sw_emit_output(e, part_names[way], call->parts[way], call->keys->type, tiled);
+    sw_emit_output(e, "out", values->out, values->accumulator, false);
+    if (tiled) sw_emit_output(e, "out", values->out, values->accumulator, true);
+    sw_emit_output(e, "counts", call->counts, SW_INT64, false);
+    return SW_OK;
+}
+
+static const sw_iter *or_discard(const sw_iter *output) {
+    static const sw_iter discard = {.kind = SW_ITER_DISCARD};
+    return output ? output : &discard;
+}
+
+static sw_status bind_room(sw_binder *binder, const char *argument, const sw_iter *output,
+                           sw_node **node, int64_t *room) {
+    sw_shape shape;
+    SW_TRY(sw_bind_whole(binder, argument, or_discard(output), SW_WRITTEN, &shape, node));
+    *room = shape.is_open ? INT64_MAX : shape.count;
+    return SW_OK;
+}
+
+static sw_status bind_outputs(sift_call *call) {
+    const sw_sift *sift = call->sift;
+    sw_binder *binder = &call->call.binder;
+    int64_t rooms[SW_MOST_WAYS + 1] = {0};
+    for (int way = 0; way < SW_MOST_WAYS; way++) {
+        const sw_iter *part = sift->parts && way < sift->ways ? &sift->parts[way] : NULL;
+        SW_TRY(bind_room(binder, sift->parts_name, part, &call->parts[way], &rooms[way]));
+    }
+    if (writes_all(sift->sink))
+        SW_TRY(sw_bind_exactly(binder, sift->out_name, sift->out,
+                               SW_WRITTEN | SW_IN_ORDER | SW_IN_PLACE, call->call.count,
+                               &call->values.out));
+    else
+        SW_TRY(bind_room(binder, sift->out_name, sift->out, &call->values.out, &rooms[SW_MOST_WAYS]));
+    SW_TRY(sw_check_holds("count", or_discard(sift->counts), call->call.count));
+    call->room_word = sw_next_word(binder);
+    sw_buffer_append(&binder->words, rooms, sizeof rooms);
+    return sw_bind_exactly(binder, "count", or_discard(sift->counts), SW_WRITTEN, sift->ways,
+                           &call->counts);
+}
+
+static sw_status bind_and_run(sift_call *call) {
+    static const int64_t nothing = 0;
+    const sw_sift *sift = call->sift;
+    sw_binder *binder = &call->call.binder;
+    sw_folding *values = &call->values;
+    call->test_count = sift->rule == SW_BY_PREDICATES ? (int)sw_max(sift->ways - 1, 1) : !!sift->tests;
+    int structure[] = {sift->rule, sift->sink, sift->ways, call->test_count};
+    sw_buffer_append(&binder->key, structure, sizeof structure);
+
+    sw_shape shape;
+    SW_TRY(sw_bind_whole(binder, sift->keys_name, sift->keys, SW_IN_ORDER, &shape, &call->keys));
+    call->call.count = shape.count;
+    sw_iter no_values = sw_repeat(&nothing, SW_INT64, shape.count);
+    SW_TRY(sw_bind_exactly(binder, sift->values_name, sift->values ? sift->values : &no_values,
+                           SW_IN_ORDER | SW_IN_PLACE, shape.count, &values->x));
+    SW_TRY(bind_outputs(call));
+    for (int i = 0; i < call->test_count; i++)
+        SW_TRY(sw_bind_op(binder, sift->tests ? &sift->tests[i] : NULL, &call->tests[i]));
+    if (folds(sift->sink)) {
+        values->options = sift->fold ? *sift->fold : (sw_fold){0};
+        if (values->options.reverse || (values->options.exclusive && sift->sink != SW_SCANS_RUNS))
+            return sw_fail(SW_ERROR_VALUE, "'%s' is not an option here",
+                           values->options.reverse ? "reverse" : "exclusive");
+        SW_TRY(sw_bind_folding(binder, values, sift->op, NULL));
+    }
+    return sw_call_run(&call->call, compose);
+}
+
+sw_status sw_run_sift(sw_queue queue, const sw_sift *sift) {
+    sift_call call;
+    call.sift = sift;
+    sw_call_begin(&call.call, sift->name, queue);
+    return sw_call_end(&call.call, bind_and_run(&call));
+}

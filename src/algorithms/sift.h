@@ -1,0 +1,22 @@
+/* What select, partition and the keyed algorithms share. kernels/common/sift.h has the terms. */
+#pragma once
+#include <swath/swath.h>
+
+#include "common/sinks.h"
+
+enum { SW_MOST_WAYS = 3 };
+
+typedef enum { SW_BY_PREDICATES, SW_BY_TRUTH, SW_BY_RUNS } sw_sift_rule;
+
+/* A NULL output discards, and NULL values are none. */
+typedef struct {
+    const char *name, *keys_name, *values_name, *parts_name, *out_name; /* For messages. */
+    sw_sift_rule rule;
+    int sink, ways;
+    const sw_iter *keys, *values, *parts, *out, *counts;
+    const sw_op *tests; /* The predicates; or the equality, which may be NULL. */
+    const sw_op *op;
+    const sw_fold *fold;
+} sw_sift;
+
+sw_status sw_run_sift(sw_queue queue, const sw_sift *sift);
