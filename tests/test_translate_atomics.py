@@ -83,6 +83,14 @@ def test_each_axis_is_checked(backend):
     assert_same(backend.get(whole), host)
 
 
+def test_a_read_sees_an_update_by_another_name():
+    def add_and_read(written, read):
+        return sw.transform(lambda x: sw.atomic_add(written, 0, x) * 0 + read[0], np.array([5]))[0]
+
+    tally, frozen = np.zeros(1, int), np.broadcast_to(7, 1)
+    assert [add_and_read(tally, read) for read in (frozen, tally, frozen, tally)] == [7, 10, 7, 20]
+
+
 def test_a_field_can_be_updated():
     table = np.zeros(2, [("hits", "i4"), ("weight", "f4")])
     sw.transform(lambda i: sw.atomic_add(table["weight"], i, 0.5), np.array([1, 1, 1, 0]))

@@ -12,7 +12,7 @@ from .values import Items, Number, Table, Value
 
 
 def atomic_add(program: Program, array: Value, index: Value, value: Value) -> Number:
-    if not isinstance(array, Table) or array.code not in program.updatable:
+    if not isinstance(array, Table) or array.code not in program.arrays:
         given = "a list" if isinstance(array, Table) else array
         raise mistyped(
             f"atomic_add() updates a captured array of one or more dimensions, not {given}",

@@ -83,7 +83,7 @@ def _lift_captured(program: Program, target: Any, path: str) -> Value:
     if callable(target) or view(target) is None:
         return host
     table = _capture_array(program, host, weak=False)
-    program.updatable.add(table.code)
+    program.arrays[table.code] = host
     return table
 
 

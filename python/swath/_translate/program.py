@@ -1,5 +1,6 @@
 """The C function being written, and the state that all parts of a translation share."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from swath._dtypes import DType
 
 from .datatypes import ArrayType, DataType, RecordType, Scalar
 from .reader import Reader
-from .values import Captured, Heap, Keywords, Mutable, Number, Value
+from .values import Captured, Heap, Host, Keywords, Mutable, Number, Value
 
 # target = operation(arguments), in a type. An argument is a C expression or a Python number.
 Step = tuple[str, str, list[str | float], Scalar]
@@ -32,7 +33,7 @@ class Program:
         self.reader = Reader()
         self.lifted: dict[str, Value] = {}  # By path.
         self.captured_numbers: list[Captured] = []
-        self.updatable: set[str] = set()  # The captures that are the user's arrays, not copies.
+        self.arrays: dict[str, Host] = {}  # The captures that are the user's arrays, not copies.
         self.updates = 0  # How many calls of atomic_add have been translated.
         self.heap: Heap = {}  # On the path being translated.
         self.frozen: list[Mutable] = []
@@ -127,8 +128,21 @@ class Program:
         named = set(re.findall(r"Record\d+", head))
         types = {name: dtype for dtype, name in self._record_names.items() if name in named}
         reads = [read for _, read in captures.values()]
-        updated = tuple(i for i, name in enumerate(captures) if f"{ATOMIC_ADD}({name}," in body)
-        return f"{helpers}{head}{body}}}\n", types, reads, updated
+        return f"{helpers}{head}{body}}}\n", types, reads, self._updated(list(captures), body)
+
+    def _updated(self, captures: list[str], body: str) -> tuple[int, ...]:
+        """An array that is reached in two ways is two captures. If one is updated, both count, or
+        else the other would be read from a copy.
+        """
+        arrays = {i: self.arrays[name] for i, name in enumerate(captures) if name in self.arrays}
+        named = {i for i in arrays if f"{ATOMIC_ADD}({captures[i]}," in body}
+        updated = set(named)
+        for i, j in itertools.product(named, arrays.keys() - named):
+            same = arrays[i].target is arrays[j].target
+            self.reader.require(f"{arrays[i].path} is {arrays[j].path}", same)
+            if same:
+                updated.add(j)
+        return tuple(sorted(updated))
 
 
 def _flatten(body: list[str | list[str]]) -> list[str]:
