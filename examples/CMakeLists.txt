@@ -1,3 +1,5 @@
-add_executable(reddest reddest.c)
-target_link_libraries(reddest PRIVATE swath::swath)
-set_target_properties(reddest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/examples)
+foreach(example collatz reddest)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE swath::swath)
+  set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/examples)
+endforeach()

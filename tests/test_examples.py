@@ -35,7 +35,13 @@ def output_of(name, *arguments, **environment):
     return result.stdout
 
 
+COLLATZ = (
+    "547689 runs\n(steps,start): "
+    "(7,3) (2,4) (5,5) (8,6) (16,7) (3,8) (19,9) (6,10) (14,11) (9,12) (17,14) (4,16)\n"
+)
 OUTPUTS = {
+    "collatz.c": COLLATZ,
+    "collatz.py": COLLATZ,
     "moving_average.py": "moving average: [16.0, 17.0, 16.0, 18.0, 16.0, 20.0]\n",
     "pixels.py": "NumPy: (64, 254, 241)\n",
     "reddest.c": "reddest: (255, 0, 0, 255)\n",
@@ -51,6 +57,11 @@ def test_no_example_is_left_out():
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_output_without_gpu(name):
     assert output_of(name, **NO_GPU) == OUTPUTS[name]
+
+
+@pytest.mark.parametrize("name", ["collatz.c", "collatz.py"])
+def test_collatz_on_the_gpu(real_gpu, name):
+    assert output_of(name) == COLLATZ
 
 
 def test_pixels_with_cupy(real_gpu):
