@@ -2,6 +2,9 @@
 #pragma once
 #include "common/prelude.h"
 
+/* Items may now depend on each other. */
+#define SW_HAS_UPDATES 1
+
 #ifdef __cplusplus
 #define SW_DEFINE_ADD(Type, Word)                                                                  \
     SW_FUNCTION Type sw_add_##Type(uint8_t *at, Type value) {                                      \

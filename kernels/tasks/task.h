@@ -29,8 +29,12 @@
             name##_task(&launch.step, launch.words, task);                                         \
     }                                                                                              \
     SW_TASK_BODY(name)
-#define SW_ITEMS_ARE_INDEPENDENT _Pragma("omp simd")
+#ifdef SW_HAS_UPDATES
+#define SW_PRAGMA(...)
+#else
 #define SW_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#endif
+#define SW_ITEMS_ARE_INDEPENDENT SW_PRAGMA(omp simd)
 #define SW_ITEMS_ADD_TO(...) SW_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #define SW_SERIAL
 #endif
