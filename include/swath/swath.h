@@ -168,8 +168,8 @@ SW_API sw_iter sw_repeat(const void *value, const sw_type *type, int64_t count);
 SW_API sw_iter sw_counting(const sw_type *type, int64_t start, int64_t step, int64_t count);
 /* The int64 numbers from 0 to count - 1, in an order that only count and seed decide. */
 SW_API sw_iter sw_shuffled(int64_t count, uint64_t seed);
-/* op(xs[0][i], xs[1][i], ...), with the inputs broadcast. Outside sw_transform and sw_copy, an item
- * may be computed more than once. */
+/* op(xs[0][i], xs[1][i], ...), with the inputs broadcast. An item is computed as often as
+ * it is needed: not at all for a discard, and twice by some algorithms. */
 SW_API sw_iter sw_map(const sw_op *op, const sw_iter *xs, int count);
 
 /* Inputs or outputs. */
@@ -295,7 +295,8 @@ SW_API sw_status sw_reduce(sw_queue queue, sw_iter x, sw_iter out, sw_op op, con
 SW_API sw_status sw_scan(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold);
 
 /* out[i] = op(xs[0][i], xs[1][i], ...), with the inputs broadcast to the shape of `out`, which may
- * be one of them. The operator runs exactly once an item. */
+ * be one of them. The operator runs exactly once an item; if it updates a capture, even
+ * when `out` discards. */
 SW_API sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out, sw_op op);
 /* out[i] = x[i], broadcast likewise. */
 SW_API sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out);

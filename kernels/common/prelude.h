@@ -17,6 +17,7 @@ template <class Type> struct sw_aggregate { using type = Type; };
 #define sw_zero(Type) ((Type){0})
 #define sw_move_bytes __builtin_memcpy
 #define sw_set_bytes __builtin_memset
+#define static_assert _Static_assert
 #define bool _Bool
 #define true 1
 #define false 0

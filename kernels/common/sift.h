@@ -14,13 +14,15 @@
 #define SW_ROOM(way) w[SW_ROOM_WORD + (way)]
 #define SW_ROOM_OF_OUT SW_ROOM(3)
 
-/* What a stretch of items amounts to. */
+/* What a stretch of one launch's items amounts to. */
 typedef struct {
-    int64_t count[SW_COUNTS];
+    uint32_t count[SW_COUNTS];
 #if SW_FOLDS
     acc_t value; /* The fold of the values since the last run began, or of all if none did. */
 #endif
 } tally_t;
+
+static_assert(sizeof(tally_t) == SW_TALLY_BYTES, "the planner sized scratch for another tally");
 
 SW_FUNCTION tally_t merge(const int64_t *w, SW_IN(tally_t) a, SW_IN(tally_t) b) {
     tally_t both = b;
@@ -31,11 +33,25 @@ SW_FUNCTION tally_t merge(const int64_t *w, SW_IN(tally_t) a, SW_IN(tally_t) b) 
     return both;
 }
 
-/* How many of the first `items`, of which `tally` is, went `way`. */
+/* What one launch leaves to the next. */
+typedef struct {
+    int64_t done[SW_COUNTS];
+    tally_t open; /* The run that is not over, with counts of 0. */
+} progress_t;
+
+/* How many of `items`, of which `tally` is, went `way`. */
 SW_FUNCTION int64_t count_of(SW_IN(tally_t) tally, int way, int64_t items) {
     if (way < SW_COUNTS) return tally.count[way];
     for (int other = 0; other < SW_COUNTS; other++) items -= tally.count[other];
     return items;
+}
+
+/* How many of the items before `index` went `way`. `tally` is of those in this launch. */
+SW_FUNCTION int64_t place_in_way(SW_IN(progress_t) progress, SW_IN(tally_t) tally, int way,
+                                 int64_t index) {
+    if (way < SW_COUNTS) return progress.done[way] + tally.count[way];
+    for (int other = 0; other < SW_COUNTS; other++) index -= progress.done[other];
+    return count_of(tally, way, index);
 }
 
 #if SW_FOLDS
@@ -44,17 +60,23 @@ SW_FUNCTION acc_t start_run(const int64_t *w, SW_IN(acc_t) item) {
 }
 #endif
 
-/* Ends a launch, given the tally of all items so far. A run's fold is stored when the next run
- * begins, so the last one is left to this. */
-SW_FUNCTION void end_launch(const sw_step *step, const int64_t *w, SW_IN(tally_t) total) {
+/* Ends a launch, given the tally of its items. A run's fold is stored when the next run begins, so
+ * the last one is left to this. */
+SW_FUNCTION void end_launch(const sw_step *step, const int64_t *w, SW_IN(progress_t) earlier,
+                            SW_IN(tally_t) total) {
+    const int64_t end = step->first + step->count;
     if (step->to) {
-        *(tally_t *)step->to = total;
+        progress_t *next = (progress_t *)step->to;
+        next->open = total;
+        for (int way = 0; way < SW_COUNTS; way++) {
+            next->done[way] = place_in_way(earlier, total, way, end);
+            next->open.count[way] = 0;
+        }
         return;
     }
-    for (int way = 0; way < SW_WAYS; way++)
-        counts_put(w, way, count_of(total, way, step->first + step->count));
+    for (int way = 0; way < SW_WAYS; way++) counts_put(w, way, place_in_way(earlier, total, way, end));
 #if SW_SINK == SW_REDUCES_RUNS
-    if (total.count[0] > 0 && total.count[0] <= SW_ROOM_OF_OUT)
-        out_put(w, total.count[0] - 1, total.value);
+    const int64_t runs = place_in_way(earlier, total, 0, end);
+    if (runs > 0 && runs <= SW_ROOM_OF_OUT) out_put(w, runs - 1, total.value);
 #endif
 }

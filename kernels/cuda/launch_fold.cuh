@@ -13,22 +13,39 @@ template <class T, class Op> struct LaunchShared {
 SW_DEVICE bool starts_launch() { return blockIdx.x == 0 && threadIdx.x == 0; }
 
 // The single pass of every scan-like kernel. The block's first `valid` threads each hold the fold of
-// their own items, and get that of everything before them. seed() gives what precedes the launch.
-template <class T, class Op, class Seed>
-SW_DEVICE swath::Partial<T> fold_before(LaunchShared<T, Op> &shared, const sw_step &step, T mine,
-                                        Op op, int valid, Seed seed) {
-    if (starts_launch())
-        if (const swath::Partial<T> first = seed(); first.present) mine = op(first.value, mine);
-    const swath::BlockScan block(shared.warps, mine, op, valid);
-    BlockTree<T, THREADS, Op> tree(shared.tree, step, op);
-    if (threadIdx.x == 0 && !is_last_block()) tree.publish(block.total());
-    swath::Partial<T> before = starts_launch() ? seed() : block.before();
-    if (blockIdx.x > 0) {
-        tree.look_back();
-        if (int(threadIdx.x) < valid) tree.prepend_earlier(before);
+// their own items. seed() gives what precedes the launch, and counts as part of the first block.
+// Constructing is a block barrier, and publishes the block's total. Work done between that and
+// before_in_launch() hides the wait for other blocks.
+template <class T, class Op> class LaunchScan {
+  public:
+    template <class Seed>
+    SW_DEVICE LaunchScan(LaunchShared<T, Op> &shared, const sw_step &step, const T &mine, Op op,
+                         int valid, Seed seed)
+        : before(starts_launch() ? seed() : swath::Partial<T>()),
+          block(shared.warps, before.present ? op(before.value, mine) : mine, op, valid),
+          tree(shared.tree, step, op), valid(valid) {
+        if (threadIdx.x == 0 && !is_last_block()) tree.publish(block.total());
+        if (threadIdx.x != 0) before = block.before();
     }
-    return before;
-}
+
+    SW_DEVICE T block_total() const { return block.total(); }
+    SW_DEVICE const swath::Partial<T> &before_in_block() const { return before; }
+
+    // The fold of everything before this thread's items. Every thread calls it, once.
+    SW_DEVICE swath::Partial<T> before_in_launch() {
+        if (blockIdx.x > 0) {
+            tree.look_back();
+            if (int(threadIdx.x) < valid) tree.prepend_earlier(before);
+        }
+        return before;
+    }
+
+  private:
+    swath::Partial<T> before;
+    swath::BlockScan<T, THREADS, Op> block;
+    BlockTree<T, THREADS, Op> tree;
+    int valid;
+};
 
 // Thread 0 holds its block's fold in `total`. True in the one thread that ends with the fold of all
 // blocks there. In a tree whose nodes are as wide as a block, each last child gathers its elders, so

@@ -11,8 +11,9 @@ SW_KERNEL(scan_tiles, THREADS) {
 
     Partial running;
     fold_runs(w, tile, running);
-    running = fold_before(shared, launch.step, running.value, op, tile.busy_threads(),
-                          [&] { return launch_seed(launch); });
+    running = LaunchScan(shared, launch.step, running.value, op, tile.busy_threads(), [&] {
+                  return launch_seed(launch);
+              }).before_in_launch();
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
         const Partial before = running;
         running.present |= SW_HAS_INIT || !starts_run;

@@ -1,243 +1,280 @@
-// Each warp sifts its stretch of the tile, 32 neighbours at a time, and packs what it keeps at the
-// start of that stretch, often over the input. When the block has learnt what came before it, each
-// warp stores its packed items.
+// Each thread marks the ways of its own keys in bit masks. While the block waits to learn what came
+// before it, it lists the marked items, way after way. Then neighbouring threads store neighbours on
+// that list, so the cost of storing follows what is kept.
 #include "common/sift.h"
 #include "cuda/launch_fold.cuh"
 
-using swath::ALL_LANES;
 using swath::WARP_SIZE;
+using Mask = swath::Unit<SW_THREAD_ITEMS <= 32 ? 4 : 8>;
+
+SW_DEVICE int count_bits(unsigned bits) { return __popc(bits); }
+SW_DEVICE int count_bits(unsigned long long bits) { return __popcll(bits); }
+SW_DEVICE int highest_bit(unsigned bits) { return 31 - __clz(int(bits)); }
+SW_DEVICE int highest_bit(unsigned long long bits) { return 63 - __clzll((long long)bits); }
 
 struct Merge {
     const int64_t *w;
     SW_DEVICE tally_t operator()(const tally_t &a, const tally_t &b) const { return merge(w, a, b); }
 };
 
-template <int WAY> struct Part;
-template <> struct Part<0> : part0_tile {};
-template <> struct Part<1> : part1_tile {};
-template <> struct Part<2> : part2_tile {};
+struct SiftShared : LaunchShared<tally_t, Merge> {
+    uint32_t before_tile[SW_COUNTS];
+};
 
-template <class Body> SW_DEVICE void for_ways(Body body) {
-    body(Length<0>());
-    if constexpr (SW_WAYS > 1) body(Length<1>());
-    if constexpr (SW_WAYS > 2) body(Length<2>());
+template <class Input> SW_DEVICE auto staged_item(const int64_t *w, const Tile &tile, int at) {
+    Run<typename Input::Arrays, 1> run;
+    run.load(at);
+    return Input::at(w, tile.first + at, run, 0);
 }
 
-class WarpSift {
-  public:
-    const int first, end; // Of the warp's stretch, in the tile.
-    int kept[SW_WAYS] = {};
+// Bit j of a way's mask is set if the thread's item j goes that way.
+struct Marks {
+    Mask of_way[SW_WAYS] = {};
 
-    // Comes before the tile's load, which hides the wait for the key before the stretch.
-    SW_DEVICE WarpSift(const int64_t *w, const Tile &tile)
-        : first(swath::warp_index() * WARP_SIZE * tile.thread_items),
-          end(first + WARP_SIZE * tile.thread_items < tile.count
-                  ? first + WARP_SIZE * tile.thread_items
-                  : tile.count),
-          w(w), tile(tile) {
-#if SW_BY_RUNS
-        if (swath::lane_index() == WARP_SIZE - 1 && first < end && tile.first + first > 0)
-            latest.value = keys_at(w, tile.first + first - 1);
-#endif
-    }
-
-    SW_DEVICE void sift() {
-        constexpr int BATCH = sizeof(Runs) <= 8 ? 4 : sizeof(Runs) <= 16 ? 2 : 1;
-#pragma unroll 1
-        for (int base = first; base < end; base += BATCH * WARP_SIZE) {
-            Runs runs[BATCH];
+    SW_DEVICE Marks(const int64_t *w, const Tile &tile, swath::Slot<sift_key_t> previous) {
+        const int first = int(threadIdx.x) * tile.thread_items;
+        if (SW_BY_RUNS && first > 0 && first < tile.count)
+            previous.value = staged_item<keys_tile>(w, tile, first - 1);
+        for_runs(tile, [&](int at, auto length) {
+            constexpr int COUNT = decltype(length)::value;
+            Run<keys_tile::Arrays, COUNT> run;
+            run.load(at);
+            unsigned marked[SW_WAYS] = {};
 #pragma unroll
-            for (int k = 0; k < BATCH; k++) {
-                const int at = base + k * WARP_SIZE + swath::lane_index();
-                if (at < end) runs[k].load(at);
+            for (int j = 0; j < COUNT; j++) {
+                const sift_key_t key = keys_tile::at(w, tile.first + at + j, run, j);
+#if SW_BY_RUNS
+                const int way = (j || at || tile.first) && same_run(w, previous.value, key);
+                previous.value = key;
+#else
+                const int way = classify(w, key);
+#endif
+                for (int k = 0; k < SW_WAYS; k++) marked[k] |= way == k ? 1U << j : 0;
             }
-            __syncwarp();
-#pragma unroll
-            for (int k = 0; k < BATCH; k++) sift_row(base + k * WARP_SIZE, runs[k]);
-        }
-    }
-
-    // Bit j says whether this thread's own item j starts a run. A thread has at most 32.
-    SW_DEVICE unsigned heads_of_thread() const {
-        const int bit = swath::lane_index() * tile.thread_items;
-        const unsigned low = __shfl_sync(ALL_LANES, heads_of_row, bit / WARP_SIZE);
-        const unsigned high = __shfl_sync(ALL_LANES, heads_of_row, bit / WARP_SIZE + 1);
-        return __funnelshift_r(low, high, bit % WARP_SIZE) & ALL_LANES >> (32 - tile.thread_items);
-    }
-
-    // Stores `count` packed items, from the warp's `skipped` on, as those from `start` on.
-    template <class... Array>
-    SW_DEVICE void store(ArrayList<Array...>, int64_t start, int count, int64_t room,
-                         [[maybe_unused]] int skipped = 0) const {
-        if (room - start < count) count = room > start ? int(room - start) : 0;
-        if (count > 0) (Stage<Array>::store_by_warp(w, first + skipped, start, count), ...);
-    }
-
-  private:
-#if SW_SINK == SW_KEEPS
-    using Runs = Run<decltype(keys_tile::Arrays() + x_tile::Arrays()), 1>;
-#else
-    using Runs = Run<keys_tile::Arrays, 1>;
-#endif
-    const int64_t *w;
-    const Tile &tile;
-    swath::Slot<sift_key_t> latest; // The last lane's is the key before the next row.
-    unsigned heads_of_row = 0;      // Lane r has those of row r.
-
-    SW_DEVICE int way_of(int at, Runs &runs) {
-#if SW_BY_RUNS
-        swath::Slot<sift_key_t> key;
-        if (at < end) key.value = keys_tile::at(w, tile.first + at, runs, 0);
-        if (swath::lane_index() < WARP_SIZE - 1) latest.value = key.value;
-        const sift_key_t previous = swath::shuffle_from(latest.value, swath::lane_index() + 31);
-        latest.value = key.value;
-        return at < end && (tile.first + at == 0 || !same_run(w, previous, key.value)) ? 0 : -1;
-#else
-        if (at >= end) return -1;
-        latest.value = keys_tile::at(w, tile.first + at, runs, 0);
-        return classify(w, latest.value);
-#endif
-    }
-
-    SW_DEVICE void sift_row(int row_start, Runs &runs) {
-        const int at = row_start + swath::lane_index(), way = way_of(at, runs);
-        for_ways([&](auto constant) {
-            constexpr int WAY = decltype(constant)::value;
-            const unsigned lanes = __ballot_sync(ALL_LANES, way == WAY);
-            const int slot = first + kept[WAY] + __popc(lanes & ~(ALL_LANES << swath::lane_index()));
-            kept[WAY] += __popc(lanes);
-            if (row_start == first + swath::lane_index() * WARP_SIZE) heads_of_row = lanes;
-            if (way != WAY) return;
-            stage_item<Part<WAY>>(w, slot, latest.value);
-#if SW_SINK == SW_KEEPS
-            if (WAY == 0) stage_item<out_tile>(w, slot, x_tile::at(w, tile.first + at, runs, 0));
-#endif
+            for (int k = 0; k < SW_WAYS; k++) of_way[k] |= Mask(marked[k]) << (at - first);
         });
     }
 };
 
 #if SW_FOLDS
-// A thread's own items, cut into runs. Those that end within them are staged, for a reduce, but for
-// the first, which may have begun before.
-struct ThreadRuns {
-    swath::Partial<acc_t> leading; // The items before the first head.
-    swath::Slot<acc_t> trailing;   // Those from the last head on; or all, if there is none.
-    int first_slot;
+// For a reduce, each item's place here gets the fold of the run before the item.
+struct Totals {
+    static constexpr int SIZE = sizeof(acc_t), STAGE = SW_TOTALS_STAGE;
+    static constexpr Order ORDER = Order::FORWARD;
+    static constexpr bool WHOLE = true;
+    using Arrays = ArrayList<Totals>;
 
-    SW_DEVICE ThreadRuns(const int64_t *w, const Tile &tile, int warp_first, unsigned heads) {
-        const int count = __popc(heads);
-        const auto add = [](int a, int b) { return a + b; };
-        int slot = first_slot = warp_first + swath::warp_scan(count, add) - count;
-        bool is_first = true;
-        visit_runs<x_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
-            is_first &= starts_run;
-            if (heads & 1) {
-                if (slot == first_slot)
-                    leading.value = trailing.value, leading.present = !is_first;
-                else if (SW_SINK == SW_REDUCES_RUNS)
-                    stage_item<out_tile>(w, slot, trailing.value);
-                slot++;
-                trailing.value = start_run(w, item);
-            } else if (is_first) {
-                trailing.value = item;
-            } else {
-                trailing.value = combine(w, trailing.value, item);
-            }
-            heads >>= 1;
-            is_first = false;
-        });
+    template <class Run> SW_FUNCTION void put(const int64_t *, Run &run, int j, const acc_t &value) {
+        memcpy(item_bytes<Totals>(run, j), &value, SIZE);
     }
+    SW_FUNCTION acc_t &at(int index) { return *reinterpret_cast<acc_t *>(Stage<Totals>::item(index)); }
 };
+
+// Folds the thread's values, starting anew at each head.
+SW_DEVICE acc_t fold_own_runs(const int64_t *w, const Tile &tile, Mask heads) {
+    swath::Partial<acc_t> running;
+    const auto step = [&](const acc_t &item, bool starts_run) {
+        const swath::Partial<acc_t> before = running;
+        if (heads & 1)
+            running.value = start_run(w, item);
+        else if (starts_run && !running.present)
+            running.value = item;
+        else
+            running.value = combine(w, running.value, item);
+        running.present = true;
+        heads >>= 1;
+        return before.value;
+    };
+    if constexpr (SW_SINK == SW_REDUCES_RUNS)
+        map_runs<x_tile, Totals>(w, tile, step);
+    else
+        visit_runs<x_tile>(w, tile, step);
+    return running.value;
+}
+
+// The run that ends at a thread's first head may have begun before the thread's items.
+SW_DEVICE void complete_first_total(const int64_t *w, const Tile &tile, Mask heads,
+                                    const acc_t &before) {
+    const int head = highest_bit(Mask(heads & -heads));
+    acc_t &total = Totals::at(int(threadIdx.x) * tile.thread_items + head);
+    total = head ? combine(w, before, total) : before;
+}
 #endif
 
-// Stages an output item for each of the thread's own.
-SW_DEVICE void stage_every_item([[maybe_unused]] const int64_t *w, [[maybe_unused]] const Tile &tile,
-                                [[maybe_unused]] unsigned heads, [[maybe_unused]] tally_t running) {
 #if SW_SINK == SW_SCANS_RUNS
+SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, Mask heads, tally_t running,
+                                int64_t) {
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool) {
         const acc_t before = heads & 1 ? init_at(w, 0) : running.value;
         running.value = heads & 1 && !SW_HAS_INIT ? item : combine(w, before, item);
         heads >>= 1;
         return SW_EXCLUSIVE ? before : running.value;
     });
+}
 #elif SW_SINK == SW_NUMBERS_RUNS
+SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, Mask heads, tally_t running,
+                                int64_t earlier_runs) {
     map_runs<x_tile, out_tile>(w, tile, [&](const auto &, bool) {
         running.count[0] += heads & 1;
         heads >>= 1;
-        return running.count[0] - 1;
+        return earlier_runs + running.count[0] - 1;
     });
+}
+#endif
+
+// The places in the tile of the items that are kept.
+struct List {
+    int start[SW_WAYS + 1] = {}; // Of each way's.
+
+    static SW_DEVICE uint16_t *places() {
+        return reinterpret_cast<uint16_t *>(swath::dynamic_shared() + SW_LIST_STAGE);
+    }
+
+    // `in_tile` is the tally of the whole tile, and `before` that of its earlier threads.
+    SW_DEVICE List(const Tile &tile, const Marks &marks, const tally_t &in_tile, const tally_t &before) {
+        const int first = int(threadIdx.x) * tile.thread_items;
+#pragma unroll
+        for (int way = 0; way < SW_WAYS; way++) {
+            start[way + 1] = start[way] + int(count_of(in_tile, way, tile.count));
+            Mask left = marks.of_way[way];
+            int end = start[way] + int(count_of(before, way, first)) + count_bits(left);
+#pragma unroll 1
+            while (left) {
+                const int bit = highest_bit(left);
+                places()[--end] = uint16_t(first + bit);
+                left ^= Mask(1) << bit;
+            }
+        }
+    }
+};
+
+template <class... Array>
+SW_DEVICE void store_bounced(ArrayList<Array...>, [[maybe_unused]] const int64_t *w,
+                             [[maybe_unused]] int at, [[maybe_unused]] int64_t first,
+                             [[maybe_unused]] int count) {
+    (Stage<Array>::store_by_warp(w, at, first, count), ...);
+}
+
+// Stores item(place) for `count` places, as the output's items from `first` on, as far as it has
+// room. Items that one instruction cannot store bounce through a small stage of each warp.
+template <class Output, class Item>
+SW_DEVICE void store_listed(const int64_t *w, const uint16_t *places, int count, int64_t first,
+                            int64_t room, Item item) {
+    if (room - first < count) count = room > first ? int(room - first) : 0;
+#if SW_BOUNCED_ROWS
+    constexpr int BATCH = SW_BOUNCED_ROWS * WARP_SIZE;
+    const int own = swath::warp_index() * BATCH;
+#pragma unroll 1
+    for (int done = own; done < count; done += SW_BOUNCED_ROWS * THREADS) {
+        const int batch = count - done < BATCH ? count - done : BATCH;
+#pragma unroll 2
+        for (int k = swath::lane_index(); k < batch; k += WARP_SIZE)
+            stage_item<Output>(w, own + k, item(places[done + k]));
+        __syncwarp();
+        store_bounced(typename Output::Arrays(), w, own, first + done, batch);
+        __syncwarp();
+    }
+#else
+#pragma unroll 4
+    for (int k = int(threadIdx.x); k < count; k += THREADS)
+        Output::put(w, first + k, item(places[k]));
 #endif
 }
 
-SW_DEVICE tally_t carried(const sw_step &step) {
-    return step.from ? *static_cast<const tally_t *>(step.from) : tally_t{};
+#if SW_BOUNCED_ROWS
+#define SW_LISTED_OUTPUT(name) using name##_listed = name##_tile
+#else
+#define SW_LISTED_OUTPUT(name)                                                                     \
+    struct name##_listed {                                                                         \
+        template <class T> SW_FUNCTION void put(const int64_t *w, int64_t i, const T &item) {      \
+            name##_put(w, i, item);                                                                \
+        }                                                                                          \
+    }
+#endif
+SW_LISTED_OUTPUT(part0);
+SW_LISTED_OUTPUT(part1);
+SW_LISTED_OUTPUT(part2);
+SW_LISTED_OUTPUT(out);
+
+// `before` has how many items of the launch went each way before this tile.
+SW_DEVICE void store_kept(const int64_t *w, const Tile &tile, const List &list,
+                          const progress_t &progress, const tally_t &before) {
+    const auto key = [&](int at) { return staged_item<keys_tile>(w, tile, at); };
+    const auto store_way = [&](auto output, int way, int64_t room, auto item) {
+        store_listed<decltype(output)>(w, List::places() + list.start[way],
+                                       list.start[way + 1] - list.start[way],
+                                       place_in_way(progress, before, way, tile.first), room, item);
+    };
+    store_way(part0_listed(), 0, SW_ROOM(0), key);
+    if constexpr (SW_WAYS > 1) store_way(part1_listed(), 1, SW_ROOM(1), key);
+    if constexpr (SW_WAYS > 2) store_way(part2_listed(), 2, SW_ROOM(2), key);
+#if SW_SINK == SW_KEEPS && SW_HAS_VALUES
+    store_way(out_listed(), 0, SW_ROOM_OF_OUT, [&](int at) { return staged_item<x_tile>(w, tile, at); });
+#elif SW_SINK == SW_REDUCES_RUNS
+    // A head has the total of the run before it, which the very first one lacks.
+    const int64_t runs = place_in_way(progress, before, 0, tile.first);
+    const int skipped = runs == 0;
+    store_listed<out_listed>(w, List::places() + skipped, list.start[1] - skipped, runs - 1 + skipped,
+                             SW_ROOM_OF_OUT, [](int at) { return Totals::at(at); });
+#endif
 }
 
 SW_KERNEL(sift_tiles, THREADS) {
-    constexpr bool WRITES_ALL = SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS;
-    auto &shared = shared_as<LaunchShared<tally_t, Merge>>();
+    auto &shared = shared_as<SiftShared>();
     const sw_step &step = launch.step;
     const int64_t *w = launch.words;
     const Merge op{w};
     const Tile tile(step, int(blockIdx.x));
     if (SW_RARELY(tile.count == 0)) {
-        if (threadIdx.x == 0) end_launch(&step, w, tally_t{});
+        if (threadIdx.x == 0) end_launch(&step, w, progress_t{}, tally_t{});
         return;
     }
     Copier copier(shared.copier);
-    WarpSift warp(w, tile);
+    swath::Slot<sift_key_t> key_before_tile;
+    if (SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
+        key_before_tile.value = keys_at(w, tile.first - 1);
     load_tile(keys_tile::Arrays() + x_tile::Arrays(), copier, w, tile, step);
-    warp.sift();
 
-    // Unless values fold, the warp's first lane speaks for it.
-    tally_t mine = {};
-    const unsigned heads = SW_FOLDS || WRITES_ALL ? warp.heads_of_thread() : 0;
-    for (int way = 0; way < SW_COUNTS; way++)
-        mine.count[way] = SW_FOLDS || WRITES_ALL ? __popc(heads)
-                          : swath::lane_index() == 0 ? warp.kept[way]
-                                                     : 0;
+    const Marks marks(w, tile, key_before_tile);
+    const Mask heads = marks.of_way[0];
+    tally_t mine;
+    for (int way = 0; way < SW_COUNTS; way++) mine.count[way] = count_bits(marks.of_way[way]);
 #if SW_FOLDS
-    ThreadRuns runs(w, tile, warp.first, heads);
-    mine.value = runs.trailing.value;
+    mine.value = fold_own_runs(w, tile, heads);
 #endif
     const int valid = tile.busy_threads();
+    const auto progress = [&] {
+        return step.from ? *static_cast<const progress_t *>(step.from) : progress_t{};
+    };
     if constexpr (SW_SINK == SW_ONLY_COUNTS) {
         mine = swath::block_reduce(shared.warps, mine, op, valid);
-        if (fold_all(shared, step, mine, op)) end_launch(&step, w, op(carried(step), mine));
+        if (fold_all(shared, step, mine, op)) end_launch(&step, w, progress(), mine);
         return;
     }
 
-    const tally_t before = fold_before(shared, step, mine, op, valid, [&] {
-                               return swath::Partial<tally_t>(carried(step));
-                           }).value;
-    if (is_last_block() && int(threadIdx.x) == valid - 1) end_launch(&step, w, op(before, mine));
-    if constexpr (WRITES_ALL) {
-        stage_every_item(w, tile, heads, before);
+    LaunchScan scan(shared, step, mine, op, valid,
+                    [&] { return swath::Partial<tally_t>(progress().open); });
+    const auto finish = [&] {
+        const tally_t before = scan.before_in_launch().value;
+        if (is_last_block() && int(threadIdx.x) == valid - 1)
+            end_launch(&step, w, progress(), op(before, mine));
+        return before;
+    };
+#if SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS
+        stage_every_item(w, tile, heads, finish(), progress().done[0]);
         store_tile(out_tile::Arrays(), copier, w, tile);
-        return;
-    }
-
-    tally_t warp_before;
-    for (int way = 0; way < SW_COUNTS; way++)
-        warp_before.count[way] = swath::shuffle_from(before.count[way], 0);
-    if (warp.first >= warp.end) return;
-    for_ways([&](auto constant) {
-        constexpr int WAY = decltype(constant)::value;
-        warp.store(typename Part<WAY>::Arrays(), count_of(warp_before, WAY, tile.first + warp.first),
-                   warp.kept[WAY], SW_ROOM(WAY));
-    });
-#if SW_SINK == SW_KEEPS
-    warp.store(out_tile::Arrays(), warp_before.count[0], warp.kept[0], SW_ROOM_OF_OUT);
-#elif SW_SINK == SW_REDUCES_RUNS
-    // A head's slot holds the fold of the run before it, which the very first head lacks.
-    if (heads && before.count[0] > 0) {
-        runs.leading.prepend(before.value,
-                             [&](const acc_t &a, const acc_t &b) { return combine(w, a, b); });
-        stage_item<out_tile>(w, runs.first_slot, runs.leading.value);
-    }
-    __syncwarp();
-    const int skipped = warp_before.count[0] == 0;
-    warp.store(out_tile::Arrays(), warp_before.count[0] - 1 + skipped, warp.kept[0] - skipped,
-               SW_ROOM_OF_OUT, skipped);
+#else
+        const List list(tile, marks, scan.block_total(),
+                        threadIdx.x ? scan.before_in_block().value : tally_t{});
+        const progress_t earlier = progress();
+        tally_t before = finish();
+#if SW_SINK == SW_REDUCES_RUNS
+        if (heads && (threadIdx.x || tile.first)) complete_first_total(w, tile, heads, before.value);
+#endif
+        for (int way = 0; way < SW_COUNTS; way++)
+            if (threadIdx.x == 0) shared.before_tile[way] = before.count[way];
+        __syncthreads();
+        for (int way = 0; way < SW_COUNTS; way++) before.count[way] = shared.before_tile[way];
+        store_kept(w, tile, list, earlier, before);
 #endif
 }

@@ -1,5 +1,5 @@
-/* Each chunk notes its keys' ways, a byte each, on the board, and makes its tally. The tallies follow
- * that of all earlier launches, and are scanned. Then each chunk writes. */
+/* Each chunk notes its keys' ways, a byte each, and makes its tally. The tallies follow that of the
+ * run left open by earlier launches, and are scanned. Then each chunk writes. */
 #include "common/sift.h"
 #define partial_t tally_t
 #define combine_partials merge
@@ -11,8 +11,13 @@
 #define WAY_OF(i) classify(w, keys_at(w, i))
 #endif
 
+/* The board holds the tallies, then the ways. */
+#define TALLIES ((tally_t *)step->board)
+#define WAYS_OF(task) ((uint8_t *)(TALLIES + step->groups + 1) + (task)*SW_CHUNK)
+#define PROGRESS (step->from ? *(const progress_t *)step->from : sw_zero(progress_t))
+
 SW_TASK(tally_items) {
-    uint8_t *ways = (uint8_t *)step->board + task * SW_CHUNK;
+    uint8_t *ways = WAYS_OF(task);
     const int64_t first = step->first + task * SW_CHUNK;
     const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
     int firsts = 0, seconds = 0;
@@ -23,7 +28,7 @@ SW_TASK(tally_items) {
         firsts += way == 0;
         seconds += way == 1;
     }
-    tally_t *tallies = (tally_t *)step->to, *tally = &tallies[task + 1];
+    tally_t *tally = &TALLIES[task + 1];
     for (int way = 0; way < SW_COUNTS; way++) tally->count[way] = way ? seconds : firsts;
 #if SW_FOLDS
     if (count > 0) {
@@ -36,7 +41,7 @@ SW_TASK(tally_items) {
         tally->value = value;
     }
 #endif
-    if (task == 0) tallies[0] = step->from ? *(const tally_t *)step->from : sw_zero(tally_t);
+    if (task == 0) TALLIES[0] = PROGRESS.open;
 }
 
 /* Lists the items that go `way` first, without a branch, since ways are often a matter of chance. */
@@ -63,10 +68,10 @@ SW_FUNCTION void write_way(const int64_t *w, const uint8_t *ways, int64_t first,
 
 #if SW_FOLDS
 SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t first, int count,
-                             const tally_t *before) {
+                             const tally_t *before, int64_t earlier_runs) {
     /* Until a run begins, items gather apart, so that a large running total swallows none. */
     acc_t running = before->value, gathered;
-    int64_t runs = before->count[0];
+    int64_t runs = earlier_runs;
     SW_SERIAL
     for (int k = 0; k < count; k++) {
         const acc_t item = x_at(w, first + k);
@@ -76,7 +81,7 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
                 out_put(w, runs - 1, running);
             runs++;
             running = start_run(w, item);
-        } else if (runs == before->count[0]) {
+        } else if (runs == earlier_runs) {
             gathered = k ? combine(w, gathered, item) : item;
             running = combine(w, before->value, gathered);
         } else {
@@ -88,20 +93,21 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
 #endif
 
 SW_TASK(write_items) {
-    const uint8_t *ways = (const uint8_t *)step->board + task * SW_CHUNK;
+    const uint8_t *ways = WAYS_OF(task);
     const int64_t first = step->first + task * SW_CHUNK;
     const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
-    const tally_t *before = (const tally_t *)step->from + task;
+    const tally_t *before = &TALLIES[task];
+    const progress_t earlier = PROGRESS;
 #if SW_SINK == SW_KEEPS || SW_SINK == SW_REDUCES_RUNS
-    write_way(w, ways, first, count, 0, count_of(*before, 0, first));
-    if (SW_WAYS > 1) write_way(w, ways, first, count, 1, count_of(*before, 1, first));
-    if (SW_WAYS > 2) write_way(w, ways, first, count, 2, count_of(*before, 2, first));
+    write_way(w, ways, first, count, 0, place_in_way(earlier, *before, 0, first));
+    if (SW_WAYS > 1) write_way(w, ways, first, count, 1, place_in_way(earlier, *before, 1, first));
+    if (SW_WAYS > 2) write_way(w, ways, first, count, 2, place_in_way(earlier, *before, 2, first));
 #endif
 #if SW_FOLDS
-    write_folds(w, ways, first, count, before);
+    write_folds(w, ways, first, count, before, place_in_way(earlier, *before, 0, first));
 #elif SW_SINK == SW_NUMBERS_RUNS
-    int64_t number = before->count[0] - 1;
+    int64_t number = place_in_way(earlier, *before, 0, first) - 1;
     for (int k = 0; k < count; k++) out_put(w, first + k, number += ways[k] == 0);
 #endif
-    if (task + 1 == step->groups) end_launch(step, w, before[1]);
+    if (task + 1 == step->groups) end_launch(step, w, earlier, before[1]);
 }

@@ -18,7 +18,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
         return SW_OK;
     }
     const sw_type *accumulator = folding->accumulator;
-    const sw_tiled sequences[] = {{folding->x, 0}, {folding->out, 1}};
+    const sw_tiled sequences[] = {{.node = folding->x}, {.node = folding->out, .replaces = 1}};
     bool tiled = sw_shape_tiles(call, e, &kind->style, sequences, kind->is_scan ? 2 : 1,
                                 accumulator->size, recipe);
     if (!tiled) {

@@ -59,10 +59,8 @@ sw_status sw_type_folding(sw_arena *arena, sw_folding *folding) {
     SW_TRY(sw_type_output(arena, folding->out, type));
 
     /* Only a built-in is known to keep the fields apart. */
-    if (op->kind <= SW_LOGICAL_OR && op->kind != SW_OP_SOURCE)
+    if ((op->kind <= SW_LOGICAL_OR && op->kind != SW_OP_SOURCE) || sw_is_void(folding->out))
         sw_mark_unused(folding->x, folding->out);
-    else if (sw_is_void(folding->out) && !folding->op->updates && !sw_has_updates(folding->x))
-        folding->x->is_unused = true;
     return SW_OK;
 }
 

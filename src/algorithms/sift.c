@@ -4,6 +4,7 @@
 #include "algorithms/tiles.h"
 #include "base/numbers.h"
 #include "model/typing.h"
+#include <stdlib.h> //TUNE
 
 typedef struct {
     sw_call call;
@@ -25,20 +26,19 @@ enum { TALLY_ITEMS = SW_SCAN_PARTIALS + 1, WRITE_ITEMS };
 static void plan_tasks(sw_plan *plan) {
     const sw_recipe *recipe = plan->recipe;
     int64_t window = sw_min(plan->count, recipe->launch_groups * recipe->group_items);
-    int64_t bytes = recipe->accumulator_bytes, most = sw_ceil_div(window, recipe->group_items) + 2;
-    void *tallies = sw_plan_scratch(plan, most * bytes), *tree = sw_plan_tree(plan, most);
-    void *carry = sw_plan_scratch(plan, bytes);
-    sw_step step = {.board = sw_plan_scratch(plan, window)};
-    do {
+    int64_t most = sw_ceil_div(window, recipe->group_items) + 2;
+    void *tree = sw_plan_tree(plan, most);
+    void *carries[] = {sw_plan_scratch(plan, recipe->carry_bytes), sw_plan_scratch(plan, recipe->carry_bytes)};
+    sw_step step = {.board = sw_plan_scratch(plan, most * recipe->accumulator_bytes + window)};
+    for (int turn = 0; !step.first || step.first < plan->count; turn ^= 1) {
         step.count = sw_min(window, plan->count - step.first);
-        step.from = step.first ? carry : NULL;
-        step.to = tallies;
+        step.from = step.to;
+        step.to = step.first + step.count < plan->count ? carries[turn] : NULL;
         sw_plan_tasks(plan, TALLY_ITEMS, recipe->group_items, step);
-        sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, tallies, tree);
-        step.from = tallies;
-        step.to = step.first + step.count < plan->count ? carry : NULL;
+        sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, step.board, tree);
         sw_plan_tasks(plan, WRITE_ITEMS, recipe->group_items, step);
-    } while ((step.first += step.count) < plan->count);
+        step.first += sw_max(window, 1);
+    }
 }
 
 static const sw_family tiles = {"cuda/sift_tiles.cuh", {"sift_tiles"}, plan_tiles};
@@ -105,24 +105,53 @@ static void emit_rule(sw_emitter *e, const sift_call *call) {
             body);
 }
 
-static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_bytes,
+/* How many bytes an item takes in the output's arrays; and whether one instruction stores each. */
+static int64_t stored_bytes(const sw_node *output, bool *is_plain) {
+    if (output->kind == SW_ITER_ARRAY) {
+        *is_plain &= output->type->size == output->type->alignment && output->type->size >= 4;
+        return output->type->size;
+    }
+    if (output->kind == SW_ITER_TAKE) return output->type->size;
+    int64_t bytes = 0;
+    for (int i = 0; i < output->part_count; i++) bytes += stored_bytes(output->parts[i], is_plain);
+    return bytes;
+}
+
+/* Rows of 32 items that a warp gathers before it stores them, about a kibibyte; or 0. */
+static int bounced_rows(const sift_call *call) {
+    bool is_plain = true;
+    int64_t bytes = 1;
+    for (int way = 0; way < SW_MOST_WAYS; way++) bytes = sw_max(bytes, stored_bytes(call->parts[way], &is_plain));
+    bytes = sw_max(bytes, stored_bytes(call->values.out, &is_plain));
+    if (is_plain) return 0;
+    return (int)sw_max(1, (getenv("T_X") && *getenv("T_X") ? atoi(getenv("T_X")) : 24) / bytes); //TUNE
+}
+
+static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_bytes, int *rows,
                         sw_recipe *recipe) {
-    enum { KEYS = 1, VALUES = 2 };
-    unsigned sifted = sink == SW_KEEPS ? KEYS | VALUES : KEYS;
-    const sw_tiled sequences[] = {
-        {call->keys, 0},
-        {call->values.x, 0},
-        {call->parts[0], sifted},
-        {call->parts[1], sifted},
-        {call->parts[2], sifted},
-        {call->values.out, sink == SW_KEEPS ? sifted : sink == SW_SCANS_RUNS ? VALUES : 0},
-    };
+    enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
+    bool lists = sink == SW_KEEPS || sink == SW_REDUCES_RUNS;
+    sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(call->values.accumulator);
+    sw_tiled sequences[SEQUENCES] = {{.node = call->keys}, {.node = call->values.x}};
+    if (lists) sequences[LIST].node = &list;
+    if (sink == SW_REDUCES_RUNS) sequences[TOTALS] = (sw_tiled){&totals, 1 << VALUES, 0};
+    if (writes_all(sink)) sequences[OUT] = (sw_tiled){call->values.out, 1 << VALUES, 0};
+    *rows = lists ? bounced_rows(call) : 0;
+    for (int i = PART0; *rows && i <= OUT; i++) {
+        sw_node *output = i == OUT ? call->values.out : call->parts[i - PART0];
+        sequences[i] = (sw_tiled){output, (1U << i) - (1U << PART0), *rows};
+    }
     const sw_tile_style style = {.blocks_per_multiprocessor = 4,
                                  .fewest_items = 3,
-                                 .most_items = folds(sink) || writes_all(sink) ? 32 : 0,
+                                 .most_items = 64,
                                  .looks_back = sink != SW_ONLY_COUNTS};
-    return call->keys->type->native->size <= SW_REGISTER_BYTES &&
-           sw_shape_tiles(&call->call, e, &style, sequences, SW_COUNT_OF(sequences), tally_bytes, recipe);
+    if (call->keys->type->native->size > SW_REGISTER_BYTES ||
+        !sw_shape_tiles(&call->call, e, &style, sequences, SEQUENCES, tally_bytes, recipe))
+        return false;
+    sw_emit_define(e, "SW_LIST_STAGE", list.stage);
+    sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
+    sw_emit_define(e, "SW_BOUNCED_ROWS", *rows);
+    return true;
 }
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
@@ -133,12 +162,19 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     SW_TRY(type_keys(e->arena, call));
     SW_TRY(type_values(e->arena, call, &sink));
 
-    int64_t tally_bytes = 8 * sw_max(ways - 1, 1);
-    if (folds(sink)) tally_bytes += sw_round_up(values->accumulator->size, 8);
-    bool tiled = shape_tiles(call, e, sink, tally_bytes, recipe);
+    int64_t counts = sw_max(ways - 1, 1), tally_bytes = 4 * counts;
+    if (folds(sink)) {
+        int64_t alignment = sw_max(4, values->accumulator->alignment);
+        tally_bytes = sw_round_up(alignment + values->accumulator->size, alignment);
+    }
+    int rows = 0;
+    bool tiled = shape_tiles(call, e, sink, tally_bytes, &rows, recipe);
     if (!tiled) sw_shape_tasks(base, e, tally_bytes, recipe);
+    recipe->carry_bytes = 8 * counts + sw_round_up(tally_bytes, 8);
     recipe->family = tiled ? &tiles : &tasks;
 
+    sw_emit_define(e, "SW_TALLY_BYTES", tally_bytes);
+    sw_emit_define(e, "SW_HAS_VALUES", !values->x->is_unused);
     sw_emit_define(e, "SW_WAYS", ways);
     sw_emit_define(e, "SW_SINK", sink);
     sw_emit_define(e, "SW_BY_RUNS", call->sift->rule == SW_BY_RUNS);
@@ -149,9 +185,9 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     if (tiled) sw_emit_input(e, "keys", call->keys, call->keys->type, true);
     sw_emit_input(e, "x", values->x, values->accumulator, tiled);
     for (int way = 0; way < SW_MOST_WAYS; way++)
-        sw_emit_output(e, part_names[way], call->parts[way], call->keys->type, tiled);
+        sw_emit_output(e, part_names[way], call->parts[way], call->keys->type, tiled && rows);
     sw_emit_output(e, "out", values->out, values->accumulator, false);
-    if (tiled) sw_emit_output(e, "out", values->out, values->accumulator, true);
+    if (tiled && (rows || writes_all(sink))) sw_emit_output(e, "out", values->out, values->accumulator, true);
     sw_emit_output(e, "counts", call->counts, SW_INT64, false);
     return SW_OK;
 }

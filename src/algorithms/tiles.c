@@ -21,8 +21,8 @@ static int64_t tuned(const char *name, int64_t otherwise) { //TUNE
 /* A node whose items lie in shared memory: an array, or an output's take. */
 typedef struct stage {
     sw_node *node;
-    int sequence;
-    bool is_shared;             /* An output has taken this input's memory. */
+    int sequence, rows;
+    bool is_replaced;
     const struct stage *memory; /* The stage whose memory it uses, perhaps itself. */
     struct stage *next;
 } stage;
@@ -30,103 +30,122 @@ typedef struct stage {
 typedef struct {
     sw_arena *arena;
     stage *first, **end;
-    int64_t item_bytes; /* In all stages together. */
-    int64_t largest, largest_value, lowest_bit, highest_low_bit;
+    int64_t largest_value;
+    /* Of the stages that hold a whole tile. */
+    int64_t item_bytes, largest, lowest_bit, highest_low_bit;
 } stage_list;
 
-static void add_stage(stage_list *list, sw_node *node, int sequence, unsigned replaces) {
+static void add_stage(stage_list *list, sw_node *node, const sw_tiled *sequence, int index) {
     stage *added = sw_arena_take(list->arena, sizeof *added);
     if (!added) return;
     int64_t size = node->type->size;
-    *added = (stage){node, sequence, false, added, NULL};
+    *added = (stage){node, index, sequence->rows, false, added, NULL};
     for (stage *other = list->first; other && added->memory == added; other = other->next)
-        if (replaces >> other->sequence & 1 && !other->is_shared && other->node->type->size == size) {
-            other->is_shared = true;
-            added->memory = other;
+        if (sequence->replaces >> other->sequence & 1 && !other->is_replaced &&
+            other->node->type->size == size) {
+            other->is_replaced = true;
+            added->memory = other->memory;
         }
     *list->end = added;
     list->end = &added->next;
+    list->largest_value = sw_max(list->largest_value, sw_max(size, node->type->native->size));
+    if (added->rows) return;
     if (added->memory == added) list->item_bytes += size;
+    if (!node->iter && !sequence->replaces) return; /* A spare stage that is not read in runs. */
     list->largest = sw_max(list->largest, size);
-    list->largest_value = sw_max(list->largest_value, node->type->native->size);
     list->lowest_bit = sw_min(list->lowest_bit, sw_low_bit(size));
     list->highest_low_bit = sw_max(list->highest_low_bit, sw_low_bit(size));
 }
 
-static void add_stages(stage_list *list, sw_node *node, int sequence, unsigned replaces) {
+static void add_stages(stage_list *list, sw_node *node, const sw_tiled *sequence, int index) {
     bool written = node->use & SW_WRITTEN;
     if (written ? sw_is_void(node) : node->is_unused) return;
     if (node->kind == SW_ITER_ARRAY || (written && node->kind == SW_ITER_TAKE))
-        add_stage(list, node, sequence, replaces);
+        add_stage(list, node, sequence, index);
     else
-        for (int i = 0; i < node->part_count; i++) add_stages(list, node->parts[i], sequence, replaces);
+        for (int i = 0; i < node->part_count; i++) add_stages(list, node->parts[i], sequence, index);
 }
 
+typedef struct {
+    int64_t threads, items; /* Items are each thread's. */
+} tile_shape;
+
 /* Places the stages from `start` on, and returns where they end. */
-static int64_t place_stages(const stage_list *list, int64_t tile_items, int64_t start) {
+static int64_t place_stages(const stage_list *list, tile_shape shape, int64_t start) {
     for (const stage *at = list->first; at; at = at->next) {
+        int64_t bytes = shape.threads * (at->rows ? at->rows : shape.items) * at->node->type->size;
         at->node->stage = at->memory == at ? start : at->memory->node->stage;
-        if (at->memory == at) start += sw_round_up(tile_items * at->node->type->size + VECTOR, 128);
+        if (at->memory == at) start += sw_round_up(bytes + VECTOR, 128);
     }
     return start;
 }
 
 /* Runs fill whole words if registers allow, and whole vectors if that keeps them short. */
-static int64_t choose_run(const stage_list *sizes) {
-    int64_t run = 1;
-    while (run * sizes->lowest_bit < 4 && 2 * run * sizes->largest <= SW_REGISTER_BYTES) run *= 2;
-    while (sizes->largest && run * sizes->highest_low_bit < VECTOR && 2 * run * sizes->largest <= 64)
-        run *= 2;
+static int64_t choose_run(const stage_list *stages) {
+    int64_t run = 1, largest = stages->largest;
+    while (run * stages->lowest_bit < 4 && 2 * run * largest <= SW_REGISTER_BYTES) run *= 2;
+    while (largest && run * stages->highest_low_bit < VECTOR && 2 * run * largest <= 64) run *= 2;
     return run;
 }
 
-bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
-                    const sw_tiled *sequences, int count, int64_t folded_bytes,
-                    sw_recipe *recipe) {
-    const sw_limits *limits = call->limits;
-    stage_list sizes = {.arena = e->arena, .end = &sizes.first, .lowest_bit = VECTOR, .highest_low_bit = 1};
-    for (int i = 0; i < count; i++) add_stages(&sizes, sequences[i].node, i, sequences[i].replaces);
-    int64_t largest = sw_max(sw_max(sizes.largest, sizes.largest_value), folded_bytes);
-    if (!e->for_gpu || largest > SW_REGISTER_BYTES) return false;
+/* The most threads that leave each enough items and still fill most of the budget. A thread has an
+ * odd number of runs, which puts its neighbours in other banks. */
+static tile_shape choose_shape(const stage_list *stages, const sw_tile_style *style, int64_t run,
+                               int64_t budget) {
+    int64_t most_items = style->most_items ? style->most_items : stages->item_bytes ? 256 : 63;
+    tile_shape best = {WARP, run};
+    for (int64_t threads = tuned("T_THREADS", MOST_THREADS); threads > WARP; threads -= WARP) {
+        tile_shape shape = {threads, -run};
+        while (shape.items + 2 * run <= most_items &&
+               place_stages(stages, (tile_shape){threads, shape.items + 2 * run}, 0) <= budget)
+            shape.items += 2 * run;
+        if (threads > MOST_THREADS / 2 && shape.items < style->fewest_items) continue;
+        if (7 * shape.threads * shape.items > 8 * best.threads * best.items) best = shape;
+    }
+    return best;
+}
 
-    /* An odd number of runs puts neighbouring threads in different banks. */
-    int64_t run = tuned("T_RUN", choose_run(&sizes)), threads = MOST_THREADS;
-    int64_t budget = limits->shared_per_multiprocessor / tuned("T_BLOCKS", style->blocks_per_multiprocessor) -
-                     RESERVED_PER_BLOCK;
-    int64_t first_stage =
-        sw_round_up(VECTOR + 2 * MOST_THREADS / WARP * folded_bytes, 128);
-    int64_t items = (budget - first_stage - 256) / (sizes.item_bytes ? sizes.item_bytes : 4);
-    while (threads > WARP && items < threads * sw_max(run, threads > 128 ? style->fewest_items : 1))
-        threads /= 2;
-    threads = tuned("T_THREADS", threads);
-    if (style->most_items) items = sw_min(items, threads * style->most_items);
-    int64_t runs = (sw_max(items / (threads * run), 1) - 1) | 1;
-    runs = tuned("T_RUNS", runs);
-    if (call->small_tiles) threads = sw_min(threads, 64), runs = run > 1 ? 1 : sw_min(runs, 3);
-    int64_t tile_items = threads * run * runs, tree_bits = call->small_tiles ? 2 : 5;
-    int64_t shared_bytes = place_stages(&sizes, tile_items, first_stage);
+bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
+                    const sw_tiled *sequences, int count, int64_t folded_bytes, sw_recipe *recipe) {
+    const sw_limits *limits = call->limits;
+    stage_list stages = {
+        .arena = e->arena, .end = &stages.first, .lowest_bit = VECTOR, .highest_low_bit = 1};
+    for (int i = 0; i < count; i++)
+        if (sequences[i].node) add_stages(&stages, sequences[i].node, &sequences[i], i);
+    if (!e->for_gpu || sw_max(stages.largest_value, folded_bytes) > SW_REGISTER_BYTES) return false;
+
+    int64_t run = choose_run(&stages), tree_bits = call->small_tiles ? 2 : 5;
+    int64_t first_stage = sw_round_up(2 * VECTOR + 2 * MOST_THREADS / WARP * folded_bytes, 128);
+    int64_t share = limits->shared_per_multiprocessor / tuned("T_BLOCKS", style->blocks_per_multiprocessor);
+    tile_shape shape = choose_shape(&stages, style, run, share - RESERVED_PER_BLOCK - first_stage);
+    if (call->small_tiles) shape = (tile_shape){2 * (int64_t)WARP, run > 1 ? run : 3};
+    int64_t shared_bytes = place_stages(&stages, shape, first_stage);
     if (shared_bytes > limits->shared_per_block) return false;
 
-    recipe->threads = (int)threads;
+    int64_t tree_leaves = 1 << TREE_LEVELS * tree_bits;
+    int64_t resident = limits->shared_per_multiprocessor / (shared_bytes + RESERVED_PER_BLOCK);
+    resident = sw_max(1, sw_min(resident, THREADS_PER_MULTIPROCESSOR / shape.threads));
+    recipe->threads = (int)shape.threads;
     recipe->shared_bytes = (int)shared_bytes;
-    recipe->group_items = tile_items;
+    recipe->group_items = shape.threads * shape.items;
     recipe->run = run;
     recipe->fan_in = 1 << tree_bits;
-    recipe->spread = sw_min(limits->multiprocessors, 1 << TREE_LEVELS * tree_bits);
-    recipe->accumulator_bytes = folded_bytes;
-    recipe->launch_groups = MOST_LAUNCH_ITEMS / tile_items;
+    recipe->spread = sw_min(limits->multiprocessors, tree_leaves);
+    recipe->resident_groups = call->small_tiles ? 2 : limits->multiprocessors * resident;
+    recipe->accumulator_bytes = recipe->carry_bytes = folded_bytes;
+    recipe->launch_groups = MOST_LAUNCH_ITEMS / recipe->group_items;
     if (call->small_tiles || style->looks_back)
-        recipe->launch_groups = sw_min(recipe->launch_groups, 1 << TREE_LEVELS * tree_bits);
-    recipe->resident_groups = call->small_tiles ? 2 :
-        limits->multiprocessors *
-        sw_min(THREADS_PER_MULTIPROCESSOR / threads,
-               sw_max(1, limits->shared_per_multiprocessor / (shared_bytes + RESERVED_PER_BLOCK)));
-    sw_emit_define(e, "SW_THREADS", threads);
+        recipe->launch_groups = sw_min(recipe->launch_groups, tree_leaves);
+
+    /* Further ahead than a twelfth of the L2 cache, tiles are evicted before their blocks start. */
+    int64_t ahead_bytes = style->looks_back ? tuned("T_AHEAD", limits->l2_bytes / 12) : 0;
+    sw_emit_define(e, "SW_THREADS", shape.threads);
+    sw_emit_define(e, "SW_THREAD_ITEMS", shape.items);
     sw_emit_define(e, "SW_RUN", run);
-    sw_emit_define(e, "SW_FAN_IN", call->small_tiles ? 4 : threads);
     sw_emit_define(e, "SW_FIRST_STAGE", first_stage);
     sw_emit_define(e, "SW_TREE_BITS", tree_bits);
-    sw_emit_define(e, "SW_AHEAD", tuned("T_AHEAD", style->looks_back ? 4096 : 0) * 1024 / shared_bytes);
+    sw_emit_define(e, "SW_FAN_IN", call->small_tiles ? recipe->fan_in : shape.threads);
+    sw_emit_define(e, "SW_AHEAD", ahead_bytes / shared_bytes);
     sw_emit_file(e, "cuda/tile.cuh");
     return true;
 }
@@ -144,7 +163,7 @@ static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
 void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
     const sw_recipe *recipe = plan->recipe;
     int64_t most_items = recipe->launch_groups * recipe->group_items;
-    int64_t carry_bytes = plan->count > most_items ? recipe->accumulator_bytes : 0;
+    int64_t carry_bytes = plan->count > most_items ? recipe->carry_bytes : 0;
     /* A message on the board takes 16 bytes for each 8 of its value. */
     int64_t message_bytes = VECTOR * sw_ceil_div(recipe->accumulator_bytes, 8);
     void *carries[] = {sw_plan_scratch(plan, carry_bytes), sw_plan_scratch(plan, carry_bytes)};

@@ -10,13 +10,19 @@ typedef struct {
     bool looks_back;               /* Its blocks use kernels/cuda/block_tree.cuh. */
 } sw_tile_style;
 
-/* A typed sequence that goes through shared memory. Inputs come before outputs. */
+/* A typed sequence that goes through shared memory. */
 typedef struct {
     sw_node *node;
-    /* For an output, a bit for each input, by its place in the list, that the kernel has done with
-     * wherever it writes this output. The output takes their stages where the sizes match. */
+    /* A bit for each earlier sequence, by its place in the list, that the kernel has done with
+     * wherever it writes this one. It takes their stages where the sizes match. */
     unsigned replaces;
+    int rows; /* If not 0, its stages hold only this many items for each thread. */
 } sw_tiled;
+
+/* Stands for a stage that a kernel has for its own use. */
+static inline sw_node sw_spare_stage(const sw_type *item) {
+    return (sw_node){.kind = SW_ITER_ARRAY, .type = item};
+}
 
 /* Shapes a tile, and writes what kernels/cuda/tile.cuh needs. False, with nothing done, if the
  * records are too large or this is the CPU. The shape depends on types and the device alone.

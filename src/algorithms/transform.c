@@ -6,6 +6,7 @@
 typedef struct {
     sw_call call;
     sw_node *x, *out;
+    bool is_transform;
 } copy_call;
 
 static void plan_tasks(sw_plan *plan) {
@@ -20,12 +21,12 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     copy_call *copy = (copy_call *)call;
     SW_TRY(sw_type_input(e->arena, copy->x, sw_stored_type(e->arena, copy->out)));
     SW_TRY(sw_type_output(e->arena, copy->out, copy->x->type));
-    sw_mark_unused(copy->x, copy->out);
+    if (!copy->is_transform || !copy->x->op->updates) sw_mark_unused(copy->x, copy->out);
     if (copy->x->is_unused) {
         recipe->family = &sw_idle_family;
         return SW_OK;
     }
-    const sw_tiled sequences[] = {{copy->x, 0}, {copy->out, 1}};
+    const sw_tiled sequences[] = {{.node = copy->x}, {.node = copy->out, .replaces = 1}};
     bool tiled = sw_shape_tiles(call, e, &style, sequences, 2, 0, recipe);
     if (!tiled) sw_shape_tasks(call, e, 0, recipe);
     recipe->family = tiled ? &tiles : &tasks;
@@ -49,20 +50,22 @@ static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *
                        sw_describe_shape(&wanted).text, sw_describe_shape(&given).text);
     sw_binder *binder = &copy->call.binder;
     copy->call.count = wanted.count;
+    sw_buffer_word(&binder->key, copy->is_transform);
     SW_TRY(sw_bind(binder, "x", x, &wanted, SW_IN_ORDER | SW_IN_PLACE, &copy->x));
     SW_TRY(sw_bind(binder, "out", out, &wanted, SW_IN_ORDER | SW_IN_PLACE | SW_WRITTEN, &copy->out));
     return sw_call_run(&copy->call, compose);
 }
 
-static sw_status copy_as(const char *name, sw_queue queue, const sw_iter *x, const sw_iter *out) {
+static sw_status run(bool is_transform, sw_queue queue, const sw_iter *x, const sw_iter *out) {
     copy_call copy;
-    sw_call_begin(&copy.call, name, queue);
+    copy.is_transform = is_transform;
+    sw_call_begin(&copy.call, is_transform ? "transform" : "copy", queue);
     return sw_call_end(&copy.call, bind_and_run(&copy, x, out));
 }
 
-sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) { return copy_as("copy", queue, &x, &out); }
+sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) { return run(false, queue, &x, &out); }
 
 sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out, sw_op op) {
     sw_iter mapped = sw_map(&op, xs, count);
-    return copy_as("transform", queue, &mapped, &out);
+    return run(true, queue, &mapped, &out);
 }

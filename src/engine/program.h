@@ -23,7 +23,8 @@ typedef struct {
     int64_t launch_groups;     /* The most tiles in one launch. */
     int64_t resident_groups;   /* How many blocks the device runs at once. */
     int64_t fan_in;            /* Of the tree over tiles or tasks. */
-    int64_t accumulator_bytes;
+    int64_t accumulator_bytes; /* Of a partial result. */
+    int64_t carry_bytes;       /* Of what a launch leaves to the next. */
 } sw_recipe;
 
 typedef struct sw_program {

@@ -113,14 +113,8 @@ const sw_type *sw_stored_type(sw_arena *arena, const sw_node *output) {
     }
 }
 
-bool sw_has_updates(const sw_node *node) {
-    bool found = (node->op && node->op->updates) || (node->source && sw_has_updates(node->source));
-    for (int i = 0; i < node->part_count; i++) found |= sw_has_updates(node->parts[i]);
-    return found;
-}
-
 bool sw_is_void(const sw_node *output) {
-    if (output->kind == SW_ITER_ARRAY || sw_has_updates(output)) return false;
+    if (output->kind == SW_ITER_ARRAY) return false;
     if (output->source) return sw_is_void(output->source);
     for (int i = 0; i < output->part_count; i++)
         if (!sw_is_void(output->parts[i])) return false;
@@ -128,7 +122,7 @@ bool sw_is_void(const sw_node *output) {
 }
 
 void sw_mark_unused(sw_node *input, const sw_node *output) {
-    if (sw_is_void(output) && !sw_has_updates(input))
+    if (sw_is_void(output))
         input->is_unused = true;
     else if (output->source)
         sw_mark_unused(input, output->source);

@@ -13,8 +13,6 @@ sw_status sw_type_output(sw_arena *arena, sw_node *node, const sw_type *given);
 /* The type that an output stores, or NULL if that depends on what it gets. */
 const sw_type *sw_stored_type(sw_arena *arena, const sw_node *output);
 
-/* Whether using the sequence updates a captured array. */
-bool sw_has_updates(const sw_node *node);
 /* Whether writing to the output has no effect. */
 bool sw_is_void(const sw_node *output);
 /* Marks what need not be read, given that items go from `input` to `output` field by field. */

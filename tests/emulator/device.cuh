@@ -105,6 +105,8 @@ static inline T atomicCAS(T *at, Expected expected, Value value) {
 // ---- Bits ----
 
 static inline int __popc(unsigned x) { return __builtin_popcount(x); }
+static inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+static inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 static inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 static inline int __ffs(int x) { return __builtin_ffs(x); }
 static inline float __int_as_float(int x) { return sw_emulator_bits<float>(x); }
