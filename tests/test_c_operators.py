@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from samples import Pixel, assert_same, random_bytes
 
 import swath as sw
+from samples import Pixel, assert_same, random_bytes
 
 
 def test_helpers_macros_tables_and_constructors(backend):

@@ -5,9 +5,9 @@ import stat
 
 import numpy as np
 import pytest
-from processes import run_python
 
 import swath as sw
+from processes import run_python
 
 LOOKALIKES = """
     put = lambda x: sw.asarray(x, device=os.environ["DEVICE"])

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from processes import run_python
-from samples import Pixel
 
 import swath as sw
+from processes import run_python
+from samples import Pixel
 
 BAD_CALLS = {
     "short": (lambda x, out: sw.scan(x, sw.add, out=out), ValueError, "expected 5 items, got 3"),

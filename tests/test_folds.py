@@ -4,6 +4,8 @@ import operator
 
 import numpy as np
 import pytest
+
+import swath as sw
 from samples import (
     Affine,
     Pixel,
@@ -16,8 +18,6 @@ from samples import (
     rng,
     scan_affine,
 )
-
-import swath as sw
 
 AFFINE_TILE = 128
 
@@ -71,10 +71,10 @@ def test_scan_at_every_edge(backend, init, exclusive, reverse):
 
 
 def test_folds_at_the_edges_of_full_size_tiles(backend):
-    """Tiles are 256 threads of an odd number of runs, so some of these lengths are their edges."""
-    maps = random_affine(1 << (18 if backend.is_emulated else 23))
+    """Tiles are whole warps of an odd number of runs, so some of these lengths are their edges."""
+    maps = random_affine(1 << (18 if backend.is_emulated else 24))
     expected, items = scan_affine(maps), backend.put(maps)
-    edges = [512 * runs * tiles for runs in (7, 9, 11, 13) for tiles in (1, 32, 33, 1024)]
+    edges = [tile * count for tile in (512 * 13, 768 * 11) for count in (1, 132, 385, 1024)]
     for length in [len(maps), *(n + d for n in edges for d in (-1, 0, 1) if n < len(maps))]:
         part = items if length == len(maps) else backend.put(maps[:length])
         assert backend.get(sw.reduce(part, compose)) == expected[length - 1], length
@@ -86,8 +86,10 @@ def test_folds_at_the_edges_of_full_size_tiles(backend):
 def test_records_of_any_size(backend, size):
     word = "u4" if size % 4 == 0 else "u1"
     dtype = np.dtype([("v", word, (size // np.dtype(word).itemsize,))])
-    reverse = sw.c_op("T flip(T x) { T y; int n = sizeof x.v / sizeof *x.v;"
-                      " for (int i = 0; i < n; i++) y.v[i] = x.v[n - 1 - i]; return y; }")
+    reverse = sw.c_op(
+        "T flip(T x) { T y; int n = sizeof x.v / sizeof *x.v;"
+        " for (int i = 0; i < n; i++) y.v[i] = x.v[n - 1 - i]; return y; }"
+    )
     tile = 64 * {1: 16, 2: 8, 3: 16, 5: 8, 12: 4, 17: 4}.get(size, 3)
     for length in edge_lengths(tile, 6000 if size < 256 else 300):
         records = random_bytes(length, dtype, length)
@@ -164,7 +166,12 @@ def test_floats_repeat_bit_for_bit(backend, option):
     values = rng().standard_normal(1 << (17 if backend.is_emulated else 22), "f4")
     wide = np.zeros((len(values), 3), "f4")
     wide[:, 1] = values
-    layouts = [values, np.concatenate([values[:1], values])[1:], wide[:, 1], values[::-1].copy()[::-1]]
+    layouts = [
+        values,
+        np.concatenate([values[:1], values])[1:],
+        wide[:, 1],
+        values[::-1].copy()[::-1],
+    ]
     layouts = [backend.put(layout) for layout in layouts]
     seen = set()
     for turn in range(4 if backend.is_emulated else 100):
@@ -237,7 +244,9 @@ def test_random_records_on_the_cpu(seed):
     random = rng(seed)
     kinds = random.choice(["i1", "u2", "i4", "i8", "f4", "f8"], 1 + seed % 2 * 2)
     fields = [(f"a{i}", random.choice(kinds)) for i in range(random.integers(1, 13))]
-    dtype = np.dtype([(f"a{i}", "i8") for i in range(9)] if seed == 0 else fields, align=seed % 3 > 0)
+    dtype = np.dtype(
+        [(f"a{i}", "i8") for i in range(9)] if seed == 0 else fields, align=seed % 3 > 0
+    )
     op, ufunc = [(sw.add, np.add), (sw.maximum, np.maximum)][seed % 4 == 3]
     for length in (5, 77, 20000):
         records = np.zeros(length, dtype)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from samples import assert_same, random_bytes, rng
 
 import swath as sw
+from samples import assert_same, random_bytes, rng
 
 PADDED = np.dtype({"names": ["a", "b"], "formats": ["i4", "f4"], "offsets": [0, 8], "itemsize": 16})
 PACKED = np.dtype([("t", "u1"), ("p", [("v", "f8", (2,))])])

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from samples import Pixel, assert_same, greener, random_bytes
 
 import swath as sw
+from samples import Pixel, assert_same, greener, random_bytes
 
 SPIN = 'extern "C" __global__ void spin(long long n) { for (n += clock64(); clock64() < n;) {} }'
 

@@ -4,9 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from samples import Pixel, assert_same
 
 import swath as sw
+from samples import Pixel, assert_same
 
 
 def test_annotations_of_every_kind():
@@ -56,7 +56,12 @@ def test_arrays_go_to_a_device_and_back(backend):
     host = np.arange(24, dtype=np.int32).reshape(2, 4, 3)
     array = sw.asarray(host, device=backend.device)
     pixels = array.view(Pixel).reshape(-1)
-    assert (pixels.shape, pixels.strides, pixels.dtype, len(pixels)) == ((8,), (12,), Pixel.dtype, 8)
+    assert (pixels.shape, pixels.strides, pixels.dtype, len(pixels)) == (
+        (8,),
+        (12,),
+        Pixel.dtype,
+        8,
+    )
     assert sw.asarray(array) is array
     assert_same(np.asarray(sw.asarray(pixels, device="cpu")), host.view(Pixel.dtype).ravel())
     assert_same(sw.asarray(backend.put(host.T)).reshape(-1).get(), host.T.ravel())

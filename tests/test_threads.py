@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from processes import run_python
 
 import swath as sw
+from processes import run_python
 
 
 def test_eight_threads_from_a_cold_cache(backend, tmp_path):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from samples import Pixel, assert_same, edge_lengths, random_bytes, rng
 
 import swath as sw
+from samples import Pixel, assert_same, edge_lengths, random_bytes, rng
 
 RGB = np.dtype([("r", "u1"), ("g", "u1"), ("b", "u1")])
 
@@ -70,7 +70,9 @@ def test_extremes_by_key(backend):
     indices = range(len(flat))
     assert backend.get(sw.argmax(items, key="g")) == pixels["g"].argmax()
     assert backend.get(sw.argmin(items)) == min(indices, key=flat.__getitem__)
-    assert backend.get(sw.argmax(items, key=["b", "r"])) == max(indices, key=lambda i: flat[i][::-2])
+    assert backend.get(sw.argmax(items, key=["b", "r"])) == max(
+        indices, key=lambda i: flat[i][::-2]
+    )
     closest = sw.argmin(items, key=lambda p: (abs(p.r - 3), -p.g))
     assert backend.get(closest) == min(indices, key=lambda i: (abs(flat[i][0] - 3), -flat[i][1]))
 

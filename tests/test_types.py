@@ -5,12 +5,12 @@ import itertools
 import ml_dtypes
 import numpy as np
 import pytest
-from samples import Pixel, assert_same, rng
 
 import swath as sw
+from samples import Pixel, assert_same, rng
 from swath._dtypes import promoted
 
-NUMBERS = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]
+NUMBERS = [np.dtype(code) for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]]
 
 
 def test_promotion_is_numpys():

@@ -107,7 +107,8 @@ inline const sw_type *sw_record_from(size_t size, std::initializer_list<sw_field
 
 /* ---- Sequences ----
  * A sequence is an array, or a lazy description that fuses into the algorithm's kernel. They nest
- * freely, and serve as any argument. A lazy one points to its parts, which must outlive the call. */
+ * freely, and serve as any argument. A lazy one points to its parts, which must outlive the call.
+ */
 
 typedef struct sw_op sw_op;
 
@@ -130,8 +131,8 @@ enum {
     SW_READ_ONLY = 1,    /* Refuse it as an output. */
     SW_OWNS_PADDING = 2, /* Bytes between fields may be zeroed, which makes stores faster. */
     SW_ON_QUEUE = 4,     /* It is known to be on the queue's device: skip that check. */
-    SW_STREAMING = 8,    /* A hint that it is read once, and should not push other data from caches. */
-    SW_UPDATED = 16,     /* It is a capture that the operator changes with sw_atomic_add. */
+    SW_STREAMING = 8, /* A hint that it is read once, and should not push other data from caches. */
+    SW_UPDATED = 16,  /* It is a capture that the operator changes with sw_atomic_add. */
 };
 
 /* Make one with the functions below, then add flags. A zeroed one means "not given". */
@@ -175,9 +176,9 @@ SW_API sw_iter sw_map(const sw_op *op, const sw_iter *xs, int count);
 /* Inputs or outputs. */
 /* Records of the parts' items. `names` may be NULL for f0, f1, ... */
 SW_API sw_iter sw_zip(const sw_iter *xs, int count, const char *const *names);
-/* x[indices[i]], with `x` taken flat. A negative index counts from the end. One that is out of range
- * reads zeros or writes nothing, and is reported as sw_synchronize() says. An output's indices must
- * differ from each other. */
+/* x[indices[i]], with `x` taken flat. A negative index counts from the end. One that is out of
+ * range reads zeros or writes nothing, and is reported as sw_synchronize() says. An output's
+ * indices must differ from each other. */
 SW_API sw_iter sw_take(const sw_iter *x, const sw_iter *indices);
 SW_API sw_iter sw_reverse(const sw_iter *x);
 
@@ -210,7 +211,8 @@ typedef struct sw_named_type {
 struct sw_op {
     sw_op_kind kind;
     const char *source;
-    /* Values and sequences for the parameters that follow the operands. New ones compile nothing. */
+    /* Values and sequences for the parameters that follow the operands. New ones compile nothing.
+     */
     const sw_iter *captures;
     int capture_count;
     /* Record types that the source names and that its signature does not bind. */
@@ -247,8 +249,8 @@ enum { SW_CPU = -1 };
 /* Where a call runs. CPU calls have ended when they return. GPU calls are queued on the stream:
  * keep their arrays alive until it gets there. */
 typedef struct sw_queue {
-    int device;   /* SW_CPU, or a CUDA ordinal. */
-    void *stream; /* A CUstream or cudaStream_t of the device's primary context. */
+    int device;                    /* SW_CPU, or a CUDA ordinal. */
+    void *stream;                  /* A CUstream or cudaStream_t of the device's primary context. */
     const sw_allocator *allocator; /* Optional. */
     sw_scratch *scratch;           /* Optional. */
 } sw_queue;

@@ -45,7 +45,8 @@ typedef struct {
 #define SW_HAS_NAN(z) ((z).real != (z).real || (z).imag != (z).imag)
 #define SW_COMPLEX_SUM(Type, a, b) sw_make(Type, (a).real + (b).real, (a).imag + (b).imag)
 #define SW_COMPLEX_PRODUCT(Type, a, b)                                                             \
-    sw_make(Type, (a).real * (b).real - (a).imag * (b).imag, (a).real * (b).imag + (a).imag * (b).real)
+    sw_make(Type, (a).real *(b).real - (a).imag * (b).imag,                                        \
+            (a).real * (b).imag + (a).imag * (b).real)
 
 /* The memory at an address that came as a number. __cvta_global_to_generic() would say the same to
  * the compiler, but sends NVRTC 13.0 into an endless loop. */

@@ -74,7 +74,8 @@ SW_FUNCTION void end_launch(const sw_step *step, const int64_t *w, SW_IN(progres
         }
         return;
     }
-    for (int way = 0; way < SW_WAYS; way++) counts_put(w, way, place_in_way(earlier, total, way, end));
+    for (int way = 0; way < SW_WAYS; way++)
+        counts_put(w, way, place_in_way(earlier, total, way, end));
 #if SW_SINK == SW_REDUCES_RUNS
     const int64_t runs = place_in_way(earlier, total, 0, end);
     if (runs > 0 && runs <= SW_ROOM_OF_OUT) out_put(w, runs - 1, total.value);

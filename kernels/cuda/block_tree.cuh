@@ -66,7 +66,8 @@ template <class T, int THREADS, class Op> class BlockTree {
     }
 
     static SW_DEVICE unsigned first_elder(int group) {
-        return is_flat() ? ((blockIdx.x >> BITS) - group) << BITS : slot_at(group) - elders_in(group);
+        return is_flat() ? ((blockIdx.x >> BITS) - group) << BITS
+                         : slot_at(group) - elders_in(group);
     }
 
     static SW_DEVICE unsigned slot_at(int level) {

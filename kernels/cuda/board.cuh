@@ -14,8 +14,8 @@ template <class T> struct Board {
     unsigned slots, tag;
 
     SW_DEVICE explicit Board(const sw_step &step)
-        : pairs(static_cast<swath::WordPair *>(step.board)), slots(SW_BOARD_SLOTS(gridDim.x, 1 << SW_TREE_BITS)),
-          tag(step.tag) {}
+        : pairs(static_cast<swath::WordPair *>(step.board)),
+          slots(SW_BOARD_SLOTS(gridDim.x, 1 << SW_TREE_BITS)), tag(step.tag) {}
 
     SW_DEVICE void publish(unsigned slot, const T &value) const {
         unsigned words[2 * PAIRS] = {};

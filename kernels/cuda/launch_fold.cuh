@@ -12,8 +12,8 @@ template <class T, class Op> struct LaunchShared {
 
 SW_DEVICE bool starts_launch() { return blockIdx.x == 0 && threadIdx.x == 0; }
 
-// The single pass of every scan-like kernel. The block's first `valid` threads each hold the fold of
-// their own items. seed() gives what precedes the launch, and counts as part of the first block.
+// The single pass of every scan-like kernel. The block's first `valid` threads each hold the fold
+// of their own items. seed() gives what precedes the launch, and counts as part of the first block.
 // Constructing is a block barrier, and publishes the block's total. Work done between that and
 // before_in_launch() hides the wait for other blocks.
 template <class T, class Op> class LaunchScan {
@@ -48,8 +48,8 @@ template <class T, class Op> class LaunchScan {
 };
 
 // Thread 0 holds its block's fold in `total`. True in the one thread that ends with the fold of all
-// blocks there. In a tree whose nodes are as wide as a block, each last child gathers its elders, so
-// most launches need one level and most blocks wait for nothing.
+// blocks there. In a tree whose nodes are as wide as a block, each last child gathers its elders,
+// so most launches need one level and most blocks wait for nothing.
 template <class T, class Op>
 SW_DEVICE bool fold_all(LaunchShared<T, Op> &shared, const sw_step &step, T &total, Op op) {
     const Board<T> board(step);

@@ -1,6 +1,6 @@
 // Each thread marks the ways of its own keys in bit masks. While the block waits to learn what came
-// before it, it lists the marked items, way after way. Then neighbouring threads store neighbours on
-// that list, so the cost of storing follows what is kept.
+// before it, it lists the marked items, way after way. Then neighbouring threads store neighbours
+// on that list, so the cost of storing follows what is kept.
 #include "common/sift.h"
 #include "cuda/launch_fold.cuh"
 
@@ -14,7 +14,9 @@ SW_DEVICE int highest_bit(unsigned long long bits) { return 63 - __clzll((long l
 
 struct Merge {
     const int64_t *w;
-    SW_DEVICE tally_t operator()(const tally_t &a, const tally_t &b) const { return merge(w, a, b); }
+    SW_DEVICE tally_t operator()(const tally_t &a, const tally_t &b) const {
+        return merge(w, a, b);
+    }
 };
 
 struct SiftShared : LaunchShared<tally_t, Merge> {
@@ -64,10 +66,13 @@ struct Totals {
     static constexpr bool WHOLE = true;
     using Arrays = ArrayList<Totals>;
 
-    template <class Run> SW_FUNCTION void put(const int64_t *, Run &run, int j, const acc_t &value) {
+    template <class Run>
+    SW_FUNCTION void put(const int64_t *, Run &run, int j, const acc_t &value) {
         memcpy(item_bytes<Totals>(run, j), &value, SIZE);
     }
-    SW_FUNCTION acc_t &at(int index) { return *reinterpret_cast<acc_t *>(Stage<Totals>::item(index)); }
+    SW_FUNCTION acc_t &at(int index) {
+        return *reinterpret_cast<acc_t *>(Stage<Totals>::item(index));
+    }
 };
 
 // Folds the thread's values, starting anew at each head.
@@ -131,7 +136,8 @@ struct List {
     }
 
     // `in_tile` is the tally of the whole tile, and `before` that of its earlier threads.
-    SW_DEVICE List(const Tile &tile, const Marks &marks, const tally_t &in_tile, const tally_t &before) {
+    SW_DEVICE List(const Tile &tile, const Marks &marks, const tally_t &in_tile,
+                   const tally_t &before) {
         const int first = int(threadIdx.x) * tile.thread_items;
 #pragma unroll
         for (int way = 0; way < SW_WAYS; way++) {
@@ -175,9 +181,12 @@ SW_DEVICE void store_listed(const int64_t *w, const uint16_t *places, int count,
         __syncwarp();
     }
 #else
+    // Each warp takes 32 items from a multiple of 32 on, which are whole lines of an aligned array.
+    const int k = int(threadIdx.x) - int(first % WARP_SIZE);
+    if (k >= 0 && k < count) Output::put(w, first + k, item(places[k]));
 #pragma unroll 4
-    for (int k = int(threadIdx.x); k < count; k += THREADS)
-        Output::put(w, first + k, item(places[k]));
+    for (int later = k + THREADS; later < count; later += THREADS)
+        Output::put(w, first + later, item(places[later]));
 #endif
 }
 
@@ -209,13 +218,15 @@ SW_DEVICE void store_kept(const int64_t *w, const Tile &tile, const List &list,
     if constexpr (SW_WAYS > 1) store_way(part1_listed(), 1, SW_ROOM(1), key);
     if constexpr (SW_WAYS > 2) store_way(part2_listed(), 2, SW_ROOM(2), key);
 #if SW_SINK == SW_KEEPS && SW_HAS_VALUES
-    store_way(out_listed(), 0, SW_ROOM_OF_OUT, [&](int at) { return staged_item<x_tile>(w, tile, at); });
+    store_way(out_listed(), 0, SW_ROOM_OF_OUT,
+              [&](int at) { return staged_item<x_tile>(w, tile, at); });
 #elif SW_SINK == SW_REDUCES_RUNS
     // A head has the total of the run before it, which the very first one lacks.
     const int64_t runs = place_in_way(progress, before, 0, tile.first);
     const int skipped = runs == 0;
-    store_listed<out_listed>(w, List::places() + skipped, list.start[1] - skipped, runs - 1 + skipped,
-                             SW_ROOM_OF_OUT, [](int at) { return Totals::at(at); });
+    store_listed<out_listed>(w, List::places() + skipped, list.start[1] - skipped,
+                             runs - 1 + skipped, SW_ROOM_OF_OUT,
+                             [](int at) { return Totals::at(at); });
 #endif
 }
 
@@ -261,20 +272,20 @@ SW_KERNEL(sift_tiles, THREADS) {
         return before;
     };
 #if SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS
-        stage_every_item(w, tile, heads, finish(), progress().done[0]);
-        store_tile(out_tile::Arrays(), copier, w, tile);
+    stage_every_item(w, tile, heads, finish(), progress().done[0]);
+    store_tile(out_tile::Arrays(), copier, w, tile);
 #else
-        const List list(tile, marks, scan.block_total(),
-                        threadIdx.x ? scan.before_in_block().value : tally_t{});
-        const progress_t earlier = progress();
-        tally_t before = finish();
+    const List list(tile, marks, scan.block_total(),
+                    threadIdx.x ? scan.before_in_block().value : tally_t{});
+    const progress_t earlier = progress();
+    tally_t before = finish();
 #if SW_SINK == SW_REDUCES_RUNS
-        if (heads && (threadIdx.x || tile.first)) complete_first_total(w, tile, heads, before.value);
+    if (heads && (threadIdx.x || tile.first)) complete_first_total(w, tile, heads, before.value);
 #endif
-        for (int way = 0; way < SW_COUNTS; way++)
-            if (threadIdx.x == 0) shared.before_tile[way] = before.count[way];
-        __syncthreads();
-        for (int way = 0; way < SW_COUNTS; way++) before.count[way] = shared.before_tile[way];
-        store_kept(w, tile, list, earlier, before);
+    for (int way = 0; way < SW_COUNTS; way++)
+        if (threadIdx.x == 0) shared.before_tile[way] = before.count[way];
+    __syncthreads();
+    for (int way = 0; way < SW_COUNTS; way++) before.count[way] = shared.before_tile[way];
+    store_kept(w, tile, list, earlier, before);
 #endif
 }

@@ -31,7 +31,8 @@ struct Tile {
     int thread_items;
     float inverse;
 
-    SW_DEVICE Tile(const sw_step &step, int index) : thread_items(step.thread_items), inverse(step.thread_items_inverse) {
+    SW_DEVICE Tile(const sw_step &step, int index)
+        : thread_items(step.thread_items), inverse(step.thread_items_inverse) {
         const int length = THREADS * thread_items, left = int(step.count) - index * length;
         first = step.first + index * length;
         count = left < length ? left : length;
@@ -71,9 +72,12 @@ template <class Array> struct Stage {
 
     static SW_DEVICE void gather(const int64_t *w, const Tile &tile) {
         using Item = Raw<Array::ALIGNMENT>;
-        if constexpr (!BULK) swath::copy_striped<THREADS, Item>(
-            tile.count, [](int at) { return reinterpret_cast<Item *>(item(at)); },
-            [&](int at) { return reinterpret_cast<Item *>(Array::address(w, tile.first + at)); });
+        if constexpr (!BULK)
+            swath::copy_striped<THREADS, Item>(
+                tile.count, [](int at) { return reinterpret_cast<Item *>(item(at)); },
+                [&](int at) {
+                    return reinterpret_cast<Item *>(Array::address(w, tile.first + at));
+                });
     }
 
     // GROUP threads store `count` staged items, from `at` on, as those from `first` on.
@@ -130,8 +134,8 @@ template <class Array> struct Stage {
     }
 };
 
-// A block barrier. A block that takes one tile also has the L2 cache fetch that of the block SW_AHEAD
-// later, so that memory stays busy while blocks wait for each other.
+// A block barrier. A block that takes one tile also has the L2 cache fetch that of the block
+// SW_AHEAD later, so that memory stays busy while blocks wait for each other.
 template <class... Array>
 SW_DEVICE void load_tile(ArrayList<Array...>, Copier &copier, const int64_t *w, const Tile &tile,
                          const sw_step &step) {
@@ -177,9 +181,7 @@ SW_DEVICE uint8_t *item_bytes(ArrayRun<Array, COUNT> &run, int index) {
     return reinterpret_cast<uint8_t *>(run.units) + index * Array::SIZE;
 }
 
-template <int COUNT> struct Length {
-    static constexpr int value = COUNT;
-};
+template <int COUNT> struct Length { static constexpr int value = COUNT; };
 
 // Calls body(at, length) for this thread's items, in order: whole runs, then what is left singly.
 template <class Body> SW_DEVICE void for_runs(const Tile &tile, Body body) {
@@ -205,7 +207,8 @@ SW_DEVICE void visit_runs(const int64_t *w, const Tile &tile, Visit visit) {
     });
 }
 
-template <class Output, class T> SW_DEVICE void stage_item(const int64_t *w, int at, const T &item) {
+template <class Output, class T>
+SW_DEVICE void stage_item(const int64_t *w, int at, const T &item) {
     Run<typename Output::Arrays, 1> run;
     Output::put(w, run, 0, item);
     run.store(at);

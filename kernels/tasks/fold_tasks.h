@@ -4,7 +4,8 @@
 #define combine_partials combine
 #include "tasks/partials.h"
 
-/* Each of these appends as many of the items from `first` to `end` as suits it, and says how many. */
+/* Each of these appends as many of the items from `first` to `end` as suits it, and says how many.
+ */
 #if defined(SW_REPLACES) && !defined(__cplusplus)
 /* The operator keeps its left operand unless the right one replaces it. That is rare, and a whole
  * stretch is tested for it with vectors. */

@@ -1,10 +1,11 @@
-/* The levels of a fixed tree above the chunks of items: SW_FAN_IN partial results fold to one of the
- * next level. The includer defines partial_t and combine_partials(), and after it, finish(), which
- * takes a task's result. */
+/* The levels of a fixed tree above the chunks of items: SW_FAN_IN partial results fold to one of
+ * the next level. The includer defines partial_t and combine_partials(), and after it, finish(),
+ * which takes a task's result. */
 #pragma once
 #include "tasks/task.h"
 
-SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task, const partial_t *total);
+SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task,
+                        const partial_t *total);
 
 SW_TASK(fold_partials) {
     const partial_t *partials = (const partial_t *)step->from;

@@ -3,7 +3,8 @@
 #pragma once
 #include "tasks/partials.h"
 
-SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task, const partial_t *total) {
+SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task,
+                        const partial_t *total) {
     ((partial_t *)step->to)[task] = *total;
 }
 

@@ -44,7 +44,8 @@ SW_TASK(tally_items) {
     if (task == 0) TALLIES[0] = PROGRESS.open;
 }
 
-/* Lists the items that go `way` first, without a branch, since ways are often a matter of chance. */
+/* Lists the items that go `way` first, without a branch, since ways are often a matter of chance.
+ */
 SW_FUNCTION void write_way(const int64_t *w, const uint8_t *ways, int64_t first, int count, int way,
                            int64_t start) {
     uint16_t chosen[SW_CHUNK];

@@ -22,8 +22,8 @@
 /* The local copy shows the compiler that stores cannot change the arguments. */
 #define SW_TASK(name)                                                                              \
     SW_TASK_BODY(name);                                                                            \
-    __attribute__((visibility("default"), flatten)) void name(const sw_launch *shared, int64_t first,       \
-                                                     int64_t end) {                                \
+    __attribute__((visibility("default"), flatten)) void name(const sw_launch *shared,             \
+                                                              int64_t first, int64_t end) {        \
         const sw_launch launch = *shared;                                                          \
         for (int64_t task = first; task < end; task++)                                             \
             name##_task(&launch.step, launch.words, task);                                         \

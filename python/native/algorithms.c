@@ -52,11 +52,13 @@ static sw_status select_masked(sw_queue queue, const argument *a) {
 
 static sw_status partition(sw_queue queue, const argument *a) {
     sw_op predicates[] = {a[3].op, a[4].op};
-    return sw_partition(queue, a[0].iter, a[1].iter.parts, a[2].iter, predicates, a[1].iter.part_count);
+    return sw_partition(queue, a[0].iter, a[1].iter.parts, a[2].iter, predicates,
+                        a[1].iter.part_count);
 }
 
 static sw_status unique_by_key(sw_queue queue, const argument *a) {
-    return sw_unique_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].iter, a[5].optional_op);
+    return sw_unique_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].iter,
+                            a[5].optional_op);
 }
 
 static sw_status run_lengths(sw_queue queue, const argument *a) {
@@ -78,19 +80,29 @@ static sw_status scan_by_key(sw_queue queue, const argument *a) {
     return sw_scan_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].op, a[4].optional_op, &fold);
 }
 
-/* Arguments are: i an input, o an output, I and O tuples of those, p an operator, t a dtype, f a flag. */
+/* Arguments are: i an input, o an output, I and O tuples of those, p an operator, t a dtype, f a
+ * flag. */
 typedef struct {
     const char *name, *arguments;
     sw_status (*run)(sw_queue queue, const argument *arguments);
 } algorithm;
 
 static const algorithm algorithms[] = {
-    {"REDUCE", "iopit", reduce}, {"SCAN", "iopitff", scan},  {"TRANSFORM", "Iop", transform},
-    {"COPY", "io", copy},        {"ARGMIN", "iop", argmin}, {"ARGMAX", "iop", argmax},
-    {"COUNT", "iop", count_items}, {"SELECT", "ipoo", select_items}, {"SELECT_MASKED", "iioo", select_masked},
-    {"PARTITION", "iOopp", partition}, {"UNIQUE_BY_KEY", "iiooop", unique_by_key},
-    {"RUN_LENGTHS", "iooop", run_lengths}, {"RUN_IDS", "iop", run_ids},
-    {"REDUCE_BY_KEY", "iioooppt", reduce_by_key}, {"SCAN_BY_KEY", "iioppitf", scan_by_key},
+    {"REDUCE", "iopit", reduce},
+    {"SCAN", "iopitff", scan},
+    {"TRANSFORM", "Iop", transform},
+    {"COPY", "io", copy},
+    {"ARGMIN", "iop", argmin},
+    {"ARGMAX", "iop", argmax},
+    {"COUNT", "iop", count_items},
+    {"SELECT", "ipoo", select_items},
+    {"SELECT_MASKED", "iioo", select_masked},
+    {"PARTITION", "iOopp", partition},
+    {"UNIQUE_BY_KEY", "iiooop", unique_by_key},
+    {"RUN_LENGTHS", "iooop", run_lengths},
+    {"RUN_IDS", "iop", run_ids},
+    {"REDUCE_BY_KEY", "iioooppt", reduce_by_key},
+    {"SCAN_BY_KEY", "iioppitf", scan_by_key},
 };
 
 PyObject *algorithm_numbers(void) {

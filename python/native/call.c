@@ -180,8 +180,13 @@ static void destroy(PyObject *self) {
 }
 
 static PyMethodDef methods[] = {
-    FAST_ENTRY("input", input), FAST_ENTRY("output", output), {"download", download, METH_O, NULL},  FAST_ENTRY("empty", empty),
-    FAST_ENTRY("run", run_algorithm), {"result", result, METH_O, NULL}, {0},
+    FAST_ENTRY("input", input),
+    FAST_ENTRY("output", output),
+    {"download", download, METH_O, NULL},
+    FAST_ENTRY("empty", empty),
+    FAST_ENTRY("run", run_algorithm),
+    {"result", result, METH_O, NULL},
+    {0},
 };
 
 static PyMemberDef members[] = {{"device", T_INT, offsetof(Call, device), READONLY, NULL},

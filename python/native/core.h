@@ -42,12 +42,18 @@ extern PyMethodDef type_functions[];
 /* ---- view.c ---- */
 
 /* The fields of swath._libraries.Library. */
-enum { LIBRARY_DESCRIBE, LIBRARY_STREAM, LIBRARY_EMPTY, LIBRARY_EXCHANGE, LIBRARY_OWNS_ORDER, LIBRARY_WRITTEN };
+enum {
+    LIBRARY_DESCRIBE,
+    LIBRARY_STREAM,
+    LIBRARY_EMPTY,
+    LIBRARY_EXCHANGE,
+    LIBRARY_OWNS_ORDER,
+    LIBRARY_WRITTEN
+};
 
 /* An array of any library, or a value on the host. */
 typedef struct {
-    PyObject_HEAD
-    sw_iter iter;
+    PyObject_HEAD sw_iter iter;
     int device;
     void *stream; /* That its producer named, if its library has no current one. */
     PyObject *owner, *library, *dtype;
@@ -74,8 +80,7 @@ extern PyMethodDef dlpack_functions[];
 /* ---- operator.c ---- */
 
 typedef struct {
-    PyObject_HEAD
-    sw_op op;
+    PyObject_HEAD sw_op op;
     PyObject *texts;   /* Owns the source and the types' names. */
     PyObject *updated; /* The positions of the captures that it changes. */
 } Operator;
@@ -90,8 +95,7 @@ enum { SOME_GPU = -3 };
 
 /* Where one call runs, which its arrays and options decide. */
 typedef struct {
-    PyObject_HEAD
-    int device; /* SW_ANY_DEVICE until something decides. */
+    PyObject_HEAD int device; /* SW_ANY_DEVICE until something decides. */
     void *stream;
     bool stream_was_given;
     View *first;

@@ -30,7 +30,8 @@ static void *room_in(Lowering *lowering, size_t size) {
 /* The fields of swath._lazy.Node. */
 enum { KIND, DTYPE, SHAPE, PARTS, OP, NAMES, COUNTER, NODE_FIELDS };
 
-static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **numbers, int *count) {
+static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **numbers,
+                          int *count) {
     int64_t *room = room_in(lowering, SW_MAX_DIMS * sizeof *room);
     return (*numbers = room) && (*count = numbers_from(tuple, room)) >= 0;
 }
@@ -84,7 +85,8 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
 }
 
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter) {
-    if (Py_TYPE(sequence) == view_type) return lower_view(lowering, (View *)sequence, written, iter);
+    if (Py_TYPE(sequence) == view_type)
+        return lower_view(lowering, (View *)sequence, written, iter);
     if (!PyTuple_Check(sequence) || PyTuple_Size(sequence) != NODE_FIELDS)
         return PyErr_Format(PyExc_TypeError, "expected a view or a node");
     return lower_node(lowering, sequence, written, iter);
@@ -111,15 +113,17 @@ static bool lower_lazy_capture(Lowering *lowering, PyObject *capture, sw_iter *i
 }
 
 static bool lower_capture(Lowering *lowering, PyObject *capture, bool updated, sw_iter *iter) {
-    PyObject *object = PyArray_IsScalar(capture, Generic) ? (PyObject *)value_of(capture)
-                                                          : view_of(capture);
+    PyObject *object =
+        PyArray_IsScalar(capture, Generic) ? (PyObject *)value_of(capture) : view_of(capture);
     if (!hold(lowering, object)) return false;
     if (object == Py_None) return lower_lazy_capture(lowering, capture, iter);
     View *view = (View *)object;
-    const char *what = updated ? "an array that the operator updates" : "an array that the operator reads";
+    const char *what =
+        updated ? "an array that the operator updates" : "an array that the operator reads";
     if (lowering->call && (updated || view->device >= 0) && !admit(lowering->call, view, what))
         return false;
-    if ((updated && lowering->call && !note_written(view)) || !lower_view(lowering, view, updated, iter))
+    if ((updated && lowering->call && !note_written(view)) ||
+        !lower_view(lowering, view, updated, iter))
         return false;
     if (updated) iter->flags |= SW_UPDATED;
     return true;
@@ -137,7 +141,8 @@ bool lower_op(Lowering *lowering, PyObject *object, sw_op *op) {
         PyObject *position = PyLong_FromLong(i);
         int updated = position ? PySequence_Contains(((Operator *)object)->updated, position) : -1;
         Py_XDECREF(position);
-        if (updated < 0 || !lower_capture(lowering, PyTuple_GetItem(captures, i), updated, &iters[i]))
+        if (updated < 0 ||
+            !lower_capture(lowering, PyTuple_GetItem(captures, i), updated, &iters[i]))
             return false;
     }
     return (op->captures = iters);

@@ -41,7 +41,8 @@ static PyObject *transfer(PyObject *self, PyObject *args) {
     void *to, *from;
     Py_ssize_t bytes;
     int to_host;
-    if (!PyArg_ParseTuple(args, "iKKKnp", &queue.device, &queue.stream, &to, &from, &bytes, &to_host))
+    if (!PyArg_ParseTuple(args, "iKKKnp", &queue.device, &queue.stream, &to, &from, &bytes,
+                          &to_host))
         return NULL;
     PyThreadState *state = PyEval_SaveThread();
     sw_status status = (to_host ? sw_download : sw_upload)(queue, to, from, (size_t)bytes);

@@ -29,8 +29,8 @@ static PyObject *gpu_count(PyObject *self, PyObject *unused) {
 static PyObject *cache_info(PyObject *self, PyObject *unused) {
     (void)self, (void)unused;
     sw_cache_stats cache = sw_cache_info();
-    return Py_BuildValue("lllllN", cache.compiles, cache.disk_hits, cache.loaded, cache.disk_entries,
-                         cache.disk_bytes,
+    return Py_BuildValue("lllllN", cache.compiles, cache.disk_hits, cache.loaded,
+                         cache.disk_entries, cache.disk_bytes,
                          cache.directory ? PyUnicode_DecodeFSDefault(cache.directory)
                                          : Py_NewRef(Py_None));
 }
@@ -64,8 +64,8 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill(PyObject *module) {
-    PyMethodDef *tables[] = {type_functions, view_functions, dlpack_functions, call_functions,
-                             memory_functions, NULL};
+    PyMethodDef *tables[] = {type_functions, view_functions,   dlpack_functions,
+                             call_functions, memory_functions, NULL};
     for (PyMethodDef **table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0) return false;
     PyObject *numbers = algorithm_numbers();

@@ -15,7 +15,9 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords) 
     int kind;
     const char *source;
     PyObject *pairs, *updated;
-    if (!PyArg_ParseTuple(args, "izO!O!", &kind, &source, &PyTuple_Type, &pairs, &PyTuple_Type, &updated)) return NULL;
+    if (!PyArg_ParseTuple(args, "izO!O!", &kind, &source, &PyTuple_Type, &pairs, &PyTuple_Type,
+                          &updated))
+        return NULL;
     Operator *object = PyObject_New(Operator, type);
     if (!object) return NULL;
     int count = (int)PyTuple_Size(pairs);
@@ -39,6 +41,8 @@ static PyObject *updates(PyObject *self, void *unused) {
 }
 
 static PyGetSetDef properties[] = {{"updates", updates, NULL, NULL, NULL}, {0}};
-static PyType_Slot slots[] = {{Py_tp_new, create}, {Py_tp_dealloc, destroy}, {Py_tp_getset, properties}, {0}};
+static PyType_Slot slots[] = {
+    {Py_tp_new, create}, {Py_tp_dealloc, destroy}, {Py_tp_getset, properties}, {0}};
 
-PyType_Spec operator_spec = {"swath._core.Operator", sizeof(Operator), 0, Py_TPFLAGS_DEFAULT, slots};
+PyType_Spec operator_spec = {"swath._core.Operator", sizeof(Operator), 0, Py_TPFLAGS_DEFAULT,
+                             slots};

@@ -56,7 +56,8 @@ int numbers_from(PyObject *sequence, int64_t numbers[SW_MAX_DIMS]) {
         return -1;
     }
     for (Py_ssize_t i = 0; i < count; i++)
-        if ((numbers[i] = PyLong_AsLongLong(PyTuple_GetItem(sequence, i))) == -1 && PyErr_Occurred())
+        if ((numbers[i] = PyLong_AsLongLong(PyTuple_GetItem(sequence, i))) == -1 &&
+            PyErr_Occurred())
             return -1;
     return (int)count;
 }

@@ -106,7 +106,8 @@ static PyObject *result_type(PyObject *self, PyObject *args) {
     int count = (int)PyList_Size(list);
     const sw_type **operands = sw_arena_take(&lowering.arena, (size_t)count * sizeof(void *));
     bool ready = operands ? lower_op(&lowering, object, &op) : PyErr_NoMemory() != NULL;
-    for (int i = 0; ready && i < count; i++) ready = from_handle(PyList_GetItem(list, i), &operands[i]);
+    for (int i = 0; ready && i < count; i++)
+        ready = from_handle(PyList_GetItem(list, i), &operands[i]);
     if (ready) handle = handle_of(sw_result_type(op, operands, count));
     end_lowering(&lowering);
     return handle;

@@ -32,9 +32,9 @@ View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const 
 
 static View *view_of_numpy(PyObject *object, PyObject *library) {
     PyArrayObject *array = (PyArrayObject *)object;
-    View *view = make_view(object, library, PyArray_DATA(array), PyArray_NDIM(array),
-                           PyArray_DIMS(array), PyArray_STRIDES(array),
-                           (PyObject *)PyArray_DESCR(array), SW_CPU);
+    View *view =
+        make_view(object, library, PyArray_DATA(array), PyArray_NDIM(array), PyArray_DIMS(array),
+                  PyArray_STRIDES(array), (PyObject *)PyArray_DESCR(array), SW_CPU);
     if (view && !PyArray_ISWRITEABLE(array)) view->iter.flags |= SW_READ_ONLY;
     return view;
 }

@@ -100,7 +100,9 @@ class Array:
         keys = key if isinstance(key, tuple) else (key,)
         is_field = isinstance(key, str) or (isinstance(key, list) and {*map(type, key)} == {str})
         if not is_field and not all(type(k) in _BASIC or isinstance(k, np.integer) for k in keys):
-            raise TypeError("a sw.Array takes fields, integers and slices; use sw.take or sw.select")
+            raise TypeError(
+                "a sw.Array takes fields, integers and slices; use sw.take or sw.select"
+            )
         key = key if is_field or any(k is ... for k in keys) else (*keys, ...)
         return Array(with_layout(self._view, layout_of(self._view)[key]))
 

@@ -48,7 +48,11 @@ class View:
 class Operator:
     updates: bool
     def __new__(
-        cls, kind: int, source: str | None, types: tuple[tuple[str, np.dtype[Any]], ...], updated: tuple[int, ...]
+        cls,
+        kind: int,
+        source: str | None,
+        types: tuple[tuple[str, np.dtype[Any]], ...],
+        updated: tuple[int, ...],
     ) -> Operator: ...
 
 _Bound = Operator | tuple[Operator, tuple[Any, ...]]
@@ -109,7 +113,9 @@ def member_name(field: str, /) -> str: ...
 
 # Memory
 def allocate(device: int, stream: int, freeing_stream: int, size: int, /) -> tuple[Any, int]: ...
-def transfer(device: int, stream: int, to: int, source: int, size: int, to_host: bool, /) -> None: ...
+def transfer(
+    device: int, stream: int, to: int, source: int, size: int, to_host: bool, /
+) -> None: ...
 def synchronize(device: int, stream: int, everything: bool, /) -> None: ...
 def locate(address: int, /) -> int: ...
 

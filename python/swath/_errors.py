@@ -14,7 +14,15 @@ class BoundsError(IndexError, ValueError):
 
 
 # In the order of sw_status, after SW_OK.
-_BY_STATUS = (TypeError, ValueError, ValueError, BoundsError, MemoryError, CompileError, DeviceError)
+_BY_STATUS = (
+    TypeError,
+    ValueError,
+    ValueError,
+    BoundsError,
+    MemoryError,
+    CompileError,
+    DeviceError,
+)
 
 
 def error_for(status: int, message: str) -> Exception:

@@ -126,8 +126,10 @@ def _describe_cuda_interface(array: Any, library: Library) -> View:
         raise ValueError("the array's __cuda_array_interface__ points to host memory")
     shape, strides = tuple(facts["shape"]), facts.get("strides")
     stream = facts.get("stream") or 0
-    strides = strides and tuple(strides) or None
-    return view_at(array, library, address, shape, strides, dtype, max(device, 0), read_only, stream)
+    strides = (strides and tuple(strides)) or None
+    return view_at(
+        array, library, address, shape, strides, dtype, max(device, 0), read_only, stream
+    )
 
 
 def _describe_dlpack(array: Any, library: Library) -> View:

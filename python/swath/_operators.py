@@ -93,7 +93,9 @@ class CSource:
         if len(updated) < len(updates):
             raise ValueError("c_op: each array in 'updates' must be one of the captures")
         self.compiled = Operator(_SOURCE, source, named, updated)
-        self.captures = tuple(_capture(source, c, i - len(captures)) for i, c in enumerate(captures))
+        self.captures = tuple(
+            _capture(source, c, i - len(captures)) for i, c in enumerate(captures)
+        )
         kinds = ((c.dtype, getattr(c, "device", 0) == _core.ANY_DEVICE) for c in self.captures)
         self.key = (source, named, updated, *kinds)
 
@@ -161,7 +163,9 @@ def specialise(op: Any, operands: tuple[DType, ...], *, associative: bool = Fals
     if isinstance(op, CSource):
         return lambda other: (other.compiled, other.captures)
     translation = translate(op, operands, associative=associative)
-    compiled = Operator(_SOURCE, translation.source, tuple(translation.types.items()), translation.updated)
+    compiled = Operator(
+        _SOURCE, translation.source, tuple(translation.types.items()), translation.updated
+    )
     read_captures = translation.captures
     if read_captures is None:
         return lambda _: compiled

@@ -104,7 +104,9 @@ def fold_plan(op: Any, item: DType, init: "DType | type | None", dtype: Any) -> 
         if wider is not None:
             accumulator = wider
     elif weak and not is_record(result):
-        raise TypeError(f"argument 'init': expected a number for a fold of {result}, got a {weak.__name__}")
+        raise TypeError(
+            f"argument 'init': expected a number for a fold of {result}, got a {weak.__name__}"
+        )
     operands = (native(result),) * 2
     bind = specialise(op, operands, associative=True)
     core_chooses = dtype is None and (builtin or is_record(result))

@@ -249,7 +249,9 @@ def arange(start: Any, stop: Any = None, step: Any = 1, *, dtype: Any = None) ->
         start, stop, step = int(start), int(stop), int(step)
         count = _count(max(0, -((start - stop) // step)))
         limits = np.iinfo(kind)
-        if count and not all(limits.min <= n <= limits.max for n in (start, start + step * (count - 1))):
+        if count and not all(
+            limits.min <= n <= limits.max for n in (start, start + step * (count - 1))
+        ):
             raise ValueError(f"arange: the numbers from {start} to {stop} do not all fit {kind}")
         return Arange(native(kind), start, step, (count,))
     if kind.kind != "f":
@@ -300,7 +302,9 @@ def take(x: Any, indices: Any) -> Lazy:
     """`x[indices]`, with `x` taken flat. As an output, it scatters; the indices must then differ."""
     taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"))
     if (kind := taken.indices.item_type()).kind not in "iu":
-        raise TypeError(f"take: the indices must be integers, got {kind}. For a mask, use sw.select.")
+        raise TypeError(
+            f"take: the indices must be integers, got {kind}. For a mask, use sw.select."
+        )
     return taken
 
 

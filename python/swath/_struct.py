@@ -107,7 +107,7 @@ def record_value(fields: Any, dtype: DType) -> _core.View:
 
 def _field_dtype(name: str, annotation: Any) -> DType:
     try:
-        dtype = (struct(annotation).dtype if isinstance(annotation, dict) else as_dtype(annotation))
+        dtype = struct(annotation).dtype if isinstance(annotation, dict) else as_dtype(annotation)
         handle_of(dtype)
     except TypeError as error:
         raise TypeError(f"field {name!r}: {error}") from None
@@ -142,12 +142,16 @@ def struct(fields: Any, name: str = "Record") -> type[Struct]:
         members["__qualname__"] = fields.__qualname__
         fields = _annotations(fields, dict(sys._getframe(1).f_locals))
     if isinstance(fields, Mapping):
-        dtype = np.dtype([(key, _field_dtype(key, kind)) for key, kind in fields.items()], align=True)
+        dtype = np.dtype(
+            [(key, _field_dtype(key, kind)) for key, kind in fields.items()], align=True
+        )
         nested = {k: v for k, v in fields.items() if isinstance(v, type) and issubclass(v, Struct)}
     else:
         dtype, nested = as_dtype(fields), {}
     if not is_record(dtype):
-        raise TypeError(f"struct: expected an annotated class, a dict or a record dtype, got {dtype}")
+        raise TypeError(
+            f"struct: expected an annotated class, a dict or a record dtype, got {dtype}"
+        )
     handle_of(dtype)
     for field, _, _ in fields_of(dtype):
         if field in members:

@@ -5,7 +5,8 @@ static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, c
                             const sw_iter *out, const sw_op *key) {
     sw_shape shape;
     sw_status status = sw_argument_shape("x", x, &shape);
-    if (status == SW_OK && shape.count == 0) status = sw_fail(SW_ERROR_VALUE, "argument 'x' is empty");
+    if (status == SW_OK && shape.count == 0)
+        status = sw_fail(SW_ERROR_VALUE, "argument 'x' is empty");
     if (status == SW_OK) status = sw_check_holds("out", out, shape.count - 1);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
 

@@ -14,8 +14,10 @@ sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *o
     folding->init_is_identity = needs_init && !options->init.kind;
     if (folding->init_is_identity && !sw_is_arithmetic(op->kind))
         return sw_fail(SW_ERROR_VALUE,
-                       "%s needs 'init', because only add and multiply have an identity", needs_init);
-    if (folding->init_is_identity) options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
+                       "%s needs 'init', because only add and multiply have an identity",
+                       needs_init);
+    if (folding->init_is_identity)
+        options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
     sw_buffer_word(&binder->key, (uintptr_t)options->accumulator << 8 | options->exclusive << 2 |
                                      (options->init.kind != 0) << 1 | folding->init_is_identity);
     if (!options->init.kind) return SW_OK;
@@ -46,10 +48,11 @@ sw_status sw_type_folding(sw_arena *arena, sw_folding *folding) {
     const sw_op *op = folding->op->op;
     sw_strictness strictness = sw_is_logical(op->kind) ? SW_ANY_NUMBER : SW_MAY_NARROW;
     /* Only the caller narrows the items, and does not by giving a record as init. */
-    bool from_init = op->kind == SW_OP_SOURCE && !folding->options.accumulator && !sw_is_number(type);
-    SW_TRY(sw_check_conversion(folding->x->type, type, from_init ? SW_KEEP_VALUE : strictness,
-                               sw_arena_print(arena, "argument '%s', as the accumulator",
-                                              folding->x->argument)));
+    bool from_init =
+        op->kind == SW_OP_SOURCE && !folding->options.accumulator && !sw_is_number(type);
+    SW_TRY(sw_check_conversion(
+        folding->x->type, type, from_init ? SW_KEEP_VALUE : strictness,
+        sw_arena_print(arena, "argument '%s', as the accumulator", folding->x->argument)));
     if (folding->init && !folding->init_is_identity)
         SW_TRY(sw_check_conversion(folding->init->type, type, strictness, "argument 'init'"));
     const sw_typed_op *typed = &folding->op->typed;

@@ -35,8 +35,8 @@ sw_status sw_run_lengths(sw_queue queue, sw_iter x, sw_iter items_out, sw_iter l
     sw_shape shape;
     sw_iter ones = sw_repeat(&one, SW_INT64, sw_shape_of(&x, &shape) == SW_OK ? shape.count : 0);
     sw_op add = sw_builtin(SW_ADD);
-    sw_sift sift =
-        over_runs("run_lengths", SW_REDUCES_RUNS, &x, &ones, &items_out, &lengths_out, &count, equal);
+    sw_sift sift = over_runs("run_lengths", SW_REDUCES_RUNS, &x, &ones, &items_out, &lengths_out,
+                             &count, equal);
     sift.keys_name = "x";
     sift.op = &add;
     return sw_run_sift(queue, &sift);

@@ -15,10 +15,14 @@ static void plan_tasks(sw_plan *plan) {
 }
 
 static const sw_family tiles = {"cuda/scan_tiles.cuh", {"scan_tiles"}, sw_plan_each_tile};
-static const sw_family tasks = {
-    "tasks/scan_tasks.h", {"fold_partials", "scan_partials", "fold_items", "scan_items"}, plan_tasks};
+static const sw_family tasks = {"tasks/scan_tasks.h",
+                                {"fold_partials", "scan_partials", "fold_items", "scan_items"},
+                                plan_tasks};
 static const sw_fold_kind kind = {
-    &tiles, &tasks, {.blocks_per_multiprocessor = 4, .fewest_items = 9, .looks_back = true}, true};
+    &tiles,
+    &tasks,
+    {.blocks_per_multiprocessor = 3, .most_threads = 384, .fewest_items = 9, .looks_back = true},
+    true};
 
 sw_status sw_scan(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold) {
     return sw_run_fold("scan", &kind, queue, &x, &out, &op, fold);

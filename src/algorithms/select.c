@@ -28,7 +28,8 @@ sw_status sw_select(sw_queue queue, sw_iter x, sw_iter out, sw_iter count, sw_op
 sw_status sw_partition(sw_queue queue, sw_iter x, const sw_iter *outs, sw_iter counts,
                        const sw_op *predicates, int ways) {
     if (!outs || ways < 2 || ways > SW_MOST_WAYS)
-        return sw_fail(SW_ERROR_VALUE, "partition: expected 2 or 3 outputs, got %d", outs ? ways : 0);
+        return sw_fail(SW_ERROR_VALUE, "partition: expected 2 or 3 outputs, got %d",
+                       outs ? ways : 0);
     return split("partition", queue, &x, outs, &counts, predicates, ways);
 }
 

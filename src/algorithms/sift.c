@@ -4,7 +4,6 @@
 #include "algorithms/tiles.h"
 #include "base/numbers.h"
 #include "model/typing.h"
-#include <stdlib.h> //TUNE
 
 typedef struct {
     sw_call call;
@@ -28,22 +27,25 @@ static void plan_tasks(sw_plan *plan) {
     int64_t window = sw_min(plan->count, recipe->launch_groups * recipe->group_items);
     int64_t most = sw_ceil_div(window, recipe->group_items) + 2;
     void *tree = sw_plan_tree(plan, most);
-    void *carries[] = {sw_plan_scratch(plan, recipe->carry_bytes), sw_plan_scratch(plan, recipe->carry_bytes)};
+    void *carries[] = {sw_plan_scratch(plan, recipe->carry_bytes),
+                       sw_plan_scratch(plan, recipe->carry_bytes)};
     sw_step step = {.board = sw_plan_scratch(plan, most * recipe->accumulator_bytes + window)};
     for (int turn = 0; !step.first || step.first < plan->count; turn ^= 1) {
         step.count = sw_min(window, plan->count - step.first);
         step.from = step.to;
         step.to = step.first + step.count < plan->count ? carries[turn] : NULL;
         sw_plan_tasks(plan, TALLY_ITEMS, recipe->group_items, step);
-        sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, step.board, tree);
+        sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, step.board,
+                                 tree);
         sw_plan_tasks(plan, WRITE_ITEMS, recipe->group_items, step);
         step.first += sw_max(window, 1);
     }
 }
 
 static const sw_family tiles = {"cuda/sift_tiles.cuh", {"sift_tiles"}, plan_tiles};
-static const sw_family tasks = {
-    "tasks/sift_tasks.h", {"fold_partials", "scan_partials", "tally_items", "write_items"}, plan_tasks};
+static const sw_family tasks = {"tasks/sift_tasks.h",
+                                {"fold_partials", "scan_partials", "tally_items", "write_items"},
+                                plan_tasks};
 
 static sw_status check_truth(const sw_type *type, const char *what) {
     if (sw_is_number(type)) return SW_OK;
@@ -57,10 +59,12 @@ static sw_status type_keys(sw_arena *arena, sift_call *call) {
     if (call->sift->rule == SW_BY_TRUTH) SW_TRY(check_truth(key, "the items of a mask"));
     for (int i = 0; i < call->test_count; i++) {
         int operands = call->sift->rule == SW_BY_RUNS ? 2 : 1;
-        SW_TRY(sw_type_bound_op(arena, call->tests[i], (const sw_type *[]){key, key}, operands, NULL));
+        SW_TRY(
+            sw_type_bound_op(arena, call->tests[i], (const sw_type *[]){key, key}, operands, NULL));
         SW_TRY(check_truth(call->tests[i]->typed.result, "the predicate's result"));
     }
-    for (int way = 0; way < SW_MOST_WAYS; way++) SW_TRY(sw_type_output(arena, call->parts[way], key));
+    for (int way = 0; way < SW_MOST_WAYS; way++)
+        SW_TRY(sw_type_output(arena, call->parts[way], key));
     return sw_type_output(arena, call->counts, SW_INT64);
 }
 
@@ -94,7 +98,8 @@ static void emit_rule(sw_emitter *e, const sift_call *call) {
     if (call->sift->rule == SW_BY_RUNS)
         body = call->test_count ? truth_of(e, call->tests[0], keys)
                                 : SW_TEXT(e, "%s(a, b)", sw_equality_function(e, key));
-    if (call->sift->rule == SW_BY_TRUTH) body = SW_TEXT(e, "!%s", sw_converted(e, "a", key, SW_BOOL));
+    if (call->sift->rule == SW_BY_TRUTH)
+        body = SW_TEXT(e, "!%s", sw_converted(e, "a", key, SW_BOOL));
     for (int i = call->test_count - 1; call->sift->rule == SW_BY_PREDICATES && i >= 0; i--)
         body = SW_TEXT(e, "%s ? %d : %s", truth_of(e, call->tests[i], keys), i, body);
     const char *type = sw_c_type(e, key);
@@ -117,14 +122,14 @@ static int64_t stored_bytes(const sw_node *output, bool *is_plain) {
     return bytes;
 }
 
-/* Rows of 32 items that a warp gathers before it stores them, about a kibibyte; or 0. */
+/* Rows of 32 items that a warp gathers before it stores them, 1.5 KiB of them; or 0. */
 static int bounced_rows(const sift_call *call) {
     bool is_plain = true;
     int64_t bytes = 1;
-    for (int way = 0; way < SW_MOST_WAYS; way++) bytes = sw_max(bytes, stored_bytes(call->parts[way], &is_plain));
+    for (int way = 0; way < SW_MOST_WAYS; way++)
+        bytes = sw_max(bytes, stored_bytes(call->parts[way], &is_plain));
     bytes = sw_max(bytes, stored_bytes(call->values.out, &is_plain));
-    if (is_plain) return 0;
-    return (int)sw_max(1, (getenv("T_X") && *getenv("T_X") ? atoi(getenv("T_X")) : 24) / bytes); //TUNE
+    return is_plain ? 0 : (int)sw_max(1, 48 / bytes);
 }
 
 static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_bytes, int *rows,
@@ -141,7 +146,10 @@ static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_
         sw_node *output = i == OUT ? call->values.out : call->parts[i - PART0];
         sequences[i] = (sw_tiled){output, (1U << i) - (1U << PART0), *rows};
     }
-    const sw_tile_style style = {.blocks_per_multiprocessor = 4,
+    /* Large tiles wait less often. Listing every item, as a partition does, wants more threads. */
+    bool lists_all = call->sift->ways > 1;
+    const sw_tile_style style = {.blocks_per_multiprocessor = lists && !lists_all ? 2 : 3,
+                                 .most_threads = lists_all ? 512 : 256,
                                  .fewest_items = 3,
                                  .most_items = 64,
                                  .looks_back = sink != SW_ONLY_COUNTS};
@@ -187,7 +195,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     for (int way = 0; way < SW_MOST_WAYS; way++)
         sw_emit_output(e, part_names[way], call->parts[way], call->keys->type, tiled && rows);
     sw_emit_output(e, "out", values->out, values->accumulator, false);
-    if (tiled && (rows || writes_all(sink))) sw_emit_output(e, "out", values->out, values->accumulator, true);
+    if (tiled && (rows || writes_all(sink)))
+        sw_emit_output(e, "out", values->out, values->accumulator, true);
     sw_emit_output(e, "counts", call->counts, SW_INT64, false);
     return SW_OK;
 }
@@ -218,7 +227,8 @@ static sw_status bind_outputs(sift_call *call) {
                                SW_WRITTEN | SW_IN_ORDER | SW_IN_PLACE, call->call.count,
                                &call->values.out));
     else
-        SW_TRY(bind_room(binder, sift->out_name, sift->out, &call->values.out, &rooms[SW_MOST_WAYS]));
+        SW_TRY(
+            bind_room(binder, sift->out_name, sift->out, &call->values.out, &rooms[SW_MOST_WAYS]));
     SW_TRY(sw_check_holds("count", or_discard(sift->counts), call->call.count));
     call->room_word = sw_next_word(binder);
     sw_buffer_append(&binder->words, rooms, sizeof rooms);
@@ -231,7 +241,8 @@ static sw_status bind_and_run(sift_call *call) {
     const sw_sift *sift = call->sift;
     sw_binder *binder = &call->call.binder;
     sw_folding *values = &call->values;
-    call->test_count = sift->rule == SW_BY_PREDICATES ? (int)sw_max(sift->ways - 1, 1) : !!sift->tests;
+    call->test_count =
+        sift->rule == SW_BY_PREDICATES ? (int)sw_max(sift->ways - 1, 1) : !!sift->tests;
     int structure[] = {sift->rule, sift->sink, sift->ways, call->test_count};
     sw_buffer_append(&binder->key, structure, sizeof structure);
 

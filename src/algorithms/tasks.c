@@ -16,7 +16,8 @@ void sw_shape_tasks(const sw_call *call, sw_emitter *e, int64_t folded_bytes, sw
         recipe->launch_groups = 1 << 16;
         chunk = folded_bytes ? 16 : 1;
     }
-    if (call->small_tiles) chunk = sw_min(chunk, 75), recipe->fan_in = 3, recipe->launch_groups = 16;
+    if (call->small_tiles)
+        chunk = sw_min(chunk, 75), recipe->fan_in = 3, recipe->launch_groups = 16;
     recipe->group_items = chunk;
     recipe->accumulator_bytes = folded_bytes;
     sw_emit_define(e, "SW_THREADS", recipe->threads);
@@ -29,7 +30,10 @@ void sw_shape_lanes(sw_emitter *e, const sw_type *accumulator, bool commutative)
     commutative &= sw_is_number(accumulator);
     sw_emit_define(e, "SW_ROUNDS", accumulator->has_floats && !e->for_gpu);
     sw_emit_define(e, "SW_COMMUTATIVE", commutative);
-    sw_emit_define(e, "SW_LANES", e->for_gpu || size > 16 ? 1 : commutative ? CPU_LANE_BYTES / size : 4);
+    sw_emit_define(e, "SW_LANES",
+                   e->for_gpu || size > 16 ? 1
+                   : commutative           ? CPU_LANE_BYTES / size
+                                           : 4);
 }
 
 void sw_plan_tasks(sw_plan *plan, int kernel, int64_t length, sw_step step) {
@@ -38,7 +42,8 @@ void sw_plan_tasks(sw_plan *plan, int kernel, int64_t length, sw_step step) {
 }
 
 void *sw_plan_tree(sw_plan *plan, int64_t count) {
-    return sw_plan_scratch(plan, count / (plan->recipe->fan_in - 1) * plan->recipe->accumulator_bytes);
+    return sw_plan_scratch(plan,
+                           count / (plan->recipe->fan_in - 1) * plan->recipe->accumulator_bytes);
 }
 
 /* Each group but the last folds into the level above, whose scan gives the next group its start. */
@@ -51,7 +56,8 @@ void sw_plan_scan_of_partials(sw_plan *plan, int64_t count, void *partials, void
         sw_plan_scan_of_partials(plan, folded, tree,
                                  (char *)tree + folded * plan->recipe->accumulator_bytes);
     }
-    sw_plan_tasks(plan, SW_SCAN_PARTIALS, fan_in, (sw_step){.count = count, .from = tree, .to = partials});
+    sw_plan_tasks(plan, SW_SCAN_PARTIALS, fan_in,
+                  (sw_step){.count = count, .from = tree, .to = partials});
 }
 
 static void plan_nothing(sw_plan *plan) { (void)plan; }

@@ -1,22 +1,16 @@
 #include "algorithms/tiles.h"
 #include "base/numbers.h"
 #include "model/typing.h"
-#include <stdlib.h> //TUNE
 
 enum {
     WARP = 32,
     VECTOR = 16,
-    MOST_THREADS = 256,
+    FEW_THREADS = 128,
     RESERVED_PER_BLOCK = 1024, /* Shared memory that the driver takes. */
     THREADS_PER_MULTIPROCESSOR = 2048,
     TREE_LEVELS = 3,
     MOST_LAUNCH_ITEMS = 1 << 30,
 };
-
-static int64_t tuned(const char *name, int64_t otherwise) { //TUNE
-    const char *text = getenv(name); //TUNE
-    return text && *text ? atoll(text) : otherwise; //TUNE
-} //TUNE
 
 /* A node whose items lie in shared memory: an array, or an output's take. */
 typedef struct stage {
@@ -32,7 +26,7 @@ typedef struct {
     stage *first, **end;
     int64_t largest_value;
     /* Of the stages that hold a whole tile. */
-    int64_t item_bytes, largest, lowest_bit, highest_low_bit;
+    int64_t item_bytes, read_bytes, largest, lowest_bit, highest_low_bit;
 } stage_list;
 
 static void add_stage(stage_list *list, sw_node *node, const sw_tiled *sequence, int index) {
@@ -51,6 +45,7 @@ static void add_stage(stage_list *list, sw_node *node, const sw_tiled *sequence,
     list->largest_value = sw_max(list->largest_value, sw_max(size, node->type->native->size));
     if (added->rows) return;
     if (added->memory == added) list->item_bytes += size;
+    if (node->iter && !(node->use & SW_WRITTEN)) list->read_bytes += size;
     if (!node->iter && !sequence->replaces) return; /* A spare stage that is not read in runs. */
     list->largest = sw_max(list->largest, size);
     list->lowest_bit = sw_min(list->lowest_bit, sw_low_bit(size));
@@ -63,7 +58,8 @@ static void add_stages(stage_list *list, sw_node *node, const sw_tiled *sequence
     if (node->kind == SW_ITER_ARRAY || (written && node->kind == SW_ITER_TAKE))
         add_stage(list, node, sequence, index);
     else
-        for (int i = 0; i < node->part_count; i++) add_stages(list, node->parts[i], sequence, index);
+        for (int i = 0; i < node->part_count; i++)
+            add_stages(list, node->parts[i], sequence, index);
 }
 
 typedef struct {
@@ -94,12 +90,12 @@ static tile_shape choose_shape(const stage_list *stages, const sw_tile_style *st
                                int64_t budget) {
     int64_t most_items = style->most_items ? style->most_items : stages->item_bytes ? 256 : 63;
     tile_shape best = {WARP, run};
-    for (int64_t threads = tuned("T_THREADS", MOST_THREADS); threads > WARP; threads -= WARP) {
+    for (int64_t threads = style->most_threads; threads > WARP; threads -= WARP) {
         tile_shape shape = {threads, -run};
         while (shape.items + 2 * run <= most_items &&
                place_stages(stages, (tile_shape){threads, shape.items + 2 * run}, 0) <= budget)
             shape.items += 2 * run;
-        if (threads > MOST_THREADS / 2 && shape.items < style->fewest_items) continue;
+        if (threads > FEW_THREADS && shape.items < style->fewest_items) continue;
         if (7 * shape.threads * shape.items > 8 * best.threads * best.items) best = shape;
     }
     return best;
@@ -115,8 +111,9 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     if (!e->for_gpu || sw_max(stages.largest_value, folded_bytes) > SW_REGISTER_BYTES) return false;
 
     int64_t run = choose_run(&stages), tree_bits = call->small_tiles ? 2 : 5;
-    int64_t first_stage = sw_round_up(2 * VECTOR + 2 * MOST_THREADS / WARP * folded_bytes, 128);
-    int64_t share = limits->shared_per_multiprocessor / tuned("T_BLOCKS", style->blocks_per_multiprocessor);
+    int64_t first_stage =
+        sw_round_up(2 * VECTOR + 2 * style->most_threads / WARP * folded_bytes, 128);
+    int64_t share = limits->shared_per_multiprocessor / style->blocks_per_multiprocessor;
     tile_shape shape = choose_shape(&stages, style, run, share - RESERVED_PER_BLOCK - first_stage);
     if (call->small_tiles) shape = (tile_shape){2 * (int64_t)WARP, run > 1 ? run : 3};
     int64_t shared_bytes = place_stages(&stages, shape, first_stage);
@@ -138,14 +135,15 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
         recipe->launch_groups = sw_min(recipe->launch_groups, tree_leaves);
 
     /* Further ahead than a twelfth of the L2 cache, tiles are evicted before their blocks start. */
-    int64_t ahead_bytes = style->looks_back ? tuned("T_AHEAD", limits->l2_bytes / 12) : 0;
+    int64_t ahead_items =
+        style->looks_back && stages.read_bytes ? limits->l2_bytes / 12 / stages.read_bytes : 0;
     sw_emit_define(e, "SW_THREADS", shape.threads);
     sw_emit_define(e, "SW_THREAD_ITEMS", shape.items);
     sw_emit_define(e, "SW_RUN", run);
     sw_emit_define(e, "SW_FIRST_STAGE", first_stage);
     sw_emit_define(e, "SW_TREE_BITS", tree_bits);
     sw_emit_define(e, "SW_FAN_IN", call->small_tiles ? recipe->fan_in : shape.threads);
-    sw_emit_define(e, "SW_AHEAD", ahead_bytes / shared_bytes);
+    sw_emit_define(e, "SW_AHEAD", ahead_items / recipe->group_items);
     sw_emit_file(e, "cuda/tile.cuh");
     return true;
 }

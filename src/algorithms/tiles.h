@@ -5,9 +5,10 @@
 /* What a family of tile kernels wants of its tiles. */
 typedef struct {
     int blocks_per_multiprocessor; /* That its shared memory is divided among. */
-    int fewest_items;              /* A thread should have; large records get fewer threads. */
-    int most_items;                /* A thread may have, or 0. */
-    bool looks_back;               /* Its blocks use kernels/cuda/block_tree.cuh. */
+    int most_threads;
+    int fewest_items; /* A thread should have; large records get fewer threads. */
+    int most_items;   /* A thread may have, or 0. */
+    bool looks_back;  /* Its blocks use kernels/cuda/block_tree.cuh. */
 } sw_tile_style;
 
 /* A typed sequence that goes through shared memory. */

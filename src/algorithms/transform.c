@@ -10,12 +10,14 @@ typedef struct {
 } copy_call;
 
 static void plan_tasks(sw_plan *plan) {
-    if (plan->count) sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
+    if (plan->count)
+        sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
 }
 
 static const sw_family tiles = {"cuda/map_tiles.cuh", {"map_tiles"}, sw_plan_each_tile};
 static const sw_family tasks = {"tasks/map_tasks.h", {"map_items"}, plan_tasks};
-static const sw_tile_style style = {.blocks_per_multiprocessor = 12, .fewest_items = 1};
+static const sw_tile_style style = {
+    .blocks_per_multiprocessor = 12, .most_threads = 256, .fewest_items = 1};
 
 static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     copy_call *copy = (copy_call *)call;
@@ -52,7 +54,8 @@ static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *
     copy->call.count = wanted.count;
     sw_buffer_word(&binder->key, copy->is_transform);
     SW_TRY(sw_bind(binder, "x", x, &wanted, SW_IN_ORDER | SW_IN_PLACE, &copy->x));
-    SW_TRY(sw_bind(binder, "out", out, &wanted, SW_IN_ORDER | SW_IN_PLACE | SW_WRITTEN, &copy->out));
+    SW_TRY(
+        sw_bind(binder, "out", out, &wanted, SW_IN_ORDER | SW_IN_PLACE | SW_WRITTEN, &copy->out));
     return sw_call_run(&copy->call, compose);
 }
 

@@ -39,7 +39,8 @@ int64_t sw_option_value(sw_option option) { return options[option].value; }
 
 sw_status sw_set_option(sw_option option, int64_t value) {
     if ((size_t)option >= SW_COUNT_OF(options) || value < 0)
-        return sw_fail(SW_ERROR_VALUE, "set_option: expected an sw_option and a value of at least 0");
+        return sw_fail(SW_ERROR_VALUE,
+                       "set_option: expected an sw_option and a value of at least 0");
     options[option].value = value;
     return SW_OK;
 }

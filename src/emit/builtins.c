@@ -30,7 +30,8 @@ static void combine_numbers(sw_emitter *e, const sw_place *place, const sw_place
         SW_EMIT(e, "%s ? %s : %s", beats(e, type, b, a, symbol), b, a);
     } else if (type->category <= SW_INTEGER) {
         const char *wrapping = type->size == 8 ? "uint64_t" : "uint32_t";
-        SW_EMIT(e, "(%s)((%s)%s %s (%s)%s)", sw_spelling_of(type), wrapping, a, symbol, wrapping, b);
+        SW_EMIT(e, "(%s)((%s)%s %s (%s)%s)", sw_spelling_of(type), wrapping, a, symbol, wrapping,
+                b);
     } else if (type->category == SW_REAL) {
         SW_EMIT(e, "%s %s %s", a, symbol, b);
     } else {
@@ -56,7 +57,9 @@ static void emit_first_extreme(sw_emitter *e, const char *name, const sw_type *p
     sw_each_number(e, pair->fields[0].type, pair->fields[0].type, compare_keys, order);
     SW_EMIT(e, "    return better;\n}\n#define SW_REPLACES %s_replaces\n", name);
     SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n", value, name, value, value);
-    SW_EMIT(e, "    %s result = a;\n    if (%s_replaces(a, b)) result = b;\n    return result;\n}\n", value, name);
+    SW_EMIT(e,
+            "    %s result = a;\n    if (%s_replaces(a, b)) result = b;\n    return result;\n}\n",
+            value, name);
 }
 
 const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *type) {
@@ -66,7 +69,8 @@ const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *t
         emit_first_extreme(e, name, type, kind == SW_FIRST_MINIMUM ? "<" : ">");
         return name;
     }
-    SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n    %s result;\n", value, name, value, value, value);
+    SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n    %s result;\n", value, name,
+            value, value, value);
     sw_each_number(e, type, type, combine_numbers, &kind);
     SW_EMIT(e, "    return result;\n}\n");
     return name;
@@ -77,7 +81,8 @@ static void compare_numbers(sw_emitter *e, const sw_place *place, const sw_place
     (void)unused, (void)context;
     const char *path = place->path;
     if (place->type->category == SW_COMPLEX)
-        SW_EMIT(e, "    equal &= a%s.real == b%s.real && a%s.imag == b%s.imag;\n", path, path, path, path);
+        SW_EMIT(e, "    equal &= a%s.real == b%s.real && a%s.imag == b%s.imag;\n", path, path, path,
+                path);
     else
         SW_EMIT(e, "    equal &= a%s == b%s;\n", path, path);
 }
@@ -85,7 +90,8 @@ static void compare_numbers(sw_emitter *e, const sw_place *place, const sw_place
 const char *sw_equality_function(sw_emitter *e, const sw_type *type) {
     const char *name, *value = sw_c_type(e, type);
     if (!sw_declare(e, "equal", type->native, NULL, 0, &name)) return name;
-    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool equal = true;\n", name, value, value);
+    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool equal = true;\n", name,
+            value, value);
     sw_each_number(e, type, type, compare_numbers, NULL);
     SW_EMIT(e, "    return equal;\n}\n");
     return name;

@@ -89,7 +89,8 @@ const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression
 const char *sw_item(sw_emitter *e, const sw_node *node);
 /* The address of an array's item `i`. */
 const char *sw_address(sw_emitter *e, const sw_node *array);
-/* The function `T (w, i)`, which reports an index that is not below w[count_word] and gives zeros. */
+/* The function `T (w, i)`, which reports an index that is not below w[count_word] and gives zeros.
+ */
 const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_word);
 /* Declares `T <name>_at(w, i)`; or if `tiled`, a struct `<name>_tile` for kernels/cuda/tile.cuh. */
 void sw_emit_input(sw_emitter *e, const char *name, const sw_node *node, const sw_type *as,

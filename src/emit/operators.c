@@ -76,15 +76,16 @@ static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
         sw_emit_file(e, "common/math.h");
         for (int i = 0; i < typed->binding_count; i++) {
             const sw_binding *binding = &typed->bindings[i];
-            const char *type = binding->type ? sw_c_type(e, binding->type)
-                                             : view_type(e, op, binding->capture);
+            const char *type =
+                binding->type ? sw_c_type(e, binding->type) : view_type(e, op, binding->capture);
             SW_EMIT(e, "typedef %s %s_%s;\n", type, prefix, binding->name);
         }
         emit_view_selection(e, op, "at", 0);
         emit_view_selection(e, op, "atomic_add", SW_ADDED_TO);
         emit_source(e, typed, prefix);
     }
-    return SW_TEXT(e, "%s_%.*s", prefix, typed->signature.name->length, typed->signature.name->text);
+    return SW_TEXT(e, "%s_%.*s", prefix, typed->signature.name->length,
+                   typed->signature.name->text);
 }
 
 static const char *argument(sw_emitter *e, const sw_bound_op *op, const sw_expression *operands,

@@ -1,8 +1,8 @@
 /* Reads and writes of sequences: directly, or through a GPU tile in which they are staged.
  *
  * `staged` collects the structs that describe a tile's stages. It is NULL for direct access. */
-#include "emit/emitter.h"
 #include "base/numbers.h"
+#include "emit/emitter.h"
 #include "model/typing.h"
 
 #include <inttypes.h>
@@ -37,7 +37,8 @@ static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     const char *name, *member;
     if (!sw_declare(e, "stage", node, NULL, 0, &name)) return name;
     const sw_type *type = node->type;
-    bool whole = node->kind == SW_ITER_ARRAY && (!(node->use & SW_WRITTEN) || sw_stores_whole(node));
+    bool whole =
+        node->kind == SW_ITER_ARRAY && (!(node->use & SW_WRITTEN) || sw_stores_whole(node));
     if (whole) {
         member = SW_TEXT(e, "uint8_t *address(const int64_t *w, int64_t i) { return %s; }",
                          sw_address(e, node));
@@ -161,7 +162,8 @@ static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression 
         sw_expression mapped = {sw_applied(e, node->op, &value), node->op->typed.result};
         return write_item(e, node->parts[0], mapped, staged);
     }
-    const char *store = sw_storer(e, node->type, staged ? 1 : node->alignment, sw_stores_whole(node));
+    const char *store =
+        sw_storer(e, node->type, staged ? 1 : node->alignment, sw_stores_whole(node));
     const char *bytes = bytes_of(e, node, staged);
     return SW_TEXT(e, "%s(%s, %s);", store, bytes,
                    sw_converted(e, value.text, value.type, node->type));

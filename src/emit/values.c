@@ -81,8 +81,10 @@ static void descend(sw_emitter *e, const walk *how, const sw_place *a, const sw_
 
 void sw_each_number(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number_visitor *visit,
                     const void *context) {
-    /* Unrolling keeps a record in a GPU's registers; one that cannot fit would only compile slowly. */
-    const char *pragma = a->native->size <= SW_REGISTER_BYTES ? "#pragma unroll\n" : "#pragma unroll 4\n";
+    /* Unrolling keeps a record in a GPU's registers; one that cannot fit would only compile slowly.
+     */
+    const char *pragma =
+        a->native->size <= SW_REGISTER_BYTES ? "#pragma unroll\n" : "#pragma unroll 4\n";
     walk how = {visit, context, e->for_gpu ? pragma : ""};
     descend(e, &how, &(sw_place){a, "", "0", 0}, &(sw_place){b, "", "0", 0}, 0);
 }
@@ -109,7 +111,8 @@ const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, 
     const char *name, *source = sw_c_type(e, from), *target = sw_c_type(e, to);
     if (to->has_halves) sw_emit_file(e, "common/halves.h");
     if (sw_declare(e, "convert", from->native, to, 0, &name)) {
-        SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from) {\n    %s to;\n", target, name, source, target);
+        SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from) {\n    %s to;\n", target, name, source,
+                target);
         sw_each_number(e, to, from, convert_number, NULL);
         SW_EMIT(e, "    return to;\n}\n");
     }

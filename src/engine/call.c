@@ -49,11 +49,11 @@ static sw_status check_devices(sw_call *call) {
         int found = locate(array->iter->data, device);
         if (found == device || found == SW_ANY_DEVICE) continue;
         sw_arena *arena = &call->binder.arena;
-        return sw_fail(SW_ERROR_VALUE,
-                       "argument '%s' is in the memory of %s, but the call runs on %s. Copy it there.",
-                       array->argument,
-                       found == SW_CPU ? "the host" : sw_arena_print(arena, "GPU %d", found),
-                       device == SW_CPU ? "the CPU" : sw_arena_print(arena, "GPU %d", device));
+        return sw_fail(
+            SW_ERROR_VALUE,
+            "argument '%s' is in the memory of %s, but the call runs on %s. Copy it there.",
+            array->argument, found == SW_CPU ? "the host" : sw_arena_print(arena, "GPU %d", found),
+            device == SW_CPU ? "the CPU" : sw_arena_print(arena, "GPU %d", device));
     }
     return SW_OK;
 }
@@ -97,10 +97,11 @@ static sw_status run_in_session(sw_call *call, sw_session *session, sw_composer 
     sw_buffer_append(&binder->key, context, sizeof context);
     if (binder->key.failed || binder->words.failed) return sw_fail_for_memory();
     if (sw_on_gpu(session) && binder->words.size > SW_MAX_ARGUMENT_BYTES)
-        return sw_fail(SW_ERROR_VALUE,
-                       "the values from the host take %zu bytes, and a GPU kernel takes at most %d. "
-                       "Pass the large ones as arrays on the GPU.",
-                       binder->words.size, SW_MAX_ARGUMENT_BYTES);
+        return sw_fail(
+            SW_ERROR_VALUE,
+            "the values from the host take %zu bytes, and a GPU kernel takes at most %d. "
+            "Pass the large ones as arrays on the GPU.",
+            binder->words.size, SW_MAX_ARGUMENT_BYTES);
     SW_TRY(check_devices(call));
     SW_TRY(sw_check_overlap(binder->arrays));
     sw_program *program = sw_find_program(&binder->key);

@@ -24,7 +24,8 @@ static void report_gpus(sw_buffer *report) {
     }
     for (int i = 0; i < count; i++) {
         sw_buffer_print(report, "cuda:%d: ", i);
-        sw_buffer_print(report, "%s\n", sw_cuda_describe(i, report) == SW_OK ? "" : sw_last_error());
+        sw_buffer_print(report, "%s\n",
+                        sw_cuda_describe(i, report) == SW_OK ? "" : sw_last_error());
     }
     sw_driver.cuDriverGetVersion(&version);
     sw_buffer_print(report, "driver: CUDA %d.%d\n", version / 1000, version % 1000 / 10);
@@ -42,7 +43,8 @@ const char *sw_config(void) {
     report_gpus(&report);
     sw_cache_stats cache = sw_cache_info();
     sw_buffer_print(&report, "cache: %s; %" PRId64 " entries, %" PRId64 " bytes\n",
-                    cache.directory ? cache.directory : "off", cache.disk_entries, cache.disk_bytes);
+                    cache.directory ? cache.directory : "off", cache.disk_entries,
+                    cache.disk_bytes);
     snprintf(text, sizeof text, "%s", report.failed ? "out of host memory\n" : report.data);
     sw_buffer_free(&report);
     return text;

@@ -17,7 +17,9 @@ static void adopt(void *word) {
     sw_unlock();
 }
 
-__attribute__((constructor)) static void watch_threads(void) { pthread_key_create(&thread_end, adopt); }
+__attribute__((constructor)) static void watch_threads(void) {
+    pthread_key_create(&thread_end, adopt);
+}
 
 /* A kernel may outlive the thread that queued it, so words are never handed out again. */
 static sw_status take_mapped_word(volatile uint32_t **word) {

@@ -20,9 +20,9 @@ void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step) {
 void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *step) {
     if (!plan->in_earnest || plan->status != SW_OK || step->groups == 0) return;
     memcpy(plan->argument, step, sizeof *step);
-    plan->status =
-        plan->session->backend->launch(plan->session, &plan->program->module, kernel,
-                                       sw_on_gpu(plan->session) ? blocks : step->groups, plan->argument);
+    plan->status = plan->session->backend->launch(plan->session, &plan->program->module, kernel,
+                                                  sw_on_gpu(plan->session) ? blocks : step->groups,
+                                                  plan->argument);
 }
 
 static sw_status take_scratch(sw_session *session, size_t bytes, void **data) {
@@ -30,7 +30,8 @@ static sw_status take_scratch(sw_session *session, size_t bytes, void **data) {
     if (bytes == 0) return SW_OK;
     if (queue->scratch) {
         *data = queue->scratch->data;
-        if (queue->scratch->size >= bytes && (uintptr_t)*data % SCRATCH_ALIGNMENT == 0) return SW_OK;
+        if (queue->scratch->size >= bytes && (uintptr_t)*data % SCRATCH_ALIGNMENT == 0)
+            return SW_OK;
         return sw_fail(SW_ERROR_MEMORY,
                        "the scratch must have %zu bytes and be aligned to %d; it has %zu at %p",
                        bytes, SCRATCH_ALIGNMENT, queue->scratch->size, *data);
@@ -59,7 +60,8 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, v
     sw_plan plan = sizing;
     program->recipe.family->plan(&sizing);
     if (queue->scratch && !queue->scratch->data) {
-        queue->scratch->size = (size_t)sw_max(1, (int64_t)(sizing.scratch_bytes + sizing.board_bytes));
+        queue->scratch->size =
+            (size_t)sw_max(1, (int64_t)(sizing.scratch_bytes + sizing.board_bytes));
         return SW_OK;
     }
 

@@ -4,7 +4,9 @@
 
 sw_queue sw_cpu(void) { return (sw_queue){.device = SW_CPU}; }
 
-sw_queue sw_cuda(int device, void *stream) { return (sw_queue){.device = device, .stream = stream}; }
+sw_queue sw_cuda(int device, void *stream) {
+    return (sw_queue){.device = device, .stream = stream};
+}
 
 sw_queue sw_default_queue(void) { return sw_gpu_count() ? sw_cuda(0, NULL) : sw_cpu(); }
 

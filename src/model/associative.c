@@ -25,7 +25,8 @@ static double factor(evaluation *e) {
     if (token->kind == SW_TOKEN_NUMBER) return strtod(token->text, NULL);
     for (int i = 0; i < 2; i++) {
         const sw_token *name = e->signature->parameter_names[i];
-        if (token->length == name->length && !strncmp(token->text, name->text, (size_t)name->length))
+        if (token->length == name->length &&
+            !strncmp(token->text, name->text, (size_t)name->length))
             return e->operands[i];
     }
     return NAN;

@@ -40,7 +40,8 @@ static const char *number_objection(const sw_type *from, const sw_type *to,
         return NULL;
     return promote_numbers(from->native, to->native, NULL) == to->native
                ? NULL
-               : "Use the wider type there, or narrow on purpose, with a cast or by naming the accumulator (dtype=).";
+               : "Use the wider type there, or narrow on purpose, with a cast or by naming the "
+                 "accumulator (dtype=).";
 }
 
 static bool reorders_names(const sw_type *from, const sw_type *to) {

@@ -62,7 +62,8 @@ const sw_token *sw_tokenize(sw_arena *arena, const char *source) {
 
 bool sw_token_among(const sw_token *token, const char *words) {
     for (const char *at = words; token->length && (at = strchr(at, ' ')); at++)
-        if (strncmp(at + 1, token->text, (size_t)token->length) == 0 && at[1 + token->length] == ' ')
+        if (strncmp(at + 1, token->text, (size_t)token->length) == 0 &&
+            at[1 + token->length] == ' ')
             return true;
     return false;
 }

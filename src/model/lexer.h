@@ -21,5 +21,6 @@ static inline bool sw_token_is(const sw_token *token, const char *text) {
 /* Whether the token is one of `words`, each of which has a space on both sides. */
 bool sw_token_among(const sw_token *token, const char *words);
 
-/* Appends the C member name for a field: the name itself, or an escaped form if C cannot take it. */
+/* Appends the C member name for a field: the name itself, or an escaped form if C cannot take it.
+ */
 void sw_print_member(sw_buffer *text, const char *field_name);

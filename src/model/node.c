@@ -25,7 +25,8 @@ static void merge_dimensions(const sw_iter *iter, const sw_shape *shape, int64_t
             node->origin = (int64_t)((uint64_t)node->origin + stride * (length - 1));
             stride = -stride;
         }
-        if (count && stride == (uint64_t)node->strides[count - 1] * (uint64_t)node->lengths[count - 1]) {
+        if (count &&
+            stride == (uint64_t)node->strides[count - 1] * (uint64_t)node->lengths[count - 1]) {
             node->lengths[count - 1] *= (int64_t)length;
         } else {
             node->lengths[count] = (int64_t)length;
@@ -34,7 +35,7 @@ static void merge_dimensions(const sw_iter *iter, const sw_shape *shape, int64_t
     }
     if (count == 0) {
         node->lengths[0] = shape->count;
-        node->strides[count++] = node->use & SW_FLIPPED ? (int64_t)-(uint64_t)unit : unit;
+        node->strides[count++] = node->use & SW_FLIPPED ? (int64_t) - (uint64_t)unit : unit;
     }
     node->ndim = count;
 }

@@ -34,7 +34,8 @@ struct sw_node {
     sw_iter_kind kind;
     const char *argument; /* For messages. */
     unsigned use;
-    /* A leaf's own. For the others, what typing.h finds: an input's items, or what an output gets. */
+    /* A leaf's own. For the others, what typing.h finds: an input's items, or what an output gets.
+     */
     const sw_type *type;
     bool is_unused; /* Nothing needs this input's items. */
     sw_node **parts, *source;
@@ -42,11 +43,11 @@ struct sw_node {
     sw_bound_op *op;
 
     /* The node's words start at `word`. A value's hold its bytes, and a take's its source's length.
-     * An array's and a counter's hold the position of item 0 and the outermost stride, then for each
-     * further dimension, innermost first, its length, the magic and shift that divide by it, and its
-     * stride. A shuffle has its limit and seed just before those. */
+     * An array's and a counter's hold the position of item 0 and the outermost stride, then for
+     * each further dimension, innermost first, its length, the magic and shift that divide by it,
+     * and its stride. A shuffle has its limit and seed just before those. */
     int word;
-    int ndim; /* After merging. */
+    int ndim;                           /* After merging. */
     int64_t origin, *lengths, *strides; /* Innermost first. */
 
     /* Arrays. */

@@ -6,7 +6,8 @@ sw_op sw_c_op(const char *source) { return (sw_op){.kind = SW_OP_SOURCE, .source
 
 sw_status sw_check_op(const sw_op *op) {
     if (!op || (unsigned)op->kind > SW_FIRST_MAXIMUM || (op->kind == SW_OP_SOURCE && !op->source))
-        return sw_fail(SW_ERROR_VALUE, "argument 'op': expected an operator from sw_builtin or sw_c_op");
+        return sw_fail(SW_ERROR_VALUE,
+                       "argument 'op': expected an operator from sw_builtin or sw_c_op");
     if (op->capture_count < 0 || (op->capture_count && (!op->captures || op->kind != SW_OP_SOURCE)))
         return sw_fail(SW_ERROR_VALUE, "captures need an array of them and an operator in C");
     for (int i = 0; i < op->capture_count; i++)
@@ -91,20 +92,24 @@ static sw_status type_source(sw_arena *arena, const sw_type *const *operands, co
     sw_signature *signature = &typed->signature;
     SW_TRY(sw_parse_signature(arena, op->source, signature));
     if (signature->parameter_count != typed->operand_count + op->capture_count)
-        return sw_fail(SW_ERROR_TYPE,
-                       "the operator '%.*s' has %d parameters, but gets %d operands and %d captures",
-                       signature->name->length, signature->name->text, signature->parameter_count,
-                       typed->operand_count, op->capture_count);
+        return sw_fail(
+            SW_ERROR_TYPE,
+            "the operator '%.*s' has %d parameters, but gets %d operands and %d captures",
+            signature->name->length, signature->name->text, signature->parameter_count,
+            typed->operand_count, op->capture_count);
     bool updates = false;
-    for (int i = 0; i < op->capture_count; i++) updates |= (op->captures[i].flags & SW_UPDATED) != 0;
+    for (int i = 0; i < op->capture_count; i++)
+        updates |= (op->captures[i].flags & SW_UPDATED) != 0;
     for (const sw_token *token = signature->tokens; token->kind && !updates; token++)
         if (sw_token_is(token, "sw_atomic_add"))
-            return sw_fail(SW_ERROR_TYPE, "the operator calls sw_atomic_add, but no capture is marked "
-                                          "as updated (SW_UPDATED in C, updates= in Python)");
+            return sw_fail(SW_ERROR_TYPE,
+                           "the operator calls sw_atomic_add, but no capture is marked "
+                           "as updated (SW_UPDATED in C, updates= in Python)");
     size_t most = (size_t)op->type_count + (size_t)signature->parameter_count + 1;
     if (!(typed->bindings = sw_arena_take(arena, most * sizeof(sw_binding))))
         return sw_fail_for_memory();
-    for (int i = 0; i < op->type_count; i++) type_named(typed, op->types[i].name, op->types[i].type);
+    for (int i = 0; i < op->type_count; i++)
+        type_named(typed, op->types[i].name, op->types[i].type);
     for (int i = 0; i < signature->parameter_count; i++)
         SW_TRY(type_parameter(arena, typed, i, operands));
     if (!(typed->result = type_named(typed, signature->result, wanted)))
@@ -153,13 +158,16 @@ const sw_type *sw_fold_type(const sw_type *item, sw_op op, const sw_type *init) 
     if (op.kind == SW_OP_SOURCE && init && !sw_is_number(init))
         return sw_is_tuple(init) && item->fields ? item : init;
     if (op.kind == SW_OP_SOURCE && !sw_is_number(item)) return item;
-    if (init && sw_check_conversion(sw_is_tuple(item) ? item : init, sw_is_tuple(item) ? init : item,
-                                    SW_ANY_NUMBER, "argument 'init'") != SW_OK)
+    if (init &&
+        sw_check_conversion(sw_is_tuple(item) ? item : init, sw_is_tuple(item) ? init : item,
+                            SW_ANY_NUMBER, "argument 'init'") != SW_OK)
         return NULL;
     const sw_type *start = sw_promote(item, init ? init : item);
     if (start && init && item->category == SW_INTEGER && init->category == SW_INTEGER &&
         start->category != SW_INTEGER) {
-        sw_fail(SW_ERROR_TYPE, "argument 'init': no integer holds both %s and the items' %s. Give the accumulator's type.",
+        sw_fail(SW_ERROR_TYPE,
+                "argument 'init': no integer holds both %s and the items' %s. Give the "
+                "accumulator's type.",
                 SW_NAME_OF(init), SW_NAME_OF(item));
         return NULL;
     }

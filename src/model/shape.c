@@ -51,7 +51,8 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
                        SW_NAME_OF(iter->type));
     if (iter->kind != SW_ITER_ARRAY && iter->kind != SW_ITER_VALUE &&
         (iter->type->category != SW_INTEGER || iter->type->swapped))
-        return sw_fail(SW_ERROR_TYPE, "a counter's type must be an integer, got %s. Map it to that.",
+        return sw_fail(SW_ERROR_TYPE,
+                       "a counter's type must be an integer, got %s. Map it to that.",
                        SW_NAME_OF(iter->type));
     if (iter->ndim < 0 || iter->ndim > SW_MAX_DIMS || (iter->ndim > 1 && !iter->shape))
         return sw_fail(SW_ERROR_VALUE, "expected a shape of at most %d dimensions, got %d",
@@ -61,8 +62,10 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
     for (int d = 0; d < iter->ndim; d++)
         shape->length[d] = iter->shape ? iter->shape[d] : iter->count;
     SW_TRY(count_items(shape));
-    bool reads_memory = iter->kind == SW_ITER_VALUE || (iter->kind == SW_ITER_ARRAY && shape->count);
-    return reads_memory && !iter->data ? sw_fail(SW_ERROR_VALUE, "the data pointer is NULL") : SW_OK;
+    bool reads_memory =
+        iter->kind == SW_ITER_VALUE || (iter->kind == SW_ITER_ARRAY && shape->count);
+    return reads_memory && !iter->data ? sw_fail(SW_ERROR_VALUE, "the data pointer is NULL")
+                                       : SW_OK;
 }
 
 static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth) {
@@ -98,7 +101,8 @@ sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
 
 sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape) {
     sw_status status = sw_shape_of(iter, shape);
-    return status == SW_OK ? SW_OK : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
+    return status == SW_OK ? SW_OK
+                           : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
 }
 
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most) {

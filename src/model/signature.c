@@ -76,8 +76,10 @@ static sw_status survey(sw_signature *signature, const sw_token **start) {
             continue;
         }
         bool outside = braces == 0 && parentheses == 0;
-        if (token->kind == SW_TOKEN_NAME && !sw_token_among(token, " __attribute__ enum struct union ")) {
-            bool declared = outside && !in_initializer && sw_token_among(token + 1, " ( [ = ; , { ");
+        if (token->kind == SW_TOKEN_NAME &&
+            !sw_token_among(token, " __attribute__ enum struct union ")) {
+            bool declared =
+                outside && !in_initializer && sw_token_among(token + 1, " ( [ = ; , { ");
             if (declared || (in_enum && braces == 1 && sw_token_among(previous, " { , ")))
                 signature->globals[signature->global_count++] = token;
         }

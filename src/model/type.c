@@ -11,10 +11,11 @@
         .kind = (KIND), .category = (CATEGORY), .swapped = (SWAPPED), .size = (SIZE),              \
         .is_unsigned = (KIND) >= SW_KIND_UINT8 && (KIND) <= SW_KIND_UINT64,                        \
         .has_halves = (KIND) != (NATIVE), .alignment = (SIZE) >> ((CATEGORY) == SW_COMPLEX),       \
-        .has_floats = (CATEGORY) >= SW_REAL, .numbers = 1, .native = &numbers[NATIVE][0],                                               \
+        .has_floats = (CATEGORY) >= SW_REAL, .numbers = 1, .native = &numbers[NATIVE][0],          \
     }
 #define SEEN_AS(KIND, CATEGORY, SIZE, NATIVE)                                                      \
-    [KIND] = {NUMBER(KIND, false, CATEGORY, SIZE, NATIVE), NUMBER(KIND, true, CATEGORY, SIZE, NATIVE)}
+    [KIND] = {NUMBER(KIND, false, CATEGORY, SIZE, NATIVE),                                         \
+              NUMBER(KIND, true, CATEGORY, SIZE, NATIVE)}
 #define PLAIN(KIND, CATEGORY, SIZE) SEEN_AS(KIND, CATEGORY, SIZE, KIND)
 
 /* By kind, then by whether the bytes are swapped. */

@@ -80,9 +80,10 @@ static sw_status type_zip_output(sw_arena *arena, sw_node *zip, const char *what
                            given->fields[i].name);
         for (int other = 0; zip->iter->names && other < zip->part_count; other++)
             if (other != i && strcmp(zip->iter->names[other], given->fields[i].name) == 0)
-                return sw_fail(SW_ERROR_TYPE,
-                               "%s has the names of %s in another order; rearrange them with sw.map",
-                               what, SW_NAME_OF(given));
+                return sw_fail(
+                    SW_ERROR_TYPE,
+                    "%s has the names of %s in another order; rearrange them with sw.map", what,
+                    SW_NAME_OF(given));
         SW_TRY(sw_type_output(arena, zip->parts[i], field));
     }
     return SW_OK;
@@ -90,7 +91,8 @@ static sw_status type_zip_output(sw_arena *arena, sw_node *zip, const char *what
 
 sw_status sw_type_output(sw_arena *arena, sw_node *node, const sw_type *given) {
     const char *what = sw_arena_print(arena, "argument '%s'", node->argument);
-    if (node->kind == SW_ITER_ARRAY) return sw_check_conversion(given, node->type, SW_MAY_NARROW, what);
+    if (node->kind == SW_ITER_ARRAY)
+        return sw_check_conversion(given, node->type, SW_MAY_NARROW, what);
     node->type = given->native;
     switch (node->kind) {
     case SW_ITER_ZIP: return type_zip_output(arena, node, what);
@@ -129,5 +131,6 @@ void sw_mark_unused(sw_node *input, const sw_node *output) {
     else if (input->source)
         sw_mark_unused(input->source, output);
     else if (input->kind == SW_ITER_ZIP && output->kind == SW_ITER_ZIP)
-        for (int i = 0; i < input->part_count; i++) sw_mark_unused(input->parts[i], output->parts[i]);
+        for (int i = 0; i < input->part_count; i++)
+            sw_mark_unused(input->parts[i], output->parts[i]);
 }

@@ -124,7 +124,7 @@ static void check_scratch_share(size_t record_bytes) {
 
 static void scratch_is_under_a_hundredth_of_the_input(void) {
     /* Each size is two more kernels, so a GPU gets only the ends of the range. */
-    const size_t sizes[] = {1, 128, 16, 3, 64, 127};
+    const size_t sizes[] = {1, 127, 128, 16, 3, 64, 127};
     for (size_t i = 0; i < (on_gpu() ? 2 : COUNT_OF(sizes)); i++) check_scratch_share(sizes[i]);
 }
 

@@ -31,7 +31,8 @@ SW_DEVICE void copy_striped(int count, To to, From from) {
 // finish_stores(). After that the block may end, or after a barrier reuse the shared memory.
 //
 // A thread that wrote to shared memory calls release_shared() before the barrier that lets a load
-// overwrite it. prefetch() is a hint to fetch into the L2 cache, and `streaming` one not to stay there.
+// overwrite it. prefetch() is a hint to fetch into the L2 cache, and `streaming` one not to stay
+// there.
 #if SW_HAS_BULK_COPY
 template <int THREADS> class BulkCopier {
   public:

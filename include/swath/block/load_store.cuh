@@ -57,8 +57,8 @@ template <class U, class ArrayLike> SW_DEVICE void store_units(U *shared, ArrayL
 }
 
 // `bytes` of global memory at any address, and their tile in shared memory, which is aligned to 16
-// bytes and has 16 to spare. No global byte outside them is touched. Every thread of the block calls
-// each member but store_by().
+// bytes and has 16 to spare. No global byte outside them is touched. Every thread of the block
+// calls each member but store_by().
 //
 // Loading is load(), BulkCopier::finish_loads(), remove_skew().
 // Storing is BulkCopier::begin_stores(), store(), BulkCopier::finish_stores().

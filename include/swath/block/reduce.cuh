@@ -19,7 +19,7 @@ template <class T, int THREADS> struct WarpTotals {
     // The fold over the warps that hold the first `threads` threads, which is at least 1.
     template <class Op> SW_DEVICE T fold(int threads, Op op) const {
         T total = of_warp[0].value;
-#pragma unroll UNROLLING<T>
+#pragma unroll UNROLLING < T>
         for (int warp = 1; warp < THREADS / WARP_SIZE; warp++) {
             const T next = of_warp[warp].value;
             if (warp * WARP_SIZE < threads) total = op(total, next);

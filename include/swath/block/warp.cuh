@@ -43,7 +43,7 @@ template <class T> constexpr int UNROLLING = sizeof(T) <= 16 ? WARP_SIZE : 1;
 
 // The result is in lane 0.
 template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid = WARP_SIZE) {
-#pragma unroll UNROLLING<T>
+#pragma unroll UNROLLING < T>
     for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
         const T right = shuffle_down(value, distance);
         if (lane_index() + distance < valid) value = op(value, right);
@@ -53,7 +53,7 @@ template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid =
 
 // Inclusive.
 template <class T, class Op> SW_DEVICE T warp_scan(T value, Op op, int valid = WARP_SIZE) {
-#pragma unroll UNROLLING<T>
+#pragma unroll UNROLLING < T>
     for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
         const T left = shuffle_up(value, distance);
         if (lane_index() >= distance && lane_index() < valid) value = op(left, value);

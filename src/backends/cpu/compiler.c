@@ -59,7 +59,8 @@ static sw_status run(const char *const *extra, sw_buffer *output) {
                        "cannot run the C compiler '%s': %s. Install one (build-essential on "
                        "Debian and Ubuntu), or name one in SWATH_CC.",
                        arguments[0], strerror(error));
-    while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {}
+    while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
+    }
     if (!complete) return sw_fail_for_memory();
     if (ending == 0) return SW_OK;
     return sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' failed:\n%s", arguments[0], output->data);
@@ -93,8 +94,8 @@ sw_status sw_cc_identify(sw_buffer *identity) {
     return status;
 }
 
-static sw_status compile_files(const char *source, const char *source_path,
-                               const char *binary_path, sw_buffer *binary) {
+static sw_status compile_files(const char *source, const char *source_path, const char *binary_path,
+                               sw_buffer *binary) {
     FILE *file = fopen(source_path, "we");
     bool written = file && fputs(source, file) >= 0;
     if (!file || fclose(file) != 0 || !written)
@@ -106,7 +107,8 @@ static sw_status compile_files(const char *source, const char *source_path,
     int descriptor = open(binary_path, O_RDONLY | O_CLOEXEC);
     /* A process that ignores SIGCHLD gets no exit status, so a missing file is a failure too. */
     if (status == SW_OK && (descriptor < 0 || !sw_buffer_read(binary, descriptor)))
-        status = sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s", sw_cc_name(), log.data);
+        status = sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s", sw_cc_name(),
+                         log.data);
     sw_buffer_free(&log);
     if (descriptor >= 0) close(descriptor);
     return status;

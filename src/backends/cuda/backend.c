@@ -65,7 +65,8 @@ static sw_status open_gpu(int ordinal) {
     if (architecture < OLDEST_ARCHITECTURE)
         return sw_fail(SW_ERROR_DEVICE, "GPU %d is sm_%d; swath needs sm_%d or later", ordinal,
                        architecture, OLDEST_ARCHITECTURE);
-    SW_TRY(sw_driver_check(sw_driver.cuDevicePrimaryCtxRetain(&context, device), "opening the GPU"));
+    SW_TRY(
+        sw_driver_check(sw_driver.cuDevicePrimaryCtxRetain(&context, device), "opening the GPU"));
     sw_limits limits = {
         attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
@@ -154,7 +155,8 @@ static sw_status make_pool(sw_session *session) {
     sw_cuda_swap_capture_mode(&mode);
     CUresult result = sw_driver.cuMemPoolCreate(&pool, &properties);
     if (result == 0)
-        result = sw_driver.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
+        result =
+            sw_driver.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
     sw_cuda_swap_capture_mode(&mode);
     if (result == 0) atomic_compare_exchange_strong(&((gpu *)session->device)->pool, &none, pool);
     return sw_driver_check(result, "making a memory pool");

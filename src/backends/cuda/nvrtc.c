@@ -88,8 +88,8 @@ static sw_status choose_options(int architecture, options *chosen) {
     SW_TRY(load());
     snprintf(chosen->target, sizeof chosen->target, "-arch=sm_%d", architecture);
     /* Diagnostic 940 is a function that can end without its result. */
-    const char *always[] = {chosen->target, "-std=c++17", "-default-device", "--fmad=false",
-                            "--diag-error=940", "--diag-suppress=177,550,2361"};
+    const char *always[] = {chosen->target, "-std=c++17",       "-default-device",
+                            "--fmad=false", "--diag-error=940", "--diag-suppress=177,550,2361"};
     memcpy(chosen->list, always, sizeof always);
     chosen->count = sizeof always / sizeof *always;
     if (nvrtc.version >= 12040) chosen->list[chosen->count++] = "--minimal";
@@ -123,8 +123,8 @@ sw_status sw_nvrtc_compile(int architecture, const char *source, sw_buffer *cubi
     if (result != 0) {
         sw_buffer log = {0};
         bool has_log = fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &log);
-        status = sw_fail(SW_ERROR_COMPILE, "NVRTC failed for sm_%d with error %d:\n%s", architecture,
-                         result, has_log ? log.data : "");
+        status = sw_fail(SW_ERROR_COMPILE, "NVRTC failed for sm_%d with error %d:\n%s",
+                         architecture, result, has_log ? log.data : "");
         sw_buffer_free(&log);
     } else if (!fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, cubin)) {
         status = sw_fail_for_memory();

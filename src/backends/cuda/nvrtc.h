@@ -2,7 +2,8 @@
 #pragma once
 #include "base/buffer.h"
 
-/* Names a function that is asked for the path of NVRTC, or NULL, if the system's loader has none. */
+/* Names a function that is asked for the path of NVRTC, or NULL, if the system's loader has none.
+ */
 void sw_nvrtc_set_locator(const char *(*locate)(void));
 
 /* As 1000 * major + 10 * minor. */

@@ -58,7 +58,8 @@ void *sw_cuda_stream_board(sw_session *session, size_t bytes, uint32_t tags, uin
 bool sw_cuda_is_capturing(sw_session *session) {
     int status = 0;
     /* The legacy default stream cannot be captured. */
-    return session->queue.stream && sw_driver.cuStreamIsCapturing(session->queue.stream, &status) == 0 && status != 0;
+    return session->queue.stream &&
+           sw_driver.cuStreamIsCapturing(session->queue.stream, &status) == 0 && status != 0;
 }
 
 void sw_cuda_swap_capture_mode(int *mode) {
