@@ -10,7 +10,7 @@ import swath as sw
 from samples import Pixel, assert_same, rng
 from swath._dtypes import promoted
 
-NUMBERS = [np.dtype(code) for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]]
+NUMBERS = [np.dtype(code) for code in "?bhilBHILefdFD"]
 
 
 def test_promotion_is_numpys():
@@ -60,17 +60,17 @@ def test_the_default_accumulator(item, op, init, expected):
 def test_dtype_narrows_within_a_kind_only():
     assert_same(sw.reduce(np.array([200, 100]), sw.add, dtype=np.uint8), np.uint8(44))
     assert_same(sw.reduce(np.array([0.1]), sw.add, dtype=np.float32), np.float32(0.1))
-    with pytest.raises(TypeError, match="float64 to int64. Cast"):
+    with pytest.raises(TypeError, match=r"float64 to int64. Cast"):
         sw.reduce(np.ones(3), sw.add, dtype=np.int64)
-    with pytest.raises(TypeError, match="'init'.*float64 to int64"):
+    with pytest.raises(TypeError, match=r"'init'.*float64 to int64"):
         sw.reduce(np.ones(3, int), sw.add, 0.5, dtype=np.int64)
-    with pytest.raises(TypeError, match="'out'.*float64 to int32"):
+    with pytest.raises(TypeError, match=r"'out'.*float64 to int32"):
         sw.scan(np.ones(3), sw.add, out=np.zeros(3, np.int32))
 
 
 def test_a_c_operator_may_not_narrow_its_operands():
     narrow = sw.c_op("int add(int a, int b) { return a + b; }")
-    with pytest.raises(TypeError, match="parameter 1.*int64 to int32"):
+    with pytest.raises(TypeError, match=r"parameter 1.*int64 to int32"):
         sw.reduce(np.array([2**40, 1]), narrow)
     assert sw.reduce(np.array([2**40, 1]), narrow, dtype=np.int32) == 1
 
@@ -133,5 +133,5 @@ def test_any_nonzero_byte_is_true(backend):
 
 @pytest.mark.parametrize("dtype", ["O", "S3", "M8[s]", "g", [("a", "O")], [("a", "f4", (70000,))]])
 def test_unsupported_types_are_named(dtype):
-    with pytest.raises(TypeError, match="cannot work on|must have 1 to"):
+    with pytest.raises(TypeError, match=r"cannot work on|must have 1 to"):
         sw.reduce(np.zeros(2, dtype), sw.add)

@@ -124,6 +124,7 @@ typedef enum sw_iter_kind {
     SW_ITER_TAKE,
     SW_ITER_REVERSE,
     SW_ITER_MAP_OUTPUT,
+    SW_ITER_GENERATE,
 } sw_iter_kind;
 
 /* Flags of an array. */
@@ -132,7 +133,7 @@ enum {
     SW_OWNS_PADDING = 2, /* Bytes between fields may be zeroed, which makes stores faster. */
     SW_ON_QUEUE = 4,     /* It is known to be on the queue's device: skip that check. */
     SW_STREAMING = 8, /* A hint that it is read once, and should not push other data from caches. */
-    SW_UPDATED = 16,  /* It is a capture that the operator changes with sw_atomic_add. */
+    SW_UPDATED = 16,  /* It is a capture that the operator changes with sw_atomic_add or sw_set. */
 };
 
 /* Make one with the functions below, then add flags. A zeroed one means "not given". */
@@ -153,6 +154,8 @@ typedef struct sw_iter {
     const struct sw_iter *source; /* What a take indexes. */
     const char *const *names;
     const sw_op *op;
+    const struct sw_generator *generator;
+    int64_t skipped; /* Items that sw_iter_advance() has taken off the front. */
 } sw_iter;
 
 /* `count` adjacent items, at any alignment, in the memory of the call's device. */
@@ -187,6 +190,18 @@ SW_API sw_iter sw_reverse(const sw_iter *x);
 SW_API sw_iter sw_discard(void);
 /* Stores op(item) in `out`. */
 SW_API sw_iter sw_map_output(const sw_op *op, const sw_iter *out);
+
+/* A sequence whose state only its operators understand. Item i is read(advance(state, i)), and is
+ * stored by write(advance(state, i), item). An input needs no `write`, an output no `read`. */
+typedef struct sw_generator {
+    sw_iter state; /* One value. */
+    const sw_op *read, *advance, *write;
+} sw_generator;
+
+SW_API sw_iter sw_generate(const sw_generator *generator, int64_t count);
+
+/* Any sequence of one dimension, without its first `count` items. */
+SW_API sw_iter sw_iter_advance(sw_iter x, int64_t count);
 
 /* ---- Operators ---- */
 
@@ -287,6 +302,7 @@ typedef struct sw_fold {
     const sw_type *accumulator; /* By default, sw_fold_type(). */
     bool exclusive;             /* Scan: leave each item out of its own result. */
     bool reverse;               /* Scan: flip, scan, flip. */
+    bool zero_gaps; /* Segmented scan: store zeros for items in no segment, which else stay. */
 } sw_fold;
 
 /* A fold's operator must be associative. Operands keep their order, and floats repeat bit for bit.
@@ -295,6 +311,13 @@ typedef struct sw_fold {
 SW_API sw_status sw_reduce(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold);
 /* `out` may be `x`. */
 SW_API sw_status sw_scan(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold);
+
+/* The same for each lane along one axis of `x`; a negative axis counts from the last. `out` has an
+ * item for each lane, or for a scan each item, in C order. `init` has one item, or one a lane. */
+SW_API sw_status sw_reduce_axis(sw_queue queue, sw_iter x, int axis, sw_iter out, sw_op op,
+                                const sw_fold *fold);
+SW_API sw_status sw_scan_axis(sw_queue queue, sw_iter x, int axis, sw_iter out, sw_op op,
+                              const sw_fold *fold);
 
 /* out[i] = op(xs[0][i], xs[1][i], ...), with the inputs broadcast to the shape of `out`, which may
  * be one of them. The operator runs exactly once an item; if it updates a capture, even
@@ -338,6 +361,37 @@ SW_API sw_status sw_reduce_by_key(sw_queue queue, sw_iter keys, sw_iter values, 
 /* A scan that starts again with each run. `out` may be `values`. */
 SW_API sw_status sw_scan_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw_iter out, sw_op op,
                                 const sw_op *equal, const sw_fold *fold);
+
+/* Ranges of a sequence's items, as integers of any type. They may be empty, leave gaps or overlap.
+ * One that runs backwards or outside the items is reported as a bad index is. */
+typedef struct sw_segments {
+    sw_iter starts, ends; /* Or, with `ends` zeroed, the boundaries: one more than the segments. */
+} sw_segments;
+
+SW_API sw_segments sw_boundaries(sw_iter offsets);
+SW_API sw_segments sw_ranges(sw_iter starts, sw_iter ends);
+
+/* The work of these is spread evenly, whatever the segments' lengths. */
+/* `out` has an item for each segment, and `init` one in all or one for each. An empty segment with
+ * no init gives 0 for SW_ADD and 1 for SW_MULTIPLY; else SW_ERROR_VALUE, reported as a bad index
+ * is. */
+SW_API sw_status sw_segmented_reduce(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                                     sw_op op, const sw_fold *fold);
+/* `out` has an item for each of `x`, and may be `x`. The segments may not overlap. */
+SW_API sw_status sw_segmented_scan(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                                   sw_op op, const sw_fold *fold);
+/* The index within each segment of its first extreme item, or -1 if it is empty. */
+SW_API sw_status sw_segmented_argmin(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                                     const sw_op *key);
+SW_API sw_status sw_segmented_argmax(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                                     const sw_op *key);
+/* Each segment's items that satisfy the predicate, one segment after another, and the boundaries
+ * between them in `offsets_out`. `out` and `count` are as for sw_select(). The predicate runs once
+ * for each item of `x`, in a segment or not. */
+SW_API sw_status sw_segmented_select(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                                     sw_iter offsets_out, sw_iter count, sw_op predicate);
+/* Each segment's number, as often as it has items. `out` and `count` are as for sw_select(). */
+SW_API sw_status sw_segment_ids(sw_queue queue, sw_segments segments, sw_iter out, sw_iter count);
 
 /* The type that holds both, as NumPy's result_type, field by field. NULL if there is none. */
 SW_API const sw_type *sw_promote(const sw_type *a, const sw_type *b);

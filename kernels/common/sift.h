@@ -56,7 +56,7 @@ SW_FUNCTION int64_t place_in_way(SW_IN(progress_t) progress, SW_IN(tally_t) tall
 
 #if SW_FOLDS
 SW_FUNCTION acc_t start_run(const int64_t *w, SW_IN(acc_t) item) {
-    return SW_HAS_INIT ? combine(w, init_at(w, 0), item) : item;
+    return SW_HAS_INIT ? combine(w, init_of(w, 0), item) : item;
 }
 #endif
 

@@ -13,7 +13,7 @@ using FoldShared = LaunchShared<acc_t, Combine>;
 // What comes before the launch's first item: the previous launch's carry, or init.
 SW_DEVICE Partial launch_seed(const sw_launch &launch) {
     if (launch.step.from) return Partial(*static_cast<const acc_t *>(launch.step.from));
-    if constexpr (SW_HAS_INIT) return Partial(init_at(launch.words, 0));
+    if constexpr (SW_HAS_INIT) return Partial(init_of(launch.words, 0));
     return {};
 }
 

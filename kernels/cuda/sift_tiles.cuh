@@ -110,7 +110,7 @@ SW_DEVICE void complete_first_total(const int64_t *w, const Tile &tile, Mask hea
 SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, Mask heads, tally_t running,
                                 int64_t) {
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool) {
-        const acc_t before = heads & 1 ? init_at(w, 0) : running.value;
+        const acc_t before = heads & 1 ? init_of(w, 0) : running.value;
         running.value = heads & 1 && !SW_HAS_INIT ? item : combine(w, before, item);
         heads >>= 1;
         return SW_EXCLUSIVE ? before : running.value;
@@ -247,7 +247,7 @@ SW_KERNEL(sift_tiles, THREADS) {
     load_tile(keys_tile::Arrays() + x_tile::Arrays(), copier, w, tile, step);
 
     const Marks marks(w, tile, key_before_tile);
-    const Mask heads = marks.of_way[0];
+    [[maybe_unused]] const Mask heads = marks.of_way[0];
     tally_t mine;
     for (int way = 0; way < SW_COUNTS; way++) mine.count[way] = count_bits(marks.of_way[way]);
 #if SW_FOLDS

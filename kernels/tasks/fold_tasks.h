@@ -53,7 +53,7 @@ SW_FUNCTION int64_t fold_quickly(const int64_t *w, int64_t first, int64_t end, a
 SW_TASK(fold_items) {
     const int64_t end = chunk_end(step, task, SW_CHUNK);
     int64_t i = task * SW_CHUNK;
-    acc_t total = task == 0 && SW_HAS_INIT ? init_at(w, 0) : x_at(w, i++);
+    acc_t total = task == 0 && SW_HAS_INIT ? init_of(w, 0) : x_at(w, i++);
     SW_SERIAL
     for (i += fold_quickly(w, i, end, &total); i < end; i++) total = combine(w, total, x_at(w, i));
     finish(step, w, task, &total);

@@ -9,7 +9,7 @@ SW_TASK(scan_items) {
     if (task) {
         running = ((const acc_t *)step->from)[task - 1];
     } else if (SW_HAS_INIT) {
-        running = init_at(w, 0);
+        running = init_of(w, 0);
     } else {
         running = x_at(w, i);
         out_put(w, i++, running);

@@ -17,7 +17,7 @@
 #define PROGRESS (step->from ? *(const progress_t *)step->from : sw_zero(progress_t))
 
 SW_TASK(tally_items) {
-    uint8_t *ways = WAYS_OF(task);
+    SW_MAYBE_UNUSED uint8_t *ways = WAYS_OF(task);
     const int64_t first = step->first + task * SW_CHUNK;
     const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
     int firsts = 0, seconds = 0;
@@ -76,7 +76,7 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
     SW_SERIAL
     for (int k = 0; k < count; k++) {
         const acc_t item = x_at(w, first + k);
-        if (SW_EXCLUSIVE) out_put(w, first + k, ways[k] == 0 ? init_at(w, 0) : running);
+        if (SW_EXCLUSIVE) out_put(w, first + k, ways[k] == 0 ? init_of(w, 0) : running);
         if (ways[k] == 0) {
             if (SW_SINK == SW_REDUCES_RUNS && runs > 0 && runs <= SW_ROOM_OF_OUT)
                 out_put(w, runs - 1, running);
@@ -94,9 +94,9 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
 #endif
 
 SW_TASK(write_items) {
-    const uint8_t *ways = WAYS_OF(task);
-    const int64_t first = step->first + task * SW_CHUNK;
-    const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
+    SW_MAYBE_UNUSED const uint8_t *ways = WAYS_OF(task);
+    SW_MAYBE_UNUSED const int64_t first = step->first + task * SW_CHUNK;
+    SW_MAYBE_UNUSED const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
     const tally_t *before = &TALLIES[task];
     const progress_t earlier = PROGRESS;
 #if SW_SINK == SW_KEEPS || SW_SINK == SW_REDUCES_RUNS

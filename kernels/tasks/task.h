@@ -3,6 +3,8 @@
 #pragma once
 #include "common/launch.h"
 
+#define SW_MAYBE_UNUSED __attribute__((unused))
+
 /* Followed by the body of one task. */
 #define SW_TASK_BODY(name)                                                                         \
     SW_FUNCTION void name##_task(const sw_step *step, const int64_t *w, int64_t task)

@@ -18,7 +18,8 @@ static sw_status reduce(sw_queue queue, const argument *a) {
 }
 
 static sw_status scan(sw_queue queue, const argument *a) {
-    sw_fold fold = {a[3].iter, a[4].type, a[5].flag, a[6].flag};
+    sw_fold fold = {
+        .init = a[3].iter, .accumulator = a[4].type, .exclusive = a[5].flag, .reverse = a[6].flag};
     return sw_scan(queue, a[0].iter, a[1].iter, a[2].op, &fold);
 }
 

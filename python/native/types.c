@@ -65,6 +65,7 @@ static PyObject *type_facts(PyObject *self, PyObject *handle) {
     (void)self;
     const sw_type *type;
     if (!from_handle(handle, &type)) return NULL;
+    if (!type) return PyErr_Format(PyExc_TypeError, "expected a type's handle");
     PyObject *fields = PyList_New(type->fields ? type->count : 0);
     for (Py_ssize_t i = 0; fields && type->fields && i < type->count; i++) {
         const sw_field *field = &type->fields[i];
@@ -102,7 +103,7 @@ static PyObject *result_type(PyObject *self, PyObject *args) {
     PyObject *object, *list, *handle = NULL;
     if (!PyArg_ParseTuple(args, "OO!", &object, &PyList_Type, &list)) return NULL;
     Lowering lowering = {0};
-    sw_op op;
+    sw_op op = {0};
     int count = (int)PyList_Size(list);
     const sw_type **operands = sw_arena_take(&lowering.arena, (size_t)count * sizeof(void *));
     bool ready = operands ? lower_op(&lowering, object, &op) : PyErr_NoMemory() != NULL;

@@ -136,7 +136,7 @@ class Array:
     def copy(self) -> "Array":
         call = _core.begin(None, None)
         source = call.input(self._view, "x")
-        result = new_array(self.shape, source.dtype, source.device, call.stream)
+        result = new_array(self.shape, source.dtype, call.device, call.stream)
         call.run(_core.COPY, source, call.output(result, source.dtype))
         return result
 

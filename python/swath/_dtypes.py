@@ -38,7 +38,7 @@ def is_record(dtype: DType) -> bool:
 
 def fields_of(dtype: DType) -> list[tuple[str, DType, int]]:
     """Each field's name, dtype and offset, in order."""
-    fields = dtype.fields or {}
+    fields: Any = dtype.fields or {}
     return [(name, fields[name][0], fields[name][1]) for name in dtype.names or ()]
 
 

@@ -27,7 +27,7 @@ def strong_type(number: type, other: DType) -> "DType | None":
 def number_value(number: complex, dtype: DType, argument: str) -> View:
     try:
         if dtype.names and dtype == BFLOAT16:
-            bits = int(np.float32(number).view(np.uint32))
+            bits = int(np.array(number, np.float32).view(np.uint32))
             return _core.value(((bits + 0x7FFF + (bits >> 16 & 1)) >> 16,), dtype)
         return _core.value(number, dtype)
     except OverflowError:

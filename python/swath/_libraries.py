@@ -101,7 +101,7 @@ def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:
     layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "itemsize": 0}
     for name, kind, *shape in descr:
         part = _record_from_descr(kind) if isinstance(kind, list) else np.dtype(kind)
-        part = np.dtype((part, *shape)) if shape else part
+        part = np.dtype((part, shape[0])) if shape else part
         if name:
             layout["names"].append(name if isinstance(name, str) else name[1])
             layout["formats"].append(part)

@@ -27,7 +27,7 @@ class Plan:
 _plans: dict[Hashable, list[Plan]] = {}
 
 
-def plan_for(make: Callable[..., Plan], op: Any, *types: Hashable) -> tuple[Plan, Bound]:
+def plan_for(make: Callable[..., Plan], op: Any, *types: Any) -> tuple[Plan, Bound]:
     """The plan that `make(op, *types)` gives, and the operator with what it captures now."""
     key = (make, op if type(op) is Builtin else key_of(op), types)
     for plan in _plans.get(key, ()):

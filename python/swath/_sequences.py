@@ -18,10 +18,8 @@ from ._operands import without_numbers
 from ._operators import c_op
 from ._plans import map_plan, plan_for
 
-lazy_class = dataclass(eq=False, repr=False)
 
-
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Stored(Lazy):
     """An array, or one value, within a lazy sequence."""
 
@@ -46,7 +44,7 @@ class Stored(Lazy):
         return Stored(_core.streaming(cut_view) if self.view.is_streaming else cut_view)
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Repeat(Lazy):
     value: View
     shape: Shape
@@ -61,7 +59,7 @@ class Repeat(Lazy):
         return Repeat(self.value, shape)
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Arange(Lazy):
     """start + step * position, where an item's position follows from `first` and `strides`."""
 
@@ -90,7 +88,7 @@ class Arange(Lazy):
         return replace(self, shape=shape, first=self.first + moved, strides=part.strides)
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Shuffled(Arange):
     limit: int = 0
     seed: int = 0
@@ -99,7 +97,7 @@ class Shuffled(Arange):
         return self._node(_lazy.SHUFFLED, self.limit, _wrapped(self.seed))
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Map(Lazy):
     op: Any
     parts: tuple[Lazy, ...]
@@ -119,7 +117,7 @@ class Map(Lazy):
         return Map(self.op, tuple(part.cut(cut, shape) for part in self.parts), shape)
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Zip(Lazy):
     parts: tuple[Lazy, ...]
     names: tuple[str, ...] | None
@@ -138,7 +136,9 @@ class Zip(Lazy):
 
     def write(self, call: Call, given: DType) -> Lowered:
         fields: Any = [None] * len(self.parts) if given is None else given
-        if given is not None and not (is_record(given) and len(given) == len(self.parts)):
+        if given is not None and not (
+            is_record(given) and len(given.names or ()) == len(self.parts)
+        ):
             raise TypeError(f"argument 'out' is a zip of {len(self.parts)}, but gets {given}")
         parts = tuple([part.write(call, fields[i]) for i, part in enumerate(self.parts)])
         return Node(_lazy.ZIP, None, self.shape, parts, names=self.names)
@@ -150,7 +150,7 @@ class Zip(Lazy):
         return Zip(tuple(part.cut(cut, shape) for part in self.parts), self.names)
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class Take(Lazy):
     source: Lazy
     indices: Lazy
@@ -191,7 +191,7 @@ class Discard(Lazy):
         return self
 
 
-@lazy_class
+@dataclass(eq=False, repr=False)
 class MapOutput(Lazy):
     op: Any
     out: Lazy
@@ -244,7 +244,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, *, dtype: Any = None) ->
     if step == 0:
         raise ValueError("arange: the step is 0")
     whole = all(isinstance(number, int | np.integer) for number in (start, stop, step))
-    kind = np.dtype(int if whole else float) if dtype is None else as_dtype(dtype)
+    kind: Any = np.dtype(int if whole else float) if dtype is None else as_dtype(dtype)
     if kind.kind in "iu" and whole:
         start, stop, step = int(start), int(stop), int(step)
         count = _count(max(0, -((start - stop) // step)))
@@ -299,7 +299,7 @@ def zip(*xs: Any, **named: Any) -> Lazy:
 
 
 def take(x: Any, indices: Any) -> Lazy:
-    """`x[indices]`, with `x` taken flat. As an output, it scatters; the indices must then differ."""
+    """`x[indices]`, with `x` taken flat. As an output it scatters, to distinct indices."""
     taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"))
     if (kind := taken.indices.item_type()).kind not in "iu":
         raise TypeError(

@@ -92,7 +92,9 @@ def _fill(target: np.ndarray[Any, Any], value: Any) -> None:
         names = target.dtype.names or ()
         if isinstance(value, Mapping) and set(value) == set(names):
             value = [value[name] for name in names]
-        if not isinstance(value, Struct | np.void | tuple | list) or len(value) != len(names):
+        if not isinstance(value, Struct | np.void | tuple | list) or len(_plain(value)) != len(
+            names
+        ):
             raise TypeError(f"expected a record of {', '.join(names)}, got {value!r}")
         for name, item in zip(names, value, strict=True):  # type: ignore[arg-type]
             _fill(target[name], item)

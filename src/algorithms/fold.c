@@ -57,6 +57,8 @@ sw_status sw_run_fold(const char *name, const sw_fold_kind *kind, sw_queue queue
     fold_call fold;
     fold.kind = kind;
     fold.folding.options = options ? *options : (sw_fold){0};
+    fold.folding.lanes = 0;
+    fold.folding.flips_lanes = false;
     sw_call_begin(&fold.call, name, queue);
     return sw_call_end(&fold.call, bind_and_run(&fold, x, out, op));
 }

@@ -20,8 +20,14 @@ sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *o
         options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
     sw_buffer_word(&binder->key, (uintptr_t)options->accumulator << 8 | options->exclusive << 2 |
                                      (options->init.kind != 0) << 1 | folding->init_is_identity);
+    folding->has_init_a_lane = false;
     if (!options->init.kind) return SW_OK;
-    return sw_bind_exactly(binder, "init", &options->init, 0, 1, &folding->init);
+    sw_shape shape;
+    SW_TRY(sw_argument_shape("init", &options->init, &shape));
+    folding->has_init_a_lane = folding->lanes && shape.count != 1;
+    sw_buffer_word(&binder->key, folding->has_init_a_lane);
+    return sw_bind_exactly(binder, "init", &options->init, folding->flips_lanes ? SW_FLIPPED : 0,
+                           folding->has_init_a_lane ? folding->lanes : 1, &folding->init);
 }
 
 static const sw_type *choose_accumulator(sw_arena *arena, const sw_folding *folding) {
@@ -80,8 +86,9 @@ void sw_emit_folding(sw_emitter *e, const sw_folding *folding) {
             type, result);
     sw_emit_define(e, "SW_HAS_INIT", folding->init != NULL);
     sw_emit_define(e, "SW_EXCLUSIVE", folding->options.exclusive);
-    if (folding->init)
-        sw_emit_input(e, "init", folding->init, accumulator, false);
-    else
-        SW_EMIT(e, "#define init_at(w, i) sw_zero(acc_t)\n");
+    if (folding->init) sw_emit_input(e, "init", folding->init, accumulator, false);
+    SW_EMIT(e, "#define init_of(w, lane) %s\n",
+            folding->has_init_a_lane ? "init_at(w, lane)"
+            : folding->init          ? "init_at(w, 0)"
+                                     : "sw_zero(acc_t)");
 }

@@ -57,7 +57,7 @@ static sw_status type_keys(sw_arena *arena, sift_call *call) {
     SW_TRY(sw_type_input(arena, call->keys, NULL));
     const sw_type *key = call->keys->type;
     if (call->sift->rule == SW_BY_TRUTH) SW_TRY(check_truth(key, "the items of a mask"));
-    for (int i = 0; i < call->test_count; i++) {
+    for (int i = 0; i < call->test_count && i < SW_MOST_WAYS - 1; i++) {
         int operands = call->sift->rule == SW_BY_RUNS ? 2 : 1;
         SW_TRY(
             sw_type_bound_op(arena, call->tests[i], (const sw_type *[]){key, key}, operands, NULL));
@@ -256,6 +256,8 @@ static sw_status bind_and_run(sift_call *call) {
     for (int i = 0; i < call->test_count; i++)
         SW_TRY(sw_bind_op(binder, sift->tests ? &sift->tests[i] : NULL, &call->tests[i]));
     if (folds(sift->sink)) {
+        values->lanes = 0;
+        values->flips_lanes = false;
         values->options = sift->fold ? *sift->fold : (sw_fold){0};
         if (values->options.reverse || (values->options.exclusive && sift->sink != SW_SCANS_RUNS))
             return sw_fail(SW_ERROR_VALUE, "'%s' is not an option here",

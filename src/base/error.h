@@ -4,9 +4,17 @@
 
 #define SW_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
-/* Sets the message, whose arguments may include the present one, and returns `status`. */
-sw_status sw_fail(sw_status status, const char *format, ...) SW_PRINTF(2);
-sw_status sw_fail_for_memory(void);
+void sw_set_message(const char *format, ...) SW_PRINTF(1);
+void sw_set_status(sw_status status);
+
+static inline sw_status sw_failed(sw_status status) {
+    sw_set_status(status);
+    return status;
+}
+
+/* Sets the message, whose arguments may include the present one, and gives `status`. */
+#define sw_fail(status, ...) (sw_set_message(__VA_ARGS__), sw_failed(status))
+#define sw_fail_for_memory() sw_fail(SW_ERROR_MEMORY, "out of host memory")
 /* The status of the thread's latest sw_fail(), for callees that only return NULL. */
 sw_status sw_last_status(void);
 

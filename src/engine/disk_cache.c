@@ -119,13 +119,14 @@ void sw_disk_trim(int64_t limit, int64_t *entries, int64_t *bytes) {
     const char *path = sw_disk_folder();
     DIR *folder = path ? opendir(path) : NULL;
     if (!folder) return;
+    int descriptor = dirfd(folder);
     sw_buffer found = {0};
-    for (const struct dirent *file; (file = readdir(folder));) {
+    for (const struct dirent *file; descriptor >= 0 && (file = readdir(folder));) {
         struct stat facts;
         listing entry = {0};
         size_t length = strlen(file->d_name);
         if (length >= sizeof entry.name || fnmatch(ENTRY_PATTERN, file->d_name, 0) != 0 ||
-            fstatat(dirfd(folder), file->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+            fstatat(descriptor, file->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         entry.used = facts.st_mtim;
         entry.size = facts.st_size;
@@ -137,7 +138,7 @@ void sw_disk_trim(int64_t limit, int64_t *entries, int64_t *bytes) {
     if (count) qsort(list, count, sizeof *list, newest_first);
     for (size_t i = 0; i < count; i++) {
         if (*bytes + list[i].size >= limit) {
-            unlinkat(dirfd(folder), list[i].name, 0);
+            unlinkat(descriptor, list[i].name, 0);
         } else {
             *bytes += list[i].size;
             ++*entries;

@@ -74,7 +74,7 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, v
     void *scratch = NULL;
     SW_TRY(take_scratch(session, sizing.scratch_bytes + board_in_scratch, &scratch));
     plan.scratch = scratch;
-    if (board_in_scratch) {
+    if (scratch && board_in_scratch) {
         plan.board = plan.scratch + sizing.scratch_bytes;
         plan.tags = 1;
         plan.status = sw_cuda_clear(session, plan.board, board_in_scratch);

@@ -44,5 +44,5 @@ typedef struct sw_program {
 /* These two give a program that stays loaded until sw_release_program(). */
 sw_program *sw_find_program(const sw_buffer *key);
 sw_status sw_build_program(sw_session *session, const sw_buffer *key, const sw_recipe *recipe,
-                           const sw_buffer *source, bool checks_indices, sw_program **program);
+                           const sw_buffer *source, bool checks_indices, sw_program **result);
 void sw_release_program(sw_program *program);

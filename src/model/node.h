@@ -71,14 +71,14 @@ typedef struct {
 
 /* Binds `iter`, whose own shape has been checked and broadcasts to `shape`. */
 sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
-                  const sw_shape *shape, unsigned use, sw_node **node);
+                  const sw_shape *shape, unsigned use, sw_node **bound);
 /* Checks `iter`, and binds it at its own shape, which it returns in `shape`. */
 sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *iter, unsigned use,
                         sw_shape *shape, sw_node **node);
 /* The same for one that must have `count` items. */
 sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
                           unsigned use, int64_t count, sw_node **node);
-sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **bound);
+sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result);
 
 static inline int sw_next_word(const sw_binder *binder) {
     return (int)((binder->words.size - binder->words_start) / 8);

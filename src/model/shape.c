@@ -29,7 +29,7 @@ static sw_status count_items(sw_shape *shape) {
 
 sw_status sw_broadcast(sw_shape *shape, const sw_shape *other) {
     int ndim = (int)sw_max(shape->ndim, other->ndim);
-    int64_t lengths[SW_MAX_DIMS];
+    int64_t lengths[SW_MAX_DIMS] = {0};
     for (int back = 1; back <= ndim; back++) {
         int64_t a = back <= shape->ndim ? shape->length[shape->ndim - back] : 1;
         int64_t b = back <= other->ndim ? other->length[other->ndim - back] : 1;
@@ -88,7 +88,7 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth)
         return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
     SW_TRY(shape_at_depth(&iter->parts[0], shape, depth + 1));
     for (int i = 1; i < iter->part_count; i++) {
-        sw_shape part;
+        sw_shape part = {0};
         SW_TRY(shape_at_depth(&iter->parts[i], &part, depth + 1));
         SW_TRY(sw_broadcast(shape, &part));
     }

@@ -61,7 +61,7 @@ size_t sw_size_of(const sw_type *type) { return type ? (size_t)type->size : 0; }
 
 static bool same_layout(const sw_type *a, const sw_type *b) {
     if (a->size != b->size || a->count != b->count || a->item != b->item) return false;
-    for (int64_t i = 0; a->fields && i < a->count; i++)
+    for (int64_t i = 0; a->fields && b->fields && i < a->count; i++)
         if (a->fields[i].type != b->fields[i].type || a->fields[i].offset != b->fields[i].offset ||
             strcmp(a->fields[i].name, b->fields[i].name) != 0)
             return false;

@@ -1,0 +1,9 @@
+/* Folds of `rows` consecutive stretches of `length` items each, which make up all of `x`. The init
+ * has one item, or one for each row. Messages start with `name`. */
+#pragma once
+#include <swath/swath.h>
+
+sw_status sw_reduce_rows(const char *name, sw_queue queue, const sw_iter *x, int64_t rows,
+                         int64_t length, const sw_iter *out, const sw_op *op, const sw_fold *fold);
+sw_status sw_scan_rows(const char *name, sw_queue queue, const sw_iter *x, int64_t rows,
+                       int64_t length, const sw_iter *out, const sw_op *op, const sw_fold *fold);
