@@ -1,0 +1,111 @@
+"""Runs the manual's examples on the CPU, and checks the results that they show.
+
+The `python` blocks of a page share a namespace; `python gpu` blocks are left out. After an
+expression, `# => value` gives its value and `# raises Error` its exception. A `c` block that has
+a main() is compiled and run, and must print the `text` block that follows it.
+"""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import swath as sw
+
+ROOT = Path(__file__).parents[1]
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+NO_GPU = {"SWATH_CUDA_DRIVER": "no-such-driver.so"}
+FENCE = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+CLAIM = re.compile(r"# (=>|raises) (.+)")
+
+
+def blocks_of(page):
+    """Each block's language, its text, and the number of lines before that text."""
+    text = (ROOT / page).read_text()
+    return [(m[1], m[2], text.count("\n", 0, m.start(2))) for m in FENCE.finditer(text)]
+
+
+def plain(value):
+    if isinstance(value, tuple):
+        return tuple(map(plain, value))
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def run_python(source, page, names):
+    claims = dict(enumerate(map(CLAIM.search, source.splitlines()), 1))
+    for statement in ast.parse(source, page).body:
+        claim = claims.pop(statement.end_lineno, None)
+        if not claim:
+            exec(compile(ast.Module([statement], []), page, "exec"), names)
+            continue
+        code = compile(ast.Expression(statement.value), page, "eval")
+        expected = eval(claim[2], names)
+        if claim[1] == "raises":
+            with pytest.raises(expected):
+                eval(code, names)
+        else:
+            found = plain(eval(code, names))
+            assert found == expected, f"{page}:{statement.lineno} gives {found!r}"
+    assert not any(claims.values()), f"{page} shows a result that is not a whole statement's"
+
+
+def assumed_names(page):
+    """What a page's examples use without making it."""
+    if page != "docs/python-operators.md":
+        return {}
+    pixels = np.array([(1, 2, 3), (4, 5, 6)], [(channel, "u1") for channel in "rgb"])
+    return {"np": np, "sw": sw, "pixels": pixels, "signal": np.arange(4.0)}
+
+
+def run_page(page):
+    names = {"__name__": "manual", **assumed_names(page)}
+    for language, text, lines_before in blocks_of(page):
+        if language == "python":
+            run_python("\n" * lines_before + text, page, names)
+
+
+def output_of(*command):
+    """Runs it where no GPU is found, so that calls without arrays use the CPU too."""
+    environment = {**os.environ, **NO_GPU, "PYTHONPATH": str(Path(sw.__file__).parents[1])}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(b[0] == "python" for b in blocks_of(p))])
+def test_python_blocks(page):
+    output_of(sys.executable, __file__, page)
+
+
+@pytest.mark.parametrize(
+    "source", ["1 + 1  # => 3", "1 + 1  # raises TypeError", "if True:\n    # => 1\n    pass"]
+)
+def test_a_false_claim_fails(source):
+    with pytest.raises((AssertionError, pytest.fail.Exception)):
+        run_python(source, "page", {})
+
+
+def c_programs():
+    for page in PAGES:
+        blocks = blocks_of(page)
+        for index, (language, text, line) in enumerate(blocks):
+            if language == "c" and "int main(" in text:
+                yield pytest.param(text, blocks[index + 1][:2], id=f"{page}:{line}")
+
+
+@pytest.mark.parametrize(("source", "shown"), list(c_programs()))
+def test_c_programs(source, shown, tmp_path):
+    path, program, build = tmp_path / "program.c", tmp_path / "program", ROOT / "build"
+    path.write_text(source)
+    options = ["-std=c17", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'include'}"]
+    output_of("cc", *options, path, "-o", program, f"-L{build}", "-lswath", f"-Wl,-rpath,{build}")
+    assert ("text", output_of(program)) == shown
+
+
+if __name__ == "__main__":
+    run_page(sys.argv[1])
