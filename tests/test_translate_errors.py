@@ -140,6 +140,15 @@ def fold(op, dtype):
 
 
 ALPHA = 0.1
+MODULUS = 7
+INT64_MAX = 2**63 - 1
+DIFFERENCES = np.arange(8)[:, None] - np.arange(8)
+
+
+def gcd(a, b):
+    while b:
+        a, b = b, a % b
+    return a
 
 
 def welford(p, q):
@@ -165,6 +174,24 @@ def welford(p, q):
         (lambda a, b: a + 1, "i8"),
         (lambda a, b: a - b, "c8"),
         (np.subtract, "f8"),
+        (lambda a, b: a + (b > 1), "i8"),
+        (lambda a, b: a + (b > 1), "f2"),
+        (lambda a, b: a + (b > ALPHA), "f4"),
+        (lambda a, b: a + (b == 1000), "u8"),
+        (lambda a, b: a + 1 if b > 1 else a, "i8"),
+        (lambda a, b: a + b if b > 100 else a, "f8"),
+        (lambda a, b: a + (b & 1), "i4"),
+        (lambda a, b: a + abs(b), "i8"),
+        (lambda a, b: a + abs(b), "f4"),
+        (lambda a, b: a + b if b > 0 else a, "i8"),
+        (lambda a, b: max(a, abs(b)), "f8"),
+        (lambda a, b: abs(a - b), "i8"),
+        (lambda a, b: abs(a - b), "f8"),
+        (lambda a, b: (a + b) // 2, "i8"),
+        (lambda a, b: (a * 31 + b) % 1_000_003, "i8"),
+        (lambda a, b: (a * 31 + b) % MODULUS, "u4"),
+        (lambda a, b: (a << 1) ^ b, "u8"),
+        (lambda a, b: a and not b, "?"),
         (lambda p, q: Pair(max(p.a, q.a), p.b - q.b), Pair.dtype),
         (lambda p, q: (p.n + 1, p.w + q.w, p.v), RECORD),
         (lambda p, q: (p.n, p.w, p.v - q.v), RECORD),
@@ -195,6 +222,31 @@ def test_not_associative(op, dtype):
         (lambda a, b: a + b - min(a, b), "i8"),
         (lambda a, b: a != b, "?"),
         (math.hypot, "f8"),
+        (np.logaddexp, "f8"),
+        (np.maximum, "f2"),
+        (gcd, "i8"),
+        (lambda a, b: min(a + b, 255), "i8"),
+        (lambda a, b: max(0, min(a + b, 255)), "i8"),
+        (lambda a, b: max(a + b, -100.0), "f8"),
+        (lambda a, b: INT64_MAX if a > INT64_MAX - b else a + b, "i8"),
+        (lambda a, b: max(a + b - 1, 0), "f8"),
+        (lambda a, b: max(a + b - 255, 0), "i8"),
+        (lambda a, b: (a + b) % MODULUS, "i8"),
+        (lambda a, b: (a * b) % MODULUS, "u8"),
+        (lambda a, b: (a + b) % 0.1, "f8"),
+        (lambda a, b: a + b - MODULUS if a + b >= MODULUS else a + b, "i8"),
+        (lambda a, b: max(abs(a), abs(b)), "f8"),
+        (lambda a, b: a if abs(a) >= abs(b) else b, "i8"),
+        (lambda a, b: a + abs(b), "u8"),
+        (lambda a, b: b if b != 0 else a, "i8"),
+        (lambda a, b: a if b < 0 else b, "i8"),
+        (lambda a, b: a if math.isnan(b) else b, "f8"),
+        (lambda a, b: a or b, "f8"),
+        (lambda a, b: a != b, "u1"),
+        (lambda a, b: 1 if a == b else -1, "i8"),
+        (lambda a, b: b if b & 1 << 32 else a + b, "i8"),
+        (lambda a, b: b if b < 0 else a + b, "i8"),
+        (lambda a, b: DIFFERENCES[a, b], "i8"),
         (lambda p, q: Pair(p.a * q.a, p.b * q.a + q.b), Pair.dtype),
         (lambda p, q: (p.m @ q.m,), [("m", "f4", (3, 3))]),
         (welford, "i8,f8,f8"),
@@ -212,3 +264,17 @@ def test_a_coefficient_that_stops_being_associative_is_noticed():
     assert total(1) == 10
     with pytest.raises(ValueError, match="associative"):
         total(2)
+
+
+def test_a_captured_number_behind_a_modulus_is_watched_too():
+    def digest(k):
+        return sw.reduce(np.arange(5), lambda a, b: (a * k + b) % 7)
+
+    assert digest(1) == digest(8) == 3
+    with pytest.raises(ValueError, match="associative"):
+        digest(31)
+
+
+@pytest.mark.parametrize("limit", [math.inf, math.nan, 1e300, np.float32(2.5), True, 0])
+def test_any_captured_limit_can_be_checked(limit):
+    assert fold(lambda a, b: min(a + b, limit), "f8").result == np.float64

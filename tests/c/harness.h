@@ -41,3 +41,4 @@ void test_errors(void);
 void test_overlap(void);
 void test_records(void);
 void test_scratch(void);
+void test_sequences(void);

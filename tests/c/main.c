@@ -31,5 +31,6 @@ int main(int argc, char **argv) {
     test_overlap();
     test_errors();
     test_scratch();
+    test_sequences();
     if (on_gpu()) test_contexts();
 }

@@ -54,8 +54,8 @@ static void bad_captures_are_refused(void) {
     CHECK_ERROR(look_up(indices, out, sw_array(out, SW_INT64, COUNT), line), SW_ERROR_OVERLAP,
                 "capture");
     CHECK_ERROR(look_up(indices, out, sw_array(NULL, SW_INT64, 1), line), SW_ERROR_VALUE,
-                "capture 0");
-    CHECK_ERROR(look_up(indices, out, sw_array(out, NULL, 1), line), SW_ERROR_TYPE, "capture 0");
+                "'captures'");
+    CHECK_ERROR(look_up(indices, out, sw_array(out, NULL, 1), line), SW_ERROR_TYPE, "'captures'");
     if (on_gpu())
         CHECK_ERROR(look_up(indices, out, sw_array(indices, SW_INT64, COUNT), line), SW_ERROR_VALUE,
                     "host");

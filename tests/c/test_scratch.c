@@ -123,9 +123,9 @@ static void check_scratch_share(size_t record_bytes) {
 }
 
 static void scratch_is_under_a_hundredth_of_the_input(void) {
-    /* Each size is two more kernels, so a GPU gets only the ends of the range. */
-    const size_t sizes[] = {1, 127, 128, 16, 3, 64, 127};
-    for (size_t i = 0; i < (on_gpu() ? 2 : COUNT_OF(sizes)); i++) check_scratch_share(sizes[i]);
+    /* Each size is two more kernels, so a GPU gets the ends and the largest odd size. */
+    const size_t sizes[] = {1, 127, 128, 16, 3, 64};
+    for (size_t i = 0; i < (on_gpu() ? 3 : COUNT_OF(sizes)); i++) check_scratch_share(sizes[i]);
 }
 
 void test_scratch(void) {
