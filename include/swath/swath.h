@@ -415,7 +415,8 @@ SW_API void sw_clear_cache(void);
 /* Lines about back ends, versions and the cache. Valid until the thread calls this again. */
 SW_API const char *sw_config(void);
 
-/* Each option starts from the environment variable of its name, such as SWATH_THREADS. */
+/* Each option starts from the environment variable of its name, such as SWATH_THREADS, if that is a
+ * plain number. */
 typedef enum sw_option {
     SW_OPTION_THREADS,     /* The most CPU threads that a call uses; 0 means all. */
     SW_OPTION_CACHE_BYTES, /* The bound of the disk cache; 0 turns it off. */

@@ -1,6 +1,7 @@
 /* What generated code and operators may rely on. The same text is C17 on the CPU and CUDA C++ on
  * the GPU, and includes no toolkit header. */
 #pragma once
+#include "common/faults.h"
 
 #ifdef __cplusplus
 #define SW_FUNCTION static __device__ __forceinline__
@@ -61,9 +62,11 @@ SW_FUNCTION uint8_t *sw_memory(int64_t address) {
 /* Where a bad index is reported: a word that the host can read. */
 typedef volatile uint32_t *sw_bounds;
 
+SW_FUNCTION void sw_report(const int64_t *w, uint32_t fault) { *(sw_bounds)w[0] = fault; }
+
 SW_FUNCTION bool sw_within(sw_bounds bounds, int64_t index, int64_t count) {
     if ((uint64_t)index < (uint64_t)count) return true;
-    *bounds = 1;
+    *bounds = SW_BAD_INDEX;
     return false;
 }
 

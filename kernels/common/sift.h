@@ -5,11 +5,12 @@
  * of the values, `x`, which go to `out`. */
 #pragma once
 #include "common/launch.h"
-#include "common/sinks.h"
+#include "common/marks.h"
 
 #define SW_FOLDS (SW_SINK == SW_REDUCES_RUNS || SW_SINK == SW_SCANS_RUNS)
 /* With several ways, the last takes what the others leave, and needs no count. */
 #define SW_COUNTS (SW_WAYS > 1 ? SW_WAYS - 1 : 1)
+#define SW_HAS_GAPS (SW_MARKS >= SW_MARKS_BOUNDARIES)
 /* How many items each part can take, and then `out`. */
 #define SW_ROOM(way) w[SW_ROOM_WORD + (way)]
 #define SW_ROOM_OF_OUT SW_ROOM(3)
@@ -55,8 +56,11 @@ SW_FUNCTION int64_t place_in_way(SW_IN(progress_t) progress, SW_IN(tally_t) tall
 }
 
 #if SW_FOLDS
-SW_FUNCTION acc_t start_run(const int64_t *w, SW_IN(acc_t) item) {
-    return SW_HAS_INIT ? combine(w, init_of(w, 0), item) : item;
+#define run_init(w, i) init_of(w, SW_ROW_OF(i))
+#define is_inside(w, i) (inside_from(w, i) & 1)
+
+SW_FUNCTION acc_t start_run(const int64_t *w, int64_t i, SW_IN(acc_t) item) {
+    return SW_HAS_INIT ? combine(w, run_init(w, i), item) : item;
 }
 #endif
 

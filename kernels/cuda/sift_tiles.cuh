@@ -3,14 +3,9 @@
 // on that list, so the cost of storing follows what is kept.
 #include "common/sift.h"
 #include "cuda/launch_fold.cuh"
+#include "cuda/runs.cuh"
 
 using swath::WARP_SIZE;
-using Mask = swath::Unit<SW_THREAD_ITEMS <= 32 ? 4 : 8>;
-
-SW_DEVICE int count_bits(unsigned bits) { return __popc(bits); }
-SW_DEVICE int count_bits(unsigned long long bits) { return __popcll(bits); }
-SW_DEVICE int highest_bit(unsigned bits) { return 31 - __clz(int(bits)); }
-SW_DEVICE int highest_bit(unsigned long long bits) { return 63 - __clzll((long long)bits); }
 
 struct Merge {
     const int64_t *w;
@@ -32,8 +27,22 @@ template <class Input> SW_DEVICE auto staged_item(const int64_t *w, const Tile &
 // Bit j of a way's mask is set if the thread's item j goes that way.
 struct Marks {
     Mask of_way[SW_WAYS] = {};
+    swath::Slot<sift_key_t> previous;
+    Mask inside = ~Mask(0);
 
-    SW_DEVICE Marks(const int64_t *w, const Tile &tile, swath::Slot<sift_key_t> previous) {
+    // Reads what lies outside the tile. The tile's load hides the wait.
+    SW_DEVICE Marks(const int64_t *w, const Tile &tile) {
+        const int first = int(threadIdx.x) * tile.thread_items;
+        if (SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
+            previous.value = keys_at(w, tile.first - 1);
+        if (!SW_MARKS || first >= tile.count) return;
+        const int count =
+            tile.count - first < tile.thread_items ? tile.count - first : tile.thread_items;
+        of_way[0] = Mask(heads_from(w, tile.first + first) & bits_below(count));
+        inside = Mask(inside_from(w, tile.first + first) | ~bits_below(count));
+    }
+
+    SW_DEVICE void classify_keys(const int64_t *w, const Tile &tile) {
         const int first = int(threadIdx.x) * tile.thread_items;
         if (SW_BY_RUNS && first > 0 && first < tile.count)
             previous.value = staged_item<keys_tile>(w, tile, first - 1);
@@ -58,67 +67,26 @@ struct Marks {
     }
 };
 
-#if SW_FOLDS
-// For a reduce, each item's place here gets the fold of the run before the item.
-struct Totals {
-    static constexpr int SIZE = sizeof(acc_t), STAGE = SW_TOTALS_STAGE;
-    static constexpr Order ORDER = Order::FORWARD;
-    static constexpr bool WHOLE = true;
-    using Arrays = ArrayList<Totals>;
-
-    template <class Run>
-    SW_FUNCTION void put(const int64_t *, Run &run, int j, const acc_t &value) {
-        memcpy(item_bytes<Totals>(run, j), &value, SIZE);
-    }
-    SW_FUNCTION acc_t &at(int index) {
-        return *reinterpret_cast<acc_t *>(Stage<Totals>::item(index));
-    }
-};
-
-// Folds the thread's values, starting anew at each head.
-SW_DEVICE acc_t fold_own_runs(const int64_t *w, const Tile &tile, Mask heads) {
-    swath::Partial<acc_t> running;
-    const auto step = [&](const acc_t &item, bool starts_run) {
-        const swath::Partial<acc_t> before = running;
-        if (heads & 1)
-            running.value = start_run(w, item);
-        else if (starts_run && !running.present)
-            running.value = item;
-        else
-            running.value = combine(w, running.value, item);
-        running.present = true;
-        heads >>= 1;
-        return before.value;
-    };
-    if constexpr (SW_SINK == SW_REDUCES_RUNS)
-        map_runs<x_tile, Totals>(w, tile, step);
-    else
-        visit_runs<x_tile>(w, tile, step);
-    return running.value;
-}
-
-// The run that ends at a thread's first head may have begun before the thread's items.
-SW_DEVICE void complete_first_total(const int64_t *w, const Tile &tile, Mask heads,
-                                    const acc_t &before) {
-    const int head = highest_bit(Mask(heads & -heads));
-    acc_t &total = Totals::at(int(threadIdx.x) * tile.thread_items + head);
-    total = head ? combine(w, before, total) : before;
-}
-#endif
-
 #if SW_SINK == SW_SCANS_RUNS
-SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, Mask heads, tally_t running,
-                                int64_t) {
+SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, const Marks &marks,
+                                tally_t running, int64_t) {
+    Mask heads = marks.of_way[0], inside = marks.inside;
+    int64_t i = tile.first + int(threadIdx.x) * tile.thread_items;
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool) {
-        const acc_t before = heads & 1 ? init_of(w, 0) : running.value;
-        running.value = heads & 1 && !SW_HAS_INIT ? item : combine(w, before, item);
-        heads >>= 1;
-        return SW_EXCLUSIVE ? before : running.value;
+        acc_t result = sw_zero(acc_t);
+        if (!SW_HAS_GAPS || inside & 1) {
+            const acc_t before = heads & 1 ? run_init(w, i) : running.value;
+            running.value = heads & 1 && !SW_HAS_INIT ? item : combine(w, before, item);
+            result = SW_EXCLUSIVE ? before : running.value;
+        }
+        heads >>= 1, inside >>= 1, i++;
+        return result;
     });
 }
 #elif SW_SINK == SW_NUMBERS_RUNS
-SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, Mask heads, tally_t running,
-                                int64_t earlier_runs) {
+SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, const Marks &marks,
+                                tally_t running, int64_t earlier_runs) {
+    Mask heads = marks.of_way[0];
     map_runs<x_tile, out_tile>(w, tile, [&](const auto &, bool) {
         running.count[0] += heads & 1;
         heads >>= 1;
@@ -226,7 +194,7 @@ SW_DEVICE void store_kept(const int64_t *w, const Tile &tile, const List &list,
     const int skipped = runs == 0;
     store_listed<out_listed>(w, List::places() + skipped, list.start[1] - skipped,
                              runs - 1 + skipped, SW_ROOM_OF_OUT,
-                             [](int at) { return Totals::at(at); });
+                             [](int at) { return Totals::of(at); });
 #endif
 }
 
@@ -241,17 +209,18 @@ SW_KERNEL(sift_tiles, THREADS) {
         return;
     }
     Copier copier(shared.copier);
-    swath::Slot<sift_key_t> key_before_tile;
-    if (SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
-        key_before_tile.value = keys_at(w, tile.first - 1);
+    Marks marks(w, tile);
     load_tile(keys_tile::Arrays() + x_tile::Arrays(), copier, w, tile, step);
-
-    const Marks marks(w, tile, key_before_tile);
+    if (!SW_MARKS) marks.classify_keys(w, tile);
     [[maybe_unused]] const Mask heads = marks.of_way[0];
     tally_t mine;
     for (int way = 0; way < SW_COUNTS; way++) mine.count[way] = count_bits(marks.of_way[way]);
 #if SW_FOLDS
-    mine.value = fold_own_runs(w, tile, heads);
+    mine.value = fold_own_runs<x_tile, SW_SINK == SW_REDUCES_RUNS>(
+        w, tile, heads, [&](int j, const acc_t &item) {
+            if (SW_HAS_GAPS && !(marks.inside >> j & 1)) return item;
+            return start_run(w, tile.first + int(threadIdx.x) * tile.thread_items + j, item);
+        });
 #endif
     const int valid = tile.busy_threads();
     const auto progress = [&] {
@@ -272,8 +241,11 @@ SW_KERNEL(sift_tiles, THREADS) {
         return before;
     };
 #if SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS
-    stage_every_item(w, tile, heads, finish(), progress().done[0]);
-    store_tile(out_tile::Arrays(), copier, w, tile);
+    stage_every_item(w, tile, marks, finish(), progress().done[0]);
+    if (SW_HAS_GAPS && !SW_ZEROES_GAPS && __syncthreads_or(marks.inside != ~Mask(0)))
+        store_some(out_tile::Arrays(), w, tile, [&](int64_t i) { return inside_from(w, i) & 1; });
+    else
+        store_tile(out_tile::Arrays(), copier, w, tile);
 #else
     const List list(tile, marks, scan.block_total(),
                     threadIdx.x ? scan.before_in_block().value : tally_t{});

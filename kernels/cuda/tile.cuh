@@ -38,6 +38,10 @@ struct Tile {
         count = left < length ? left : length;
     }
 
+    SW_DEVICE Tile(int64_t first, int count)
+        : first(first), count(count), thread_items(SW_THREAD_ITEMS),
+          inverse(1.0F / SW_THREAD_ITEMS) {}
+
     SW_DEVICE int busy_threads() const {
         // Dividing in float is quicker, and with the half it is exact for any count in a tile.
         return int((float(count) - 0.5F) * inverse) + 1;
@@ -134,17 +138,38 @@ template <class Array> struct Stage {
     }
 };
 
-// A block barrier. A block that takes one tile also has the L2 cache fetch that of the block
-// SW_AHEAD later, so that memory stays busy while blocks wait for each other.
 template <class... Array>
-SW_DEVICE void load_tile(ArrayList<Array...>, Copier &copier, const int64_t *w, const Tile &tile,
-                         const sw_step &step) {
+SW_DEVICE void begin_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *w,
+                               const Tile &tile) {
     (Stage<Array>::begin_load(copier, w, tile), ...);
-    const Tile ahead(step, int(blockIdx.x) + SW_AHEAD);
-    if (SW_AHEAD && ahead.count > 0) (Stage<Array>::prefetch(copier, w, ahead), ...);
+}
+
+// A block barrier.
+template <class... Array>
+SW_DEVICE void finish_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *w,
+                                const Tile &tile) {
     (Stage<Array>::gather(w, tile), ...);
     copier.finish_loads();
     (Stage<Array>::after_load(w, tile), ...);
+}
+
+// Both of those. A block that takes one tile also has the L2 cache fetch that of the block SW_AHEAD
+// later, so that memory stays busy while blocks wait for each other.
+template <class... Array>
+SW_DEVICE void load_tile(ArrayList<Array...> arrays, Copier &copier, const int64_t *w,
+                         const Tile &tile, const sw_step &step) {
+    begin_tile_load(arrays, copier, w, tile);
+    const Tile ahead(step, int(blockIdx.x) + SW_AHEAD);
+    if (SW_AHEAD && ahead.count > 0) (Stage<Array>::prefetch(copier, w, ahead), ...);
+    finish_tile_load(arrays, copier, w, tile);
+}
+
+// Stores only the items for which wanted(index) holds. A barrier has followed their staging.
+template <class... Array, class Wanted>
+SW_DEVICE void store_some(ArrayList<Array...>, const int64_t *w, const Tile &tile, Wanted wanted) {
+    for (int at = int(threadIdx.x); at < tile.count; at += THREADS)
+        if (wanted(tile.first + at))
+            (Stage<Array>::template scatter<1>(w, at, tile.first + at, 1, 0), ...);
 }
 
 // A block barrier.

@@ -5,11 +5,31 @@
 #define combine_partials merge
 #include "tasks/scan_partials.h"
 
-#if SW_BY_RUNS
-#define WAY_OF(i) ((i) > 0 && same_run(w, keys_at(w, (i)-1), keys_at(w, i)))
+/* Notes the ways of `count` keys, and counts the first two. */
+SW_FUNCTION void note_ways(const int64_t *w, int64_t first, int count, uint8_t *ways,
+                           tally_t *tally) {
+    int firsts = 0, seconds = 0;
+#if SW_MARKS
+    uint64_t heads = 0;
+    for (int k = 0; k < count; k++, heads >>= 1) {
+        if (k % 64 == 0) heads = heads_from(w, first + k);
+        const int way = !(heads & 1);
 #else
-#define WAY_OF(i) classify(w, keys_at(w, i))
+    SW_ITEMS_ADD_TO(firsts, seconds)
+    for (int k = 0; k < count; k++) {
+#if SW_BY_RUNS
+        const int way =
+            first + k > 0 && same_run(w, keys_at(w, first + k - 1), keys_at(w, first + k));
+#else
+        const int way = classify(w, keys_at(w, first + k));
 #endif
+#endif
+        if (SW_SINK != SW_ONLY_COUNTS) ways[k] = (uint8_t)way;
+        firsts += way == 0;
+        seconds += way == 1;
+    }
+    for (int way = 0; way < SW_COUNTS; way++) tally->count[way] = way ? seconds : firsts;
+}
 
 /* The board holds the tallies, then the ways. */
 #define TALLIES ((tally_t *)step->board)
@@ -17,25 +37,17 @@
 #define PROGRESS (step->from ? *(const progress_t *)step->from : sw_zero(progress_t))
 
 SW_TASK(tally_items) {
-    SW_MAYBE_UNUSED uint8_t *ways = WAYS_OF(task);
+    uint8_t *ways = WAYS_OF(task);
     const int64_t first = step->first + task * SW_CHUNK;
     const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
-    int firsts = 0, seconds = 0;
-    SW_ITEMS_ADD_TO(firsts, seconds)
-    for (int k = 0; k < count; k++) {
-        const int way = WAY_OF(first + k);
-        if (SW_SINK != SW_ONLY_COUNTS) ways[k] = (uint8_t)way;
-        firsts += way == 0;
-        seconds += way == 1;
-    }
     tally_t *tally = &TALLIES[task + 1];
-    for (int way = 0; way < SW_COUNTS; way++) tally->count[way] = way ? seconds : firsts;
+    note_ways(w, first, count, ways, tally);
 #if SW_FOLDS
     if (count > 0) {
         int k = count - 1;
         while (k > 0 && ways[k] != 0) k--;
         acc_t value = x_at(w, first + k);
-        if (ways[k] == 0) value = start_run(w, value);
+        if (ways[k] == 0 && is_inside(w, first + k)) value = start_run(w, first + k, value);
         SW_SERIAL
         while (++k < count) value = combine(w, value, x_at(w, first + k));
         tally->value = value;
@@ -76,12 +88,16 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
     SW_SERIAL
     for (int k = 0; k < count; k++) {
         const acc_t item = x_at(w, first + k);
-        if (SW_EXCLUSIVE) out_put(w, first + k, ways[k] == 0 ? init_of(w, 0) : running);
+        if (SW_HAS_GAPS && ways[k] == 0 && !is_inside(w, first + k)) {
+            if (SW_ZEROES_GAPS) out_put(w, first + k, sw_zero(acc_t));
+            continue;
+        }
+        if (SW_EXCLUSIVE) out_put(w, first + k, ways[k] == 0 ? run_init(w, first + k) : running);
         if (ways[k] == 0) {
             if (SW_SINK == SW_REDUCES_RUNS && runs > 0 && runs <= SW_ROOM_OF_OUT)
                 out_put(w, runs - 1, running);
             runs++;
-            running = start_run(w, item);
+            running = start_run(w, first + k, item);
         } else if (runs == earlier_runs) {
             gathered = k ? combine(w, gathered, item) : item;
             running = combine(w, before->value, gathered);

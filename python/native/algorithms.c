@@ -81,6 +81,42 @@ static sw_status scan_by_key(sw_queue queue, const argument *a) {
     return sw_scan_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].op, a[4].optional_op, &fold);
 }
 
+/* A tuple of the boundaries alone, or of the starts and the ends. */
+static sw_segments segments_in(const argument *a) {
+    const sw_iter *parts = a->iter.parts;
+    return a->iter.part_count == 1 ? sw_boundaries(parts[0]) : sw_ranges(parts[0], parts[1]);
+}
+
+static sw_status segmented_reduce(sw_queue queue, const argument *a) {
+    sw_fold fold = {.init = a[4].iter, .accumulator = a[5].type};
+    return sw_segmented_reduce(queue, a[0].iter, segments_in(&a[1]), a[2].iter, a[3].op, &fold);
+}
+
+static sw_status segmented_scan(sw_queue queue, const argument *a) {
+    sw_fold fold = {.init = a[4].iter,
+                    .accumulator = a[5].type,
+                    .exclusive = a[6].flag,
+                    .zero_gaps = a[7].flag};
+    return sw_segmented_scan(queue, a[0].iter, segments_in(&a[1]), a[2].iter, a[3].op, &fold);
+}
+
+static sw_status segmented_argmin(sw_queue queue, const argument *a) {
+    return sw_segmented_argmin(queue, a[0].iter, segments_in(&a[1]), a[2].iter, a[3].optional_op);
+}
+
+static sw_status segmented_argmax(sw_queue queue, const argument *a) {
+    return sw_segmented_argmax(queue, a[0].iter, segments_in(&a[1]), a[2].iter, a[3].optional_op);
+}
+
+static sw_status segmented_select(sw_queue queue, const argument *a) {
+    return sw_segmented_select(queue, a[0].iter, segments_in(&a[1]), a[2].iter, a[3].iter,
+                               a[4].iter, a[5].op);
+}
+
+static sw_status segment_ids(sw_queue queue, const argument *a) {
+    return sw_segment_ids(queue, segments_in(&a[0]), a[1].iter, a[2].iter);
+}
+
 /* Arguments are: i an input, o an output, I and O tuples of those, p an operator, t a dtype, f a
  * flag. */
 typedef struct {
@@ -104,6 +140,12 @@ static const algorithm algorithms[] = {
     {"RUN_IDS", "iop", run_ids},
     {"REDUCE_BY_KEY", "iioooppt", reduce_by_key},
     {"SCAN_BY_KEY", "iioppitf", scan_by_key},
+    {"SEGMENTED_REDUCE", "iIopit", segmented_reduce},
+    {"SEGMENTED_SCAN", "iIopitff", segmented_scan},
+    {"SEGMENTED_ARGMIN", "iIop", segmented_argmin},
+    {"SEGMENTED_ARGMAX", "iIop", segmented_argmax},
+    {"SEGMENTED_SELECT", "iIooop", segmented_select},
+    {"SEGMENT_IDS", "Ioo", segment_ids},
 };
 
 PyObject *algorithm_numbers(void) {

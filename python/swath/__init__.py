@@ -37,6 +37,14 @@ from ._operators import (
     minimum,
     multiply,
 )
+from ._segmented import (
+    segment_ids,
+    segmented_argmax,
+    segmented_argmin,
+    segmented_reduce,
+    segmented_scan,
+    segmented_select,
+)
 from ._sequences import (
     arange,
     discard,
@@ -91,6 +99,12 @@ __all__ = [
     "run_lengths",
     "scan",
     "scan_by_key",
+    "segment_ids",
+    "segmented_argmax",
+    "segmented_argmin",
+    "segmented_reduce",
+    "segmented_scan",
+    "segmented_select",
     "select",
     "set_option",
     "show_config",

@@ -17,6 +17,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
         recipe->family = &sw_idle_family;
         return SW_OK;
     }
+    if (kind->is_scan) SW_TRY(sw_check_repeatable(folding->x));
     const sw_type *accumulator = folding->accumulator;
     const sw_tiled sequences[] = {{.node = folding->x}, {.node = folding->out, .replaces = 1}};
     bool tiled = sw_shape_tiles(call, e, &kind->style, sequences, kind->is_scan ? 2 : 1,

@@ -92,3 +92,14 @@ void sw_emit_folding(sw_emitter *e, const sw_folding *folding) {
             : folding->init          ? "init_at(w, 0)"
                                      : "sw_zero(acc_t)");
 }
+
+sw_status sw_check_repeatable(const sw_node *input) {
+    if (input->is_unused) return SW_OK;
+    if (input->op && input->op->updates)
+        return sw_fail(SW_ERROR_TYPE,
+                       "argument '%s' has an operator that updates an array, and its items would "
+                       "be computed more than once. Store them with a transform first.",
+                       input->argument);
+    for (int i = 0; i < input->part_count; i++) SW_TRY(sw_check_repeatable(input->parts[i]));
+    return input->source ? sw_check_repeatable(input->source) : SW_OK;
+}

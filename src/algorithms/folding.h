@@ -21,3 +21,6 @@ sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *o
 sw_status sw_type_folding(sw_arena *arena, sw_folding *folding);
 /* Declares acc_t, combine(), init_of(w, lane), SW_HAS_INIT and SW_EXCLUSIVE. */
 void sw_emit_folding(sw_emitter *e, const sw_folding *folding);
+
+/* Refuses an input that would update an array, for an algorithm that computes items twice. */
+sw_status sw_check_repeatable(const sw_node *input);

@@ -38,6 +38,7 @@ sw_status sw_run_lengths(sw_queue queue, sw_iter x, sw_iter items_out, sw_iter l
     sw_sift sift = over_runs("run_lengths", SW_REDUCES_RUNS, &x, &ones, &items_out, &lengths_out,
                              &count, equal);
     sift.keys_name = "x";
+    sift.stores_counts = true;
     sift.op = &add;
     return sw_run_sift(queue, &sift);
 }
@@ -45,6 +46,7 @@ sw_status sw_run_lengths(sw_queue queue, sw_iter x, sw_iter items_out, sw_iter l
 sw_status sw_run_ids(sw_queue queue, sw_iter x, sw_iter out, const sw_op *equal) {
     sw_sift sift = over_runs("run_ids", SW_NUMBERS_RUNS, &x, NULL, NULL, &out, NULL, equal);
     sift.keys_name = "x";
+    sift.stores_counts = true;
     return sw_run_sift(queue, &sift);
 }
 

@@ -157,7 +157,7 @@ static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_
         !sw_shape_tiles(&call->call, e, &style, sequences, SEQUENCES, tally_bytes, recipe))
         return false;
     sw_emit_define(e, "SW_LIST_STAGE", list.stage);
-    sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
+    if (folds(sink)) sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
     sw_emit_define(e, "SW_BOUNCED_ROWS", *rows);
     return true;
 }
@@ -169,6 +169,10 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     int sink, ways = call->sift->ways;
     SW_TRY(type_keys(e->arena, call));
     SW_TRY(type_values(e->arena, call, &sink));
+    if (call->sift->rule == SW_BY_RUNS || !sw_is_void(call->parts[0]) ||
+        !sw_is_void(call->parts[1]) || !sw_is_void(call->parts[2]))
+        SW_TRY(sw_check_repeatable(call->keys));
+    if (folds(sink)) SW_TRY(sw_check_repeatable(values->x));
 
     int64_t counts = sw_max(ways - 1, 1), tally_bytes = 4 * counts;
     if (folds(sink)) {
@@ -187,6 +191,10 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     sw_emit_define(e, "SW_SINK", sink);
     sw_emit_define(e, "SW_BY_RUNS", call->sift->rule == SW_BY_RUNS);
     sw_emit_define(e, "SW_ROOM_WORD", call->room_word);
+    sw_emit_define(e, "SW_MARKS", call->sift->marks);
+    sw_emit_define(e, "SW_MARK_WORD", call->room_word + SW_MOST_WAYS + 1);
+    sw_emit_define(e, "SW_ZEROES_GAPS", folds(sink) && values->options.zero_gaps);
+    e->checks_indices |= call->sift->marks > SW_MARKS_ROWS;
     emit_rule(e, call);
     if (folds(sink)) sw_emit_folding(e, values);
     sw_emit_input(e, "keys", call->keys, call->keys->type, false);
@@ -214,7 +222,7 @@ static sw_status bind_room(sw_binder *binder, const char *argument, const sw_ite
     return SW_OK;
 }
 
-static sw_status bind_outputs(sift_call *call) {
+static sw_status bind_outputs(sift_call *call, unsigned use) {
     const sw_sift *sift = call->sift;
     sw_binder *binder = &call->call.binder;
     int64_t rooms[SW_MOST_WAYS + 1] = {0};
@@ -223,17 +231,31 @@ static sw_status bind_outputs(sift_call *call) {
         SW_TRY(bind_room(binder, sift->parts_name, part, &call->parts[way], &rooms[way]));
     }
     if (writes_all(sift->sink))
-        SW_TRY(sw_bind_exactly(binder, sift->out_name, sift->out,
-                               SW_WRITTEN | SW_IN_ORDER | SW_IN_PLACE, call->call.count,
-                               &call->values.out));
+        SW_TRY(sw_bind_exactly(binder, sift->out_name, sift->out, SW_WRITTEN | use,
+                               call->call.count, &call->values.out));
     else
         SW_TRY(
             bind_room(binder, sift->out_name, sift->out, &call->values.out, &rooms[SW_MOST_WAYS]));
     SW_TRY(sw_check_holds("count", or_discard(sift->counts), call->call.count));
+    if (sift->stores_counts) SW_TRY(sw_check_holds(sift->out_name, sift->out, call->call.count));
     call->room_word = sw_next_word(binder);
     sw_buffer_append(&binder->words, rooms, sizeof rooms);
+    sw_buffer_append(&binder->words, sift->mark_words, sizeof sift->mark_words);
     return sw_bind_exactly(binder, "count", or_discard(sift->counts), SW_WRITTEN, sift->ways,
                            &call->counts);
+}
+
+/* Both are taken flat, but two different shapes are more likely a mistake than meant. */
+static sw_status check_alike(const sw_sift *sift, const sw_shape *keys) {
+    sw_shape values;
+    SW_TRY(sw_argument_shape(sift->values_name, sift->values, &values));
+    bool differ =
+        keys->ndim != values.ndim ||
+        memcmp(keys->length, values.length, (size_t)keys->ndim * sizeof *keys->length) != 0;
+    if (keys->count == values.count && (keys->ndim < 2 || values.ndim < 2 || !differ)) return SW_OK;
+    return sw_fail(SW_ERROR_VALUE, "argument '%s' has the shape %s, but '%s' has %s",
+                   sift->keys_name, sw_describe_shape(keys).text, sift->values_name,
+                   sw_describe_shape(&values).text);
 }
 
 static sw_status bind_and_run(sift_call *call) {
@@ -243,25 +265,32 @@ static sw_status bind_and_run(sift_call *call) {
     sw_folding *values = &call->values;
     call->test_count =
         sift->rule == SW_BY_PREDICATES ? (int)sw_max(sift->ways - 1, 1) : !!sift->tests;
-    int structure[] = {sift->rule, sift->sink, sift->ways, call->test_count};
+    values->options = sift->fold ? *sift->fold : (sw_fold){0};
+    int structure[] = {sift->rule,       sift->sink,  sift->ways,
+                       call->test_count, sift->marks, values->options.zero_gaps};
     sw_buffer_append(&binder->key, structure, sizeof structure);
 
     sw_shape shape;
-    SW_TRY(sw_bind_whole(binder, sift->keys_name, sift->keys, SW_IN_ORDER, &shape, &call->keys));
+    SW_TRY(sift->keys ? sw_argument_shape(sift->keys_name, sift->keys, &shape)
+                      : sw_argument_shape(sift->values_name, sift->values, &shape));
+    if (sift->keys && sift->values) SW_TRY(check_alike(sift, &shape));
     call->call.count = shape.count;
-    sw_iter no_values = sw_repeat(&nothing, SW_INT64, shape.count);
-    SW_TRY(sw_bind_exactly(binder, sift->values_name, sift->values ? sift->values : &no_values,
-                           SW_IN_ORDER | SW_IN_PLACE, shape.count, &values->x));
-    SW_TRY(bind_outputs(call));
+    sw_iter absent = sw_repeat(&nothing, SW_INT64, shape.count);
+    unsigned use = SW_IN_ORDER | SW_IN_PLACE | (values->options.reverse ? SW_FLIPPED : 0);
+    SW_TRY(sw_bind_whole(binder, sift->keys_name, sift->keys ? sift->keys : &absent, SW_IN_ORDER,
+                         &shape, &call->keys));
+    SW_TRY(sw_bind_exactly(binder, sift->values_name, sift->values ? sift->values : &absent, use,
+                           shape.count, &values->x));
+    SW_TRY(bind_outputs(call, use));
     for (int i = 0; i < call->test_count; i++)
         SW_TRY(sw_bind_op(binder, sift->tests ? &sift->tests[i] : NULL, &call->tests[i]));
     if (folds(sift->sink)) {
-        values->lanes = 0;
-        values->flips_lanes = false;
-        values->options = sift->fold ? *sift->fold : (sw_fold){0};
-        if (values->options.reverse || (values->options.exclusive && sift->sink != SW_SCANS_RUNS))
+        bool has_rows = sift->marks == SW_MARKS_ROWS, reverse = values->options.reverse;
+        values->lanes = has_rows ? sift->mark_words[1] : 0;
+        values->flips_lanes = reverse;
+        if ((reverse && !has_rows) || (values->options.exclusive && sift->sink != SW_SCANS_RUNS))
             return sw_fail(SW_ERROR_VALUE, "'%s' is not an option here",
-                           values->options.reverse ? "reverse" : "exclusive");
+                           reverse ? "reverse" : "exclusive");
         SW_TRY(sw_bind_folding(binder, values, sift->op, NULL));
     }
     return sw_call_run(&call->call, compose);

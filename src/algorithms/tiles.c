@@ -158,12 +158,18 @@ static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
     return sw_min(runs * recipe->run, recipe->group_items / recipe->threads);
 }
 
+/* A message takes 16 bytes for each 8 of its value. */
+void sw_plan_tree_board(sw_plan *plan, sw_step *step) {
+    int64_t message_bytes = VECTOR * sw_ceil_div(plan->recipe->accumulator_bytes, 8);
+    if (step->groups > 1)
+        sw_plan_board(plan, SW_BOARD_SLOTS(step->groups, plan->recipe->fan_in) * message_bytes,
+                      step);
+}
+
 void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
     const sw_recipe *recipe = plan->recipe;
     int64_t most_items = recipe->launch_groups * recipe->group_items;
     int64_t carry_bytes = plan->count > most_items ? recipe->carry_bytes : 0;
-    /* A message on the board takes 16 bytes for each 8 of its value. */
-    int64_t message_bytes = VECTOR * sw_ceil_div(recipe->accumulator_bytes, 8);
     void *carries[] = {sw_plan_scratch(plan, carry_bytes), sw_plan_scratch(plan, carry_bytes)};
     sw_step step = {0};
     for (int turn = 0;; turn ^= 1) {
@@ -177,8 +183,7 @@ void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
         step.longer_shares = (uint32_t)(tiles % step.groups);
         step.from = step.to;
         step.to = is_last ? NULL : carries[turn];
-        if (message_bytes && step.groups > 1)
-            sw_plan_board(plan, SW_BOARD_SLOTS(step.groups, recipe->fan_in) * message_bytes, &step);
+        if (recipe->accumulator_bytes) sw_plan_tree_board(plan, &step);
         sw_plan_launch(plan, 0, step.groups, &step);
         if (is_last) return;
         step.first += most_items;

@@ -31,6 +31,8 @@ static inline sw_node sw_spare_stage(const sw_type *item) {
 bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
                     const sw_tiled *sequences, int count, int64_t folded_bytes, sw_recipe *recipe);
 
+/* Gives the step the board that its blocks need to fold across the launch. */
+void sw_plan_tree_board(sw_plan *plan, sw_step *step);
 /* Launches kernel 0 over all items, as often as the recipe's launch limit requires, with at most
  * `most_blocks` in each launch. Folds get a board, and a carry from one launch to the next. */
 void sw_plan_tiles(sw_plan *plan, int64_t most_blocks);

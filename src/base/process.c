@@ -31,7 +31,9 @@ __attribute__((constructor)) static void start(void) {
     pthread_atfork(sw_lock, sw_unlock, sw_unlock);
     for (size_t i = 0; i < SW_COUNT_OF(options); i++) {
         const char *text = sw_setting(options[i].variable, NULL);
-        if (text) options[i].value = sw_max(0, strtoll(text, NULL, 10));
+        char *end = NULL;
+        int64_t value = text ? strtoll(text, &end, 10) : -1;
+        if (value >= 0 && !*end) options[i].value = value;
     }
 }
 

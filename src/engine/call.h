@@ -49,5 +49,8 @@ void *sw_plan_scratch(sw_plan *plan, int64_t bytes);
 void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step);
 /* Launches `blocks` on a GPU, or the step's groups on the CPU. */
 void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *step);
+/* Scratch from wherever the session's queue says. */
+sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data);
+sw_status sw_give_back_scratch(sw_session *session, void *data);
 /* Sizes and runs the program's plan. */
 sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, void *argument);

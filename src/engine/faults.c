@@ -1,6 +1,7 @@
 #include "engine/faults.h"
 #include "backends/cuda/gpu.h"
 #include "base/process.h"
+#include "common/faults.h"
 
 #include <pthread.h>
 
@@ -49,18 +50,28 @@ sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
     return SW_OK;
 }
 
-static sw_status report(const char *where) {
-    return sw_fail(SW_ERROR_BOUNDS,
-                   "an index was out of range%s. No other memory was touched, but the results of "
-                   "that call are not valid.",
-                   where);
+static sw_status report(uint32_t fault, const char *where) {
+    if (fault == SW_EMPTY_SEGMENT)
+        return sw_fail(SW_ERROR_VALUE,
+                       "a segment was empty%s. That needs 'init', because only add and multiply "
+                       "have an identity.",
+                       where);
+    return sw_fail(
+        SW_ERROR_BOUNDS,
+        "%s%s. No other memory was touched, but the results of that call are not valid.",
+        fault == SW_BAD_SEGMENT
+            ? "a segment's offsets were out of range or backwards, or a scan's overlapped"
+            : "an index was out of range",
+        where);
 }
 
 sw_status sw_take_fault(void) {
     bool on_gpu = gpu_word && *gpu_word;
-    if (!on_gpu && !cpu_word) return SW_OK;
-    *(on_gpu ? gpu_word : &cpu_word) = 0;
-    return report(on_gpu ? " in a GPU call that this thread queued" : "");
+    volatile uint32_t *word = on_gpu ? gpu_word : &cpu_word;
+    uint32_t fault = *word;
+    if (!fault) return SW_OK;
+    *word = 0;
+    return report(fault, on_gpu ? " in a GPU call that this thread queued" : "");
 }
 
 sw_status sw_synchronize_all(void) {
@@ -69,9 +80,10 @@ sw_status sw_synchronize_all(void) {
     orphans = (sw_buffer){0};
     sw_unlock();
     sw_status status = sw_cuda_drain();
-    for (size_t i = 0; status == SW_OK && i < ended.size / sizeof(void *); i++)
-        if (*((volatile uint32_t **)ended.data)[i])
-            status = report(" in a GPU call by a thread that has ended");
+    for (size_t i = 0; status == SW_OK && i < ended.size / sizeof(void *); i++) {
+        uint32_t fault = *((volatile uint32_t **)ended.data)[i];
+        if (fault) status = report(fault, " in a GPU call by a thread that has ended");
+    }
     sw_buffer_free(&ended);
     return status == SW_OK ? sw_take_fault() : status;
 }

@@ -25,7 +25,7 @@ void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *st
                                                   plan->argument);
 }
 
-static sw_status take_scratch(sw_session *session, size_t bytes, void **data) {
+sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data) {
     const sw_queue *queue = &session->queue;
     if (bytes == 0) return SW_OK;
     if (queue->scratch) {
@@ -42,7 +42,7 @@ static sw_status take_scratch(sw_session *session, size_t bytes, void **data) {
     return sw_fail(SW_ERROR_MEMORY, "the queue's allocator refused %zu bytes of scratch", bytes);
 }
 
-static sw_status give_back_scratch(sw_session *session, void *data) {
+sw_status sw_give_back_scratch(sw_session *session, void *data) {
     const sw_queue *queue = &session->queue;
     if (!data || queue->scratch) return SW_OK;
     if (!queue->allocator) return session->backend->release(session, data);
@@ -72,7 +72,7 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, v
         plan.board = sw_cuda_stream_board(session, sizing.board_bytes, sizing.tags, &plan.tags);
     size_t board_in_scratch = plan.board ? 0 : sizing.board_bytes;
     void *scratch = NULL;
-    SW_TRY(take_scratch(session, sizing.scratch_bytes + board_in_scratch, &scratch));
+    SW_TRY(sw_take_scratch(session, sizing.scratch_bytes + board_in_scratch, &scratch));
     plan.scratch = scratch;
     if (scratch && board_in_scratch) {
         plan.board = plan.scratch + sizing.scratch_bytes;
@@ -81,6 +81,6 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, v
     }
     plan.in_earnest = true;
     program->recipe.family->plan(&plan);
-    sw_status released = give_back_scratch(session, scratch);
+    sw_status released = sw_give_back_scratch(session, scratch);
     return plan.status != SW_OK ? plan.status : released;
 }

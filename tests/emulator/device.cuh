@@ -90,6 +90,8 @@ static inline T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32
 
 static inline void __threadfence() { sw_emulator_yield(); }
 
+template <class T> static inline void atomicOr(T *at, T bits) { *at |= bits; }
+template <class T> static inline void atomicMin(T *at, T value) { *at = value < *at ? value : *at; }
 template <class T, class Value> static inline T atomicAdd(T *at, Value value) {
     T old = *at;
     *at = old + static_cast<T>(value);

@@ -1,0 +1,71 @@
+/* Splits a segmented reduce evenly. The work is one path: each segment's items, then a step that
+ * ends it. Every group takes an equal share of the path, and finishes the segments that lie within
+ * it. One that began earlier is left to a second kernel, with the pieces that the groups folded. */
+#pragma once
+#include "common/segments.h"
+
+typedef struct {
+    int64_t segment, place; /* How many have ended, and the next item. */
+} split_t;
+
+typedef struct {
+    int64_t unfinished; /* The segment that began before the share and ends in it, or -1. */
+    acc_t head, tail;   /* The folds of that one's items, and of those after the last end. */
+    bool has_head, has_tail, has_end;
+} share_t;
+
+static_assert(sizeof(share_t) <= SW_SHARE_BYTES, "the planner sized scratch for a smaller share");
+
+SW_FUNCTION int64_t path_length(const int64_t *w) {
+    const int64_t items = boundary(w, SW_SEGMENTS) - boundary(w, 0);
+    return SW_SEGMENTS + (items > 0 ? items : 0);
+}
+
+/* Where the share of `group` starts. */
+SW_FUNCTION int64_t distance_of(const sw_step *step, int64_t length, int64_t group) {
+    const int64_t even = length / step->groups + 1;
+    const int64_t distance = group * (even > SW_LEAST_SHARE ? even : SW_LEAST_SHARE);
+    return distance < length ? distance : length;
+}
+
+SW_FUNCTION bool has_ended(const int64_t *w, int64_t segment, int64_t distance) {
+    return segment + 1 + boundary(w, segment + 1) - boundary(w, 0) <= distance;
+}
+
+/* `ended` is what a search with has_ended() found. Even for offsets that are out of order, the
+ * first share starts with the first segment and the last ends with the last, so that each is
+ * checked. */
+SW_FUNCTION split_t split_at(const int64_t *w, int64_t length, int64_t distance, int64_t ended) {
+    split_t split;
+    split.segment = distance == length ? SW_SEGMENTS : ended < distance ? ended : distance;
+    split.place = boundary(w, 0) + distance - split.segment;
+    if (!SW_GATHERS && split.place > SW_ITEMS) split.place = SW_ITEMS;
+    return split;
+}
+
+SW_FUNCTION void report_bad_segment(const int64_t *w) {
+    if (SW_CHECKS_SEGMENTS) sw_report(w, SW_BAD_SEGMENT);
+}
+
+SW_FUNCTION void finish_segment(const int64_t *w, int64_t segment, SW_IN(acc_t) total) {
+#if SW_FINDS_INDEX
+    acc_t found = total;
+    found.f1 -= starts_at(w, segment);
+    out_put(w, segment, found);
+#else
+    out_put(w, segment, SW_HAS_INIT ? combine(w, init_of(w, segment), total) : total);
+#endif
+}
+
+SW_FUNCTION void finish_empty(const int64_t *w, int64_t segment) {
+#if SW_FINDS_INDEX
+    acc_t none = sw_zero(acc_t);
+    none.f1 = -1;
+    out_put(w, segment, none);
+#else
+    if (SW_HAS_INIT)
+        out_put(w, segment, init_of(w, segment));
+    else if (SW_CHECKS_SEGMENTS)
+        sw_report(w, SW_EMPTY_SEGMENT);
+#endif
+}

@@ -1,0 +1,247 @@
+// A segmented reduce by tiles. A block goes through its share a tile at a time: it marks where
+// segments end, folds the runs between the marks, and then takes one segment a thread to store
+// them.
+#include "common/shares.h"
+#include "cuda/launch_fold.cuh"
+#include "cuda/runs.cuh"
+
+using swath::ALL_LANES;
+using swath::WARP_SIZE;
+using Partial = swath::Partial<acc_t>;
+
+// The fold of a stretch's items since the last end in it, or of all if it has none.
+struct Open {
+    acc_t value;
+    bool has_value, has_end;
+};
+
+struct Extend {
+    const int64_t *w;
+    SW_DEVICE Open operator()(const Open &a, const Open &b) const {
+        Open both = b;
+        both.has_end |= a.has_end;
+        if (!b.has_end && a.has_value) {
+            both.value = b.has_value ? combine(w, a.value, b.value) : a.value;
+            both.has_value = true;
+        }
+        return both;
+    }
+};
+
+struct ShareShared {
+    Copier::Shared copier;
+    split_t splits[2];
+    unsigned ended;          // Segments that end in this tile.
+    swath::Slot<acc_t> last; // The fold of the run that reaches the tile's end.
+    swath::WarpTotals<Open, THREADS> warps;
+};
+
+// A whole warp searches, 32 probes a step.
+SW_DEVICE split_t find_split(const sw_step &step, const int64_t *w, int64_t block) {
+    const int64_t length = path_length(w), distance = distance_of(&step, length, block);
+    int64_t low = 0, high = SW_SEGMENTS;
+#pragma unroll 1
+    while (low < high) {
+        const int64_t stride = (high - low) / WARP_SIZE + 1;
+        const int64_t probe = low + (swath::lane_index() + 1) * stride - 1;
+        const unsigned ended =
+            __ballot_sync(ALL_LANES, probe < high && has_ended(w, probe, distance));
+        low += (ended == ALL_LANES ? WARP_SIZE : __ffs(int(~ended)) - 1) * stride;
+        if (low + stride - 1 < high) high = low + stride - 1;
+    }
+    return split_at(w, length, distance, low);
+}
+
+class Share {
+  public:
+    SW_DEVICE Share(const sw_launch &launch, ShareShared &shared)
+        : w(launch.words), shared(shared), copier(shared.copier),
+          result(static_cast<share_t *>(launch.step.to)[blockIdx.x]) {
+        for (int side = swath::warp_index(); side < 2; side += THREADS / WARP_SIZE) {
+            const split_t split = find_split(launch.step, w, blockIdx.x + side);
+            if (swath::lane_index() == 0) shared.splits[side] = split;
+        }
+        marks()[threadIdx.x] = 0;
+        if (threadIdx.x == 0) result.unfinished = -1, shared.ended = ~0U;
+        __syncthreads();
+        at = shared.splits[0];
+        first_place = at.place;
+        to = shared.splits[1];
+        if (threadIdx.x == 0) result.has_end = to.segment > at.segment;
+    }
+
+    SW_DEVICE void fold() {
+        if (SW_RARELY(to.segment < at.segment || to.place < at.place)) {
+            report_bad_segment(w);
+        } else {
+#pragma unroll 1
+            while (at.place < to.place || at.segment < to.segment) fold_tile();
+        }
+        if (threadIdx.x != 0) return;
+        result.has_tail = carry.present;
+        if (carry.present) result.tail = carry.value;
+    }
+
+  private:
+    static constexpr int BATCH = 4; // Offsets that a thread has in flight.
+
+    const int64_t *w;
+    ShareShared &shared;
+    Copier copier;
+    share_t &result;
+    split_t at, to;
+    int64_t first_place;
+    Partial carry; // Thread 0's: the open segment's items in earlier tiles.
+
+    static SW_DEVICE Mask *marks() {
+        return reinterpret_cast<Mask *>(swath::dynamic_shared() + SW_MARKS_STAGE);
+    }
+
+    SW_DEVICE void fold_tile() {
+        // Ending on a multiple of 16 items keeps the next tile as aligned as the array is.
+        const int64_t end = (at.place + THREADS * SW_THREAD_ITEMS) & ~int64_t(15);
+        const Tile tile(at.place, int((end < to.place ? end : to.place) - at.place));
+#if SW_GATHERS
+        using Input = Totals;
+        mark_ends(tile);
+        gather(tile);
+        __syncthreads();
+#else
+        using Input = x_tile;
+        begin_tile_load(x_tile::Arrays(), copier, w, tile);
+        mark_ends(tile);
+        finish_tile_load(x_tile::Arrays(), copier, w, tile);
+#endif
+        const int64_t left = to.segment - at.segment;
+        const int ended = end >= to.place || shared.ended > left ? int(left) : int(shared.ended);
+        const Mask heads = marks()[threadIdx.x];
+        marks()[threadIdx.x] = 0;
+        const auto as_it_is = [](int, const acc_t &item) { return item; };
+        const Open mine{fold_own_runs<Input, true>(w, tile, heads, as_it_is), true, heads != 0};
+        if (tile.count) complete_totals(tile, mine, heads);
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            shared.ended = ~0U;
+            if (tile.count) carry = Partial(shared.last.value);
+            if (ended && boundary(w, at.segment + ended) == tile.first + tile.count)
+                carry.present = false;
+        }
+        finish_segments(tile, ended);
+        at = {at.segment + ended, at.place + tile.count};
+        copier.release_shared();
+        __syncthreads();
+    }
+
+    // Marks the item after each end in the tile, and finds the first segment that ends later.
+    SW_DEVICE void mark_ends(const Tile &tile) {
+        const int left = int(to.segment - at.segment);
+#pragma unroll 1
+        for (int first = int(threadIdx.x);; first += BATCH * THREADS) {
+            int64_t ends[BATCH];
+#pragma unroll
+            for (int k = 0; k < BATCH; k++)
+                ends[k] = first + k * THREADS < left
+                              ? boundary(w, at.segment + first + k * THREADS + 1) - tile.first
+                              : tile.count + 1;
+            unsigned later = ~0U;
+#pragma unroll
+            for (int k = BATCH - 1; k >= 0; k--) {
+                if (ends[k] > tile.count) later = first + k * THREADS;
+                if (ends[k] <= 0 || ends[k] >= tile.count) continue;
+                const unsigned owner = unsigned(ends[k]) / SW_THREAD_ITEMS,
+                               bit = unsigned(ends[k]) % SW_THREAD_ITEMS;
+                atomicOr(reinterpret_cast<unsigned *>(marks() + owner) + bit / 32, 1U << bit % 32);
+            }
+            if (!__any_sync(ALL_LANES, later != ~0U)) continue;
+            later = swath::warp_reduce(later, [](unsigned a, unsigned b) { return a < b ? a : b; });
+            if (swath::lane_index() == 0) atomicMin(&shared.ended, later);
+            return;
+        }
+    }
+
+#if SW_GATHERS
+    SW_DEVICE void gather(const Tile &tile) {
+        constexpr int STRETCH = WARP_SIZE * SW_THREAD_ITEMS, ROWS = sizeof(acc_t) <= 16 ? 8 : 2;
+        const int first = swath::warp_index() * STRETCH;
+        const int end = first + STRETCH < tile.count ? first + STRETCH : tile.count;
+        cursor_t cursor{at.segment, 0, 0};
+#pragma unroll 1
+        for (int base = first + swath::lane_index(); base < end; base += ROWS * WARP_SIZE) {
+            swath::Slot<acc_t> items[ROWS];
+#pragma unroll
+            for (int k = 0, place = base; k < ROWS; k++, place += WARP_SIZE) {
+                if (place >= end) continue;
+                move_cursor(w, &cursor, tile.first + place);
+                items[k].value = x_at(w, tile.first + place + cursor.shift);
+            }
+#pragma unroll
+            for (int k = 0, place = base; k < ROWS; k++, place += WARP_SIZE)
+                if (place < end) Totals::of(place) = items[k].value;
+        }
+    }
+#endif
+
+    SW_DEVICE void complete_totals(const Tile &tile, const Open &mine, Mask heads) {
+        const Extend op{w};
+        const int valid = tile.busy_threads();
+        const Open seed{carry.value, threadIdx.x == 0 && carry.present, false};
+        const swath::BlockScan scan(shared.warps, op(seed, mine), op, valid);
+        if (int(threadIdx.x) >= valid) return;
+        const Open before = threadIdx.x ? scan.before().value : seed;
+        if (heads && before.has_value) complete_first_total(w, tile, heads, before.value);
+        if (int(threadIdx.x) == valid - 1) shared.last.value = op(before, mine).value;
+    }
+
+    SW_DEVICE void finish_segments(const Tile &tile, int ended) {
+#pragma unroll 1
+        for (int first = int(threadIdx.x); first < ended; first += BATCH * THREADS) {
+            int64_t starts[BATCH], ends[BATCH];
+#pragma unroll
+            for (int k = 0, index = first; k < BATCH; k++, index += THREADS)
+                if (index < ended)
+                    starts[k] = offsets_at(w, at.segment + index),
+                    ends[k] = offsets_at(w, at.segment + index + 1);
+#pragma unroll
+            for (int k = 0, index = first; k < BATCH; k++, index += THREADS)
+                if (index < ended) finish(tile, at.segment + index, starts[k], ends[k]);
+        }
+    }
+
+    SW_DEVICE void finish(const Tile &tile, int64_t segment, int64_t start, int64_t end) {
+        const int64_t place = end - tile.first;
+        if (SW_RARELY(!is_sound(w, start, end) || place < 0 || place > tile.count)) {
+            report_bad_segment(w);
+        } else if (start == end) {
+            finish_empty(w, segment);
+        } else if (SW_RARELY(start < first_place || place == 0)) {
+            result.unfinished = segment;
+            if ((result.has_head = place > 0)) result.head = total_before(tile, int(place));
+        } else {
+            finish_segment(w, segment, total_before(tile, int(place)));
+        }
+    }
+
+    SW_DEVICE const acc_t &total_before(const Tile &tile, int place) const {
+        return place == tile.count ? shared.last.value : Totals::of(place);
+    }
+};
+
+SW_KERNEL(fold_shares, THREADS) { Share(launch, shared_as<ShareShared>()).fold(); }
+
+// A thread for each of the `count` shares.
+SW_KERNEL(finish_shares, THREADS) {
+    const Extend op{launch.words};
+    const int first = int(blockIdx.x) * THREADS, left = int(launch.step.count) - first;
+    const bool is_valid = int(threadIdx.x) < left;
+    const share_t &share =
+        static_cast<const share_t *>(launch.step.from)[first + (is_valid ? threadIdx.x : 0)];
+    const Open mine{share.tail, share.has_tail, share.has_end};
+    const Open before =
+        LaunchScan(shared_as<LaunchShared<Open, Extend>>(), launch.step, mine, op,
+                   left < THREADS ? left : THREADS, [] { return swath::Partial<Open>(Open{}); })
+            .before_in_launch()
+            .value;
+    if (!is_valid || share.unfinished < 0) return;
+    const Open whole = op(before, Open{share.head, share.has_head, false});
+    if (whole.has_value) finish_segment(launch.words, share.unfinished, whole.value);
+}

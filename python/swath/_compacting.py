@@ -1,0 +1,89 @@
+"""Runs an algorithm whose results have a length that the data decide."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._core import Call
+from ._dtypes import DType
+from ._lazy import COUNTING, DISCARD, TAKE, Lowered, Node
+from ._operators import Bound, CSource
+from ._plans import map_plan, plan_for
+from ._results import new_result
+
+COUNT = np.dtype(np.int64)
+_DISCARD = Node(DISCARD, None, ())
+
+# Runs the algorithm into these outputs and this count.
+Run = Callable[[tuple[Lowered, ...], Lowered], None]
+
+
+def bound_test(op: Any, *operands: DType) -> Bound | None:
+    return None if op is None else plan_for(map_plan, op, operands, False)[1]
+
+
+def bound_predicate(pred: Any, item: DType) -> Bound:
+    if not callable(pred) and not isinstance(pred, CSource):
+        raise TypeError(
+            f"argument 'pred': expected a function or sw.c_op, got {type(pred).__name__}"
+        )
+    return plan_for(map_plan, pred, (item,), False)[1]
+
+
+def _updates(described: Any) -> bool:
+    """Whether any operator in these sequences and bound operators changes a captured array."""
+    if isinstance(described, _core.Operator):
+        return described.updates
+    return isinstance(described, tuple) and any(map(_updates, described))
+
+
+def _counted(call: Call, run: Run, outputs: tuple[Lowered, ...], ways: int) -> Any:
+    counts, target = call.empty((ways,) if ways > 1 else (), COUNT)
+    run(outputs, target)
+    return counts
+
+
+def _first_items(call: Call, output: Lowered, dtype: DType, like: Lowered, count: int) -> Any:
+    """A new result from the start of one that was filled through `output`."""
+    result, target = new_result(call, (count,), dtype, like)
+    positions = Node(COUNTING, COUNT, (count,), counter=(0, (1,), 0, 0))
+    call.run(_core.COPY, Node(TAKE, dtype, (count,), (positions, output)), target)
+    return result
+
+
+def compact(
+    call: Call,
+    run: Run,
+    results: Sequence[tuple[DType, Lowered]],
+    out: Any,
+    used: tuple[Any, ...],
+    ways: int = 1,
+) -> Any:
+    """`results` has each output's dtype and its input. `used` has all inputs and operators."""
+    if out is not None:
+        outs = (out,) if len(results) == 1 else out
+        if not isinstance(outs, tuple | list) or len(outs) != len(results):
+            raise TypeError(f"argument 'out': expected a tuple of {len(results)} outputs")
+        outputs = (call.output(each, results[i][0]) for i, each in enumerate(outs))
+        return _counted_scalar(_counted(call, run, tuple(outputs), ways))
+
+    # Counting first needs no spare memory, but would repeat an operator's updates.
+    once = _updates(used)
+    spare = tuple(
+        new_result(call, (like.size,), dtype, like)[1] if once else _DISCARD
+        for dtype, like in results
+    )
+    counts = call.download(_counted(call, run, spare, ways)) * (len(results) // ways)
+    if once:
+        made = [_first_items(call, spare[i], *results[i], counts[i]) for i in range(len(results))]
+    else:
+        pairs = [new_result(call, (counts[i],), *results[i]) for i in range(len(results))]
+        run(tuple(output for _, output in pairs), _DISCARD)
+        made = [result for result, _ in pairs]
+    return call.result(made[0] if len(made) == 1 else tuple(made))
+
+
+def _counted_scalar(counts: Any) -> Any:
+    return counts[()] if isinstance(counts, np.ndarray) else counts

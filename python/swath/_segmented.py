@@ -1,0 +1,151 @@
+"""The algorithms over segments: ranges of the items, of any lengths.
+
+`offsets` holds the boundaries, one more than there are segments, or is a tuple (starts, ends).
+"""
+
+from typing import Any
+
+from . import _core
+from ._compacting import COUNT, bound_predicate, bound_test, compact
+from ._core import Call, begin
+from ._dtypes import plain
+from ._folds import prepare_fold
+from ._lazy import Lowered
+from ._operators import key_function
+from ._results import new_result
+
+
+def _segments(call: Call, offsets: Any) -> tuple[tuple[Lowered, ...], int]:
+    """What the extension takes, and how many segments there are."""
+    if not isinstance(offsets, tuple):
+        boundaries = call.input(offsets, "offsets")
+        return (boundaries,), max(boundaries.size - 1, 0)
+    if len(offsets) != 2 or any(isinstance(side, int) for side in offsets):
+        raise TypeError("argument 'offsets': a tuple must be two sequences, (starts, ends)")
+    starts, ends = (call.input(side, "offsets") for side in offsets)
+    return (starts, ends), starts.size
+
+
+def segmented_reduce(
+    x: Any,
+    offsets: Any,
+    op: Any,
+    init: Any = None,
+    *,
+    dtype: Any = None,
+    out: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """The fold of `init` and each segment's items. `init` may have an item for each segment."""
+    call = begin(stream, device)
+    items = call.input(x, "x")
+    segments, count = _segments(call, offsets)
+    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    if out is None:
+        result, target = new_result(call, (count,), plan.result, items)
+    else:
+        target = call.output(out, plan.running)
+    call.run(_core.SEGMENTED_REDUCE, items, segments, target, bound, start, plan.accumulator)
+    return call.result(result) if out is None else out
+
+
+def segmented_scan(
+    x: Any,
+    offsets: Any,
+    op: Any,
+    init: Any = None,
+    *,
+    exclusive: bool = False,
+    dtype: Any = None,
+    out: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """A scan that starts again, from `init`, with each segment. The segments may not overlap.
+
+    For an item in no segment, a new result has zeros and `out` keeps what it had.
+    """
+    call = begin(stream, device)
+    items = call.input(x, "x")
+    segments, _ = _segments(call, offsets)
+    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    if out is None:
+        result, target = new_result(call, (items.size,), plan.result, items)
+    else:
+        target = call.output(out, plan.running)
+    options = plan.accumulator, exclusive, out is None
+    call.run(_core.SEGMENTED_SCAN, items, segments, target, bound, start, *options)
+    return call.result(result) if out is None else out
+
+
+def _find(algorithm: int, call: Call, x: Any, offsets: Any, key: Any, out: Any) -> Any:
+    items = call.input(x, "x")
+    segments, count = _segments(call, offsets)
+    bound = bound_test(key_function(key), items.dtype)
+    result, target = call.empty((count,), COUNT) if out is None else (out, call.output(out, COUNT))
+    call.run(algorithm, items, segments, target, bound)
+    return call.result(result) if out is None else out
+
+
+def segmented_argmin(
+    x: Any,
+    offsets: Any,
+    *,
+    key: Any = None,
+    out: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """`argmin` of each segment, counted from the segment's start; -1 for an empty one."""
+    return _find(_core.SEGMENTED_ARGMIN, begin(stream, device), x, offsets, key, out)
+
+
+def segmented_argmax(
+    x: Any,
+    offsets: Any,
+    *,
+    key: Any = None,
+    out: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """`argmax` of each segment, counted from the segment's start; -1 for an empty one."""
+    return _find(_core.SEGMENTED_ARGMAX, begin(stream, device), x, offsets, key, out)
+
+
+def segmented_select(
+    x: Any, offsets: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any = None
+) -> Any:
+    """Each segment's items that satisfy `pred`, one segment after another, and their boundaries.
+
+    With `out=(items, offsets)`, returns the count without waiting, as `select` does.
+    """
+    call = begin(stream, device)
+    items = call.input(x, "x")
+    segments, count = _segments(call, offsets)
+    test = bound_predicate(pred, items.dtype)
+    if out is None:
+        boundaries, target = call.empty((count + 1,), COUNT)
+        bounds: Lowered = target
+    elif isinstance(out, tuple | list) and len(out) == 2:
+        bounds = call.output(out[1], COUNT)
+    else:
+        raise TypeError("argument 'out': expected a tuple of 2 outputs")
+
+    def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
+        call.run(_core.SEGMENTED_SELECT, items, segments, outputs[0], bounds, counted, test)
+
+    kept = compact(call, run, [(plain(items.dtype), items)], out and out[0], (items, test))
+    return (kept, boundaries) if out is None else kept
+
+
+def segment_ids(offsets: Any, *, out: Any = None, stream: Any = None, device: Any = None) -> Any:
+    """Each segment's number, as often as it has items. With `out=`, returns the count."""
+    call = begin(stream, device)
+    segments, _ = _segments(call, offsets)
+
+    def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
+        call.run(_core.SEGMENT_IDS, segments, outputs[0], counted)
+
+    return compact(call, run, [(COUNT, segments[0])], out, ())
