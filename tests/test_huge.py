@@ -1,0 +1,105 @@
+"""Counts past 2^31 and 2^32 on a real GPU, and the same calls elsewhere over a few small launches.
+
+Each result follows from its index and is checked on the device. No input repeats at 2^32 items.
+"""
+
+import fcntl
+
+import numpy as np
+import pytest
+
+import swath as sw
+from outputs import host
+
+ITEMS = ["small", 2**32 + 1000]
+SEGMENTS = [*ITEMS, 2**31 + 1000]
+
+
+@pytest.fixture
+def size(request, backend):
+    """A lock keeps other test processes from holding such arrays at the same time."""
+    if request.param == "small":
+        request.getfixturevalue("small_tiles")
+        yield 2**17 + 1000
+        return
+    if not backend.is_gpu:
+        pytest.skip("needs a real GPU")
+    request.getfixturevalue("real_gpu")
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield request.param
+        sw.synchronize()
+
+
+def noise(i):
+    return np.uint8(np.uint64(i) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(56))
+
+
+def stored(backend, item, count):
+    out = sw.empty(count, np.uint8, device=backend.device)
+    return sw.transform(lambda i: np.uint8(item(i)), sw.arange(count), out=out)
+
+
+def assert_items(x, item):
+    """Counts the right items, so that the check fails if it skips any itself."""
+    right = sw.count(sw.zip(x, sw.arange(len(x))), lambda p: p[0] == np.uint8(item(p[1])))
+    assert host(right) == len(x)
+
+
+@pytest.mark.parametrize("size", ITEMS, indirect=True)
+def test_transform(backend, size):
+    inverted = sw.transform(lambda n: np.uint8(~n), stored(backend, noise, size))
+    assert_items(inverted, lambda i: ~noise(i))
+    last = [255 - (i * 0x9E3779B97F4A7C15 % 2**64 >> 56) for i in range(size - 2000, size)]
+    assert host(inverted[-2000:]).tolist() == last
+
+
+@pytest.mark.parametrize("size", ITEMS, indirect=True)
+def test_reduce(backend, size):
+    x = stored(backend, lambda i: i % 251, size)
+    cycles, rest = divmod(size, 251)
+    assert host(sw.reduce(x, sw.add)) == cycles * sum(range(251)) + sum(range(rest))
+
+
+@pytest.mark.parametrize("size", ITEMS, indirect=True)
+def test_scan(backend, size):
+    x = stored(backend, lambda i: noise(i + 1) - noise(i), size)
+    assert_items(sw.scan(x, sw.add, dtype=np.uint8), lambda i: noise(i + 1))
+
+
+@pytest.mark.parametrize("size", ITEMS, indirect=True)
+def test_select(backend, size):
+    """Only the first 500 items go, so the count and the places in the output are huge too."""
+    x = stored(backend, lambda i: 0 if i < 500 else noise(i) | 1, size)
+    kept = sw.select(x, lambda n: n != 0)
+    assert len(kept) == size - 500
+    assert_items(kept, lambda i: noise(i + 500) | 1)
+
+
+@pytest.mark.parametrize("size", ITEMS, indirect=True)
+def test_unique_by_key(backend, size):
+    """Runs of three straddle the launches."""
+    keys, values = stored(backend, lambda i: i // 3, size), stored(backend, noise, size)
+    keys, values = sw.unique_by_key(keys, values)
+    assert len(keys) == len(values) == (size + 2) // 3
+    assert_items(keys, lambda run: run)
+    assert_items(values, lambda run: noise(3 * run))
+
+
+def boundary(segment):
+    """Lengths go 0, 1, 2, 3 and round again."""
+    place = segment % 4
+    return segment // 4 * 6 + place * (place - 1) // 2
+
+
+def mapped_offsets(count):
+    return sw.map(boundary, sw.arange(count))
+
+
+@pytest.mark.parametrize("size", SEGMENTS, indirect=True)
+@pytest.mark.parametrize("offsets", [mapped_offsets])
+def test_segmented_reduce(backend, size, offsets):
+    x = sw.map(lambda i: np.uint8(noise(i + 1) - noise(i)), sw.arange(boundary(size)))
+    out = stored(backend, lambda i: 99, size)
+    sw.segmented_reduce(x, offsets(size + 1), sw.add, 7, dtype=np.uint8, out=out)
+    assert_items(out, lambda i: 7 + noise(boundary(i + 1)) - noise(boundary(i)))
