@@ -1,13 +1,12 @@
 // A segmented reduce by tiles. A block goes through its share a tile at a time: it marks where
 // segments end, folds the runs between the marks, and then takes one segment a thread to store
-// them.
+// them. A tile within one segment is just reduced.
 #include "common/shares.h"
-#include "cuda/launch_fold.cuh"
+#include "cuda/fold_tiles.cuh"
 #include "cuda/runs.cuh"
 
 using swath::ALL_LANES;
 using swath::WARP_SIZE;
-using Partial = swath::Partial<acc_t>;
 
 // The fold of a stretch's items since the last end in it, or of all if it has none.
 struct Open {
@@ -34,6 +33,7 @@ struct ShareShared {
     unsigned ended;          // Segments that end in this tile.
     swath::Slot<acc_t> last; // The fold of the run that reaches the tile's end.
     swath::WarpTotals<Open, THREADS> warps;
+    swath::WarpTotals<acc_t, THREADS> plain_warps;
 };
 
 // A whole warp searches, 32 probes a step.
@@ -75,7 +75,7 @@ class Share {
             report_bad_segment(w);
         } else {
 #pragma unroll 1
-            while (at.place < to.place || at.segment < to.segment) fold_tile();
+            while (at.place < to.place || at.segment < to.segment) fold_next();
         }
         if (threadIdx.x != 0) return;
         result.has_tail = carry.present;
@@ -97,10 +97,44 @@ class Share {
         return reinterpret_cast<Mask *>(swath::dynamic_shared() + SW_MARKS_STAGE);
     }
 
-    SW_DEVICE void fold_tile() {
+    // Gathering is so much slower than a bulk copy that a part of a tile is worth a turn of its
+    // own.
+    SW_DEVICE void fold_next() {
+        constexpr int TILE = THREADS * SW_THREAD_ITEMS, LONG = SW_GATHERS ? TILE / 8 : TILE;
         // Ending on a multiple of 16 items keeps the next tile as aligned as the array is.
-        const int64_t end = (at.place + THREADS * SW_THREAD_ITEMS) & ~int64_t(15);
-        const Tile tile(at.place, int((end < to.place ? end : to.place) - at.place));
+        int64_t end = (at.place + TILE) & ~int64_t(15);
+        if (end > to.place) end = to.place;
+        const int64_t segment_end =
+            at.segment < SW_SEGMENTS ? boundary(w, at.segment + 1) : at.place;
+        if (end > at.place && (segment_end > end || segment_end - at.place >= LONG))
+            fold_within(Tile(at.place, int((segment_end < end ? segment_end : end) - at.place)),
+                        segment_end);
+        else
+            fold_across(Tile(at.place, int(end - at.place)));
+    }
+
+    SW_DEVICE void fold_within(const Tile &tile, int64_t segment_end) {
+        Tile items = tile;
+        if (SW_GATHERS) items.first += starts_at(w, at.segment) - boundary(w, at.segment);
+        begin_tile_load(x_tile::Arrays(), copier, w, items);
+        finish_tile_load(x_tile::Arrays(), copier, w, items);
+        Partial mine;
+        fold_runs(w, items, mine);
+        copier.release_shared();
+        mine.value =
+            swath::block_reduce(shared.plain_warps, mine.value, Combine{w}, tile.busy_threads());
+        at.place += tile.count;
+        const bool ends = at.place == segment_end && at.segment < to.segment;
+        if (threadIdx.x == 0) carry.append(mine.value, Combine{w});
+        if (threadIdx.x == 0 && ends) {
+            shared.last.value = carry.value;
+            carry.present = false;
+            finish(tile, at.segment, offsets_at(w, at.segment), offsets_at(w, at.segment + 1));
+        }
+        at.segment += ends;
+    }
+
+    SW_DEVICE void fold_across(const Tile &tile) {
 #if SW_GATHERS
         using Input = Totals;
         mark_ends(tile);
@@ -113,7 +147,9 @@ class Share {
         finish_tile_load(x_tile::Arrays(), copier, w, tile);
 #endif
         const int64_t left = to.segment - at.segment;
-        const int ended = end >= to.place || shared.ended > left ? int(left) : int(shared.ended);
+        const int ended = at.place + tile.count == to.place || shared.ended > left
+                              ? int(left)
+                              : int(shared.ended);
         const Mask heads = marks()[threadIdx.x];
         marks()[threadIdx.x] = 0;
         const auto as_it_is = [](int, const acc_t &item) { return item; };
@@ -161,18 +197,22 @@ class Share {
 
 #if SW_GATHERS
     SW_DEVICE void gather(const Tile &tile) {
-        constexpr int STRETCH = WARP_SIZE * SW_THREAD_ITEMS, ROWS = sizeof(acc_t) <= 16 ? 8 : 2;
+        constexpr int STRETCH = WARP_SIZE * SW_THREAD_ITEMS;
+        constexpr int ROWS = sizeof(acc_t) <= 4 ? 16 : sizeof(acc_t) <= 16 ? 4 : 1;
         const int first = swath::warp_index() * STRETCH;
         const int end = first + STRETCH < tile.count ? first + STRETCH : tile.count;
         cursor_t cursor{at.segment, 0, 0};
+        int reach = 0; // Where the cursor's segment ends, in the tile.
 #pragma unroll 1
         for (int base = first + swath::lane_index(); base < end; base += ROWS * WARP_SIZE) {
             swath::Slot<acc_t> items[ROWS];
 #pragma unroll
             for (int k = 0, place = base; k < ROWS; k++, place += WARP_SIZE) {
-                if (place >= end) continue;
-                move_cursor(w, &cursor, tile.first + place);
-                items[k].value = x_at(w, tile.first + place + cursor.shift);
+                if (SW_RARELY(place >= reach && place < end)) {
+                    move_cursor(w, &cursor, tile.first + place);
+                    reach = cursor.end - tile.first < end ? int(cursor.end - tile.first) : end;
+                }
+                if (place < end) items[k].value = x_at(w, tile.first + cursor.shift + place);
             }
 #pragma unroll
             for (int k = 0, place = base; k < ROWS; k++, place += WARP_SIZE)

@@ -20,25 +20,32 @@ SW_FUNCTION void flush(const int64_t *w, uint8_t *bitmap, const pending_t *pendi
 }
 
 SW_FUNCTION void mark(const int64_t *w, uint8_t *bitmap, pending_t *pending, int64_t place) {
-    const uint32_t bit = 1U << place % 32;
-    if (place / 32 != pending->word || pending->bits & bit) {
+    const uint32_t bit = 1U << (place & 31);
+    if (place >> 5 != pending->word || pending->bits & bit) {
         flush(w, bitmap, pending);
-        pending->word = place / 32;
+        pending->word = place >> 5;
         pending->bits = 0;
     }
     pending->bits |= bit;
 }
 
 SW_TASK(mark_segments) {
+    enum { BATCH = 8 }; /* Offsets that are in flight together. */
     pending_t starts = {0, 0}, ends = {0, 0};
     const int64_t last = chunk_end(step, task, SW_CHUNK);
-    for (int64_t segment = task * SW_CHUNK; segment < last; segment++) {
-        const int64_t start = starts_at(w, segment), end = offsets_at(w, segment + !SW_RANGES);
-        if (!is_sound(w, start, end)) {
-            sw_report(w, SW_BAD_SEGMENT);
-        } else if (start < end) {
-            mark(w, STARTS, &starts, start);
-            if (SW_RANGES) mark(w, ENDS, &ends, end);
+    for (int64_t first = task * SW_CHUNK; first < last; first += BATCH) {
+        int64_t from[BATCH], to[BATCH];
+        for (int k = 0; k < BATCH; k++) {
+            to[k] = first + k < last ? offsets_at(w, first + k + !SW_RANGES) : 0;
+            from[k] = first + k >= last ? 0 : k && !SW_RANGES ? to[k - 1] : starts_at(w, first + k);
+        }
+        for (int k = 0; k < BATCH; k++) {
+            if (!is_sound(w, from[k], to[k])) {
+                sw_report(w, SW_BAD_SEGMENT);
+            } else if (from[k] < to[k]) {
+                mark(w, STARTS, &starts, from[k]);
+                if (SW_RANGES) mark(w, ENDS, &ends, to[k]);
+            }
         }
     }
     flush(w, STARTS, &starts);

@@ -14,7 +14,8 @@ static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, c
             sw_fail(SW_ERROR_TYPE, "argument 'out' must be signed, since an empty segment gets -1");
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
 
-    sw_iter columns[] = {key ? sw_map(key, x, 1) : *x, sw_counting(SW_INT64, 0, 1, shape.count)};
+    const sw_type *counter = shape.count <= INT32_MAX ? SW_INT32 : SW_INT64;
+    sw_iter columns[] = {key ? sw_map(key, x, 1) : *x, sw_counting(counter, 0, 1, shape.count)};
     columns[1].ndim = shape.ndim;
     columns[1].shape = shape.length;
     sw_iter pairs = sw_zip(columns, 2, NULL);

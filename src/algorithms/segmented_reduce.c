@@ -22,7 +22,7 @@ typedef struct {
     sw_bound_segments segments;
 } reduce_call;
 
-enum { FOLD_SHARES, FINISH_SHARES, WAVES = 4, MOST_TASKS = 8192 };
+enum { FOLD_SHARES, FINISH_SHARES, WAVES = 8, MOST_TASKS = 8192 };
 
 /* The plan's count is the most that the path's length can be. */
 static void plan_tiles(sw_plan *plan) {
@@ -55,18 +55,17 @@ static const sw_family tasks = {
 static const sw_tile_style style = {
     .blocks_per_multiprocessor = 4, .most_threads = 256, .fewest_items = 3, .most_items = 64};
 
-static bool shape_tiles(reduce_call *call, sw_emitter *e, bool gathers, sw_recipe *recipe) {
+static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
     const sw_type *accumulator = call->folding.accumulator;
     sw_node totals = sw_spare_stage(accumulator), marks = sw_spare_stage(SW_UINT64);
-    const sw_tiled sequences[] = {{.node = gathers ? NULL : call->folding.x},
-                                  {.node = &totals, .replaces = 1},
-                                  {.node = &marks, .rows = 1}};
+    const sw_tiled sequences[] = {
+        {.node = call->folding.x}, {.node = &totals, .replaces = 1}, {.node = &marks, .rows = 1}};
     int64_t open_bytes = sw_round_up(accumulator->size + 2, sw_max(accumulator->alignment, 4));
     if (call->folding.x->type->native->size > SW_REGISTER_BYTES ||
         !sw_shape_tiles(&call->call, e, &style, sequences, 3, sw_max(open_bytes, 8), recipe))
         return false;
     /* Enough shares that finishing them takes several blocks. */
-    if (call->call.small_tiles) recipe->resident_groups = recipe->threads;
+    if (call->call.small_tiles) recipe->resident_groups = recipe->threads / 2;
     sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
     sw_emit_define(e, "SW_MARKS_STAGE", marks.stage);
     return true;
@@ -83,7 +82,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
         return SW_OK;
     }
     const sw_type *accumulator = folding->accumulator;
-    bool tiled = shape_tiles(call, e, gathers, recipe);
+    bool tiled = shape_tiles(call, e, recipe);
     if (!tiled) {
         sw_shape_tasks(base, e, accumulator->size, recipe);
         sw_shape_lanes(e, accumulator, folding->op->op->kind != SW_OP_SOURCE);
@@ -96,7 +95,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     sw_emit_define(e, "SW_CHECKS_SEGMENTS", !call->asked->is_trusted);
     sw_emit_define(e, "SW_FINDS_INDEX", call->asked->finds_index);
     sw_emit_folding(e, folding);
-    sw_emit_input(e, "x", folding->x, accumulator, tiled && !gathers);
+    sw_emit_input(e, "x", folding->x, accumulator, tiled);
+    if (tiled && gathers) sw_emit_input(e, "x", folding->x, accumulator, false);
     sw_emit_output(e, "out", folding->out, accumulator, false);
     return SW_OK;
 }

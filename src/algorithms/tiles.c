@@ -112,7 +112,7 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
 
     int64_t run = choose_run(&stages), tree_bits = call->small_tiles ? 2 : 5;
     int64_t first_stage =
-        sw_round_up(2 * VECTOR + 2 * style->most_threads / WARP * folded_bytes, 128);
+        sw_round_up(6 * VECTOR + (2 * style->most_threads / WARP + 1) * folded_bytes, 128);
     int64_t share = limits->shared_per_multiprocessor / style->blocks_per_multiprocessor;
     tile_shape shape = choose_shape(&stages, style, run, share - RESERVED_PER_BLOCK - first_stage);
     if (call->small_tiles) shape = (tile_shape){2 * (int64_t)WARP, run > 1 ? run : 3};
