@@ -95,6 +95,10 @@ SW_FUNCTION uint64_t sw_peel_dimension(int64_t *index, const int64_t *dimension)
     return (uint64_t)inner * (uint64_t)dimension[3];
 }
 
+SW_FUNCTION void sw_move_singly(void *to, const void *from, int bytes) {
+    for (int i = 0; i < bytes; i++) ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+}
+
 SW_FUNCTION void sw_move_swapped(void *to, const void *from, int bytes) {
     for (int i = 0; i < bytes; i++) ((uint8_t *)to)[i] = ((const uint8_t *)from)[bytes - 1 - i];
 }

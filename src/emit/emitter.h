@@ -44,7 +44,7 @@ typedef struct {
     const sw_type *type;
     const char *path;    /* Such as ".v[i0]". */
     const char *offset;  /* Such as "0 + 8 + i0 * 4". */
-    int64_t offset_bits; /* Has every bit that the offset can have. */
+    int64_t offset_bits; /* Has every bit of the offset, and of the item's size. */
 } sw_place;
 
 typedef void sw_number_visitor(sw_emitter *e, const sw_place *a, const sw_place *b,

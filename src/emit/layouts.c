@@ -29,8 +29,10 @@ static void emit_move(sw_emitter *e, const sw_place *place, int64_t alignment, b
         const char *typed = SW_TEXT(e, "*(%s *)(%s)", encoding_of(type).stored, ends[1]);
         SW_EMIT(e, "%s = %s; ", loading ? "raw" : typed, loading ? typed : "raw");
     } else {
-        SW_EMIT(e, "sw_move_bytes(%s, %s, %" PRId64 "); ", ends[!loading], ends[loading],
-                type->size);
+        /* A wider copy that straddles two registers would push a whole run to local memory. */
+        bool straddles = e->for_gpu && place->offset_bits % type->size != 0;
+        SW_EMIT(e, "%s(%s, %s, %" PRId64 "); ", straddles ? "sw_move_singly" : "sw_move_bytes",
+                ends[!loading], ends[loading], type->size);
     }
 }
 

@@ -86,7 +86,7 @@ void sw_each_number(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number
     const char *pragma =
         a->native->size <= SW_REGISTER_BYTES ? "#pragma unroll\n" : "#pragma unroll 4\n";
     walk how = {visit, context, e->for_gpu ? pragma : ""};
-    descend(e, &how, &(sw_place){a, "", "0", 0}, &(sw_place){b, "", "0", 0}, 0);
+    descend(e, &how, &(sw_place){a, "", "0", a->size}, &(sw_place){b, "", "0", 0}, 0);
 }
 
 static void convert_number(sw_emitter *e, const sw_place *to, const sw_place *from,
