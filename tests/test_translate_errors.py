@@ -45,7 +45,6 @@ def attempt(body):
         ("return x.n % 2**64", "more than 64 bits", 2),
         ("x.n = 1\nreturn x", "changing an operand", 2),
         ("v = x.v\nv += 1\nreturn v", "changing an operand", 3),
-        ("table[0] = 1\nreturn 1", "changing a captured array", 2),
         ("shared.append(1)\nreturn 1", "changing an object of type list", 2),
         ("return [k for k in range(x.n)]", "length depends on the data", 2),
         ("return [k for k in x.v if k > 0]", "length depends on the data", 2),

@@ -39,10 +39,25 @@ static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **n
 static bool lower_counter(Lowering *lowering, PyObject *node, sw_iter *iter) {
     PyObject *strides;
     int count;
-    return (iter->type = type_of(PyTuple_GetItem(node, DTYPE), NULL)) &&
-           PyArg_ParseTuple(PyTuple_GetItem(node, COUNTER), "lOll", &iter->start, &strides,
+    return PyArg_ParseTuple(PyTuple_GetItem(node, COUNTER), "lOll", &iter->start, &strides,
                             &iter->limit, &iter->seed) &&
-           lower_numbers(lowering, strides, &iter->strides, &count);
+           lower_numbers(lowering, strides, &iter->strides, &count) &&
+           lower_numbers(lowering, PyTuple_GetItem(node, SHAPE), &iter->shape, &iter->ndim);
+}
+
+/* Its one part is its state, and its operators are its advance, then its read or its write. */
+static bool lower_generator(Lowering *lowering, PyObject *node, sw_iter *iter) {
+    PyObject *state = PyTuple_GetItem(PyTuple_GetItem(node, PARTS), 0);
+    PyObject *pair = PyTuple_GetItem(node, OP);
+    sw_generator *generator = room_in(lowering, sizeof *generator);
+    sw_op *ops = room_in(lowering, 2 * sizeof *ops);
+    if (!generator || !ops) return false;
+    *generator = (sw_generator){.advance = &ops[0], .read = &ops[1], .write = &ops[1]};
+    iter->generator = generator;
+    return lower_sequence(lowering, state, false, &generator->state) &&
+           lower_op(lowering, PyTuple_GetItem(pair, 0), &ops[0]) &&
+           lower_op(lowering, PyTuple_GetItem(pair, 1), &ops[1]) &&
+           lower_counter(lowering, node, iter);
 }
 
 static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
@@ -71,8 +86,9 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
                lower_numbers(lowering, shape, &iter->shape, &iter->ndim);
     case SW_ITER_COUNTING:
     case SW_ITER_SHUFFLED:
-        return lower_counter(lowering, node, iter) &&
-               lower_numbers(lowering, shape, &iter->shape, &iter->ndim);
+        return (iter->type = type_of(PyTuple_GetItem(node, DTYPE), NULL)) &&
+               lower_counter(lowering, node, iter);
+    case SW_ITER_GENERATE: return lower_generator(lowering, node, iter);
     case SW_ITER_TAKE: return lower_take(lowering, parts, written, iter);
     case SW_ITER_ZIP:
         return lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count) &&

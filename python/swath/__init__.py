@@ -25,6 +25,7 @@ from ._config import (
 from ._core import VERSION as __version__
 from ._dtypes import BFLOAT16 as bfloat16
 from ._errors import BoundsError, CompileError, DeviceError
+from ._generate import generate
 from ._operators import (
     add,
     bitwise_and,
@@ -82,6 +83,7 @@ __all__ = [
     "count",
     "discard",
     "empty",
+    "generate",
     "gpu_count",
     "logical_and",
     "logical_or",

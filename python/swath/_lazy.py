@@ -15,7 +15,7 @@ Layout = np.ndarray[Any, Any]
 Cut: TypeAlias = Callable[[Layout], Layout]
 
 # In the order of sw_iter_kind.
-VALUE, COUNTING, SHUFFLED, DISCARD, MAP, ZIP, TAKE, _, MAP_OUTPUT = range(2, 11)
+VALUE, COUNTING, SHUFFLED, DISCARD, MAP, ZIP, TAKE, _, MAP_OUTPUT, GENERATE = range(2, 12)
 
 
 class Node(NamedTuple):

@@ -109,8 +109,8 @@ def c_op(
     """An operator from C functions, of which the last is called; see docs/operators.md.
 
     `captures` are values and sequences for the parameters that follow the operands, and `updates`
-    lists those that it changes with sw_atomic_add. `types` names the record types that the source
-    uses and its signature does not bind.
+    lists those that it changes with sw_atomic_add or sw_set. `types` names the record types that
+    the source uses and its signature does not bind.
     """
     if not isinstance(source, str):
         raise TypeError(f"c_op: expected C source as a str, got {type(source).__name__}")

@@ -229,7 +229,7 @@ def _common_shape(parts: tuple[Lazy, ...]) -> Shape:
     return _core.broadcast_shape(tuple([part.shape for part in parts]))
 
 
-def _count(count: Any) -> int:
+def checked_count(count: Any) -> int:
     if not 0 <= operator.index(count) < 2**63:
         raise ValueError(f"argument 'count': expected 0 to 2**63 - 1, got {count}")
     return operator.index(count)
@@ -247,7 +247,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, *, dtype: Any = None) ->
     kind: Any = np.dtype(int if whole else float) if dtype is None else as_dtype(dtype)
     if kind.kind in "iu" and whole:
         start, stop, step = int(start), int(stop), int(step)
-        count = _count(max(0, -((start - stop) // step)))
+        count = checked_count(max(0, -((start - stop) // step)))
         limits = np.iinfo(kind)
         if count and not all(
             limits.min <= n <= limits.max for n in (start, start + step * (count - 1))
@@ -272,13 +272,13 @@ def repeat(value: Any, count: int) -> Lazy:
         raise ValueError(f"repeat: expected one value, got {part.size}")
     if isinstance(part, Stored) and part.view.device == _core.CPU:
         part = Stored(_core.value(layout_of(part.view).copy()))
-    shape = (_count(count),)
+    shape = (checked_count(count),)
     return part.cut(lambda layout: np.broadcast_to(layout.reshape(()), shape), shape)
 
 
 def shuffled(count: int, seed: int = 0) -> Lazy:
     """The numbers below `count`, in an order that `count` and `seed` decide on every device."""
-    count = _count(count)
+    count = checked_count(count)
     return Shuffled(np.dtype(np.int64), 0, 1, (count,), limit=count, seed=operator.index(seed))
 
 

@@ -116,7 +116,7 @@ static int64_t stored_bytes(const sw_node *output, bool *is_plain) {
         *is_plain &= output->type->size == output->type->alignment && output->type->size >= 4;
         return output->type->size;
     }
-    if (output->kind == SW_ITER_TAKE) return output->type->size;
+    if (sw_is_written_late(output)) return output->type->size;
     int64_t bytes = 0;
     for (int i = 0; i < output->part_count; i++) bytes += stored_bytes(output->parts[i], is_plain);
     return bytes;

@@ -12,7 +12,7 @@ enum {
     MOST_LAUNCH_ITEMS = 1 << 30,
 };
 
-/* A node whose items lie in shared memory: an array, or an output's take. */
+/* A node whose items lie in shared memory: an array, or an output that is written late. */
 typedef struct stage {
     sw_node *node;
     int sequence, rows;
@@ -55,7 +55,7 @@ static void add_stage(stage_list *list, sw_node *node, const sw_tiled *sequence,
 static void add_stages(stage_list *list, sw_node *node, const sw_tiled *sequence, int index) {
     bool written = node->use & SW_WRITTEN;
     if (written ? sw_is_void(node) : node->is_unused) return;
-    if (node->kind == SW_ITER_ARRAY || (written && node->kind == SW_ITER_TAKE))
+    if (node->kind == SW_ITER_ARRAY || sw_is_written_late(node))
         add_stage(list, node, sequence, index);
     else
         for (int i = 0; i < node->part_count; i++)

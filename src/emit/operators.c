@@ -32,13 +32,29 @@ static void emit_source(sw_emitter *e, const sw_typed_op *typed, const char *pre
 
 static void emit_atomic_add(sw_emitter *e, const sw_node *array, const char *view) {
     const char *address = sw_address(e, array), *type = sw_c_type(e, array->type);
-    sw_emit_file(e, "common/atomics.h");
     SW_EMIT(e,
             "SW_FUNCTION %s %s_atomic_add(%s view, int64_t i, %s value) {\n"
             "    const int64_t *w = view.w;\n"
             "    return sw_within((sw_bounds)w[0], i, view.count) ? sw_add_%s(%s, value) : 0;\n}\n",
             type, e->for_gpu ? "sw" : view, view, type, type, address);
 }
+
+static void emit_set(sw_emitter *e, const sw_node *array, const char *view) {
+    const char *address = sw_address(e, array), *type = sw_c_type(e, array->type);
+    const char *store = sw_storer(e, array->type, array->alignment, !array->type->has_gaps);
+    SW_EMIT(e,
+            "SW_FUNCTION void %s_set(%s view, int64_t i, SW_IN(%s) value) {\n"
+            "    const int64_t *w = view.w;\n"
+            "    if (sw_within((sw_bounds)w[0], i, view.count)) %s(%s, value);\n}\n",
+            e->for_gpu ? "sw" : view, view, type, store, address);
+}
+
+/* Which captures have a function. */
+typedef bool view_test(const sw_node *capture);
+
+static bool has_at(const sw_node *capture) { return !sw_is_one_value(capture->iter); }
+static bool has_set(const sw_node *capture) { return capture->use & SW_MODIFIED; }
+static bool has_add(const sw_node *capture) { return has_set(capture) && sw_is_addable(capture); }
 
 /* The type through which an operator uses a captured sequence, and the functions of that type. */
 static const char *view_type(sw_emitter *e, const sw_bound_op *op, int capture) {
@@ -50,16 +66,20 @@ static const char *view_type(sw_emitter *e, const sw_bound_op *op, int capture) 
             "typedef struct {\n    const int64_t *w;\n    int64_t count;\n} %s;\n"
             "SW_FUNCTION %s %s_at(%s view, int64_t i) { return %s(view.w, i); }\n",
             name, sw_c_type(e, node->type), e->for_gpu ? "sw" : name, name, read);
-    if (node->use & SW_ADDED_TO) emit_atomic_add(e, node, name);
+    if (has_set(node)) {
+        sw_emit_file(e, "common/atomics.h");
+        emit_set(e, node, name);
+    }
+    if (has_add(node)) emit_atomic_add(e, node, name);
     return name;
 }
 
 /* C++ picks the `function` of a view's type by overloading; C needs to be told. */
 static void emit_view_selection(sw_emitter *e, const sw_bound_op *op, const char *function,
-                                unsigned needed_use) {
+                                view_test *has_it) {
     const char *cases = "";
     for (int i = 0; i < op->op->capture_count; i++) {
-        if (sw_is_one_value(op->captures[i]->iter) || ~op->captures[i]->use & needed_use) continue;
+        if (!has_it(op->captures[i])) continue;
         const char *view = view_type(e, op, i);
         cases = SW_TEXT(e, "%s, %s: %s_%s", cases, view, view, function);
     }
@@ -80,8 +100,9 @@ static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
                 binding->type ? sw_c_type(e, binding->type) : view_type(e, op, binding->capture);
             SW_EMIT(e, "typedef %s %s_%s;\n", type, prefix, binding->name);
         }
-        emit_view_selection(e, op, "at", 0);
-        emit_view_selection(e, op, "atomic_add", SW_ADDED_TO);
+        emit_view_selection(e, op, "at", has_at);
+        emit_view_selection(e, op, "set", has_set);
+        emit_view_selection(e, op, "atomic_add", has_add);
         emit_source(e, typed, prefix);
     }
     return SW_TEXT(e, "%s_%.*s", prefix, typed->signature.name->length,

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-/* Where item `i` of a leaf is: an address, or a counter's value. */
+/* Where item `i` of a leaf is: an address, a counter's value, or how far a state advances. */
 static const char *position(sw_emitter *e, const sw_node *leaf) {
     const char *name;
     int word = leaf->word;
@@ -31,7 +31,8 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged);
 
-/* The struct that describes an array, or an output's take, to kernels/cuda/tile.cuh. */
+/* The struct that describes an array, or an output that is written late, to kernels/cuda/tile.cuh.
+ */
 static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     static const char *const orders[] = {"FORWARD", "BACKWARD", "SCATTERED"};
     const char *name, *member;
@@ -86,6 +87,15 @@ static const char *taken_index(sw_emitter *e, const sw_node *take, const char **
     return SW_TEXT(e, "sw_from_end(%s, w[%d])", index, take->word);
 }
 
+/* A generator's state at item `i`. */
+static sw_expression advanced_state(sw_emitter *e, const sw_node *generator) {
+    const sw_type *type = generator->state->type;
+    const sw_expression operands[] = {{sw_item(e, generator->state), type},
+                                      {position(e, generator), SW_INT64}};
+    const char *advanced = sw_applied(e, generator->advance, operands);
+    return (sw_expression){sw_converted(e, advanced, generator->advance->typed.result, type), type};
+}
+
 const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_word) {
     const char *name;
     if (!sw_declare(e, "read", node, NULL, 0, &name)) return name;
@@ -117,6 +127,8 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
         const char *read = sw_checked_reader(e, node->source, node->word);
         return SW_TEXT(e, "%s(w, %s)", read, taken_index(e, node, staged));
     }
+    case SW_ITER_GENERATE:
+        return sw_applied(e, node->op, (sw_expression[]){advanced_state(e, node)});
     default: return read_parts(e, node, staged);
     }
 }
@@ -151,13 +163,15 @@ static const char *write_taken(sw_emitter *e, const sw_node *take, sw_expression
     return SW_TEXT(e, "%s(w, %s, %s);", name, taken_index(e, take, NULL), value.text);
 }
 
-/* Statements that store `value`, which they evaluate once. A tile's take is written later, from its
- * stage, when the item's index is known. */
+/* Statements that store `value`, which they evaluate once. */
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged) {
     if (sw_is_void(node)) return SW_TEXT(e, "(void)%s;", value.text);
     if (node->kind == SW_ITER_ZIP) return write_zip(e, node, value, staged);
     if (node->kind == SW_ITER_TAKE && !staged) return write_taken(e, node, value);
+    if (node->kind == SW_ITER_GENERATE && !staged)
+        return SW_TEXT(e, "(void)%s;",
+                       sw_applied(e, node->op, (sw_expression[]){advanced_state(e, node), value}));
     if (node->kind == SW_ITER_MAP_OUTPUT) {
         sw_expression mapped = {sw_applied(e, node->op, &value), node->op->typed.result};
         return write_item(e, node->parts[0], mapped, staged);

@@ -58,10 +58,10 @@ static bool is_in_place(const sw_node *out, const sw_node *in) {
 }
 
 static sw_status check_pair(const sw_node *out, const sw_node *other) {
-    if (other == out || other->lengths[0] == 0 || out->use & other->use & SW_ADDED_TO ||
+    if (other == out || other->lengths[0] == 0 || out->use & other->use & SW_MODIFIED ||
         are_apart(out, other))
         return SW_OK;
-    if (other->use & (SW_WRITTEN | SW_ADDED_TO))
+    if (other->use & (SW_WRITTEN | SW_MODIFIED))
         return sw_fail(SW_ERROR_VALUE, "two outputs, in '%s' and '%s', share memory", out->argument,
                        other->argument);
     if (out->use & SW_AT_END || is_in_place(out, other)) return SW_OK;
@@ -71,7 +71,7 @@ static sw_status check_pair(const sw_node *out, const sw_node *other) {
 
 sw_status sw_check_overlap(const sw_node *arrays) {
     for (const sw_node *out = arrays; out; out = out->next_array) {
-        if (!(out->use & (SW_WRITTEN | SW_ADDED_TO)) || out->lengths[0] == 0) continue;
+        if (!(out->use & (SW_WRITTEN | SW_MODIFIED)) || out->lengths[0] == 0) continue;
         if (out->use & SW_WRITTEN && !slots_are_distinct(out, out->type->size))
             return sw_fail(SW_ERROR_VALUE,
                            "argument '%s' has items that share memory. Pass an array of its own.",

@@ -41,6 +41,13 @@ sw_iter sw_shuffled(int64_t count, uint64_t seed) {
     return iter;
 }
 
+sw_iter sw_generate(const sw_generator *generator, int64_t count) {
+    sw_iter iter = sw_counting(NULL, 0, 1, count);
+    iter.kind = SW_ITER_GENERATE;
+    iter.generator = generator;
+    return iter;
+}
+
 sw_iter sw_map(const sw_op *op, const sw_iter *xs, int count) {
     return (sw_iter){.kind = SW_ITER_MAP, .parts = xs, .part_count = count, .op = op};
 }

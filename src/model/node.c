@@ -1,5 +1,6 @@
 #include "model/node.h"
 #include "base/numbers.h"
+#include "model/advance.h"
 
 #include <inttypes.h>
 
@@ -91,7 +92,7 @@ static sw_status bind_shuffle(sw_binder *binder, const sw_shape *shape, sw_node 
 
 static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *node) {
     int64_t size = node->type->size, lowest, highest;
-    if (node->use & (SW_WRITTEN | SW_ADDED_TO) && node->iter->flags & SW_READ_ONLY)
+    if (node->use & (SW_WRITTEN | SW_MODIFIED) && node->iter->flags & SW_READ_ONLY)
         return sw_fail(SW_ERROR_VALUE, "argument '%s' is read-only. Pass a writable array.",
                        node->argument);
     SW_TRY(bind_positions(binder, shape, (intptr_t)node->iter->data, size, node));
@@ -141,12 +142,27 @@ static sw_status bind_value(sw_binder *binder, sw_node *node) {
     return SW_OK;
 }
 
+static sw_status bind_generator(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+    const sw_iter *iter = node->iter;
+    const sw_generator *generator = iter->generator;
+    bool written = node->use & SW_WRITTEN;
+    const sw_op *access = written ? generator->write : generator->read;
+    if (!access)
+        return sw_fail(SW_ERROR_TYPE, "argument '%s' has a generator with no '%s'", node->argument,
+                       written ? "write" : "read");
+    SW_TRY(sw_bind(binder, node->argument, &generator->state, shape, 0, &node->state));
+    SW_TRY(sw_bind_op(binder, generator->advance, &node->advance));
+    SW_TRY(sw_bind_op(binder, access, &node->op));
+    return bind_positions(binder, shape, iter->start, iter->step, node);
+}
+
 static sw_status check_direction(const sw_node *node) {
     sw_iter_kind kind = node->kind;
     bool written = node->use & SW_WRITTEN;
-    if (kind != SW_ITER_ARRAY && node->use & SW_ADDED_TO)
-        return sw_fail(SW_ERROR_TYPE, "atomic_add needs an array, and not a lazy sequence");
+    if (kind != SW_ITER_ARRAY && node->use & SW_MODIFIED)
+        return sw_fail(SW_ERROR_TYPE, "an updated capture needs an array, and not a lazy sequence");
     if (kind == SW_ITER_ARRAY || kind == SW_ITER_ZIP || kind == SW_ITER_TAKE ||
+        kind == SW_ITER_GENERATE ||
         written == (kind == SW_ITER_MAP_OUTPUT || kind == SW_ITER_DISCARD))
         return SW_OK;
     return sw_fail(SW_ERROR_TYPE, "argument '%s' has a sequence that cannot be %s", node->argument,
@@ -161,6 +177,7 @@ static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node *no
     case SW_ITER_VALUE: return bind_value(binder, node);
     case SW_ITER_COUNTING: return bind_positions(binder, shape, iter->start, iter->step, node);
     case SW_ITER_SHUFFLED: return bind_shuffle(binder, shape, node);
+    case SW_ITER_GENERATE: return bind_generator(binder, shape, node);
     case SW_ITER_DISCARD: return SW_OK;
     case SW_ITER_TAKE: return bind_take(binder, shape, node);
     case SW_ITER_ZIP: return bind_parts(binder, shape, node->use, node);
@@ -172,7 +189,9 @@ static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node *no
 
 sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
                   const sw_shape *shape, unsigned use, sw_node **bound) {
-    for (; iter->kind == SW_ITER_REVERSE; iter = iter->parts) use ^= SW_FLIPPED;
+    if (iter->skipped) SW_TRY(sw_move_leaves(&binder->arena, &iter));
+    if (iter->kind == SW_ITER_REVERSE)
+        return sw_bind(binder, argument, iter->parts, shape, use ^ SW_FLIPPED, bound);
     sw_node *node = *bound = sw_arena_take(&binder->arena, sizeof(sw_node));
     if (!node) return sw_fail_for_memory();
     if (++binder->depth > SW_MAX_NESTING)
@@ -191,7 +210,7 @@ sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
                             (uint8_t)node->alignment,
                             is_array && use & SW_WRITTEN && sw_stores_whole(node),
                             is_array && iter->flags & SW_STREAMING,
-                            use & SW_ADDED_TO,
+                            use & SW_MODIFIED,
                             sw_is_one_value(iter)};
     sw_buffer_append(&binder->key, structure, sizeof structure);
     return SW_OK;
@@ -219,7 +238,7 @@ static sw_status bind_captures(sw_binder *binder, sw_bound_op *bound) {
     if (!lengths || !bound->captures) return sw_fail_for_memory();
     for (size_t i = 0; i < count; i++) {
         const sw_iter *capture = &bound->op->captures[i];
-        unsigned use = capture->flags & SW_UPDATED ? SW_ADDED_TO : 0;
+        unsigned use = capture->flags & SW_UPDATED ? SW_MODIFIED : 0;
         sw_shape shape;
         SW_TRY(sw_bind_whole(binder, "captures", capture, use, &shape, &bound->captures[i]));
         lengths[i] = shape.count;

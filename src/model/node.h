@@ -2,7 +2,8 @@
  *
  * Binding splits a description in two: its structure, which goes into the key of the compiled
  * program, and its addresses, lengths and values, which go into the words that kernels get as
- * arguments. Broadcasts and flips are pushed down to the leaves, so no node is a reverse. */
+ * arguments. Broadcasts, flips and advances are pushed down to the leaves, so no node is a reverse.
+ */
 #pragma once
 #include "model/operator.h"
 #include "model/shape.h"
@@ -16,7 +17,7 @@ enum {
     SW_IN_PLACE = 4, /* Only at the algorithm's own index, so an output may lie on an input. */
     SW_FLIPPED = 8,
     SW_AT_END = 16,   /* Written only when all reading has ended. */
-    SW_ADDED_TO = 32, /* By sw_atomic_add. */
+    SW_MODIFIED = 32, /* By sw_atomic_add or sw_set. */
 };
 
 typedef struct sw_node sw_node;
@@ -25,7 +26,7 @@ typedef struct {
     const sw_op *op;
     sw_node **captures;
     int count_word; /* The first of the words that hold the captures' lengths. */
-    bool updates;   /* It has a capture that is SW_ADDED_TO. */
+    bool updates;   /* It has a capture that is SW_MODIFIED. */
     sw_typed_op typed;
 } sw_bound_op;
 
@@ -40,7 +41,11 @@ struct sw_node {
     bool is_unused; /* Nothing needs this input's items. */
     sw_node **parts, *source;
     int part_count;
-    sw_bound_op *op;
+    sw_bound_op *op; /* A generator's is its read or its write. */
+
+    /* Generators. Their positions are a counter's. */
+    sw_node *state;
+    sw_bound_op *advance;
 
     /* The node's words start at `word`. A value's hold its bytes, and a take's its source's length.
      * An array's and a counter's hold the position of item 0 and the outermost stride, then for
@@ -82,6 +87,18 @@ sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result);
 
 static inline int sw_next_word(const sw_binder *binder) {
     return (int)((binder->words.size - binder->words_start) / 8);
+}
+
+/* Whether a tile stages this output's items, and writes them when their indices are known. */
+static inline bool sw_is_written_late(const sw_node *node) {
+    return node->use & SW_WRITTEN && (node->kind == SW_ITER_TAKE || node->kind == SW_ITER_GENERATE);
+}
+
+/* Whether sw_atomic_add works on the array. */
+static inline bool sw_is_addable(const sw_node *array) {
+    const sw_type *type = array->type;
+    return (type->category == SW_INTEGER || type->category == SW_REAL) && type->size >= 4 &&
+           !type->swapped && array->alignment == type->size;
 }
 
 /* Whether stores may cover whole items. */

@@ -101,10 +101,11 @@ static sw_status type_source(sw_arena *arena, const sw_type *const *operands, co
     for (int i = 0; i < op->capture_count; i++)
         updates |= (op->captures[i].flags & SW_UPDATED) != 0;
     for (const sw_token *token = signature->tokens; token->kind && !updates; token++)
-        if (sw_token_is(token, "sw_atomic_add"))
+        if (sw_token_among(token, " sw_atomic_add sw_set "))
             return sw_fail(SW_ERROR_TYPE,
-                           "the operator calls sw_atomic_add, but no capture is marked "
-                           "as updated (SW_UPDATED in C, updates= in Python)");
+                           "the operator calls %.*s, but no capture is marked "
+                           "as updated (SW_UPDATED in C, updates= in Python)",
+                           token->length, token->text);
     size_t most = (size_t)op->type_count + (size_t)signature->parameter_count + 1;
     if (!(typed->bindings = sw_arena_take(arena, most * sizeof(sw_binding))))
         return sw_fail_for_memory();
@@ -112,7 +113,7 @@ static sw_status type_source(sw_arena *arena, const sw_type *const *operands, co
         type_named(typed, op->types[i].name, op->types[i].type);
     for (int i = 0; i < signature->parameter_count; i++)
         SW_TRY(type_parameter(arena, typed, i, operands));
-    if (!(typed->result = type_named(typed, signature->result, wanted)))
+    if (signature->result && !(typed->result = type_named(typed, signature->result, wanted)))
         return sw_fail(SW_ERROR_TYPE,
                        "the operator returns %s, which is not the type of an operand. List it in "
                        "the operator's types, or give the output's type.",
@@ -120,13 +121,27 @@ static sw_status type_source(sw_arena *arena, const sw_type *const *operands, co
     return SW_OK;
 }
 
-sw_status sw_type_op(sw_arena *arena, const sw_op *op, const sw_type *const *operands, int count,
-                     const sw_type *wanted, sw_typed_op *typed) {
+static sw_status type_any(sw_arena *arena, const sw_op *op, const sw_type *const *operands,
+                          int count, const sw_type *wanted, sw_typed_op *typed) {
     *typed = (sw_typed_op){.op = op, .operand_count = count};
     typed->parameters = sw_arena_take(arena, (size_t)(count + op->capture_count) * sizeof(void *));
     if (!typed->parameters) return sw_fail_for_memory();
     return op->kind == SW_OP_SOURCE ? type_source(arena, operands, wanted, typed)
                                     : type_builtin(operands, wanted, typed);
+}
+
+sw_status sw_type_op(sw_arena *arena, const sw_op *op, const sw_type *const *operands, int count,
+                     const sw_type *wanted, sw_typed_op *typed) {
+    SW_TRY(type_any(arena, op, operands, count, wanted, typed));
+    if (typed->result) return SW_OK;
+    return sw_fail(SW_ERROR_COMPILE, "the operator must return its result by value. Only a "
+                                     "generator's write may be void, or in Python return None.");
+}
+
+sw_status sw_type_procedure(sw_arena *arena, const sw_op *op, const sw_type *const *operands,
+                            int count, sw_typed_op *typed) {
+    if (op->kind == SW_OP_SOURCE) return type_any(arena, op, operands, count, NULL, typed);
+    return sw_fail(SW_ERROR_TYPE, "expected a function, since a built-in operator has no effects");
 }
 
 static const sw_type *result_of(const sw_op *op, const sw_type *const *operands, int count,

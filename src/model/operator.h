@@ -22,7 +22,7 @@ typedef struct {
     int binding_count;
     const sw_type **parameters; /* Operands, then captures; NULL for a captured array. */
     int operand_count;
-    const sw_type *result;
+    const sw_type *result; /* NULL for void. */
 } sw_typed_op;
 
 /* Such a capture is passed as it is; any other through a view. */
@@ -35,6 +35,9 @@ sw_status sw_check_op(const sw_op *op);
 /* `wanted` is the type that the result will be stored as, or NULL if that is open. */
 sw_status sw_type_op(sw_arena *arena, const sw_op *op, const sw_type *const *operands, int count,
                      const sw_type *wanted, sw_typed_op *typed);
+/* The same for an operator that is called for its effects, and so may be void. */
+sw_status sw_type_procedure(sw_arena *arena, const sw_op *op, const sw_type *const *operands,
+                            int count, sw_typed_op *typed);
 
 static inline bool sw_is_logical(sw_op_kind kind) {
     return kind == SW_LOGICAL_AND || kind == SW_LOGICAL_OR;

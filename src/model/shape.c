@@ -44,7 +44,7 @@ sw_status sw_broadcast(sw_shape *shape, const sw_shape *other) {
     return count_items(shape);
 }
 
-static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
+static sw_status check_item_type(const sw_iter *iter) {
     if (!iter->type) return sw_fail(SW_ERROR_TYPE, "the type is NULL (%s)", sw_last_error());
     if (iter->type->item)
         return sw_fail(SW_ERROR_TYPE, "expected numbers or records, got %s. Make it a field.",
@@ -54,6 +54,22 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
         return sw_fail(SW_ERROR_TYPE,
                        "a counter's type must be an integer, got %s. Map it to that.",
                        SW_NAME_OF(iter->type));
+    return SW_OK;
+}
+
+static sw_status check_generator(const sw_generator *generator) {
+    if (!generator || !generator->advance)
+        return sw_fail(SW_ERROR_VALUE, "expected a generator that has an 'advance'");
+    if (generator->state.kind != SW_ITER_VALUE || generator->state.ndim)
+        return sw_fail(SW_ERROR_VALUE, "a generator's state must be one value, from sw_value()");
+    sw_shape shape;
+    sw_status status = sw_shape_of(&generator->state, &shape);
+    return status == SW_OK ? SW_OK : sw_fail(status, "a generator's state: %s", sw_last_error());
+}
+
+static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
+    SW_TRY(iter->kind == SW_ITER_GENERATE ? check_generator(iter->generator)
+                                          : check_item_type(iter));
     if (iter->ndim < 0 || iter->ndim > SW_MAX_DIMS || (iter->ndim > 1 && !iter->shape))
         return sw_fail(SW_ERROR_VALUE, "expected a shape of at most %d dimensions, got %d",
                        SW_MAX_DIMS, iter->ndim);
@@ -68,11 +84,14 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
                                        : SW_OK;
 }
 
-static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth) {
+static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth);
+
+static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int depth) {
     switch (iter->kind) {
     case SW_ITER_ARRAY:
     case SW_ITER_VALUE:
     case SW_ITER_COUNTING:
+    case SW_ITER_GENERATE:
     case SW_ITER_SHUFFLED: return shape_of_leaf(iter, shape);
     case SW_ITER_DISCARD: *shape = (sw_shape){.is_open = true, .count = 1}; return SW_OK;
     case SW_ITER_TAKE:
@@ -92,6 +111,24 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth)
         SW_TRY(shape_at_depth(&iter->parts[i], &part, depth + 1));
         SW_TRY(sw_broadcast(shape, &part));
     }
+    return SW_OK;
+}
+
+static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth) {
+    SW_TRY(shape_before_advance(iter, shape, depth));
+    int64_t skipped = iter->skipped;
+    if (skipped < 0)
+        return sw_fail(SW_ERROR_VALUE, "cannot advance by a negative count, %" PRId64, skipped);
+    if (skipped == 0 || shape->is_open) return SW_OK;
+    if (shape->ndim != 1)
+        return sw_fail(SW_ERROR_VALUE,
+                       "only a sequence of one dimension advances, got the shape %s",
+                       sw_describe_shape(shape).text);
+    if (skipped > shape->count)
+        return sw_fail(SW_ERROR_VALUE,
+                       "advancing by %" PRId64 " goes past the end of %" PRId64 " items", skipped,
+                       shape->count);
+    shape->length[0] = shape->count -= skipped;
     return SW_OK;
 }
 

@@ -11,6 +11,11 @@ typedef struct {
     int64_t length[SW_MAX_DIMS];
 } sw_shape;
 
+/* Whether its shape is that of its parts, and not its own. */
+static inline bool sw_has_parts(const sw_iter *iter) {
+    return iter->kind >= SW_ITER_MAP && iter->kind <= SW_ITER_MAP_OUTPUT;
+}
+
 /* Checks the description of a sequence, and broadcasts its parts. */
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape);
 /* The same, with the argument's name in any message. */

@@ -117,7 +117,8 @@ sw_status sw_parse_signature(sw_arena *arena, const char *source, sw_signature *
     const sw_token *open = start;
     while (open < signature->body && (open->in_directive || !sw_token_is(open, "("))) open++;
     signature->name = open - (open > start);
-    SW_TRY(spell_type(arena, start, signature->name, &signature->result));
+    if (signature->name == start || !sw_token_is(signature->name - 1, "void"))
+        SW_TRY(spell_type(arena, start, signature->name, &signature->result));
 
     const sw_token *first = open + 1;
     for (const sw_token *token = first; token < signature->body; token++) {

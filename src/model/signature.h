@@ -7,7 +7,7 @@ typedef struct {
     const sw_token *tokens;
     const sw_token *name;
     const sw_token *body; /* The operator's opening brace. */
-    const char *result;   /* Types are spelt as written, without qualifiers. */
+    const char *result;   /* Types are spelt as written, without qualifiers. NULL for void. */
     const char **parameters;
     const sw_token **parameter_names;
     int parameter_count;

@@ -18,23 +18,64 @@ static const sw_type *own_type(sw_arena *arena, const sw_node *node) {
     return node->type;
 }
 
-static sw_status check_updatable(const sw_node *array) {
-    const sw_type *type = array->type;
-    if ((type->category == SW_INTEGER || type->category == SW_REAL) && type->size >= 4 &&
-        !type->swapped && array->alignment == type->size)
-        return SW_OK;
-    return sw_fail(SW_ERROR_TYPE,
-                   "atomic_add needs aligned integers or floats of 32 or 64 bits, got %s%s",
-                   array->alignment < type->alignment ? "misaligned " : "", SW_NAME_OF(type));
+static sw_status type_captures(sw_arena *arena, const sw_bound_op *op) {
+    for (int i = 0; i < op->op->capture_count; i++)
+        SW_TRY(sw_type_input(arena, op->captures[i], NULL));
+    return SW_OK;
+}
+
+/* Whether the operator's body gives this parameter to sw_atomic_add. Where a helper does that to an
+ * array that does not allow it, the compiler refuses. */
+static bool adds_to(const sw_signature *signature, int parameter) {
+    const sw_token *name = signature->parameter_names[parameter];
+    for (const sw_token *token = signature->body; token->kind; token++)
+        if (sw_token_is(token, "sw_atomic_add") && sw_token_is(token + 1, "(") &&
+            token[2].length == name->length &&
+            strncmp(token[2].text, name->text, (size_t)name->length) == 0)
+            return true;
+    return false;
+}
+
+static sw_status check_atomic_adds(const sw_bound_op *op) {
+    for (int i = 0; i < op->op->capture_count; i++) {
+        const sw_node *array = op->captures[i];
+        if (array->use & SW_MODIFIED && !sw_is_addable(array) &&
+            adds_to(&op->typed.signature, op->typed.operand_count + i))
+            return sw_fail(SW_ERROR_TYPE,
+                           "atomic_add needs aligned integers or floats of 32 or 64 bits, got %s%s",
+                           array->alignment < array->type->alignment ? "misaligned " : "",
+                           SW_NAME_OF(array->type));
+    }
+    return SW_OK;
 }
 
 sw_status sw_type_bound_op(sw_arena *arena, sw_bound_op *op, const sw_type *const *operands,
                            int count, const sw_type *wanted) {
-    for (int i = 0; i < op->op->capture_count; i++) {
-        SW_TRY(sw_type_input(arena, op->captures[i], NULL));
-        if (op->captures[i]->use & SW_ADDED_TO) SW_TRY(check_updatable(op->captures[i]));
-    }
-    return sw_type_op(arena, op->op, operands, count, wanted, &op->typed);
+    SW_TRY(type_captures(arena, op));
+    SW_TRY(sw_type_op(arena, op->op, operands, count, wanted, &op->typed));
+    return check_atomic_adds(op);
+}
+
+static sw_status type_advance(sw_arena *arena, const sw_node *generator) {
+    const sw_type *state = generator->state->type, *operands[] = {state, SW_INT64};
+    SW_TRY(sw_type_bound_op(arena, generator->advance, operands, 2, state));
+    return sw_check_conversion(generator->advance->typed.result, state, SW_MAY_NARROW,
+                               "the state that a generator's advance returns");
+}
+
+static sw_status type_generator_input(sw_arena *arena, sw_node *node, const sw_type *wanted) {
+    SW_TRY(type_advance(arena, node));
+    SW_TRY(sw_type_bound_op(arena, node->op, &node->state->type, 1, wanted));
+    node->type = node->op->typed.result;
+    return SW_OK;
+}
+
+static sw_status type_generator_output(sw_arena *arena, const sw_node *node, const sw_type *given) {
+    const sw_type *operands[] = {node->state->type, given};
+    SW_TRY(type_advance(arena, node));
+    SW_TRY(type_captures(arena, node->op));
+    SW_TRY(sw_type_procedure(arena, node->op->op, operands, 2, &node->op->typed));
+    return check_atomic_adds(node->op);
 }
 
 static sw_status type_indices(sw_arena *arena, const sw_node *take) {
@@ -60,6 +101,7 @@ static sw_status type_parts(sw_arena *arena, sw_node *node, const sw_type *wante
 }
 
 sw_status sw_type_input(sw_arena *arena, sw_node *node, const sw_type *wanted) {
+    if (node->kind == SW_ITER_GENERATE) return type_generator_input(arena, node, wanted);
     if (!node->parts) return SW_OK;
     if (node->kind != SW_ITER_TAKE) return type_parts(arena, node, wanted);
     SW_TRY(type_indices(arena, node));
@@ -99,6 +141,7 @@ sw_status sw_type_output(sw_arena *arena, sw_node *node, const sw_type *given) {
     case SW_ITER_TAKE:
         SW_TRY(type_indices(arena, node));
         return sw_type_output(arena, node->source, given);
+    case SW_ITER_GENERATE: return type_generator_output(arena, node, given);
     case SW_ITER_MAP_OUTPUT:
         SW_TRY(sw_type_bound_op(arena, node->op, &given, 1, sw_stored_type(arena, node->parts[0])));
         return sw_type_output(arena, node->parts[0], node->op->typed.result);
@@ -116,7 +159,7 @@ const sw_type *sw_stored_type(sw_arena *arena, const sw_node *output) {
 }
 
 bool sw_is_void(const sw_node *output) {
-    if (output->kind == SW_ITER_ARRAY) return false;
+    if (output->kind == SW_ITER_ARRAY || output->kind == SW_ITER_GENERATE) return false;
     if (output->source) return sw_is_void(output->source);
     for (int i = 0; i < output->part_count; i++)
         if (!sw_is_void(output->parts[i])) return false;

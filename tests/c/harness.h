@@ -38,6 +38,7 @@ void run_test(const char *name, void (*test)(void));
 void test_captures(void);
 void test_contexts(void);
 void test_errors(void);
+void test_generate(void);
 void test_overlap(void);
 void test_records(void);
 void test_scratch(void);

@@ -28,6 +28,7 @@ int main(int argc, char **argv) {
     }
     test_records();
     test_captures();
+    test_generate();
     test_overlap();
     test_errors();
     test_scratch();

@@ -29,7 +29,7 @@ class Translation:
     follow the operands, or None if this translation does not fit the function as it is now. It
     may be given any function with the same `operator_key`. If `captures` itself is None, the
     operator reads nothing from outside. `updated` has the positions among those arguments of the
-    arrays that the operator changes.
+    arrays that the operator changes. `result` is None for one that does nothing else.
     """
 
     __slots__ = ("captures", "result", "source", "types", "updated")
@@ -38,7 +38,7 @@ class Translation:
         self,
         source: str,
         types: dict[str, DType],
-        result: DType,
+        result: "DType | None",
         captures: Captures | None,
         updated: tuple[int, ...],
     ) -> None:
@@ -87,13 +87,19 @@ def _translate(function: Any, dtypes: tuple[DType, ...], associative: bool) -> T
     else:
         value = program.call(operator, *arguments)
     if isinstance(value, Host) and value.target is None:
-        raise mistyped("the operator returns None", "Return a value.")
-    if stores.is_array(value):
-        value = Items([value])
-    result = stores.copy(program, value, stores.type_of(program, value))
-    program.emit(f"return {result.code};")
-    if associative:
-        associativity.check(program, operands, result)
+        if associative or not program.updates:
+            raise mistyped(
+                "the operator returns None", "Return a value, or in a write, set a captured array."
+            )
+        of = None
+    else:
+        value = Items([value]) if stores.is_array(value) else value
+        of = stores.type_of(program, value)
+        result = stores.copy(program, value, of)
+        program.emit(f"return {result.code};")
+        if associative:
+            associativity.check(program, operands, result)
     parameters = [f"{program.type_name(each.type, True)} {each.code}" for each in operands]
-    source, types, captured, updated = program.finish(result.type, parameters)
-    return Translation(source, types, result.type.dtype, program.reader.build(captured), updated)
+    source, types, captured, updated = program.finish(of, parameters)
+    dtype = None if of is None else of.dtype
+    return Translation(source, types, dtype, program.reader.build(captured), updated)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from . import outside, places
+from . import atomics, outside, places
 from .arithmetic import binary
 from .datatypes import INT64, ArrayType, RecordType
 from .faults import Fault, mistyped, unsupported
@@ -42,6 +42,8 @@ def get_item(program: Program, owner: Value, key: Value) -> Value:
 def set_item(program: Program, owner: Value, key: Value, value: Value) -> None:
     if isinstance(owner, Place):
         overwrite(program, _locate(program, owner, key), value)
+    elif isinstance(owner, Table):
+        atomics.assign(program, owner, key, value)
     elif is_listed(owner):
         owner = writable_list(owner)
         items = list(unpack(program, owner))

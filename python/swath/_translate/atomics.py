@@ -3,36 +3,53 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from . import places
+from . import places, stores
 from .datatypes import Scalar
 from .faults import mistyped, unsupported
-from .program import ATOMIC_ADD, Program
+from .program import ATOMIC_ADD, SET, Program
 from .scalars import integer, real, spell
 from .values import Items, Number, Table, Value
 
 
+def _captured(program: Program, array: Value, what: str) -> Table:
+    if isinstance(array, Table) and array.code in program.arrays:
+        return array
+    given = "a list" if isinstance(array, Table) else array
+    raise mistyped(
+        f"{what} updates a captured array of one or more dimensions, not {given}",
+        "Make an array outside the function.",
+    )
+
+
+def _flat_index(program: Program, array: Table, index: Value, what: str) -> str:
+    keys = index.items if isinstance(index, Items) else (index,)
+    if len(keys) != len(array.shape):
+        raise mistyped(f"{what} is given {len(keys)} indices for {len(array.shape)} dimensions")
+    for key in keys:
+        array = places.table_part(program, array, integer(key, "an index"))
+    assert array.row is not None
+    return array.row.code
+
+
 def atomic_add(program: Program, array: Value, index: Value, value: Value) -> Number:
-    if not isinstance(array, Table) or array.code not in program.arrays:
-        given = "a list" if isinstance(array, Table) else array
-        raise mistyped(
-            f"atomic_add() updates a captured array of one or more dimensions, not {given}",
-            "Make an array outside the function.",
-        )
+    array = _captured(program, array, "atomic_add()")
     of, amount = array.item, real(value, "the value of atomic_add()")
     if not isinstance(of, Scalar):
         raise mistyped(f"atomic_add() updates integers and floats, not {of.name}")
     if amount.type.is_float and not of.is_float:
         raise mistyped(f"atomic_add() cannot add {amount} to {of.name} without a cast")
-    keys = index.items if isinstance(index, Items) else (index,)
-    if len(keys) != len(array.shape):
-        raise mistyped(
-            f"atomic_add() is given {len(keys)} indices for {len(array.shape)} dimensions"
-        )
-    for key in keys:
-        array = places.table_part(program, array, integer(key, "an index"))
-    assert array.row is not None
+    at = _flat_index(program, array, index, "atomic_add()")
     program.updates += 1
-    return program.let(of, f"{ATOMIC_ADD}({array.code}, {array.row.code}, {spell(amount, of)})")
+    return program.let(of, f"{ATOMIC_ADD}({array.code}, {at}, {spell(amount, of)})")
+
+
+def assign(program: Program, array: Value, index: Value, value: Value) -> None:
+    """array[index] = value, for one whole item."""
+    array = _captured(program, array, "an assignment")
+    at = _flat_index(program, array, index, "an assignment")
+    item = stores.copy(program, value, array.item)
+    program.updates += 1
+    program.emit(f"{SET}({array.code}, {at}, {item.code});")
 
 
 @contextmanager
@@ -41,4 +58,6 @@ def without_updates(program: Program, where: str) -> Iterator[None]:
     before = program.updates
     yield
     if program.updates != before:
-        raise unsupported(f"atomic_add() in {where}", "Use a 'for' loop.")
+        raise unsupported(
+            f"an assignment to a captured array or atomic_add() in {where}", "Use a 'for' loop."
+        )

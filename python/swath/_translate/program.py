@@ -17,6 +17,7 @@ Caller = Callable[["Program", Value, Sequence[Value], Keywords], Value]
 
 BOUNDS = "bounds"
 ATOMIC_ADD = "sw_atomic_add"
+SET = "sw_set"
 
 
 class Program:
@@ -34,7 +35,7 @@ class Program:
         self.lifted: dict[str, Value] = {}  # By path.
         self.captured_numbers: list[Captured] = []
         self.arrays: dict[str, Host] = {}  # The captures that are the user's arrays, not copies.
-        self.updates = 0  # How many calls of atomic_add have been translated.
+        self.updates = 0  # How many changes of captured arrays have been translated.
         self.heap: Heap = {}  # On the path being translated.
         self.frozen: list[Mutable] = []
 
@@ -112,7 +113,7 @@ class Program:
         return name
 
     def finish(
-        self, result: DataType, operands: list[str]
+        self, result: DataType | None, operands: list[str]
     ) -> tuple[str, dict[str, DType], list[str], tuple[int, ...]]:
         """The source, the records it names, its captures' expressions, and which it updates."""
         body = _indent(_flatten(self.body))
@@ -122,7 +123,8 @@ class Program:
         parameters = operands + [f"{of} {name}" for name, (of, _) in captures.items()]
         if BOUNDS in used:
             parameters.append(f"sw_bounds {BOUNDS}")
-        head = f"{self.type_name(result, True)} py_operator({', '.join(parameters)}) {{\n"
+        returned = "void" if result is None else self.type_name(result, True)
+        head = f"{returned} py_operator({', '.join(parameters)}) {{\n"
         head += _indent(variables)
         helpers = "".join(text for name, text in self.helpers.items() if name in used)
         named = set(re.findall(r"Record\d+", head))
@@ -135,7 +137,7 @@ class Program:
         else the other would be read from a copy.
         """
         arrays = {i: self.arrays[name] for i, name in enumerate(captures) if name in self.arrays}
-        named = {i for i in arrays if f"{ATOMIC_ADD}({captures[i]}," in body}
+        named = {i for i in arrays if re.search(rf"({ATOMIC_ADD}|{SET})\({captures[i]},", body)}
         updated = set(named)
         for i, j in itertools.product(named, arrays.keys() - named):
             same = arrays[i].target is arrays[j].target
