@@ -99,6 +99,26 @@ def test_it_serves_as_keys_init_and_zipped_outputs():
     assert (firsts.tolist(), sums.tolist()) == ([2, 1, 0], [0, 0.5, 1])
 
 
+def test_it_serves_as_items_offsets_and_output_of_segments(backend, small_tiles):
+    sums = backend.put(np.zeros(COUNT // 7, np.int64))
+    offsets = counter(len(sums) + 1, 0, 7)
+    sw.segmented_reduce(counter(COUNT), offsets, sw.add, out=writer(sums), device=backend.device)
+    expected = (5 + 3 * np.arange(7 * len(sums))).reshape(-1, 7).sum(axis=1)
+    assert_array_equal(backend.get(sums), expected)
+
+
+def test_it_serves_the_other_segmented_algorithms():
+    x, offsets, cpu = counter(6, 1, 1), counter(3, 0, 3), {"device": "cpu"}
+    scanned, best = np.zeros(6, int), np.zeros(2, int)
+    sw.segmented_scan(x, (offsets[:-1], offsets[1:]), sw.add, out=writer(scanned), **cpu)
+    assert scanned.tolist() == [1, 3, 6, 4, 9, 15]
+    sw.segmented_argmax(x, offsets, out=writer(best), **cpu)
+    assert best.tolist() == [2, 2]
+    assert sw.segment_ids(offsets, **cpu).tolist() == [0, 0, 0, 1, 1, 1]
+    kept, bounds = sw.segmented_select(x, offsets, lambda v: v % 2, **cpu)
+    assert (kept.tolist(), bounds.tolist()) == ([1, 3, 5], [0, 2, 3])
+
+
 def test_an_input_that_the_write_changes_is_copied_first():
     x = np.arange(COUNT)
     sw.transform(lambda v: v, x, out=sw.reverse(writer(x)))
@@ -141,7 +161,11 @@ def test_c_operators_set_one_array_and_add_to_another():
         run(small, total, updates=())
 
 
-X = np.arange(3)
+X, TALLY = np.arange(3), np.zeros(1, int)
+
+
+def tallied(state, n):
+    return state + n + sw.atomic_add(TALLY, 0, 1)
 
 
 @pytest.mark.parametrize(
@@ -152,6 +176,7 @@ X = np.arange(3)
         (lambda: sw.generate(3, (X, 0), abs, sw.add), TypeError, "capture arrays"),
         (lambda: sw.generate(3, 0, abs, lambda s: s), TypeError, "argument"),
         (lambda: items(sw.generate(3, 0, abs, lambda s, n: n / 2)), TypeError, "advance returns"),
+        (lambda: sw.scan(sw.generate(3, 0, abs, tallied), sw.add, out=X), TypeError, "than once"),
         (lambda: sw.reduce(writer(X), sw.add), TypeError, "only be an output"),
         (lambda: sw.scan(X, sw.add, out=counter(3)), TypeError, "only be an input"),
         (lambda: sw.scan(X, sw.add, out=writer(np.broadcast_to(0, 3))), ValueError, "read-only"),

@@ -95,7 +95,7 @@ void sw_emit_folding(sw_emitter *e, const sw_folding *folding) {
 
 sw_status sw_check_repeatable(const sw_node *input) {
     if (input->is_unused) return SW_OK;
-    if (input->op && input->op->updates)
+    if ((input->op && input->op->updates) || (input->advance && input->advance->updates))
         return sw_fail(SW_ERROR_TYPE,
                        "argument '%s' has an operator that updates an array, and its items would "
                        "be computed more than once. Store them with a transform first.",
