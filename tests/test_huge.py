@@ -96,8 +96,22 @@ def mapped_offsets(count):
     return sw.map(boundary, sw.arange(count))
 
 
+@sw.struct
+class Cursor:
+    segment: np.int64
+    offset: np.int64
+
+
+def generated_offsets(count):
+    def advance(cursor, n):
+        skipped = boundary(cursor.segment + n) - boundary(cursor.segment)
+        return Cursor(cursor.segment + n, cursor.offset + skipped)
+
+    return sw.generate(count, Cursor(0, 0), lambda cursor: cursor.offset, advance)
+
+
 @pytest.mark.parametrize("size", SEGMENTS, indirect=True)
-@pytest.mark.parametrize("offsets", [mapped_offsets])
+@pytest.mark.parametrize("offsets", [mapped_offsets, generated_offsets])
 def test_segmented_reduce(backend, size, offsets):
     x = sw.map(lambda i: np.uint8(noise(i + 1) - noise(i)), sw.arange(boundary(size)))
     out = stored(backend, lambda i: 99, size)
