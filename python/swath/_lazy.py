@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ._core import Call, View
-from ._dtypes import DType, for_numpy
+from ._dtypes import BFLOAT16, DType, for_numpy
 
 Shape = tuple[int, ...]
 Layout = np.ndarray[Any, Any]
@@ -79,9 +79,13 @@ class Lazy:
 
     def __getitem__(self, key: Any) -> Any:
         """A lazy slice; or for a single item, its value."""
+        if self.is_open:
+            return self
         keys = key if isinstance(key, tuple) else (key,)
         if not all(k is None or k is ... or isinstance(k, slice | int | np.integer) for k in keys):
-            raise TypeError("a lazy sequence takes slices and integers; for indices, use sw.take")
+            raise TypeError(
+                "a lazy sequence takes slices and integers. For indices use sw.take; for a field, sw.map."
+            )
         keys = keys if any(k is ... for k in keys) else (*keys, ...)
 
         def cut(layout: Layout) -> Layout:
@@ -89,7 +93,15 @@ class Lazy:
             return fitted[keys]
 
         part = self.cut(cut, cut(np.zeros((), np.uint8)).shape)
-        return part if part.shape else np.asarray(part)[()]
+        if part.shape:
+            return part
+        item = np.asarray(part)
+        if item.dtype == BFLOAT16:  # NumPy has no such number, and a float32 holds it exactly.
+            return (item.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+        return item[()]
+
+    def __bool__(self) -> bool:
+        raise TypeError("a lazy sequence has no truth value; reduce it with sw.logical_or")
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Layout:
         from ._array import asarray  # That module builds on this one.
@@ -102,5 +114,5 @@ class Lazy:
     __hash__ = object.__hash__
 
     def __repr__(self) -> str:
-        name = type(self).__name__.lower()
+        name = type(self).__name__.replace("Output", "_output").lower()
         return f"sw.{name}(...)" if self.is_open else f"<sw.{name} of shape {self.shape}>"

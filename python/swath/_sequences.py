@@ -187,9 +187,6 @@ class Discard(Lazy):
     def cut(self, cut: Cut, shape: Shape) -> Lazy:
         return self
 
-    def __getitem__(self, key: Any) -> Lazy:
-        return self
-
 
 @dataclass(eq=False, repr=False)
 class MapOutput(Lazy):

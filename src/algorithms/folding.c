@@ -13,8 +13,7 @@ sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *o
     folding->init = NULL;
     folding->init_is_identity = needs_init && !options->init.kind;
     if (folding->init_is_identity && !sw_is_arithmetic(op->kind))
-        return sw_fail(SW_ERROR_VALUE,
-                       "%s needs 'init', because only add and multiply have an identity",
+        return sw_fail(SW_ERROR_VALUE, "%s needs 'init', unless the operator is add or multiply",
                        needs_init);
     if (folding->init_is_identity)
         options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);

@@ -9,9 +9,9 @@ typedef struct {
     sw_call call;
     const sw_sift *sift;
     sw_node *keys, *parts[SW_MOST_WAYS], *counts;
-    sw_folding values; /* Just `x` and `out`, unless the values fold. */
-    sw_bound_op *tests[SW_MOST_WAYS - 1];
-    int test_count, room_word;
+    sw_folding values;                    /* Just `x` and `out`, unless the values fold. */
+    sw_bound_op *tests[SW_MOST_WAYS - 1]; /* NULL where there is none. */
+    int room_word;
 } sift_call;
 
 static bool folds(int sink) { return sink == SW_REDUCES_RUNS || sink == SW_SCANS_RUNS; }
@@ -57,7 +57,7 @@ static sw_status type_keys(sw_arena *arena, sift_call *call) {
     SW_TRY(sw_type_input(arena, call->keys, NULL));
     const sw_type *key = call->keys->type;
     if (call->sift->rule == SW_BY_TRUTH) SW_TRY(check_truth(key, "the items of a mask"));
-    for (int i = 0; i < call->test_count && i < SW_MOST_WAYS - 1; i++) {
+    for (int i = 0; i < SW_MOST_WAYS - 1 && call->tests[i]; i++) {
         int operands = call->sift->rule == SW_BY_RUNS ? 2 : 1;
         SW_TRY(
             sw_type_bound_op(arena, call->tests[i], (const sw_type *[]){key, key}, operands, NULL));
@@ -94,14 +94,15 @@ static const char *truth_of(sw_emitter *e, const sw_bound_op *test, const sw_exp
 static void emit_rule(sw_emitter *e, const sift_call *call) {
     const sw_type *key = call->keys->type;
     const sw_expression keys[] = {{"a", key}, {"b", key}};
-    const char *body = SW_TEXT(e, "%d", (int)sw_max(call->test_count, 1));
+    const char *body = call->tests[1] ? "2" : "1";
     if (call->sift->rule == SW_BY_RUNS)
-        body = call->test_count ? truth_of(e, call->tests[0], keys)
-                                : SW_TEXT(e, "%s(a, b)", sw_equality_function(e, key));
+        body = call->tests[0] ? truth_of(e, call->tests[0], keys)
+                              : SW_TEXT(e, "%s(a, b)", sw_equality_function(e, key));
     if (call->sift->rule == SW_BY_TRUTH)
         body = SW_TEXT(e, "!%s", sw_converted(e, "a", key, SW_BOOL));
-    for (int i = call->test_count - 1; call->sift->rule == SW_BY_PREDICATES && i >= 0; i--)
-        body = SW_TEXT(e, "%s ? %d : %s", truth_of(e, call->tests[i], keys), i, body);
+    for (int i = SW_MOST_WAYS - 2; call->sift->rule == SW_BY_PREDICATES && i >= 0; i--)
+        if (call->tests[i])
+            body = SW_TEXT(e, "%s ? %d : %s", truth_of(e, call->tests[i], keys), i, body);
     const char *type = sw_c_type(e, key);
     SW_EMIT(e, "typedef %s sift_key_t;\nSW_FUNCTION %s {\n    return %s;\n}\n", type,
             call->sift->rule == SW_BY_RUNS
@@ -263,11 +264,11 @@ static sw_status bind_and_run(sift_call *call) {
     const sw_sift *sift = call->sift;
     sw_binder *binder = &call->call.binder;
     sw_folding *values = &call->values;
-    call->test_count =
+    int test_count =
         sift->rule == SW_BY_PREDICATES ? (int)sw_max(sift->ways - 1, 1) : !!sift->tests;
     values->options = sift->fold ? *sift->fold : (sw_fold){0};
-    int structure[] = {sift->rule,       sift->sink,  sift->ways,
-                       call->test_count, sift->marks, values->options.zero_gaps};
+    int structure[] = {sift->rule, sift->sink,  sift->ways,
+                       test_count, sift->marks, values->options.zero_gaps};
     sw_buffer_append(&binder->key, structure, sizeof structure);
 
     sw_shape shape;
@@ -282,7 +283,8 @@ static sw_status bind_and_run(sift_call *call) {
     SW_TRY(sw_bind_exactly(binder, sift->values_name, sift->values ? sift->values : &absent, use,
                            shape.count, &values->x));
     SW_TRY(bind_outputs(call, use));
-    for (int i = 0; i < call->test_count; i++)
+    call->tests[0] = call->tests[1] = NULL;
+    for (int i = 0; i < test_count && i < SW_MOST_WAYS - 1; i++)
         SW_TRY(sw_bind_op(binder, sift->tests ? &sift->tests[i] : NULL, &call->tests[i]));
     if (folds(sift->sink)) {
         bool has_rows = sift->marks == SW_MARKS_ROWS, reverse = values->options.reverse;

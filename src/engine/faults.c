@@ -52,10 +52,10 @@ sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
 
 static sw_status report(uint32_t fault, const char *where) {
     if (fault == SW_EMPTY_SEGMENT)
-        return sw_fail(SW_ERROR_VALUE,
-                       "a segment was empty%s. That needs 'init', because only add and multiply "
-                       "have an identity.",
-                       where);
+        return sw_fail(
+            SW_ERROR_VALUE,
+            "a segment was empty%s. That needs 'init', unless the operator is add or multiply.",
+            where);
     return sw_fail(
         SW_ERROR_BOUNDS,
         "%s%s. No other memory was touched, but the results of that call are not valid.",

@@ -211,7 +211,7 @@ static void bad_arguments_are_refused(void) {
     CHECK_ERROR(sw_select(queue, x, out, output(2), positive), SW_ERROR_VALUE, "'count'");
     CHECK_ERROR(sw_count(queue, sw_shuffled(300, 0), sw_array(count.data, SW_UINT8, 1), positive),
                 SW_ERROR_TYPE, "hold 300");
-    CHECK_ERROR(sw_select_masked(queue, x, three, out, count), SW_ERROR_VALUE, "expected 3 items");
+    CHECK_ERROR(sw_select_masked(queue, x, three, out, count), SW_ERROR_VALUE, "shape (3)");
     CHECK_ERROR(sw_partition(queue, x, twice, count, &positive, 1), SW_ERROR_VALUE, "2 or 3");
     CHECK_ERROR(sw_partition(queue, x, twice, output(2), &positive, 2), SW_ERROR_VALUE,
                 "share memory");
