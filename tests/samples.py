@@ -27,6 +27,12 @@ def compose(f, g):
     return Affine(f.scale * g.scale, f.shift * g.scale + g.shift)
 
 
+def compose_arrays(f, g):
+    result = np.empty(len(g), Affine.dtype)
+    result["scale"], result["shift"] = f["scale"] * g["scale"], f["shift"] * g["scale"] + g["shift"]
+    return result
+
+
 def rng(seed=0):
     return np.random.default_rng(seed)
 

@@ -6,7 +6,7 @@ import pytest
 import swath as sw
 from outputs import Guarded, assert_results, host, skip_emulator
 from runs import heads_of, lasts_of, lengths_of, scan_runs
-from samples import Affine, assert_same, compose, random_affine, random_bytes, rng
+from samples import Affine, assert_same, compose, compose_arrays, random_affine, random_bytes, rng
 from sizes import EMULATED_RECORDS, LENGTHS, RECORDS, many
 
 
@@ -23,12 +23,6 @@ def keys_at_every_edge():
     for run in (64, 128, 192, 8192):
         for shift in (-1, 0, 1):
             yield (np.arange(shift, 17000, dtype=np.int32) // run)
-
-
-def compose_arrays(f, g):
-    result = np.empty(len(g), Affine.dtype)
-    result["scale"], result["shift"] = f["scale"] * g["scale"], f["shift"] * g["scale"] + g["shift"]
-    return result
 
 
 def test_a_small_example(backend):

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 import swath as sw
 from outputs import Guarded, assert_results, host, skip_emulator
 from runs import scan_runs
-from samples import Affine, assert_same, compose, random_affine, random_bytes, rng
+from samples import Affine, assert_same, compose, compose_arrays, random_affine, random_bytes, rng
 from sizes import EMULATED_RECORDS, RECORDS, many
-from test_keyed import compose_arrays
 
 INIT = np.array([(3, 5)], Affine.dtype)
 
