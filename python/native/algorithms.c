@@ -10,6 +10,7 @@ typedef struct {
     const sw_op *optional_op;
     const sw_type *type;
     bool flag;
+    int axis;
 } argument;
 
 static sw_status reduce(sw_queue queue, const argument *a) {
@@ -21,6 +22,17 @@ static sw_status scan(sw_queue queue, const argument *a) {
     sw_fold fold = {
         .init = a[3].iter, .accumulator = a[4].type, .exclusive = a[5].flag, .reverse = a[6].flag};
     return sw_scan(queue, a[0].iter, a[1].iter, a[2].op, &fold);
+}
+
+static sw_status reduce_axis(sw_queue queue, const argument *a) {
+    sw_fold fold = {.init = a[3].iter, .accumulator = a[4].type};
+    return sw_reduce_axis(queue, a[0].iter, a[5].axis, a[1].iter, a[2].op, &fold);
+}
+
+static sw_status scan_axis(sw_queue queue, const argument *a) {
+    sw_fold fold = {
+        .init = a[3].iter, .accumulator = a[4].type, .exclusive = a[5].flag, .reverse = a[6].flag};
+    return sw_scan_axis(queue, a[0].iter, a[7].axis, a[1].iter, a[2].op, &fold);
 }
 
 static sw_status transform(sw_queue queue, const argument *a) {
@@ -118,7 +130,7 @@ static sw_status segment_ids(sw_queue queue, const argument *a) {
 }
 
 /* Arguments are: i an input, o an output, I and O tuples of those, p an operator, t a dtype, f a
- * flag. */
+ * flag, a an axis. */
 typedef struct {
     const char *name, *arguments;
     sw_status (*run)(sw_queue queue, const argument *arguments);
@@ -127,6 +139,8 @@ typedef struct {
 static const algorithm algorithms[] = {
     {"REDUCE", "iopit", reduce},
     {"SCAN", "iopitff", scan},
+    {"REDUCE_AXIS", "iopita", reduce_axis},
+    {"SCAN_AXIS", "iopitffa", scan_axis},
     {"TRANSFORM", "Iop", transform},
     {"COPY", "io", copy},
     {"ARGMIN", "iop", argmin},
@@ -169,6 +183,7 @@ static bool lower_argument(Lowering *lowering, char kind, PyObject *object, argu
                                &lowered->iter.part_count);
     case 'p': lowered->optional_op = &lowered->op; return lower_op(lowering, object, &lowered->op);
     case 't': return (lowered->type = type_of(object, NULL));
+    case 'a': lowered->axis = (int)PyLong_AsLong(object); return !PyErr_Occurred();
     case 'f': lowered->flag = PyObject_IsTrue(object); return !PyErr_Occurred();
     default: return lower_sequence(lowering, object, kind == 'o', &lowered->iter);
     }

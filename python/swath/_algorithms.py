@@ -11,8 +11,8 @@ import numpy as np
 from . import _core
 from ._core import begin
 from ._dtypes import as_dtype
-from ._folds import prepare_fold
-from ._lazy import Lazy
+from ._folds import along_axis, check_out_shape, prepare_fold
+from ._lazy import Lazy, Shape
 from ._operands import without_numbers
 from ._operators import key_function
 from ._plans import map_plan, plan_for
@@ -26,6 +26,7 @@ def reduce(
     op: Any,
     init: Any = None,
     *,
+    axis: int | None = None,
     dtype: Any = None,
     out: Any = None,
     stream: Any = None,
@@ -34,16 +35,24 @@ def reduce(
     """Folds `init` and the items of `x`, in order, with the associative operator `op`.
 
     `dtype` is the accumulator's type. With no items and no `init`, a sum is 0, a product is 1,
-    and anything else is a ValueError.
+    and anything else is a ValueError. With `axis`, each lane along it is folded, the result lacks
+    that axis, and `init` may be anything that broadcasts to the result.
     """
     call = begin(stream, device)
     items = call.input(x, "x")
+    lanes: Shape = ()
+    if axis is not None:
+        axis, lanes, init = along_axis("reduce", items.shape, axis, init)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, (), plan.result, items)
+        result, target = new_result(call, lanes, plan.result, items)
     else:
         target = call.output(out, plan.running)
-    call.run(_core.REDUCE, items, target, bound, start, plan.accumulator)
+    if axis is None:
+        call.run(_core.REDUCE, items, target, bound, start, plan.accumulator)
+    else:
+        check_out_shape("reduce", target, lanes)
+        call.run(_core.REDUCE_AXIS, items, target, bound, start, plan.accumulator, axis)
     return call.result(result) if out is None else out
 
 
@@ -54,6 +63,7 @@ def scan(
     *,
     exclusive: bool = False,
     reverse: bool = False,
+    axis: int | None = None,
     dtype: Any = None,
     out: Any = None,
     stream: Any = None,
@@ -62,15 +72,26 @@ def scan(
     """The fold of `init` and the items up to each item of `x`, as one flat array.
 
     An exclusive scan leaves each item out of its own result. `reverse` means flip, scan, flip.
+    With `axis`, each lane along it is scanned, the result keeps the shape of `x`, and `init` may
+    be anything that broadcasts to that shape without the axis.
     """
     call = begin(stream, device)
     items = call.input(x, "x")
+    shape: Shape = (items.size,)
+    if axis is not None:
+        shape = items.shape
+        axis, _, init = along_axis("scan", shape, axis, init)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, (items.size,), plan.result, items)
+        result, target = new_result(call, shape, plan.result, items)
     else:
         target = call.output(out, plan.running)
-    call.run(_core.SCAN, items, target, bound, start, plan.accumulator, exclusive, reverse)
+    if axis is None:
+        call.run(_core.SCAN, items, target, bound, start, plan.accumulator, exclusive, reverse)
+    else:
+        check_out_shape("scan", target, shape)
+        options = plan.accumulator, exclusive, reverse, axis
+        call.run(_core.SCAN_AXIS, items, target, bound, start, *options)
     return call.result(result) if out is None else out
 
 

@@ -12,6 +12,8 @@ SOME_GPU: int
 
 REDUCE: int
 SCAN: int
+REDUCE_AXIS: int
+SCAN_AXIS: int
 TRANSFORM: int
 COPY: int
 ARGMIN: int

@@ -1,4 +1,4 @@
-"""What the folding algorithms share: their plan, and their init."""
+"""What the folding algorithms share: their plan, their init, and their axis."""
 
 from typing import Any
 
@@ -9,9 +9,10 @@ from ._array import layout_of
 from ._core import Call
 from ._dtypes import DType, as_dtype
 from ._inputs import WEAK_KINDS, any_view, number_value
-from ._lazy import Lazy, Lowered
+from ._lazy import Lazy, Lowered, Node, Shape
 from ._operators import Bound
 from ._plans import Plan, fold_plan, plan_for
+from ._sequences import Stored
 from ._struct import Struct, record_value
 
 
@@ -43,3 +44,37 @@ def prepare_fold(
         return plan, bound, record_value(init, plan.weak_init)
     start = _typed_init(call, init)
     return *plan_for(fold_plan, op, item, start.dtype, dtype), start
+
+
+def _init_of_lanes(name: str, init: Any, lanes: Shape) -> Any:
+    """One value as it is, and more as a sequence that has an item for each lane."""
+    if init is None or type(init) in WEAK_KINDS or isinstance(init, tuple | Struct):
+        return init
+    values = init if isinstance(init, Lazy) else Stored(any_view(init, "init"))
+    try:
+        np.broadcast_to(np.broadcast_to(0, values.shape), lanes)
+    except ValueError:
+        raise ValueError(
+            f"{name}: argument 'init' has shape {values.shape}, which does not broadcast to "
+            f"{lanes}, the shape of 'x' without the axis"
+        ) from None
+    if values.size == 1 or values.shape == lanes:
+        return init
+    return values.cut(lambda layout: np.broadcast_to(layout, lanes), lanes)
+
+
+def along_axis(name: str, shape: Shape, axis: Any, init: Any) -> tuple[int, Shape, Any]:
+    """The axis counted from the first, the shape of the lanes along it, and their init."""
+    if isinstance(axis, bool) or not isinstance(axis, int | np.integer):
+        raise TypeError(f"{name}: argument 'axis': expected one integer or None, got {axis!r}")
+    if not -len(shape) <= axis < len(shape):
+        raise np.exceptions.AxisError(int(axis), len(shape), name)
+    index = int(axis) % len(shape)
+    lanes = shape[:index] + shape[index + 1 :]
+    return index, lanes, _init_of_lanes(name, init, lanes)
+
+
+def check_out_shape(name: str, out: Lowered, shape: Shape) -> None:
+    """A lazy output with no shape may only discard. The core knows, and counts its items."""
+    if out.shape != shape and (out.shape or type(out) is not Node):
+        raise ValueError(f"{name}: argument 'out': expected shape {shape}, got {out.shape}")

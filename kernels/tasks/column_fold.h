@@ -1,0 +1,29 @@
+/* Folds each chunk of a level, which is the items or `from`, into the level above, `to`. The top
+ * level has no `to`: its results follow the init, and go to `out`. */
+#pragma once
+#include "tasks/column_walk.h"
+
+SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *w, int64_t task, bool of_items) {
+    const walk chunk = walk_of(step, w, task, of_items, step->from), *t = &chunk;
+    acc_t total[SW_WIDTH];
+    EACH_ROW(t, w, of_items, row, {
+        if (row == 0) {
+            EACH_COLUMN(t, j) total[j] = ITEM(t, w, of_items, row, j);
+        } else {
+            EACH_COLUMN(t, j) total[j] = combine(w, total[j], ITEM(t, w, of_items, row, j));
+        }
+    })
+    if (SW_IS_SCAN || step->to) {
+        EACH_COLUMN(t, j) { ((acc_t *)step->to)[COLUMN(t, t->above, j)] = total[j]; }
+    } else if (SW_HAS_INIT && t->rows == 0) {
+        EACH_COLUMN(t, j) out_put(w, COLUMN(t, t->lane, j), init_of(w, COLUMN(t, t->lane, j)));
+    } else {
+        EACH_COLUMN(t, j) {
+            const int64_t lane = COLUMN(t, t->lane, j);
+            out_put(w, lane, SW_HAS_INIT ? combine(w, init_of(w, lane), total[j]) : total[j]);
+        }
+    }
+}
+
+SW_TASK(fold_column_items) { fold_chunk(step, w, task, true); }
+SW_TASK(fold_column_partials) { fold_chunk(step, w, task, false); }

@@ -1,0 +1,92 @@
+/* A task walks down a chunk of the rows of up to SW_WIDTH columns.
+ *
+ * Each chunk's partial results make one row of the level above, which has the same columns and is
+ * walked in the same way. A step's `count` is the rows of its level, `share` those of a chunk, and
+ * `first` the chunks of a column. */
+#pragma once
+#include "common/columns.h"
+#include "tasks/task.h"
+
+typedef struct {
+    const acc_t *partials; /* The level, unless it is the items. */
+    int64_t chunk, lane;
+    int64_t above;           /* The index of the first column's entry in the level above. */
+    int64_t first, row_step; /* Of indices in this level. */
+    int64_t column_step;
+    int rows, columns;
+} walk;
+
+SW_FUNCTION sw_columns shape_of(const int64_t *w) {
+    const int64_t *words = w + SW_COLUMNS_WORD;
+    const sw_columns shape = {words[0], words[1], words[2], words[3], words[4]};
+    return shape;
+}
+
+SW_FUNCTION int64_t at_most(int64_t number, int64_t most) { return number < most ? number : most; }
+
+SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *w, int64_t task, bool of_items,
+                         const void *partials) {
+    const sw_columns shape = shape_of(w);
+    const int64_t blocks = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = step->first;
+    const int64_t row_above = task / blocks, block = task - row_above * blocks;
+    const int64_t matrix = row_above / chunks;
+    walk t;
+#ifdef __cplusplus
+    /* Neighbouring threads take neighbouring columns. */
+    const int64_t column = block;
+    t.column_step = blocks;
+    t.columns = 1;
+    for (int j = 1; j < SW_WIDTH; j++) t.columns += column + j * blocks < shape.inner;
+#else
+    const int64_t column = block * SW_WIDTH;
+    t.column_step = 1;
+    t.columns = (int)at_most(shape.inner - column, SW_WIDTH);
+#endif
+    t.partials = (const acc_t *)partials;
+    t.chunk = row_above - matrix * chunks;
+    t.lane = matrix * shape.inner + column;
+    t.above = row_above * shape.inner + column;
+    const int shift = of_items && !SW_IS_SCAN ? (int)shape.interleaving : 0;
+    const int64_t turns = (int64_t)1 << shift, turn = t.chunk & (turns - 1);
+    const int64_t row = (t.chunk - turn) * step->share + turn;
+    const bool backward = of_items && shape.is_reversed;
+    t.rows = (int)at_most((step->count - row + turns - 1) >> shift, step->share);
+    t.first = (matrix * step->count + (backward ? step->count - 1 - row : row)) * shape.inner;
+    t.first += column;
+    t.row_step = backward ? -shape.inner : shape.inner << shift;
+    return t;
+}
+
+/* The index, in any level or among the lanes, of column `j`, given that of the first column. */
+#define COLUMN(t, first, j) ((first) + (j) * (t)->column_step)
+#define INDEX(t, row, j) COLUMN(t, (t)->first + (row) * (t)->row_step, j)
+
+SW_FUNCTION acc_t load(const walk *t, const int64_t *w, bool of_items, int64_t i) {
+    return of_items ? x_at(w, i) : t->partials[i];
+}
+
+/* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
+ * thread first loads SW_BATCH rows, so that many loads are in flight. */
+#ifdef __cplusplus
+#define UNROLLED _Pragma("unroll")
+#define EACH_COLUMN(t, j) UNROLLED for (int j = 0; j < SW_WIDTH; j++) if (!j || j < (t)->columns)
+#define EACH_ROW(t, w, of_items, row, ...)                                                         \
+    SW_SERIAL for (int batch = 0; batch * SW_BATCH < (t)->rows; batch++) {                         \
+        const int left = (t)->rows - batch * SW_BATCH;                                             \
+        acc_t items[SW_BATCH][SW_WIDTH];                                                           \
+        int64_t i = INDEX(t, batch * SW_BATCH, 0);                                                 \
+        UNROLLED for (int k = 0; k < SW_BATCH; k++, i += (t)->row_step) {                          \
+            EACH_COLUMN(t, j) if (k < left) items[k][j] = load(t, w, of_items, COLUMN(t, i, j));   \
+        }                                                                                          \
+        UNROLLED for (int k = 0; k < SW_BATCH; k++) {                                              \
+            const int row = batch * SW_BATCH + k;                                                  \
+            if (k < left) __VA_ARGS__                                                              \
+        }                                                                                          \
+    }
+#define ITEM(t, w, of_items, row, j) items[k][j]
+#else
+#define EACH_COLUMN(t, j) SW_ITEMS_ARE_INDEPENDENT for (int j = 0; j < (t)->columns; j++)
+#define EACH_ROW(t, w, of_items, row, ...)                                                         \
+    for (int row = 0; row < (t)->rows; row++) __VA_ARGS__
+#define ITEM(t, w, of_items, row, j) load(t, w, of_items, INDEX(t, row, j))
+#endif

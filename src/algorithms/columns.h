@@ -1,0 +1,11 @@
+/* Folds down the columns of matrices. */
+#pragma once
+#include <swath/swath.h>
+
+#include "common/columns.h"
+
+/* `shape` covers all of `x`. The init has one item, or one for each column of each matrix.
+ * Messages start with `name`. */
+sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
+                          sw_columns shape, const sw_iter *out, const sw_op *op,
+                          const sw_fold *fold);
