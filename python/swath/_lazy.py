@@ -84,7 +84,7 @@ class Lazy:
         keys = key if isinstance(key, tuple) else (key,)
         if not all(k is None or k is ... or isinstance(k, slice | int | np.integer) for k in keys):
             raise TypeError(
-                "a lazy sequence takes slices and integers. For indices use sw.take; for a field, sw.map."
+                "a lazy sequence takes slices and integers; for more, use sw.take or sw.map"
             )
         keys = keys if any(k is ... for k in keys) else (*keys, ...)
 
