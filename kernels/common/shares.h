@@ -21,10 +21,13 @@ SW_FUNCTION int64_t path_length(const int64_t *w) {
     return SW_SEGMENTS + (items > 0 ? items : 0);
 }
 
-/* Where the share of `group` starts. */
+/* Where the share of `group` starts. The step's `first` is the length of a share, if the host
+ * chose. */
 SW_FUNCTION int64_t distance_of(const sw_step *step, int64_t length, int64_t group) {
-    const int64_t even = length / step->groups + 1;
-    const int64_t distance = group * (even > SW_LEAST_SHARE ? even : SW_LEAST_SHARE);
+    const int64_t even = step->first ? 0 : length / step->groups + 1;
+    const int64_t distance = group * (step->first             ? step->first
+                                      : even > SW_LEAST_SHARE ? even
+                                                              : SW_LEAST_SHARE);
     return distance < length ? distance : length;
 }
 

@@ -97,16 +97,18 @@ class Share {
         return reinterpret_cast<Mask *>(swath::dynamic_shared() + SW_MARKS_STAGE);
     }
 
-    // Gathering is so much slower than a bulk copy that a part of a tile is worth a turn of its
-    // own.
+    // Each piece of a long segment gets a turn of its own. Gathering is so much slower than a bulk
+    // copy that this pays for shorter ones too.
     SW_DEVICE void fold_next() {
-        constexpr int TILE = THREADS * SW_THREAD_ITEMS, LONG = SW_GATHERS ? TILE / 8 : TILE;
+        constexpr int TILE = THREADS * SW_THREAD_ITEMS, LONG = SW_GATHERS ? TILE / 8 : TILE / 2;
         // Ending on a multiple of 16 items keeps the next tile as aligned as the array is.
         int64_t end = (at.place + TILE) & ~int64_t(15);
         if (end > to.place) end = to.place;
         const int64_t segment_end =
             at.segment < SW_SEGMENTS ? boundary(w, at.segment + 1) : at.place;
-        if (end > at.place && (segment_end > end || segment_end - at.place >= LONG))
+        const bool is_long =
+            segment_end > at.place && segment_end - boundary(w, at.segment) >= LONG;
+        if (end > at.place && (segment_end > end || is_long))
             fold_within(Tile(at.place, int((segment_end < end ? segment_end : end) - at.place)),
                         segment_end);
         else

@@ -24,6 +24,7 @@ enum {
 typedef struct {
     sw_call call;
     sw_folding folding;
+    sw_columns shape;
     bool is_scan, is_short;
 } columns_call;
 
@@ -31,10 +32,7 @@ typedef struct {
  * the most rows of a one-pass scan, and `resident_groups` the tasks that keep the device busy. */
 
 static sw_columns shape_of(const sw_plan *plan) {
-    sw_columns shape;
-    const char *words = (const char *)plan->argument + sizeof(sw_step);
-    memcpy(&shape, words + SW_COLUMNS_WORD * sizeof(int64_t), sizeof shape);
-    return shape;
+    return ((const columns_call *)plan->call)->shape;
 }
 
 /* The tasks that take one chunk of every column. */
@@ -163,6 +161,7 @@ static sw_status bind_and_run(columns_call *call, const sw_iter *x, sw_columns s
     unsigned use = SW_IN_ORDER | (call->is_scan ? SW_IN_PLACE : 0);
     int64_t count = call->call.count = folding->lanes * shape.length;
     shape.interleaving = interleaving_for(call, shape, op);
+    call->shape = shape;
     sw_buffer_append(&binder->words, &shape, sizeof shape);
     sw_buffer_word(&binder->key, call->is_scan << 1 | call->is_short);
     SW_TRY(sw_bind_exactly(binder, "x", x, use, count, &folding->x));

@@ -12,7 +12,7 @@ typedef struct {
     const sw_fold *fold;
     sw_segment_list list;
     bool finds_index;
-    bool is_trusted; /* The segments are known to be sound, and to be empty only with an init. */
+    bool is_trusted; /* The segments are rows of one length, so they need no checks. */
 } request;
 
 typedef struct {
@@ -31,8 +31,16 @@ static void plan_tiles(sw_plan *plan) {
     int64_t shares =
         sw_min(sw_ceil_div(plan->count, recipe->group_items), WAVES * recipe->resident_groups);
     void *results = sw_plan_scratch(plan, shares * recipe->carry_bytes);
-    sw_plan_launch(plan, FOLD_SHARES, shares, &(sw_step){.groups = shares, .to = results});
-    if (shares == 1) return;
+    sw_step folding = {.groups = shares, .to = results};
+    /* With rows enough, each share is a whole number of them and none is left to finish. */
+    const request *asked = ((const reduce_call *)plan->call)->asked;
+    if (asked->is_trusted && asked->list.count >= shares) {
+        int64_t rows = sw_ceil_div(asked->list.count, shares);
+        folding.first = rows * (plan->count / asked->list.count);
+        folding.groups = sw_ceil_div(asked->list.count, rows);
+    }
+    sw_plan_launch(plan, FOLD_SHARES, folding.groups, &folding);
+    if (shares == 1 || folding.first) return;
     sw_step step = {
         .count = shares, .groups = sw_ceil_div(shares, recipe->threads), .from = results};
     sw_plan_tree_board(plan, &step);

@@ -80,11 +80,11 @@ static sw_status build(sw_call *call, sw_session *session, sw_composer *compose,
 
 static sw_status run_program(sw_call *call, sw_session *session, sw_program *program) {
     sw_buffer *words = &call->binder.words;
-    if (!program->checks_indices) return sw_run_plan(session, program, call->count, words->data);
+    if (!program->checks_indices) return sw_run_plan(session, program, call);
     volatile uint32_t *word;
     SW_TRY(sw_fault_word(session, &word));
     memcpy(words->data + call->binder.words_start, &word, sizeof word);
-    SW_TRY(sw_run_plan(session, program, call->count, words->data));
+    SW_TRY(sw_run_plan(session, program, call));
     if (!sw_on_gpu(session)) return sw_take_fault();
     sw_note_checked_call(!sw_cuda_is_capturing(session));
     return SW_OK;

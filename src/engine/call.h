@@ -31,6 +31,7 @@ sw_status sw_call_end(sw_call *call, sw_status status);
  * gets null pointers and its launches do nothing, then in earnest. */
 struct sw_plan {
     const sw_recipe *recipe;
+    const sw_call *call;
     int64_t count;
 
     /* The engine's. */
@@ -53,4 +54,4 @@ void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *st
 sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data);
 sw_status sw_give_back_scratch(sw_session *session, void *data);
 /* Sizes and runs the program's plan. */
-sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, void *argument);
+sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *call);

@@ -50,13 +50,14 @@ sw_status sw_give_back_scratch(sw_session *session, void *data) {
     return SW_OK;
 }
 
-sw_status sw_run_plan(sw_session *session, sw_program *program, int64_t count, void *argument) {
+sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *call) {
     const sw_queue *queue = &session->queue;
     sw_plan sizing = {.recipe = &program->recipe,
-                      .count = count,
+                      .call = call,
+                      .count = call->count,
                       .session = session,
                       .program = program,
-                      .argument = argument};
+                      .argument = call->binder.words.data};
     sw_plan plan = sizing;
     program->recipe.family->plan(&sizing);
     if (queue->scratch && !queue->scratch->data) {
