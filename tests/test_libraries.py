@@ -143,3 +143,12 @@ def test_a_graph_replays_with_new_data(cupy):
             x.fill(value)
             graph.launch(stream)
             assert_same(out.get(), value * np.arange(1, 10**6 + 1, dtype="i4"))
+
+
+def test_autograd_learns_that_an_output_changed(torch_device):
+    torch, device = torch_device
+    weights, x = torch.ones(3, device=device, requires_grad=True), torch.ones(3, device=device)
+    total = (weights * x).sum()
+    sw.transform(lambda v: v * 5, x, out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        total.backward()

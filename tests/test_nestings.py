@@ -39,6 +39,11 @@ class Trial:
         return algorithm(*arguments, device=self.device, **options)
 
 
+def narrowed(out):
+    """Indices and counts go into a narrow output only through an operator."""
+    return sw.map_output(lambda number: number, out)
+
+
 def close(a, b):
     """Neither transitive nor symmetric."""
     return (a + 2 * b) % 5 != 0
@@ -65,15 +70,15 @@ def scan_backwards(t):
 
 
 def argmin(t):
-    t.run(sw.argmin, sw.zip(t.x, t.y), out=t.exact(np.lexsort([t.ys, t.xs])[:1]))
+    t.run(sw.argmin, sw.zip(t.x, t.y), out=narrowed(t.exact(np.lexsort([t.ys, t.xs])[:1])))
 
 
 def argmax(t):
-    t.run(sw.argmax, t.x, key=lambda v: v % 50, out=t.exact([(t.xs % 50).argmax()]))
+    t.run(sw.argmax, t.x, key=lambda v: v % 50, out=narrowed(t.exact([(t.xs % 50).argmax()])))
 
 
 def count(t):
-    t.run(sw.count, t.x, lambda v: v % 3, out=t.exact([np.count_nonzero(t.xs % 3)]))
+    t.run(sw.count, t.x, lambda v: v % 3, out=narrowed(t.exact([np.count_nonzero(t.xs % 3)])))
 
 
 def select(t):
@@ -102,12 +107,12 @@ def unique_by_key(t):
 
 def run_lengths(t):
     heads = heads_of(t.xs)
-    out = t.loose(t.xs[heads]), t.loose(lengths_of(heads))
+    out = t.loose(t.xs[heads]), narrowed(t.loose(lengths_of(heads)))
     assert host(t.run(sw.run_lengths, t.x, out=out)) == heads.sum()
 
 
 def run_ids(t):
-    t.run(sw.run_ids, t.x, equal=close, out=t.exact(heads_of(t.xs, close).cumsum() - 1))
+    t.run(sw.run_ids, t.x, equal=close, out=narrowed(t.exact(heads_of(t.xs, close).cumsum() - 1)))
 
 
 def reduce_by_key(t):

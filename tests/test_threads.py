@@ -48,3 +48,21 @@ def test_the_pool_survives_a_fork():
         os.wait()
     """
     assert run_python(script, SWATH_THREADS=3) == ["1048576", "1048576 1048576", "3"]
+
+
+def test_a_bad_index_outlives_its_thread(gpu):
+    script = """
+        import threading, time
+        put = lambda x: sw.asarray(x, device="cuda")
+        op = sw.c_op("double f(long i, Table t) { return sw_at(t, i); }", put([1.0]))
+        thread = threading.Thread(target=lambda: sw.transform(op, put([7]), out=put([0.0])))
+        thread.start()
+        thread.join()
+        while os.path.exists(f"/proc/self/task/{thread.native_id}"):
+            time.sleep(0.01)
+        try:
+            sw.synchronize()
+        except sw.BoundsError as error:
+            print(error)
+    """
+    assert "a thread that has ended" in run_python(script)[0]

@@ -69,6 +69,6 @@ SW_FUNCTION void finish_empty(const int64_t *w, int64_t segment) {
     if (SW_HAS_INIT)
         out_put(w, segment, init_of(w, segment));
     else if (SW_CHECKS_SEGMENTS)
-        sw_report(w, SW_EMPTY_SEGMENT);
+        ((volatile uint8_t *)w[0])[SW_EMPTY_SEGMENT_BYTE] = 1;
 #endif
 }

@@ -14,7 +14,7 @@ from ._plans import map_plan, plan_for
 from ._results import new_result
 
 COUNT = np.dtype(np.int64)
-_DISCARD = Node(DISCARD, None, ())
+NOWHERE = Node(DISCARD, None, ())
 
 # Runs the algorithm into these outputs and this count.
 Run = Callable[[tuple[Lowered, ...], Lowered], None]
@@ -39,7 +39,7 @@ def _updates(described: Any) -> bool:
     return isinstance(described, tuple) and any(map(_updates, described))
 
 
-def _counted(call: Call, run: Run, outputs: tuple[Lowered, ...], ways: int) -> Any:
+def counted(call: Call, run: Run, outputs: tuple[Lowered, ...], ways: int) -> Any:
     counts, target = call.empty((ways,) if ways > 1 else (), COUNT)
     run(outputs, target)
     return counts
@@ -60,27 +60,31 @@ def compact(
     out: Any,
     used: tuple[Any, ...],
     ways: int = 1,
+    most: Callable[[], int] | None = None,
 ) -> Any:
-    """`results` has each output's dtype and its input. `used` has all inputs and operators."""
+    """`results` has each output's dtype and its input. `used` has all inputs and operators.
+
+    `most` gives a bound on a result's length, where that is not its input's.
+    """
     if out is not None:
         outs = (out,) if len(results) == 1 else out
         if not isinstance(outs, tuple | list) or len(outs) != len(results):
             raise TypeError(f"argument 'out': expected a tuple of {len(results)} outputs")
         outputs = (call.output(each, results[i][0]) for i, each in enumerate(outs))
-        return _counted_scalar(_counted(call, run, tuple(outputs), ways))
+        return _counted_scalar(counted(call, run, tuple(outputs), ways))
 
     # Counting first needs no spare memory, but would repeat an operator's updates.
     once = _updates(used)
     spare = tuple(
-        new_result(call, (like.size,), dtype, like)[1] if once else _DISCARD
+        new_result(call, (most() if most else like.size,), dtype, like)[1] if once else NOWHERE
         for dtype, like in results
     )
-    counts = call.download(_counted(call, run, spare, ways)) * (len(results) // ways)
+    counts = call.download(counted(call, run, spare, ways)) * (len(results) // ways)
     if once:
         made = [_first_items(call, spare[i], *results[i], counts[i]) for i in range(len(results))]
     else:
         pairs = [new_result(call, (counts[i],), *results[i]) for i in range(len(results))]
-        run(tuple(output for _, output in pairs), _DISCARD)
+        run(tuple(output for _, output in pairs), NOWHERE)
         made = [result for result, _ in pairs]
     return call.result(made[0] if len(made) == 1 else tuple(made))
 

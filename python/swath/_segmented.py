@@ -6,7 +6,7 @@
 from typing import Any
 
 from . import _core
-from ._compacting import COUNT, bound_predicate, bound_test, compact
+from ._compacting import COUNT, NOWHERE, Run, bound_predicate, bound_test, compact, counted
 from ._core import Call, begin
 from ._dtypes import plain
 from ._folds import prepare_fold
@@ -114,6 +114,10 @@ def segmented_argmax(
     return _find(_core.SEGMENTED_ARGMAX, begin(stream, device), x, offsets, key, out)
 
 
+def _numbering(call: Call, segments: tuple[Lowered, ...]) -> Run:
+    return lambda outputs, count: call.run(_core.SEGMENT_IDS, segments, outputs[0], count)
+
+
 def segmented_select(
     x: Any, offsets: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any = None
 ) -> Any:
@@ -133,10 +137,15 @@ def segmented_select(
     else:
         raise TypeError("argument 'out': expected a tuple of 2 outputs")
 
-    def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.SEGMENTED_SELECT, items, segments, outputs[0], bounds, counted, test)
+    def run(outputs: tuple[Lowered, ...], total: Lowered) -> None:
+        call.run(_core.SEGMENTED_SELECT, items, segments, outputs[0], bounds, total, test)
 
-    kept = compact(call, run, [(plain(items.dtype), items)], out and out[0], (items, test))
+    def total_length() -> int:
+        return call.download(counted(call, _numbering(call, segments), (NOWHERE,), 1))[0]
+
+    kept = compact(
+        call, run, [(plain(items.dtype), items)], out and out[0], (items, test), most=total_length
+    )
     return (kept, boundaries) if out is None else kept
 
 
@@ -144,8 +153,4 @@ def segment_ids(offsets: Any, *, out: Any = None, stream: Any = None, device: An
     """Each segment's number, as often as it has items. With `out=`, returns the count."""
     call = begin(stream, device)
     segments, _ = _segments(call, offsets)
-
-    def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.SEGMENT_IDS, segments, outputs[0], counted)
-
-    return compact(call, run, [(COUNT, segments[0])], out, ())
+    return compact(call, _numbering(call, segments), [(COUNT, segments[0])], out, ())

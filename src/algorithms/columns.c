@@ -132,6 +132,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     columns_call *call = (columns_call *)base;
     sw_folding *folding = &call->folding;
     SW_TRY(sw_type_folding(e->arena, folding));
+    if (call->is_scan) SW_TRY(sw_check_repeatable(folding->x));
     if (folding->x->is_unused) {
         recipe->family = &sw_idle_family;
         return SW_OK;

@@ -1,7 +1,9 @@
 /* segment_ids and segmented_select, whose results lie one segment after another. */
+#include "algorithms/folding.h"
 #include "algorithms/segments.h"
 #include "algorithms/tasks.h"
 #include "base/numbers.h"
+#include "engine/overlap.h"
 #include "model/typing.h"
 
 enum { WARP = 32 };
@@ -75,6 +77,7 @@ static sw_status number_items(sw_composite *composite, const void *arguments) {
     sw_segment_list list;
     sw_iter packed;
     SW_TRY(sw_list_segments(asked->segments, NULL, &list));
+    SW_TRY(sw_check_holds("count", asked->count, INT64_MAX));
     SW_TRY(sw_pack_segments(composite, &list, &packed));
     const expansion ids = {
         .packed = &packed, .out = asked->out, .count = asked->count, .segments = list.count};
@@ -136,6 +139,23 @@ static sw_status keep_in_ranges(sw_composite *composite, const request *asked,
     return SW_OK;
 }
 
+/* No one step has all of these arguments, so none could see that they overlap. */
+static sw_status check_together(sw_binder *binder, const request *asked) {
+    sw_shape shape;
+    sw_node *node;
+    sw_bound_op *predicate;
+    SW_TRY(sw_bind_whole(binder, "x", asked->x, 0, &shape, &node));
+    SW_TRY(sw_check_repeatable(node));
+    SW_TRY(sw_bind_whole(binder, "offsets", &asked->segments->starts, 0, &shape, &node));
+    if (asked->segments->ends.kind)
+        SW_TRY(sw_bind_whole(binder, "offsets", &asked->segments->ends, 0, &shape, &node));
+    SW_TRY(sw_bind_op(binder, asked->predicate, &predicate));
+    SW_TRY(sw_bind_whole(binder, "out", asked->out, SW_WRITTEN, &shape, &node));
+    SW_TRY(sw_bind_whole(binder, "out", asked->offsets_out, SW_WRITTEN, &shape, &node));
+    SW_TRY(sw_bind_whole(binder, "count", asked->count, SW_WRITTEN, &shape, &node));
+    return sw_check_overlap(binder->arrays);
+}
+
 static sw_status select_in_segments(sw_composite *composite, const void *arguments) {
     const request *asked = arguments;
     sw_segment_list list;
@@ -146,7 +166,13 @@ static sw_status select_in_segments(sw_composite *composite, const void *argumen
         return sw_fail(SW_ERROR_VALUE,
                        "argument 'out': the offsets need one more item than the %lld segments",
                        (long long)list.count);
-    SW_TRY(sw_check_holds("out", asked->offsets_out, list.items));
+    int64_t most = list.items;
+    if (list.ends && __builtin_mul_overflow(list.items, list.count, &most)) most = INT64_MAX;
+    SW_TRY(sw_check_holds("out", asked->offsets_out, most));
+    SW_TRY(sw_check_holds("count", asked->count, most));
+    sw_call together;
+    sw_call_begin(&together, "together", composite->queue);
+    SW_TRY(sw_call_end(&together, check_together(&together.binder, asked)));
 
     sw_iter flags = sw_temporary(composite, SW_BOOL, list.items), shaped = flags;
     SW_TRY(sw_shape_of(asked->x, &shape));

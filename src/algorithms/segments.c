@@ -1,4 +1,6 @@
 #include "algorithms/segments.h"
+#include "algorithms/folding.h"
+#include "base/numbers.h"
 #include "model/typing.h"
 
 #include <inttypes.h>
@@ -13,14 +15,21 @@ static sw_status check_integers(const sw_type *type) {
                    SW_NAME_OF(type));
 }
 
-/* Whether `ends` is `starts` one item on, as a caller who has boundaries often passes them. */
-static bool are_boundaries(const sw_iter *starts, const sw_iter *ends) {
-    for (const sw_iter *each = starts; each; each = each == starts ? ends : NULL)
-        if (each->kind != SW_ITER_ARRAY || each->ndim != 1 || each->skipped ||
-            (each->strides && each->strides[0] != each->type->size))
-            return false;
-    return starts->type == ends->type && starts->data &&
-           (char *)starts->data + starts->type->size == ends->data;
+static sw_status check_offsets(sw_arena *arena, sw_node *offsets) {
+    SW_TRY(sw_type_input(arena, offsets, NULL));
+    SW_TRY(sw_check_repeatable(offsets));
+    return check_integers(offsets->type);
+}
+
+/* For offsets that go through an operator of swath's own, which would give a poorer message. */
+static sw_status check_lazy_offsets(const sw_iter *offsets) {
+    if (offsets->kind == SW_ITER_ARRAY) return SW_OK;
+    sw_call call;
+    sw_shape shape;
+    sw_node *node;
+    sw_call_begin(&call, "offsets", sw_cpu());
+    sw_status status = sw_bind_whole(&call.binder, "offsets", offsets, 0, &shape, &node);
+    return sw_call_end(&call, status == SW_OK ? check_offsets(&call.binder.arena, node) : status);
 }
 
 sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_segment_list *list) {
@@ -30,6 +39,11 @@ sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_seg
     *list = (sw_segment_list){.starts = starts, .ends = ends, .items = shape.count};
     SW_TRY(sw_argument_shape("offsets", starts, &shape));
     SW_TRY(check_integers(starts->type));
+    if (!ends && shape.ndim > 1)
+        return sw_fail(SW_ERROR_VALUE,
+                       "argument 'offsets': boundaries have one dimension, got the shape %s. Pass "
+                       "starts and ends as a tuple.",
+                       sw_describe_shape(&shape).text);
     list->count = shape.count - !ends;
     if (list->count < 0)
         return sw_fail(SW_ERROR_VALUE,
@@ -41,12 +55,6 @@ sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_seg
         return sw_fail(SW_ERROR_VALUE,
                        "argument 'offsets' has %" PRId64 " starts and %" PRId64 " ends",
                        list->count, shape.count);
-    if (list->count && are_boundaries(starts, ends)) {
-        list->boundaries = sw_array(starts->data, starts->type, list->count + 1);
-        list->boundaries.flags = starts->flags;
-        list->starts = &list->boundaries;
-        list->ends = NULL;
-    }
     return SW_OK;
 }
 
@@ -64,16 +72,21 @@ sw_status sw_sum_lengths(sw_composite *composite, sw_iter lengths, int64_t count
 }
 
 sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list, sw_iter *packed) {
-    sw_iter items = sw_value(&list->items, SW_INT64);
+    SW_TRY(check_lazy_offsets(list->starts));
+    if (list->ends) SW_TRY(check_lazy_offsets(list->ends));
+    int64_t longest = INT64_MAX / sw_max(list->count, 1); /* So that the sum cannot wrap. */
+    sw_iter limits[] = {sw_value(&list->items, SW_INT64), sw_value(&longest, SW_INT64)};
     sw_op length =
-        sw_c_op("int64_t length(Start first, End last, int64_t items, sw_bounds bounds) {\n"
-                "    const int64_t start = first | 0, end = last | 0;\n"
-                "    if (0 <= start && start <= end && end <= items) return end - start;\n"
+        sw_c_op("int64_t length(Start first, End last, int64_t items, int64_t longest, sw_bounds "
+                "bounds) {\n"
+                "    const int64_t start = first, end = last;\n"
+                "    if (0 <= start && start <= end && end <= items && end - start <= longest)\n"
+                "        return end - start;\n"
                 "    *bounds = SW_BAD_SEGMENT;\n"
                 "    return 0;\n"
                 "}");
-    length.captures = &items;
-    length.capture_count = 1;
+    length.captures = limits;
+    length.capture_count = 2;
     sw_shape starts, ends;
     SW_TRY(sw_shape_of(list->starts, &starts));
     SW_TRY(sw_shape_of(list->ends ? list->ends : list->starts, &ends));
@@ -101,8 +114,7 @@ sw_status sw_bind_segments(sw_binder *binder, const sw_iter *offsets, const sw_i
 sw_status sw_emit_segments(sw_emitter *e, const sw_bound_segments *bound, bool gathers) {
     sw_node *nodes[] = {bound->offsets, bound->starts};
     for (int i = 0; i < 2; i++) {
-        SW_TRY(sw_type_input(e->arena, nodes[i], NULL));
-        SW_TRY(check_integers(nodes[i]->type));
+        SW_TRY(check_offsets(e->arena, nodes[i]));
         sw_emit_input(e, i ? "starts" : "offsets", nodes[i], SW_INT64, false);
     }
     sw_emit_define(e, "SW_SEGMENT_WORD", bound->word);

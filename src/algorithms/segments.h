@@ -8,7 +8,6 @@ typedef struct {
     const sw_iter *starts;
     const sw_iter *ends; /* NULL if `starts` holds the boundaries. */
     int64_t count, items;
-    sw_iter boundaries; /* Storage for `starts`. */
 } sw_segment_list;
 
 /* `x` may be NULL if there are no items to stay within. */

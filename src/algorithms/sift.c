@@ -133,8 +133,19 @@ static int bounced_rows(const sift_call *call) {
     return is_plain ? 0 : (int)sw_max(1, 48 / bytes);
 }
 
+static bool has_operator(const sw_node *output) {
+    for (int i = 0; output->kind == SW_ITER_ZIP && i < output->part_count; i++)
+        if (has_operator(output->parts[i])) return true;
+    return output->kind == SW_ITER_MAP_OUTPUT;
+}
+
 static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_bytes, int *rows,
                         sw_recipe *recipe) {
+    /* A tile stages zeros in the gaps even where it stores nothing, and no operator may see them.
+     */
+    if (call->sift->marks > SW_MARKS_ROWS && !call->values.options.zero_gaps &&
+        has_operator(call->values.out))
+        return false;
     enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
     bool lists = sink == SW_KEEPS || sink == SW_REDUCES_RUNS;
     sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(call->values.accumulator);

@@ -114,9 +114,9 @@ static sw_status run_in_session(sw_call *call, sw_session *session, sw_composer 
 sw_status sw_call_run(sw_call *call, sw_composer *compose) {
     sw_session session;
     sw_note_checked_call(false);
-    SW_TRY(sw_take_fault());
     SW_TRY(sw_enter(&session, call->queue));
-    sw_status status = run_in_session(call, &session, compose);
+    sw_status status = sw_take_earlier_fault(&session);
+    if (status == SW_OK) status = run_in_session(call, &session, compose);
     sw_leave(&session);
     return status;
 }

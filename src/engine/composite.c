@@ -43,7 +43,9 @@ static sw_status run(sw_queue queue, sw_steps *steps, const void *arguments) {
         composite.step_scratch =
             (sw_scratch){(void *)(composite.memory + sizing.used), sizing.most_for_a_step};
         if (queue.scratch) composite.queue.scratch = &composite.step_scratch;
+        sw_hold_faults(true);
         status = steps(&composite, arguments);
+        sw_hold_faults(false);
         sw_note_checked_call(composite.checks_indices);
         sw_status released = sw_give_back_scratch(&session, memory);
         if (status == SW_OK) status = released;

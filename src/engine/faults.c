@@ -7,6 +7,7 @@
 
 static _Thread_local volatile uint32_t cpu_word, *gpu_word;
 static _Thread_local bool has_pending_check;
+static _Thread_local int holds;
 
 /* The words of threads that have ended. sw_synchronize_all() answers for those. */
 static sw_buffer orphans;
@@ -51,7 +52,8 @@ sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
 }
 
 static sw_status report(uint32_t fault, const char *where) {
-    if (fault == SW_EMPTY_SEGMENT)
+    fault &= 0xff;
+    if (!fault)
         return sw_fail(
             SW_ERROR_VALUE,
             "a segment was empty%s. That needs 'init', unless the operator is add or multiply.",
@@ -73,6 +75,15 @@ sw_status sw_take_fault(void) {
     *word = 0;
     return report(fault, on_gpu ? " in a GPU call that this thread queued" : "");
 }
+
+sw_status sw_take_earlier_fault(sw_session *session) {
+    if (!gpu_word || !*gpu_word || holds || (sw_on_gpu(session) && sw_cuda_is_capturing(session)))
+        return SW_OK;
+    SW_TRY(sw_cuda_drain());
+    return sw_take_fault();
+}
+
+void sw_hold_faults(bool hold) { holds += hold ? 1 : -1; }
 
 sw_status sw_synchronize_all(void) {
     sw_lock();

@@ -142,11 +142,18 @@ sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape 
                            : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
 }
 
+/* How many bits a number's whole values from 0 up may have, and all be exact. */
+static int64_t exact_bits(const sw_type *number) {
+    if (number->category == SW_INTEGER) return 8 * number->size - !number->is_unsigned;
+    if (number->has_halves) return number->kind == SW_KIND_FLOAT16 ? 11 : 8;
+    return number->alignment == 4 ? 24 : 53;
+}
+
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most) {
-    const sw_type *type = output->kind == SW_ITER_ARRAY ? output->type : NULL;
-    if (!type || type->category != SW_INTEGER || type->size == 8 ||
-        most >> (8 * type->size - !type->is_unsigned) <= 0)
-        return SW_OK;
+    while (output && (output->kind == SW_ITER_REVERSE || output->kind == SW_ITER_TAKE))
+        output = output->kind == SW_ITER_TAKE ? output->source : output->parts;
+    const sw_type *type = output && output->kind == SW_ITER_ARRAY ? output->type : NULL;
+    if (!type || !sw_is_number(type) || most >> sw_min(exact_bits(type), 63) <= 0) return SW_OK;
     return sw_fail(SW_ERROR_TYPE, "argument '%s' is %s, but may have to hold %" PRId64, argument,
                    SW_NAME_OF(type), most);
 }

@@ -20,7 +20,7 @@ static inline bool sw_has_parts(const sw_iter *iter) {
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape);
 /* The same, with the argument's name in any message. */
 sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape);
-/* Refuses an array of integers that could not hold `most`, an index or a count. */
+/* Refuses an array of numbers that could not hold `most`, an index or a count. */
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most);
 /* Widens `shape` so that both it and `other` broadcast to it. */
 sw_status sw_broadcast(sw_shape *shape, const sw_shape *other);
