@@ -32,10 +32,11 @@ struct Marks {
 
     // Reads what lies outside the tile. The tile's load hides the wait.
     SW_DEVICE Marks(const int64_t *w, const Tile &tile) {
-        const int first = int(threadIdx.x) * tile.thread_items;
         if (SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
             previous.value = keys_at(w, tile.first - 1);
-        if (!SW_MARKS || first >= tile.count) return;
+        if (!SW_MARKS) return;
+        const int first = int(threadIdx.x) * tile.thread_items;
+        if (first >= tile.count) return;
         const int count =
             tile.count - first < tile.thread_items ? tile.count - first : tile.thread_items;
         of_way[0] = Mask(heads_from(w, tile.first + first) & bits_below(count));

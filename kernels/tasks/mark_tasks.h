@@ -16,7 +16,7 @@ typedef struct {
 SW_FUNCTION void flush(const int64_t *w, uint8_t *bitmap, const pending_t *pending) {
     if (!pending->bits) return;
     const uint32_t before = sw_add_uint32_t(bitmap + 4 * pending->word, pending->bits);
-    if (SW_RANGES && before & pending->bits) sw_report(w, SW_BAD_SEGMENT);
+    if (before & pending->bits && SW_RANGES) sw_report(w, SW_BAD_SEGMENT);
 }
 
 SW_FUNCTION void mark(const int64_t *w, uint8_t *bitmap, pending_t *pending, int64_t place) {

@@ -106,7 +106,8 @@ static PyObject *result_type(PyObject *self, PyObject *args) {
     sw_op op = {0};
     int count = (int)PyList_Size(list);
     const sw_type **operands = sw_arena_take(&lowering.arena, (size_t)count * sizeof(void *));
-    bool ready = operands ? lower_op(&lowering, object, &op) : PyErr_NoMemory() != NULL;
+    if (!operands) PyErr_NoMemory();
+    bool ready = operands && lower_op(&lowering, object, &op);
     for (int i = 0; ready && i < count; i++)
         ready = from_handle(PyList_GetItem(list, i), &operands[i]);
     if (ready) handle = handle_of(sw_result_type(op, operands, count));

@@ -42,7 +42,7 @@ static int architecture_of(int device) {
 static sw_status find_device(int ordinal, int *device) {
     int count = (int)sw_min(sw_gpu_count(), SW_MAX_GPUS);
     if (count == 0) return sw_fail(SW_ERROR_DEVICE, "no GPU: %s", sw_last_error());
-    if (ordinal < 0 || ordinal >= count)
+    if (ordinal < 0 || ordinal >= count || ordinal >= SW_MAX_GPUS)
         return sw_fail(SW_ERROR_DEVICE, "there is no GPU %d; this process sees %d", ordinal, count);
     return sw_driver_check(sw_driver.cuDeviceGet(device, ordinal), "finding the GPU");
 }
