@@ -34,6 +34,7 @@ add_library(swath_objects OBJECT ${sources} embedded.c)
 set_target_properties(swath_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(swath_objects PUBLIC include src kernels)
 target_compile_definitions(swath_objects PUBLIC _GNU_SOURCE)
+target_compile_options(swath_objects PUBLIC -fno-plt)
 target_link_libraries(swath_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 function(add_swath_library name kind)

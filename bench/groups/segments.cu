@@ -210,11 +210,12 @@ template <int LENGTH> Times select() {
 template <int LENGTH> Times ids() {
     constexpr int N = FILL<int>;
     Segments s = make_segments(N, LENGTH);
-    sw_iter out = array_of<int>(buffers.out, N), count = array_of<int>(counts_in(buffers.out), 1);
+    sw_iter out = array_of<int>(buffers.out, N);
+    sw_iter count = array_of<int64_t>(counts_in(buffers.out), 1);
     auto swath = [&] { return sw_segment_ids(sw_cuda(0, nullptr), s.described(), out, count); };
 
     expect_same_writes(swath, [&] {
-        int total = N;
+        int64_t total = N;
         store_ids(s, N, static_cast<int *>(buffers.expected));
         return cudaMemcpy(counts_in(buffers.expected), &total, sizeof total,
                           cudaMemcpyHostToDevice);

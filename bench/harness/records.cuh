@@ -21,6 +21,7 @@ template <int BYTES> struct alignas(16) Record {
 inline const sw_type *describe(uint8_t) { return SW_UINT8; }
 inline const sw_type *describe(int) { return SW_INT32; }
 inline const sw_type *describe(uint32_t) { return SW_UINT32; }
+inline const sw_type *describe(int64_t) { return SW_INT64; }
 inline const sw_type *describe(uint64_t) { return SW_UINT64; }
 inline const sw_type *describe(float) { return SW_FLOAT32; }
 

@@ -173,8 +173,8 @@ PyObject *algorithm_numbers(void) {
     return numbers;
 }
 
+/* `lowered` starts as zeros. */
 static bool lower_argument(Lowering *lowering, char kind, PyObject *object, argument *lowered) {
-    *lowered = (argument){0};
     if (object == Py_None) return true;
     switch (kind) {
     case 'I':
@@ -195,6 +195,7 @@ static bool attempt(Call *call, const algorithm *chosen, PyObject *const *object
     int64_t room[128];
     Lowering lowering = {call, copies_inputs, NULL, {.next = (char *)room, .left = sizeof room}};
     argument arguments[MOST_ARGUMENTS];
+    memset(arguments, 0, strlen(chosen->arguments) * sizeof *arguments);
     sw_queue queue = queue_of(call);
     bool ready = true;
     for (int i = 0; ready && chosen->arguments[i]; i++)
