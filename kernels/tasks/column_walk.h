@@ -66,20 +66,21 @@ SW_FUNCTION acc_t load(const walk *t, const int64_t *w, bool of_items, int64_t i
 }
 
 /* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
- * thread first loads SW_BATCH rows, so that many loads are in flight. */
+ * thread first loads a batch of rows, so that many loads are in flight. */
 #ifdef __cplusplus
+#define BATCH(of_items) ((of_items) ? SW_ITEM_BATCH : SW_BATCH)
 #define UNROLLED _Pragma("unroll")
 #define EACH_COLUMN(t, j) UNROLLED for (int j = 0; j < SW_WIDTH; j++) if (!j || j < (t)->columns)
 #define EACH_ROW(t, w, of_items, row, ...)                                                         \
-    SW_SERIAL for (int batch = 0; batch * SW_BATCH < (t)->rows; batch++) {                         \
-        const int left = (t)->rows - batch * SW_BATCH;                                             \
+    SW_SERIAL for (int batch = 0; batch * BATCH(of_items) < (t)->rows; batch++) {                  \
+        const int left = (t)->rows - batch * BATCH(of_items);                                      \
         acc_t items[SW_BATCH][SW_WIDTH];                                                           \
-        int64_t i = INDEX(t, batch * SW_BATCH, 0);                                                 \
-        UNROLLED for (int k = 0; k < SW_BATCH; k++, i += (t)->row_step) {                          \
+        int64_t i = INDEX(t, batch * BATCH(of_items), 0);                                          \
+        UNROLLED for (int k = 0; k < BATCH(of_items); k++, i += (t)->row_step) {                   \
             EACH_COLUMN(t, j) if (k < left) items[k][j] = load(t, w, of_items, COLUMN(t, i, j));   \
         }                                                                                          \
-        UNROLLED for (int k = 0; k < SW_BATCH; k++) {                                              \
-            const int row = batch * SW_BATCH + k;                                                  \
+        UNROLLED for (int k = 0; k < BATCH(of_items); k++) {                                       \
+            const int row = batch * BATCH(of_items) + k;                                           \
             if (k < left) __VA_ARGS__                                                              \
         }                                                                                          \
     }

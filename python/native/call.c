@@ -109,6 +109,10 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) 
     }
     PyObject *empty = library ? PyTuple_GetItem(library, LIBRARY_EMPTY) : Py_None;
     if (empty == Py_None) return Py_NewRef(Py_None);
+    PyObject *vector = PyTuple_GetItem(library, LIBRARY_EMPTY_VECTOR);
+    if (vector != Py_None && ndim == 1 && dtype == call->first->dtype)
+        return PyObject_CallFunctionObjArgs(vector, call->first->owner, PyTuple_GetItem(shape, 0),
+                                            NULL);
     return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, NULL);
 }
 
@@ -122,7 +126,9 @@ static PyObject *view_of_new(const Call *call, PyObject *array) {
 }
 
 static FAST_FUNCTION(empty) {
-    if (!has_arguments(count, 2)) return NULL;
+    if (count != 3 && !has_arguments(count, 2)) return NULL;
+    if (count == 3 && Py_TYPE(args[2]) != view_type)
+        return call_hook("_results", "empty_for_node", "(OOOO)", self, args[0], args[1], args[2]);
     Call *call = (Call *)self;
     PyObject *array = empty_in_library(call, args[0], args[1]);
     if (array == Py_None) {

@@ -48,7 +48,8 @@ enum {
     LIBRARY_EMPTY,
     LIBRARY_EXCHANGE,
     LIBRARY_OWNS_ORDER,
-    LIBRARY_WRITTEN
+    LIBRARY_WRITTEN,
+    LIBRARY_EMPTY_VECTOR
 };
 
 /* An array of any library, or a value on the host. */

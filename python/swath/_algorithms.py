@@ -16,7 +16,6 @@ from ._lazy import Lazy, Shape
 from ._operands import without_numbers
 from ._operators import key_function
 from ._plans import map_plan, plan_for
-from ._results import new_result
 
 _INDEX = np.dtype(np.int64)
 
@@ -45,7 +44,7 @@ def reduce(
         axis, lanes, init = along_axis("reduce", items.shape, axis, init)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, lanes, plan.result, items)
+        result, target = call.empty(lanes, plan.result, items)
     else:
         target = call.output(out, plan.running)
     if axis is None:
@@ -83,7 +82,7 @@ def scan(
         axis, _, init = along_axis("scan", shape, axis, init)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, shape, plan.result, items)
+        result, target = call.empty(shape, plan.result, items)
     else:
         target = call.output(out, plan.running)
     if axis is None:
@@ -114,7 +113,7 @@ def transform(
     wanted = plan.result if dtype is None else as_dtype(dtype)
     if out is None:
         shape = _core.broadcast_shape(tuple([operand.shape for operand in operands]))
-        result, target = new_result(call, shape, wanted, operands[0])
+        result, target = call.empty(shape, wanted, operands[0])
     else:
         target = call.output(out, plan.result)
         if dtype is not None and (target.dtype is None or wanted != target.dtype):

@@ -11,7 +11,6 @@ from ._dtypes import DType
 from ._lazy import COUNTING, DISCARD, TAKE, Lowered, Node
 from ._operators import Bound, CSource
 from ._plans import map_plan, plan_for
-from ._results import new_result
 
 COUNT = np.dtype(np.int64)
 NOWHERE = Node(DISCARD, None, ())
@@ -47,7 +46,7 @@ def counted(call: Call, run: Run, outputs: tuple[Lowered, ...], ways: int) -> An
 
 def _first_items(call: Call, output: Lowered, dtype: DType, like: Lowered, count: int) -> Any:
     """A new result from the start of one that was filled through `output`."""
-    result, target = new_result(call, (count,), dtype, like)
+    result, target = call.empty((count,), dtype, like)
     positions = Node(COUNTING, COUNT, (count,), counter=(0, (1,), 0, 0))
     call.run(_core.COPY, Node(TAKE, dtype, (count,), (positions, output)), target)
     return result
@@ -76,14 +75,14 @@ def compact(
     # Counting first needs no spare memory, but would repeat an operator's updates.
     once = _updates(used)
     spare = tuple(
-        new_result(call, (most() if most else like.size,), dtype, like)[1] if once else NOWHERE
+        call.empty((most() if most else like.size,), dtype, like)[1] if once else NOWHERE
         for dtype, like in results
     )
     counts = call.download(counted(call, run, spare, ways)) * (len(results) // ways)
     if once:
         made = [_first_items(call, spare[i], *results[i], counts[i]) for i in range(len(results))]
     else:
-        pairs = [new_result(call, (counts[i],), *results[i]) for i in range(len(results))]
+        pairs = [call.empty((counts[i],), *results[i]) for i in range(len(results))]
         run(tuple(output for _, output in pairs), NOWHERE)
         made = [result for result, _ in pairs]
     return call.result(made[0] if len(made) == 1 else tuple(made))

@@ -14,7 +14,6 @@ from ._dtypes import plain
 from ._folds import prepare_fold
 from ._lazy import Lowered
 from ._operators import CSource
-from ._results import new_result
 
 
 def count(x: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any = None) -> Any:
@@ -165,7 +164,7 @@ def scan_by_key(
     test = bound_test(equal, runs.dtype, runs.dtype)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, (items.size,), plan.result, items)
+        result, target = call.empty((items.size,), plan.result, items)
     else:
         target = call.output(out, plan.running)
     call.run(

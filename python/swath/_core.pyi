@@ -1,4 +1,4 @@
-from typing import Any, final
+from typing import Any, final, overload
 
 import numpy as np
 
@@ -76,7 +76,12 @@ class Call:
     def download(self, counts: Any, /) -> tuple[int, ...]:
         """Waits for the int64 array's items, on the call's stream."""
 
+    @overload
     def empty(self, shape: _Shape, dtype: np.dtype[Any], /) -> tuple[Any, View]: ...
+    @overload
+    def empty(self, shape: _Shape, dtype: np.dtype[Any], like: Any, /) -> tuple[Any, Any]:
+        """A result for the input `like`, which may come apart, and the output that fills it."""
+
     def run(self, algorithm: int, /, *arguments: Any) -> None: ...
     def result(self, array: Any, /) -> Any:
         """Waits if an index may have been bad, and makes a 0-d NumPy array a scalar."""

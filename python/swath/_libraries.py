@@ -22,6 +22,7 @@ class Library(NamedTuple):
     exchange: Any = None  # DLPack's C table, which also gives the current stream.
     owns_order: bool = False  # Memory that is dropped is reused only in the order of its stream.
     written: Callable[[Any], Any] | None = None  # To be told of an array that is an output.
+    empty_vector: Callable[[Any, int], Any] | None = None  # Of an array's dtype; a quicker `empty`.
 
 
 NUMPY = Library(None)
@@ -77,8 +78,6 @@ def _torch(torch: Any) -> Library:
             raise TypeError(f"swath cannot read this tensor: {cause}") from None
 
     def empty(like: View, shape: Shape, dtype: DType) -> Any:
-        if dtype is like.dtype and len(shape) == 1:
-            return like.owner.new_empty(shape[0])  # PyTorch parses this form much sooner.
         if dtype not in dtypes:
             plain = dtype.isnative and not is_record(dtype)
             dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
@@ -93,7 +92,7 @@ def _torch(torch: Any) -> Library:
         if not tensor.is_inference():
             torch.autograd.graph.increment_version(tensor)
 
-    return Library(describe, stream, empty, table, True, written)
+    return Library(describe, stream, empty, table, True, written, torch.Tensor.new_empty)
 
 
 def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:

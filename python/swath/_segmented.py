@@ -12,7 +12,6 @@ from ._dtypes import plain
 from ._folds import prepare_fold
 from ._lazy import Lowered
 from ._operators import key_function
-from ._results import new_result
 
 
 def _segments(call: Call, offsets: Any) -> tuple[tuple[Lowered, ...], int]:
@@ -43,7 +42,7 @@ def segmented_reduce(
     segments, count = _segments(call, offsets)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, (count,), plan.result, items)
+        result, target = call.empty((count,), plan.result, items)
     else:
         target = call.output(out, plan.running)
     call.run(_core.SEGMENTED_REDUCE, items, segments, target, bound, start, plan.accumulator)
@@ -71,7 +70,7 @@ def segmented_scan(
     segments, _ = _segments(call, offsets)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     if out is None:
-        result, target = new_result(call, (items.size,), plan.result, items)
+        result, target = call.empty((items.size,), plan.result, items)
     else:
         target = call.output(out, plan.running)
     options = plan.accumulator, exclusive, out is None

@@ -13,6 +13,8 @@ enum {
     GPU_BUSY_THREADS = 192, /* A multiprocessor's share of such a number of tasks. */
     GPU_BATCH_BYTES = 128,  /* That a thread loads at once. */
     GPU_BATCH_ITEMS = 32,
+    GPU_ITEM_BATCH_BYTES = 32,
+    GPU_FEWEST_LOADS = 4,
     GPU_FAN_IN = 64,
     GPU_WAVES = 32, /* Chunks shrink until there are this many times the busy tasks. */
     /* A thread takes several columns of so few rows, or it would have too little to load. */
@@ -125,6 +127,9 @@ static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *reci
     sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_WIDTH", recipe->run);
     sw_emit_define(e, "SW_BATCH", batch);
+    /* A reduce has threads enough at the level of its items, and more fit if each holds fewer. */
+    int64_t item_batch = sw_min(batch, sw_max(GPU_FEWEST_LOADS, GPU_ITEM_BATCH_BYTES / size));
+    sw_emit_define(e, "SW_ITEM_BATCH", call->is_scan ? batch : item_batch);
     sw_emit_define(e, "SW_STRETCH", stretch);
 }
 
