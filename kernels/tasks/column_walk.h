@@ -68,6 +68,7 @@ SW_FUNCTION acc_t load(const walk *t, const int64_t *w, bool of_items, int64_t i
 /* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
  * thread first loads a batch of rows, so that many loads are in flight. */
 #ifdef __cplusplus
+/* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */
 #define BATCH(of_items) ((of_items) ? SW_ITEM_BATCH : SW_BATCH)
 #define UNROLLED _Pragma("unroll")
 #define EACH_COLUMN(t, j) UNROLLED for (int j = 0; j < SW_WIDTH; j++) if (!j || j < (t)->columns)
