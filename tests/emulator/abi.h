@@ -17,6 +17,8 @@ typedef struct {
     unsigned long long (*meet_warp)(sw_warp_operation operation, unsigned mask,
                                     unsigned long long value, unsigned source);
     void (*yield)(void);
+    /* Ends the launch if the access reaches outside an allocation. */
+    void (*check_access)(const void *at, unsigned long bytes);
 } sw_emulator_machine;
 
 /* A module exports one for each kernel, as sw_emulator_kernel_NAME. */

@@ -39,6 +39,24 @@ static inline void sw_emulator_yield() { sw_emulator->yield(); }
 
 using size_t = __SIZE_TYPE__;
 
+// With SWATH_EMULATOR_EXACT, the compiler calls these before each access.
+#ifdef __SANITIZE_ADDRESS__
+#define SW_EMULATOR_CHECK(name, parameters, bytes)                                                 \
+    extern "C" __attribute__((weak, no_sanitize("kernel-address"))) void name parameters {         \
+        if (sw_emulator) sw_emulator->check_access(at, bytes);                                     \
+    }
+#define SW_EMULATOR_CHECKS(width, parameters, bytes)                                               \
+    SW_EMULATOR_CHECK(__asan_load##width##_noabort, parameters, bytes)                             \
+    SW_EMULATOR_CHECK(__asan_store##width##_noabort, parameters, bytes)
+SW_EMULATOR_CHECKS(1, (void *at), 1)
+SW_EMULATOR_CHECKS(2, (void *at), 2)
+SW_EMULATOR_CHECKS(4, (void *at), 4)
+SW_EMULATOR_CHECKS(8, (void *at), 8)
+SW_EMULATOR_CHECKS(16, (void *at), 16)
+SW_EMULATOR_CHECKS(N, (void *at, long bytes), bytes)
+extern "C" __attribute__((weak)) void __asan_handle_no_return() {}
+#endif
+
 extern "C" void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes) noexcept;
 extern "C" void *memset(void *to, int value, __SIZE_TYPE__ bytes) noexcept;
 

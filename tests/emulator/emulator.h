@@ -52,6 +52,7 @@ CUresult require_context_of(int device, const char *thing);
 
 /* Fails if anything has written just outside an allocation. */
 CUresult check_red_zones(void);
+bool reaches_red_zone(const void *at, size_t bytes);
 
 /* Runs a whole launch, which the caller has checked against the limits above. */
 CUresult run_grid(const sw_emulator_kernel *kernel, const void *parameter, unsigned block_count,

@@ -29,9 +29,14 @@ static const char *const COMMAND[] = {
     "-include", "device.cuh", "kernels.cpp", "-o", "kernels.so", "-lm", "-lc", "-lgcc"};
 enum { COMMAND_WORDS = sizeof COMMAND / sizeof *COMMAND };
 
+static const char *exactness(void) {
+    return getenv("SWATH_EMULATOR_EXACT") ? "-fsanitize=kernel-address" : "-fno-sanitize=address";
+}
+
 void visit_host_settings(void (*visit)(void *context, const char *text), void *context) {
     visit(context, abi_header);
     visit(context, device_header);
+    visit(context, exactness());
     for (int i = 0; i < COMMAND_WORDS; i++) visit(context, COMMAND[i]);
 }
 
@@ -40,10 +45,11 @@ static bool write_text(const Path *folder, const char *name, const char *text) {
 }
 
 static bool run_compiler(const Compilation *compilation, const Path *folder) {
-    const char *words[COMMAND_WORDS + MOST_OPTIONS + MOST_LINKED + 2] = {0};
+    const char *words[COMMAND_WORDS + MOST_OPTIONS + MOST_LINKED + 3] = {0};
     char linked[MOST_LINKED][32];
     int count = COMMAND_WORDS;
     memcpy(words, COMMAND, sizeof COMMAND);
+    words[count++] = exactness();
     if (compilation->linked_count) words[count++] = "-Wl,--no-undefined";
     for (int i = 0; i < compilation->linked_count; i++) {
         snprintf(linked[i], sizeof linked[i], "linked%d.cpp", i);

@@ -83,6 +83,19 @@ CUresult check_red_zones(void) {
     return result;
 }
 
+bool reaches_red_zone(const void *at, size_t bytes) {
+    const unsigned char *first = at;
+    bool reaches = false;
+    pthread_mutex_lock(&lock);
+    for (const Allocation *each = allocations; each; each = each->next) {
+        const Region *region = &each->region;
+        reaches |= region->begin <= first && first < region->end &&
+                   (first < region->data || first + bytes > region->data + region->bytes);
+    }
+    pthread_mutex_unlock(&lock);
+    return reaches;
+}
+
 CUresult cuMemPoolCreate(void **pool, const CUmemPoolProps *properties) {
     if (properties->allocation_type != CU_MEM_ALLOCATION_TYPE_PINNED ||
         properties->location_type != CU_MEM_LOCATION_TYPE_DEVICE)

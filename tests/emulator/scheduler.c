@@ -7,6 +7,7 @@
 #include "fiber.h"
 #include "traps.h"
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -261,6 +262,10 @@ static void seed_once(void) {
     seeded = true;
 }
 
+static void check_access(const void *at, unsigned long bytes) {
+    if (reaches_red_zone(at, bytes)) raise(SIGSEGV);
+}
+
 CUresult run_grid(const sw_emulator_kernel *kernel, const void *parameter, unsigned block_count,
                   unsigned threads, unsigned shared_bytes) {
     pthread_mutex_lock(&lock);
@@ -270,7 +275,8 @@ CUresult run_grid(const sw_emulator_kernel *kernel, const void *parameter, unsig
                                     .grid_size = {block_count, 1, 1},
                                     .meet_block = meet_block,
                                     .meet_warp = meet_warp,
-                                    .yield = yield};
+                                    .yield = yield,
+                                    .check_access = check_access};
     grid.kernel = kernel;
     grid.warps_per_block = (threads + WARP_SIZE - 1) / WARP_SIZE;
     grid.shared_bytes = shared_bytes;
