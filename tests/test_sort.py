@@ -5,6 +5,7 @@ import pytest
 
 import swath as sw
 from orders import DISTRIBUTIONS, assert_same_bits, keys_of, not_emulated, stable_order
+from processes import run_python
 from samples import Pixel, assert_same, random_bytes, rng
 
 # Around the pieces and chunks of `small_tiles`; the last has 64-bit places on a GPU.
@@ -287,3 +288,15 @@ def test_bad_arguments_name_their_cause_and_write_nothing(backend):
         with pytest.raises(error, match=message):
             call()
     assert not backend.get(out).any() and not backend.get(tally).any()
+
+
+def test_no_read_passes_the_end_of_an_array(gpu):
+    """Such a read would harm nothing within 16 bytes, but compute-sanitizer refuses it."""
+    script = """
+        sw.set_option("small_tiles", 1)
+        for count in (1, 5, 2003):
+            keys = np.arange(count, dtype="i4")[::-1].copy()
+            pair = sw.sort_by_key(*(sw.asarray(keys.astype(t), device="cuda") for t in "iH"))
+            print(all(np.array_equal(column.get(), keys[::-1]) for column in pair))
+    """
+    assert run_python(script, SWATH_EMULATOR_EXACT=1) == ["True"] * 3

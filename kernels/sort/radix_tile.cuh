@@ -35,14 +35,26 @@ template <int COUNT> struct TileStorage {
     SW_EACH_COLUMN(SW_ROOM)
 };
 
+// The whole vectors that hold some items. Near the end of an array, the last may reach past it, and
+// its `tail` of bytes is then left out.
 struct Vectors {
     int64_t start;
-    unsigned bytes, skew;
+    unsigned bytes, skew, tail;
 
-    template <class T> SW_DEVICE Vectors(const T *items, int count) {
+    template <class T> SW_DEVICE Vectors(const T *items, int count, bool is_near_end) {
         skew = unsigned(int64_t(items) & 15);
         start = int64_t(items) - skew;
-        bytes = (skew + count * unsigned(sizeof(T)) + 15) & ~15U;
+        const unsigned end = skew + count * unsigned(sizeof(T));
+        tail = is_near_end ? end & 15 : 0;
+        bytes = (end - tail + 15) & ~15U;
+    }
+
+    template <class Copier> SW_DEVICE void load(Copier &copier, void *shared) const {
+        if (bytes) copier.load(shared, sw_memory(start), bytes);
+        if (const unsigned own = own_thread(); SW_RARELY(own < tail)) {
+            static_cast<uint8_t *>(shared)[bytes + own] = sw_memory(start)[bytes + own];
+            copier.release_shared();
+        }
     }
 };
 
@@ -57,9 +69,10 @@ SW_DEVICE buffer_t begin_load(const int64_t *w, swath::BulkCopier<THREADS> &copi
     buffer_t tile;
 #define SW_LOAD(c, number)                                                                         \
     tile.c = reinterpret_cast<c##_bytes *>(shared.c);                                              \
-    if (const Vectors vectors(from.c, count); keys_alone && (number) != SW_KEY_COLUMN) {           \
+    if (const Vectors vectors(from.c, count, first + count > SW_PLAN.count - 16);                  \
+        keys_alone && (number) != SW_KEY_COLUMN) {                                                 \
     } else if (c##_IS_PLAIN || place != SW_INPUT) {                                                \
-        if (!has_begun) copier.load(shared.c, sw_memory(vectors.start), vectors.bytes);            \
+        if (!has_begun) vectors.load(copier, shared.c);                                            \
         tile.c = reinterpret_cast<c##_bytes *>(reinterpret_cast<char *>(shared.c) + vectors.skew); \
     } else {                                                                                       \
         in_batches<THREADS>(                                                                       \
@@ -75,7 +88,8 @@ SW_DEVICE void prefetch(const int64_t *w, swath::BulkCopier<THREADS> &copier,
                         const sw_piece &piece) {
     const buffer_t from = buffer_at(w, piece.place, piece.start);
 #define SW_PREFETCH(c, number)                                                                     \
-    if (const Vectors vectors(from.c, piece.count); c##_IS_PLAIN || piece.place != SW_INPUT)       \
+    if (const Vectors vectors(from.c, piece.count, true);                                          \
+        vectors.bytes && (c##_IS_PLAIN || piece.place != SW_INPUT))                                \
         copier.prefetch(sw_memory(vectors.start), vectors.bytes);
     SW_EACH_COLUMN(SW_PREFETCH)
 }

@@ -55,6 +55,7 @@ typedef struct {
 
 typedef struct {
     sw_places places;
+    int64_t count;
     int64_t deep, key_words; /* All words but the first, of one key after another. */
     int64_t first_bit, bit_mask;
     /* In scratch. */

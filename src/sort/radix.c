@@ -15,6 +15,7 @@ sw_radix_plan *sw_plan_radix(sw_plan *plan, bool needs_buffers) {
     const sw_sort_job *job = ((const sw_sort_call *)plan->call)->job;
     sw_radix_plan *radix = sw_plan_places(plan, needs_buffers, needs_buffers);
     int bits = job->end_bit - job->first_bit;
+    radix->count = plan->count;
     radix->deep = (intptr_t)job->deep;
     radix->key_words = sw_max(1, job->key_words);
     radix->first_bit = bits ? job->first_bit : 0;
