@@ -110,6 +110,15 @@ CUresult cuMemPoolSetAttribute(void *pool, int attribute, void *value) {
     return fail(CUDA_ERROR_INVALID_VALUE, "cannot set pool attribute %d", attribute);
 }
 
+CUresult cuMemPoolGetAttribute(void *pool, int attribute, void *value) {
+    if (!pool || !value || attribute != CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
+        return fail(CUDA_ERROR_INVALID_VALUE, "cannot get pool attribute %d", attribute);
+    pthread_mutex_lock(&lock);
+    *(uint64_t *)value = *(size_t *)pool;
+    pthread_mutex_unlock(&lock);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemAllocFromPoolAsync(void **data, size_t bytes, void *pool, void *stream) {
     if (!pool) return fail(CUDA_ERROR_INVALID_VALUE, "the pool is NULL");
     int device = (int)((size_t *)pool - bytes_in_use);

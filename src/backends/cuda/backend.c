@@ -7,14 +7,16 @@
 
 #include <stdatomic.h>
 
-/* Freed scratch stays in the pool up to this share of the GPU's memory. Mapping it anew takes
+/* Freed memory stays in the pool up to this share of the GPU's memory. Mapping it anew takes
  * longer than a sort of as many bytes, and the driver takes it back if the process runs short. */
-enum { POOL_KEEPS_ONE_IN = 16 };
+enum { POOL_KEEPS_ONE_IN = 8 };
 
 typedef struct {
     atomic_bool is_open;
     void *context;
     void *_Atomic pool;
+    uint64_t most_kept;
+    _Atomic uint64_t threshold; /* The pool's. */
     int architecture;
     sw_limits limits;
 } gpu;
@@ -80,12 +82,15 @@ static sw_status open_gpu(int ordinal) {
         attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
         attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
     };
+    size_t total = 0;
+    SW_TRY(sw_driver_check(sw_driver.cuDeviceTotalMem(&total, device), "asking the GPU's size"));
     gpu *opened = &gpus[ordinal];
     sw_lock();
     if (!opened->is_open) {
         opened->context = context;
         opened->architecture = architecture;
         opened->limits = limits;
+        opened->most_kept = total / POOL_KEEPS_ONE_IN;
         opened->is_open = true;
     }
     sw_unlock();
@@ -162,18 +167,10 @@ static sw_status make_pool(sw_session *session) {
     CUmemPoolProps properties = {.allocation_type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .location_type = CU_MEM_LOCATION_TYPE_DEVICE,
                                  .location_id = session->queue.device};
-    size_t total = 0;
-    int device = 0;
-    SW_TRY(find_device(session->queue.device, &device));
-    SW_TRY(sw_driver_check(sw_driver.cuDeviceTotalMem(&total, device), "asking the GPU's size"));
-    uint64_t threshold = total / POOL_KEEPS_ONE_IN;
     void *pool, *none = NULL;
     int mode = SW_RELAXED_CAPTURE;
     sw_cuda_swap_capture_mode(&mode);
     CUresult result = sw_driver.cuMemPoolCreate(&pool, &properties);
-    if (result == 0)
-        result =
-            sw_driver.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
     sw_cuda_swap_capture_mode(&mode);
     if (result == 0) atomic_compare_exchange_strong(&((gpu *)session->device)->pool, &none, pool);
     return sw_driver_check(result, "making a memory pool");
@@ -189,9 +186,25 @@ static sw_status allocate(sw_session *session, size_t bytes, void **data) {
                    bytes);
 }
 
+/* The driver's threshold counts the memory in use too, so it has to follow that, in coarse steps.
+ */
+static void renew_threshold(gpu *device) {
+    uint64_t used = 0, step = device->most_kept / 16;
+    int mode = SW_RELAXED_CAPTURE;
+    sw_cuda_swap_capture_mode(&mode);
+    sw_driver.cuMemPoolGetAttribute(device->pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
+    uint64_t threshold = used / step * step + device->most_kept;
+    if (atomic_exchange(&device->threshold, threshold) != threshold)
+        sw_driver.cuMemPoolSetAttribute(device->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+                                        &threshold);
+    sw_cuda_swap_capture_mode(&mode);
+}
+
 static sw_status release(sw_session *session, void *data) {
-    return sw_driver_check(sw_driver.cuMemFreeAsync(data, session->queue.stream),
-                           "freeing GPU memory");
+    gpu *device = session->device;
+    CUresult result = sw_driver.cuMemFreeAsync(data, session->queue.stream);
+    if (device->pool) renew_threshold(device);
+    return sw_driver_check(result, "freeing GPU memory");
 }
 
 static sw_status synchronize(sw_session *session) {

@@ -25,6 +25,7 @@ enum {
     CU_MEM_ALLOCATION_TYPE_PINNED = 1,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
     CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
+    CU_MEMPOOL_ATTR_USED_MEM_CURRENT = 7,
     CU_MEMHOSTALLOC_PORTABLE = 1,
     CU_MEMHOSTALLOC_DEVICEMAP = 2,
     CU_EVENT_DISABLE_TIMING = 2,
@@ -63,6 +64,7 @@ typedef struct {
        void **extra))                                                                              \
     X(cuMemPoolCreate, , (void **pool, const CUmemPoolProps *properties))                          \
     X(cuMemPoolSetAttribute, , (void *pool, int attribute, void *value))                           \
+    X(cuMemPoolGetAttribute, , (void *pool, int attribute, void *value))                           \
     X(cuMemAllocFromPoolAsync, , (void **data, size_t bytes, void *pool, void *stream))            \
     X(cuMemAlloc, _v2, (void **data, size_t bytes))                                                \
     X(cuMemFreeAsync, , (void *data, void *stream))                                                \
