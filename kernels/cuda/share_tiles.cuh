@@ -36,20 +36,32 @@ struct ShareShared {
     swath::WarpTotals<acc_t, THREADS> plain_warps;
 };
 
-// A whole warp searches, 32 probes a step.
+// Tiles and shares end on a multiple of this, which keeps the next as aligned as the array is.
+constexpr int TILE = THREADS * SW_THREAD_ITEMS, ROUND_PLACES = TILE >= 4096 ? 256 : 16;
+
+// A whole warp searches, 32 probes a step. The first may be where even segments would put it.
 SW_DEVICE split_t find_split(const sw_step &step, const int64_t *w, int64_t block) {
     const int64_t length = path_length(w), distance = distance_of(&step, length, block);
     int64_t low = 0, high = SW_SEGMENTS;
-#pragma unroll 1
-    while (low < high) {
-        const int64_t stride = (high - low) / WARP_SIZE + 1;
-        const int64_t probe = low + (swath::lane_index() + 1) * stride - 1;
+    const auto probe_from = [&](int64_t first, int64_t stride) {
+        const int64_t probe = first + (swath::lane_index() + 1) * stride - 1;
         const unsigned ended =
             __ballot_sync(ALL_LANES, probe < high && has_ended(w, probe, distance));
-        low += (ended == ALL_LANES ? WARP_SIZE : __ffs(int(~ended)) - 1) * stride;
-        if (low + stride - 1 < high) high = low + stride - 1;
+        const int passed = ended == ALL_LANES ? WARP_SIZE : __ffs(int(~ended)) - 1;
+        const int64_t reached = first + passed * stride;
+        if (passed) low = reached;
+        if (passed < WARP_SIZE && reached + stride - 1 < high) high = reached + stride - 1;
+    };
+    if (WARP_SIZE < high && high <= SW_FEW_SEGMENTS) {
+        const int guess = int(float(distance) / float(length) * float(high)) - WARP_SIZE / 2;
+        probe_from(guess > 0 ? guess : 0, 1);
     }
-    return split_at(w, length, distance, low);
+#pragma unroll 1
+    while (low < high) probe_from(low, (high - low) / WARP_SIZE + 1);
+    split_t split = split_at(w, length, distance, low);
+    const int64_t start = boundary(w, split.segment), round = split.place & -ROUND_PLACES;
+    if (distance < length) split.place = round > start ? round : start;
+    return split;
 }
 
 class Share {
@@ -100,9 +112,8 @@ class Share {
     // Each piece of a long segment gets a turn of its own. Gathering is so much slower than a bulk
     // copy that this pays for shorter ones too.
     SW_DEVICE void fold_next() {
-        constexpr int TILE = THREADS * SW_THREAD_ITEMS, LONG = SW_GATHERS ? TILE / 8 : TILE / 2;
-        // Ending on a multiple of 16 items keeps the next tile as aligned as the array is.
-        int64_t end = (at.place + TILE) & ~int64_t(15);
+        constexpr int LONG = SW_GATHERS ? TILE / 8 : TILE / 2;
+        int64_t end = (at.place + TILE) & -ROUND_PLACES;
         if (end > to.place) end = to.place;
         const int64_t segment_end =
             at.segment < SW_SEGMENTS ? boundary(w, at.segment + 1) : at.place;

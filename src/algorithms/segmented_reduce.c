@@ -22,18 +22,21 @@ typedef struct {
     sw_bound_segments segments;
 } reduce_call;
 
-enum { FOLD_SHARES, FINISH_SHARES, WAVES = 8, MOST_TASKS = 8192 };
+enum { FOLD_SHARES, FINISH_SHARES, MOST_TASKS = 8192 };
+/* Short shares use memory best, but each begins with a search among the segments. */
+enum { WAVES = 8, WAVES_OF_FEW_SEGMENTS = 40, FEW_SEGMENTS = 1 << 15 };
 
 /* The plan's count is the most that the path's length can be. */
 static void plan_tiles(sw_plan *plan) {
     const sw_recipe *recipe = plan->recipe;
     if (plan->count == 0) return;
-    int64_t shares =
-        sw_min(sw_ceil_div(plan->count, recipe->group_items), WAVES * recipe->resident_groups);
+    const request *asked = ((const reduce_call *)plan->call)->asked;
+    bool are_few = asked->list.count <= FEW_SEGMENTS && !asked->is_trusted && !asked->list.ends;
+    int64_t most = (are_few ? WAVES_OF_FEW_SEGMENTS : WAVES) * recipe->resident_groups;
+    int64_t shares = sw_min(sw_ceil_div(plan->count, recipe->group_items), most);
     void *results = sw_plan_scratch(plan, shares * recipe->carry_bytes);
     sw_step folding = {.groups = shares, .to = results};
     /* With rows enough, each share is a whole number of them and none is left to finish. */
-    const request *asked = ((const reduce_call *)plan->call)->asked;
     if (asked->is_trusted && asked->list.count >= shares) {
         int64_t rows = sw_ceil_div(asked->list.count, shares);
         folding.first = rows * (plan->count / asked->list.count);
@@ -77,6 +80,7 @@ static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
         return false;
     /* Enough shares that finishing them takes several blocks. */
     if (call->call.small_tiles) recipe->resident_groups = recipe->threads / 2;
+    sw_emit_define(e, "SW_FEW_SEGMENTS", FEW_SEGMENTS);
     sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
     sw_emit_define(e, "SW_MARKS_STAGE", marks.stage);
     return true;
