@@ -8,7 +8,8 @@ import numpy as np
 from . import _core
 from ._core import Call
 from ._dtypes import DType
-from ._lazy import COUNTING, DISCARD, TAKE, Lowered, Node, Shape
+from ._lazy import DISCARD, Lowered, Node, Shape
+from ._libraries import OWN
 from ._operators import Bound, CSource
 from ._plans import map_plan, plan_for
 
@@ -66,11 +67,19 @@ def counted(call: Call, run: Run, outputs: tuple[Lowered, ...], ways: int) -> An
     return counts
 
 
+def _head(filled: Lowered, count: int) -> Lowered:
+    """The first items of a new array, or of a zip of such."""
+    if isinstance(filled, Node):
+        return filled._replace(shape=(count,), parts=tuple(_head(p, count) for p in filled.parts))
+    return _core.view_at(
+        filled, OWN, filled.address, (count,), None, filled.dtype, filled.device, False, 0
+    )
+
+
 def _first_items(call: Call, output: Lowered, dtype: DType, like: Lowered, count: int) -> Any:
     """A new result from the start of one that was filled through `output`."""
     result, target = call.empty((count,), dtype, like)
-    positions = Node(COUNTING, COUNT, (count,), counter=(0, (1,), 0, 0))
-    call.run(_core.COPY, Node(TAKE, dtype, (count,), (positions, output)), target)
+    call.run(_core.COPY, _head(output, count), target)
     return result
 
 

@@ -136,9 +136,10 @@ def segmented_select(
     def total_length() -> int:
         return call.download(counted(call, _numbering(call, segments), (NOWHERE,), 1))[0]
 
-    kept = compact(
-        call, run, [(plain(items.dtype), items)], out and out[0], (items, test), most=total_length
-    )
+    # Segments between boundaries cannot overlap, so room for all items will do.
+    results, adjoin = [(plain(items.dtype), items)], len(segments) == 1
+    most = None if adjoin else total_length
+    kept = compact(call, run, results, out and out[0], (items, test), most=most, once=adjoin)
     return (kept, call.deliver(boundaries)) if out is None else kept
 
 
