@@ -11,7 +11,7 @@ SW_KERNEL(begin_sort, SW_SPLIT_THREADS) {
     const sw_step &step = launch.step;
     // The last block has the least else to do.
     const bool opens = blockIdx.x + 1 == gridDim.x && own_thread() == 0 && step.first == 0;
-    if (opens) open_queue(w);
+    if (opens) open_queue(w, SW_MARKS ? unsigned(step.groups) : 0);
 #if SW_MARKS
     const int64_t window = int64_t(blockIdx.x) * (SW_SPLIT_THREADS / WARP_SIZE) + warp_index();
     if (window < step.groups) visit_window(w, step, window, step.first);

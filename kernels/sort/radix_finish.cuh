@@ -274,7 +274,10 @@ SW_RESIDENT_KERNEL(finish_pieces, THREADS, SW_FINISH_BLOCKS) {
         }
         const sw_piece *listed = &shared.pieces[turn % WARP_SIZE];
         const bool has_next = (turn + 1) % WARP_SIZE && pieces - number > gridDim.x;
-        finish_piece(w, shared, copier, *listed, has_next ? listed + 1 : nullptr);
+        if (SW_MARKS && alike(listed->count == 0))
+            __syncthreads();
+        else
+            finish_piece(w, shared, copier, *listed, has_next ? listed + 1 : nullptr);
     }
 }
 

@@ -14,10 +14,9 @@ SW_DEVICE sw_sort_state &state_of(const int64_t *w) {
     return *scratch_at<sw_sort_state>(SW_PLAN.state);
 }
 
-SW_DEVICE void add_piece(const int64_t *w, int64_t start, int64_t count, int word, int place,
-                         bool has_segments = false) {
+SW_DEVICE void add_piece(const int64_t *w, int64_t start, int64_t count, int word, int place) {
     scratch_at<sw_piece>(SW_PLAN.pieces)[swath::atomic_add(&state_of(w).pieces, 1)] = {
-        start, int(count), int16_t(word), int8_t(place), has_segments};
+        start, int(count), int16_t(word), int8_t(place), false};
 }
 
 SW_DEVICE sw_range range_of(int64_t start, int64_t count, word_t low, word_t high, int word,
@@ -102,10 +101,12 @@ SW_DEVICE void end_tasks(const int64_t *w, const Phase &phase, unsigned tasks) {
         release(w, {first, first + splits, phase.level, true, is_last});
 }
 
-// Afterwards ranges may be listed at level 0, and then its counting released.
-SW_DEVICE void open_queue(const int64_t *w) {
+// Afterwards ranges may be listed at level 0, and then its counting released. The caller sets
+// the first pieces itself.
+SW_DEVICE void open_queue(const int64_t *w, unsigned first_pieces) {
     sw_sort_state &state = state_of(w);
-    state.tickets = state.done = state.pieces = 0;
+    state.tickets = state.done = 0;
+    state.pieces = first_pieces;
     state.levels[0] = {};
     *phase_words(w) = {};
 }

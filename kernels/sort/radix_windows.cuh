@@ -28,6 +28,7 @@ template <bool LAST> SW_DEVICE int64_t find_head(const int64_t *w, int64_t start
 SW_DEVICE int64_t head_from_window(const int64_t *w, int64_t window, const sw_step &step) {
     constexpr int BATCH = 8;
     const int64_t *first_heads = scratch_at<int64_t>(SW_PLAN.first_heads);
+    if (alike(window < step.groups && first_heads[window] != NO_HEAD)) return first_heads[window];
     for (; window < step.groups; window += BATCH * WARP_SIZE) {
         int64_t head = NO_HEAD;
 #pragma unroll
@@ -40,13 +41,14 @@ SW_DEVICE int64_t head_from_window(const int64_t *w, int64_t window, const sw_st
 }
 
 // The step's groups are the windows. All their first heads are found in one launch, and the pieces
-// listed in the next.
+// listed in the next. Each window has a place in that list, where an empty piece may stay.
 SW_DEVICE void visit_window(const int64_t *w, const sw_step &step, int64_t window, bool lists) {
     int64_t &first_head = scratch_at<int64_t>(SW_PLAN.first_heads)[window];
+    sw_piece &piece = scratch_at<sw_piece>(SW_PLAN.pieces)[window];
     const int64_t limit = smaller((window + 1) * SW_PLAN.window, step.count);
     if (!lists) {
         const int64_t found = window ? find_head<false>(w, window * SW_PLAN.window, limit) : 0;
-        if (lane_index() == 0) first_head = found;
+        if (lane_index() == 0) first_head = found, piece = {};
         return;
     }
     const int64_t start = first_head;
@@ -55,7 +57,7 @@ SW_DEVICE void visit_window(const int64_t *w, const sw_step &step, int64_t windo
     int64_t last = end - start <= PIECE_ITEMS ? end : find_head<true>(w, start, limit);
     if (last == NO_HEAD) last = start;
     if (lane_index() > 0) return;
-    if (last > start) add_piece(w, start, last - start, 0, SW_INPUT, true);
+    piece = {start, int(last - start), 0, SW_INPUT, true};
     if (end - last > PIECE_ITEMS)
         add_range(w, 0, range_of(last, end - last, 0, SW_TOP_WORD, 0, SW_INPUT));
     else if (end > last)
