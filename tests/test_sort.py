@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
 
 import swath as sw
 from orders import DISTRIBUTIONS, assert_same_bits, keys_of, not_emulated, stable_order
@@ -112,6 +113,34 @@ def test_every_type_of_key(backend, small_tiles, dtype, descending):
         np.testing.assert_array_equal(result.astype(keys.dtype), np.sort(keys, kind="stable"))
 
 
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("half", [np.float16, bfloat16])
+def test_every_16_bit_float(backend, half, descending):
+    if half is bfloat16 or descending:
+        not_emulated(backend)
+    keys = rng().permutation(2**16).astype("u2").view(half)
+    with np.errstate(invalid="ignore"):
+        order = stable_order(keys.astype("f4"), descending)
+    x = backend.put(keys)
+    assert_same_bits(backend.get(sw.sort(x, descending=descending)), keys[order])
+    assert_same(backend.get(sw.argsort(x, descending=descending)), order)
+
+
+def test_a_key_of_16_bits_is_rounded_in_every_order(backend):
+    not_emulated(backend)
+    key = sw.c_op("sw_float16 key(float x) { return x; }")
+    items = rng().uniform(1, 1.01, 500).astype("f4")
+    expected = items[np.argsort(items.astype("f2"), kind="stable")]
+    x = backend.put(items)
+    assert_same(backend.get(sw.sort(x, key=key)), expected)
+    assert_same(backend.get(sw.sort(x, key=key, less=lambda a, b: a < b)), expected)
+    assert_same(
+        backend.get(sw.merge(*(sw.sort(p, key=key) for p in (x[:99], x[99:])), key=key)), expected
+    )
+    places = np.searchsorted(expected.astype("f2"), items.astype("f2"))
+    assert_same(backend.get(sw.searchsorted(backend.put(expected), x, key=key)), places)
+
+
 def test_zeros_tie_and_every_nan_is_last(backend):
     not_emulated(backend)
     keys = np.array([0.0, -np.nan, 1, -0.0, np.nan, -np.inf], "f4")
@@ -146,6 +175,8 @@ def test_a_key_function_may_capture_and_return_a_tuple(backend, small_tiles):
 
 RECORDS = {
     "3 bytes": [("k", "u1"), ("v", "u1", 2)],
+    "7 bytes": [("v", "u1", 3), ("k", "i4")],
+    "14 bytes": [("k", "i2"), ("v", "u2", 6)],
     "padded": np.dtype([("v", "u1"), ("k", "f8")], align=True),
     "packed": [("v", "u1"), ("k", ">i4"), ("w", "f8")],
     "24 bytes": [("v", "f8", 2), ("k", "i8")],
@@ -156,7 +187,7 @@ RECORDS = {
 
 @pytest.mark.parametrize("name", RECORDS)
 def test_records_of_any_size_move_with_their_keys(backend, small_tiles, name):
-    if name != "24 bytes":
+    if name not in ("7 bytes", "24 bytes"):
         not_emulated(backend)
     records = random_bytes(3000, RECORDS[name])
     records["k"] = records["k"][rng().integers(0, 500, len(records))]

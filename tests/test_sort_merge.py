@@ -41,11 +41,11 @@ def test_full_size_tiles(backend, descending):
         assert_same(backend.get(x), by_green(items, descending))
 
 
-@pytest.mark.parametrize("width", [1, 3, 15, 24, 255])
-def test_records_and_values_of_any_size(backend, small_tiles, width):
-    if width != 24:
+@pytest.mark.parametrize("rest", ["u1", "(3,)u2", "f4", "3f4", "15f4", "24f4", "255f4"])
+def test_records_and_values_of_any_size(backend, small_tiles, rest):
+    if rest not in ("u1", "24f4"):
         not_emulated(backend)
-    items = random_bytes(2000, [("g", "i4"), ("rest", "f4", (width,))])
+    items = random_bytes(2000, [("g", "i4"), ("rest", rest)])
     items["g"] %= 300
     order = stable_order(items["g"])
     assert_same_bits(backend.get(sw.sort(backend.put(items), less=greener)), items[order])

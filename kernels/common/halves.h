@@ -3,12 +3,6 @@
 #pragma once
 #include "common/prelude.h"
 
-SW_FUNCTION uint32_t sw_float_bits(float x) {
-    uint32_t bits;
-    sw_move_bytes(&bits, &x, 4);
-    return bits;
-}
-
 SW_FUNCTION float sw_bits_float(uint32_t bits) {
     float x;
     sw_move_bytes(&x, &bits, 4);

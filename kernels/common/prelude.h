@@ -61,6 +61,18 @@ typedef struct {
     sw_make(Type, (a).real *(b).real - (a).imag * (b).imag,                                        \
             (a).real * (b).imag + (a).imag * (b).real)
 
+SW_FUNCTION uint32_t sw_float_bits(float x) {
+    uint32_t bits;
+    sw_move_bytes(&bits, &x, 4);
+    return bits;
+}
+
+SW_FUNCTION uint64_t sw_double_bits(double x) {
+    uint64_t bits;
+    sw_move_bytes(&bits, &x, 8);
+    return bits;
+}
+
 /* The memory at an address that came as a number. __cvta_global_to_generic() would say the same to
  * the compiler, but sends NVRTC 13.0 into an endless loop. */
 SW_FUNCTION uint8_t *sw_memory(int64_t address) {

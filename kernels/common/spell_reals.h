@@ -14,12 +14,6 @@ SW_FUNCTION sw_real_format sw_format_of(int bytes) {
     return sw_make(sw_real_format, 53, -1074, 1e16);
 }
 
-SW_FUNCTION uint64_t sw_double_bits(double x) {
-    uint64_t bits;
-    sw_move_bytes(&bits, &x, sizeof bits);
-    return bits;
-}
-
 typedef struct {
     uint64_t digits;
     int count, exponent; /* That of the first digit. */

@@ -9,25 +9,37 @@ constexpr int THREADS = SW_THREADS, ITEMS = SW_THREAD_ITEMS, TILE = SW_TILE;
 static_assert(TILE == (THREADS - 1) * ITEMS && ITEMS % 2 == 1);
 using OwnPlaces = swath::Places<swath::BLOCKED, THREADS, ITEMS>;
 
-// Each column has an array of its own, so that no padding is stored.
-template <int COUNT> struct Stage {
-#define SW_STAGED(c, number) alignas(16) c##_bytes c[COUNT];
-    SW_EACH_COLUMN(SW_STAGED)
+// An item's columns without padding between them, in the widest units that will do.
+struct Packed {
+    using Unit = swath::Unit<SW_PACKED_BYTES>;
+    Unit units[SW_PACKED_BYTES / sizeof(Unit)];
+};
 
-    SW_DEVICE item_t operator[](int i) const {
-        item_t item;
-#define SW_UNSTAGE(c, number) item.c = c[i];
-        SW_EACH_COLUMN(SW_UNSTAGE)
-        return item;
-    }
-    SW_DEVICE void set(int i, const item_t &item) {
-#define SW_STAGE(c, number) c[i] = item.c;
-        SW_EACH_COLUMN(SW_STAGE)
+SW_DEVICE Packed packed(const item_t &item) {
+    Packed all = {};
+    char *at = reinterpret_cast<char *>(&all);
+#define SW_PACK(c, number) memcpy(at, &item.c, sizeof item.c), at += sizeof item.c;
+    SW_EACH_COLUMN(SW_PACK)
+    return all;
+}
+
+SW_DEVICE item_t unpacked(const Packed &all) {
+    item_t item;
+    const char *at = reinterpret_cast<const char *>(&all);
+#define SW_UNPACK(c, number) memcpy(&item.c, at, sizeof item.c), at += sizeof item.c;
+    SW_EACH_COLUMN(SW_UNPACK)
+    return item;
+}
+
+struct GoesBefore {
+    const int64_t *w;
+    SW_DEVICE bool operator()(const Packed &a, const Packed &b) const {
+        return goes_before(w, unpacked(a), unpacked(b));
     }
 };
 
 struct MergeStorage {
-    Stage<THREADS * ITEMS> items;
+    Packed items[THREADS * ITEMS];
     swath::MergeSeams<THREADS> seams;
     int ends[SW_WAYS];       // Of each run's items in the tile.
     int64_t shifts[SW_WAYS]; // From there to where they lie.
@@ -41,20 +53,21 @@ SW_DEVICE int tile_count(const sw_step &step) {
 template <class Load, class Place>
 SW_DEVICE void stage_tile(MergeStorage &shared, int count, Load load, Place place) {
     const int thread = own_thread();
-    item_t items[ITEMS];
-#pragma unroll
-    for (int k = 0; k < ITEMS; k++) items[k] = load(smaller(k * THREADS + thread, count - 1));
+    Packed items[ITEMS];
 #pragma unroll
     for (int k = 0; k < ITEMS; k++)
-        if (k * THREADS + thread < count) shared.items.set(place(k * THREADS + thread), items[k]);
+        items[k] = packed(load(smaller(k * THREADS + thread, count - 1)));
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++)
+        if (k * THREADS + thread < count) shared.items[place(k * THREADS + thread)] = items[k];
     __syncthreads();
 }
 
 // Stages this thread's `count` items from `first` on, and is a barrier.
-SW_DEVICE void stage_own(MergeStorage &shared, const item_t (&items)[ITEMS], int first, int count) {
+SW_DEVICE void stage_own(MergeStorage &shared, const Packed (&items)[ITEMS], int first, int count) {
 #pragma unroll
     for (int k = 0; k < ITEMS; k++)
-        if (k < count) shared.items.set(first + k, items[k]);
+        if (k < count) shared.items[first + k] = items[k];
     __syncthreads();
 }
 
@@ -64,7 +77,7 @@ SW_DEVICE void store_tile(const int64_t *w, const MergeStorage &shared, int coun
     const auto store_each = [&](auto store) {
 #pragma unroll
         for (int k = 0, i = own_thread(); k < ITEMS; k++, i += THREADS)
-            if (const item_t item = shared.items[i]; i < count) store(i, item);
+            if (const Packed item = shared.items[i]; i < count) store(i, unpacked(item));
     };
     if (SW_PLAN.to == SW_PLACES || !SW_SORTS)
         store_each([&](int i, const item_t &item) { write_item(w, first + i, item); });
@@ -76,21 +89,19 @@ SW_DEVICE void store_tile(const int64_t *w, const MergeStorage &shared, int coun
 SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
     union Storage {
         MergeStorage merge;
-        swath::MergeSortStorage<item_t, THREADS, ITEMS> sort;
+        swath::MergeSortStorage<Packed, THREADS, ITEMS> sort;
     };
     const int64_t *w = launch.words;
     auto &shared = shared_memory<Storage, SW_SHARED_BYTES>();
     const int count = tile_count(launch.step), own = OwnPlaces::count(count);
-    item_t items[ITEMS] = {};
+    Packed items[ITEMS] = {};
     const int64_t first = int64_t(blockIdx.x) * TILE;
     stage_tile(
         shared.merge, count, [&](int i) { return read_item(w, first + i); },
         [](int i) { return i; });
     swath::block_load<swath::BLOCKED, THREADS>(shared.merge.items, items, count);
     __syncthreads();
-    swath::block_merge_sort(
-        shared.sort, items, items,
-        [&](const item_t &a, const item_t &b) { return goes_before(w, a, b); }, count);
+    swath::block_merge_sort(shared.sort, items, items, GoesBefore{w}, count);
     __syncthreads();
     stage_own(shared.merge, items, OwnPlaces::of(0), own);
     store_tile(w, shared.merge, count);
@@ -127,10 +138,9 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
     };
     stage_tile(shared, count, load, [&](int i) { return i < half ? i : i + gap; });
 
-    const auto less = [&](const item_t &a, const item_t &b) { return goes_before(w, a, b); };
 #pragma unroll 1
     for (bool is_last = SW_WAYS == 2;; is_last = true) {
-        item_t items[ITEMS] = {};
+        Packed items[ITEMS] = {};
         const int own = OwnPlaces::of(0);
         const bool is_second = !is_last && own >= half;
         const int shift = is_second ? gap : 0;
@@ -138,8 +148,8 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
         const int middle = is_last ? half : is_second ? starts[SW_WAYS - 1] : starts[1];
         const int taken = larger(smaller(end + shift - own, ITEMS), 0);
         swath::block_merge<ITEMS>(shared.seams, shared.items, first + shift, middle + shift,
-                                  end + shift, less,
-                                  [&](int k, const item_t &item, int) { items[k] = item; });
+                                  end + shift, GoesBefore{w},
+                                  [&](int k, const Packed &item, int) { items[k] = item; });
         __syncthreads();
         stage_own(shared, items, own - shift, taken);
         if (is_last) break;

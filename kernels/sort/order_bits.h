@@ -4,28 +4,27 @@
 #include "common/prelude.h"
 
 /* All NaNs get the bits that NumPy's own would, so that this one can be told back. */
-#define SW_DEFINE_FLOAT_BITS(Float, Bits, QUIET_NAN)                                               \
-    SW_FUNCTION Bits sw_##Float##_order(Float x, bool descending) {                                \
-        const Bits sign = ~(~(Bits)0 >> 1);                                                        \
-        Bits bits;                                                                                 \
-        sw_move_bytes(&bits, &x, sizeof x);                                                        \
+#define SW_DEFINE_FLOAT_BITS(name, Float, Bits, QUIET_NAN, bits_of, is_nan)                        \
+    SW_FUNCTION Bits sw_##name##_order(Float x, bool descending) {                                 \
+        const Bits sign = (Bits)1 << (8 * sizeof(Bits) - 1);                                       \
+        Bits bits = bits_of(x);                                                                    \
         bits = bits & sign ? 0 - bits : bits | sign;                                               \
-        return x != x ? sign | (QUIET_NAN) : descending ? 0 - bits : bits;                         \
+        return is_nan(x) ? sign | (QUIET_NAN) : descending ? 0 - bits : bits;                      \
     }                                                                                              \
-    SW_FUNCTION Bits sw_##Float##_from_order(Bits bits, bool descending) {                         \
-        const Bits sign = ~(~(Bits)0 >> 1);                                                        \
+    SW_FUNCTION Bits sw_##name##_from_order(Bits bits, bool descending) {                          \
+        const Bits sign = (Bits)1 << (8 * sizeof(Bits) - 1);                                       \
         if (descending && bits != (sign | (QUIET_NAN))) bits = 0 - bits;                           \
         return bits & sign ? bits ^ sign : 0 - bits;                                               \
     }
-SW_DEFINE_FLOAT_BITS(float, uint32_t, 0x7fc00000U)
-SW_DEFINE_FLOAT_BITS(double, uint64_t, 0x7ff8000000000000U)
+#define SW_IS_NAN(x) ((x) != (x))
+SW_DEFINE_FLOAT_BITS(float, float, uint32_t, 0x7fc00000U, sw_float_bits, SW_IS_NAN)
+SW_DEFINE_FLOAT_BITS(double, double, uint64_t, 0x7ff8000000000000U, sw_double_bits, SW_IS_NAN)
 
 /* As sw_sort_by_bits() has them: each NaN keeps its bits, and is at the end that its sign says. */
 #define SW_DEFINE_FLOAT_RADIX(Float, Bits)                                                         \
     SW_FUNCTION Bits sw_##Float##_radix(Float x, bool descending) {                                \
         const Bits sign = ~(~(Bits)0 >> 1);                                                        \
-        Bits bits;                                                                                 \
-        sw_move_bytes(&bits, &x, sizeof x);                                                        \
+        Bits bits = sw_##Float##_bits(x);                                                          \
         bits = bits > sign ? ~bits : bits | sign;                                                  \
         return descending ? ~bits : bits;                                                          \
     }                                                                                              \

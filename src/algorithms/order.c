@@ -50,8 +50,10 @@ static const char *comparison(sw_emitter *e, const sw_bound_order *order) {
 
 void sw_emit_order(sw_emitter *e, const sw_bound_order *order) {
     sw_expression key = {"item", order->item_type};
-    if (order->key)
-        key = (sw_expression){sw_applied(e, order->key, &key), order->key->typed.result};
+    if (order->key) {
+        const sw_type *result = order->key->typed.result;
+        key = (sw_expression){sw_as_stored(e, sw_applied(e, order->key, &key), result), result};
+    }
     const char *read = sw_converted(e, key.text, key.type, order->key_type);
     const char *less = comparison(e, order);
     const char *item_type = sw_c_type(e, order->item_type);

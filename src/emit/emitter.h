@@ -60,7 +60,7 @@ void sw_each_number(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number
 void sw_each_number_in(sw_emitter *e, const sw_place *part, sw_number_visitor *visit,
                        const void *context);
 /* For a value of more than SW_REGISTER_BYTES, these three go in any order, and their places may
- * have a `lead`. On the CPU, the second visits a part whole if it is best copied as bytes. The
+ * have a `lead`. The second visits a part whole if it is best copied as bytes. The
  * third visits a string whole, and not by its characters. */
 void sw_each_number_unordered(sw_emitter *e, const sw_type *type, sw_number_visitor *visit,
                               const void *context);
@@ -109,6 +109,8 @@ const char *sw_cast(sw_emitter *e, const char *value, const sw_type *from, const
  * are multiples of `alignment`. A store zeroes gaps if `whole`, and else leaves them alone. */
 const char *sw_loader(sw_emitter *e, const sw_type *type, int64_t alignment);
 const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, bool whole);
+/* The value as it would be loaded after a store, which rounds 16-bit floats. */
+const char *sw_as_stored(sw_emitter *e, const char *value, const sw_type *type);
 
 /* ---- builtins.c ---- */
 
@@ -137,6 +139,8 @@ const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descendin
 
 /* The function `sw_words_type(T) (T)`. */
 const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending);
+/* The word of a 16-bit float, from its bits in memory. */
+const char *sw_word_of_half(sw_emitter *e, const char *bits, const sw_type *half, bool descending);
 /* The bits of a key whose word is `word`, if the key is a plain number; else NULL. */
 const char *sw_bits_from_word(sw_emitter *e, const sw_type *key, bool descending);
 

@@ -1,4 +1,5 @@
 /* Loads and stores between the caller's layout and the values that operators see. */
+#include "base/numbers.h"
 #include "emit/emitter.h"
 
 #include <inttypes.h>
@@ -37,11 +38,17 @@ static void emit_move(sw_emitter *e, const sw_place *place, int64_t alignment, b
 }
 
 /* A compiler keeps a loop over a subarray, and wider reads of its narrow stores then stall. */
-static void copy_run(sw_emitter *e, const sw_place *run, bool loading) {
+static void copy_run(sw_emitter *e, const sw_place *run, const void *alignment, bool loading) {
     const char *ends[] = {SW_TEXT(e, "&%s", sw_in_variable(e, "value", run)),
                           SW_TEXT(e, "at + %s", run->offset)};
-    SW_EMIT(e, "    sw_move_bytes(%s, %s, %" PRId64 ");\n", ends[!loading], ends[loading],
-            run->type->size);
+    int64_t word =
+        sw_low_bit(*(const int64_t *)alignment | run->offset_bits | run->type->alignment);
+    if (e->for_gpu)
+        SW_EMIT(e, "    sw_copy_words<sw_unit%" PRId64 ", %" PRId64 ">(%s, %s);\n", word,
+                run->type->size, ends[!loading], ends[loading]);
+    else
+        SW_EMIT(e, "    sw_move_bytes(%s, %s, %" PRId64 ");\n", ends[!loading], ends[loading],
+                run->type->size);
 }
 
 static void load_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
@@ -65,13 +72,14 @@ static void store_number(sw_emitter *e, const sw_place *place, const sw_place *u
 
 static void load_run(sw_emitter *e, const sw_place *place, const sw_place *unused,
                      const void *alignment) {
-    sw_is_number(place->type) ? load_number(e, place, unused, alignment) : copy_run(e, place, true);
+    sw_is_number(place->type) ? load_number(e, place, unused, alignment)
+                              : copy_run(e, place, alignment, true);
 }
 
 static void store_run(sw_emitter *e, const sw_place *place, const sw_place *unused,
                       const void *alignment) {
     sw_is_number(place->type) ? store_number(e, place, unused, alignment)
-                              : copy_run(e, place, false);
+                              : copy_run(e, place, alignment, false);
 }
 
 /* Loading and storing these may change their bits: bool's 2 becomes 1, and a NaN another NaN. */
@@ -121,9 +129,10 @@ static const char *prepare(sw_emitter *e, const sw_type *type, int64_t *alignmen
     return sw_c_type(e, type);
 }
 
-/* Whether an item goes through registers in units that are wider than its numbers. */
+/* Whether an item goes through registers in units that are wider than most of its numbers. */
 static bool moves_in_units(const sw_type *type, int64_t alignment) {
-    return alignment > type->alignment && type->size <= SW_REGISTER_BYTES && type->size &&
+    bool are_wider = alignment > type->alignment || type->numbers * alignment >= 2 * type->size;
+    return are_wider && alignment > 1 && type->size <= SW_REGISTER_BYTES && type->size &&
            type->size % alignment == 0;
 }
 
@@ -139,7 +148,11 @@ static int64_t emit_place(sw_emitter *e, const sw_type *type, int64_t alignment,
     if (in_units)
         SW_EMIT(e, "    sw_unit%" PRId64 " units[%" PRId64 "];\n", alignment,
                 type->size / alignment);
-    SW_EMIT(e, "    uint8_t *at = (uint8_t *)%s;\n", in_units ? "units" : "memory");
+    const char *at = in_units ? "units" : "memory";
+    /* This lets the compiler join the words of a large record into vectors. */
+    if (type->size > SW_REGISTER_BYTES && alignment > type->alignment)
+        at = SW_TEXT(e, "__builtin_assume_aligned(memory, %" PRId64 ")", alignment);
+    SW_EMIT(e, "    uint8_t *at = (uint8_t *)%s;\n", at);
     return in_units ? 1 : alignment;
 }
 
@@ -168,4 +181,15 @@ const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, boo
     if (in_units) emit_unit_copy(e, type, alignment, false);
     SW_EMIT(e, "}\n");
     return name;
+}
+
+const char *sw_as_stored(sw_emitter *e, const char *value, const sw_type *type) {
+    if (!type->has_halves) return value;
+    const char *name, *load = sw_loader(e, type, 1), *store = sw_storer(e, type, 1, true);
+    if (sw_declare(e, "as_stored", type, NULL, 0, &name))
+        SW_EMIT(e,
+                "SW_FUNCTION %s %s(SW_IN(%s) value) {\n    uint8_t bytes[%" PRId64 "];\n"
+                "    %s(bytes, value);\n    return %s(bytes);\n}\n",
+                sw_c_type(e, type), name, sw_c_type(e, type), sw_max(type->size, 1), store, load);
+    return SW_TEXT(e, "%s(%s)", name, value);
 }

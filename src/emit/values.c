@@ -113,11 +113,11 @@ static bool is_subarray(const sw_type *type) { return type->item; }
 
 static bool is_bool(const sw_type *type) { return type->kind == SW_KIND_BOOL; }
 
-/* Whether its bytes in memory are its value, and it has a subarray. A compiler keeps any other
- * record's fields in registers, where they are better loaded one by one. */
+/* Whether its bytes in memory are its value, and it has a subarray or is large. A compiler keeps
+ * any other record's fields in registers, where they are better loaded one by one. */
 static bool is_run(const sw_type *type) {
-    return type == type->native && !type->has_gaps && has_part(type, is_subarray) &&
-           !has_part(type, is_bool);
+    return type == type->native && !type->has_gaps && !has_part(type, is_bool) &&
+           (has_part(type, is_subarray) || type->size > SW_REGISTER_BYTES);
 }
 
 static void descend(sw_emitter *e, const sw_place *a, const sw_place *b, int loops,
@@ -164,7 +164,8 @@ void sw_each_number_unordered(sw_emitter *e, const sw_type *type, sw_number_visi
 
 void sw_each_run(sw_emitter *e, const sw_type *type, sw_number_visitor *visit,
                  const void *context) {
-    walk_through(e, type, type, (walk){visit, context, .keeps_runs = !e->for_gpu});
+    bool keeps_runs = !e->for_gpu || type->native->size > SW_REGISTER_BYTES;
+    walk_through(e, type, type, (walk){visit, context, .keeps_runs = keeps_runs});
 }
 
 void sw_each_leaf(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number_visitor *visit,

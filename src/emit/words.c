@@ -10,6 +10,16 @@ static void add_bits(sw_emitter *e, const char *bits, int64_t bytes) {
             bytes);
 }
 
+static const char *float_name(sw_emitter *e, const sw_type *real) {
+    if (!real->has_halves) return sw_c_type(e, real);
+    return real->kind == SW_KIND_FLOAT16 ? "float16" : "bfloat16";
+}
+
+const char *sw_word_of_half(sw_emitter *e, const char *bits, const sw_type *half, bool descending) {
+    sw_emit_file(e, "sort/half_bits.h");
+    return SW_TEXT(e, "sw_%s_order(%s, %d)", float_name(e, half), bits, descending);
+}
+
 static void add_float(sw_emitter *e, const char *value, int64_t bytes, bool descending) {
     add_bits(e,
              SW_TEXT(e, "sw_%s_order(%s, %d)", bytes == 4 ? "float" : "double", value, descending),
@@ -42,6 +52,9 @@ static void add_number(sw_emitter *e, const sw_place *place, const sw_place *unu
         add_bits(e, SW_TEXT(e, "SW_NAN_PARTS(%s)", value), 1);
         add_float(e, SW_TEXT(e, "%s.real", value), type->size / 2, descending);
         add_float(e, SW_TEXT(e, "%s.imag", value), type->size / 2, descending);
+    } else if (place->type->has_halves) {
+        const char *bits = SW_TEXT(e, "sw_to_%s(%s)", float_name(e, place->type), value);
+        add_bits(e, sw_word_of_half(e, bits, place->type, descending), 2);
     } else if (type->category == SW_REAL) {
         add_float(e, value, type->size, descending);
     } else if (sw_is_time(type)) {
@@ -54,9 +67,9 @@ static void add_number(sw_emitter *e, const sw_place *place, const sw_place *unu
 
 const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending) {
     const char *name, *value = sw_c_type(e, key), *result = sw_c_type(e, sw_words_type(key));
-    if (!sw_declare(e, "words", key->native, NULL, descending, &name)) return name;
+    if (!sw_declare(e, "words", key, NULL, descending, &name)) return name;
     int64_t bytes = sw_max(1, sw_key_bytes(key));
-    sw_emit_file(e, "sort/order_bits.h");
+    sw_emit_file(e, key->has_halves ? "sort/half_bits.h" : "sort/order_bits.h");
     SW_EMIT(e,
             "SW_FUNCTION %s %s(SW_IN(%s) key) {\n"
             "    uint64_t words[%" PRId64 "] = {0};\n    int at = 0;\n",
@@ -73,11 +86,11 @@ const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending
 }
 
 const char *sw_bits_from_word(sw_emitter *e, const sw_type *key, bool descending) {
-    if (key != key->native) return NULL;
+    if (key->swapped) return NULL;
     if (key->category == SW_INTEGER)
         return SW_TEXT(e, "(word ^ %s)", flipped_bits(e, key, descending));
     if (sw_is_time(key))
         return SW_TEXT(e, "((word + %d) ^ %s)", !descending, flipped_bits(e, SW_INT64, descending));
     if (key->category != SW_REAL) return NULL;
-    return SW_TEXT(e, "sw_%s_from_order(word, %d)", sw_c_type(e, key), descending);
+    return SW_TEXT(e, "sw_%s_from_order(word, %d)", float_name(e, key), descending);
 }

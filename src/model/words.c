@@ -3,7 +3,7 @@
 
 /* A complex number starts with `lead` bytes. One says which of its parts are NaN. */
 static int64_t packed_bytes(const sw_type *key, int64_t lead) {
-    if (sw_is_number(key)) return key->native->size + (key->category == SW_COMPLEX ? lead : 0);
+    if (sw_is_number(key)) return key->size + (key->category == SW_COMPLEX ? lead : 0);
     if (key->item) return key->count * packed_bytes(key->item, lead);
     int64_t bytes = 0;
     for (int64_t i = 0; i < key->count; i++) bytes += packed_bytes(key->fields[i].type, lead);

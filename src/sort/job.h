@@ -36,8 +36,8 @@ typedef struct {
 } sw_sort_job;
 
 /* Whether the sort can move such columns together. `second` may be NULL. */
-bool sw_radix_carries(const sw_type *first, const sw_type *second);
-bool sw_merge_carries(const sw_type *first, const sw_type *second);
+bool sw_radix_carries(const sw_type *first, const sw_type *second, bool on_gpu);
+bool sw_merge_carries(const sw_type *first, const sw_type *second, bool on_gpu);
 
 sw_status sw_run_radix(sw_queue queue, const sw_sort_job *job);
 /* Merges the job's two inputs if it has them, and otherwise sorts. */

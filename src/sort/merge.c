@@ -6,10 +6,11 @@
 
 enum { FIND_CUTS, CHECK_CUTS, MERGE_TILES, SORT_TILES };
 enum {
-    MOST_ITEM_BYTES = 64,
-    MOST_UNITS = 16,
+    MOST_CPU_BYTES = 128,
+    MOST_GPU_BYTES = 64,
+    MOST_GPU_UNITS = 16,
     ITEM_REGISTERS = 36, /* Of a GPU thread's 64. */
-    MOST_THREAD_ITEMS = 15,
+    MOST_THREAD_ITEMS = 23,
     CPU_TILE_BYTES = 1 << 16,
 };
 
@@ -18,10 +19,11 @@ typedef struct {
     sw_node *compared;
 } merge_call;
 
-bool sw_merge_carries(const sw_type *first, const sw_type *second) {
-    if (second && !sw_merge_carries(second, NULL)) return false;
-    return first->size && sw_units_in(first) + (second ? sw_units_in(second) : 0) <= MOST_UNITS &&
-           first->size + (second ? second->size : 0) <= MOST_ITEM_BYTES;
+bool sw_merge_carries(const sw_type *first, const sw_type *second, bool on_gpu) {
+    if (!first->size || (second && !second->size)) return false;
+    int64_t bytes = first->size + (second ? second->size : 0);
+    int64_t units = sw_units_in(first) + (second ? sw_units_in(second) : 0);
+    return on_gpu ? bytes <= MOST_GPU_BYTES && units <= MOST_GPU_UNITS : bytes <= MOST_CPU_BYTES;
 }
 
 static void launch_tiles(sw_plan *plan, int kernel, int64_t tiles) {
@@ -81,24 +83,18 @@ static const sw_family families[2][2] = {
 
 static void shape_blocks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe) {
     const sw_limits *limits = call->call.limits;
-    int64_t registers = 0, widest = 1, padded = 0; /* The last is the size of an item_t. */
-    for (const sw_column *column = call->job->columns; column < call->job->columns + SW_COLUMNS;
-         column++) {
-        if (!column->type) continue;
-        registers += sw_max(sw_units_in(column->type), column->type->size / 4);
-        widest = sw_max(widest, sw_unit_of(column->type));
-        padded = sw_round_up(padded, sw_unit_of(column->type)) + column->type->size;
-    }
+    int64_t bytes = sw_item_bytes(call->job), registers = sw_ceil_div(bytes, 4);
+    int64_t packed_bytes = bytes <= 2 ? bytes : 4 * registers;
     /* A sort's tiles are as long as may be, since that saves passes. */
     bool small = call->call.small_tiles, sorts = !call->columns[SW_KEY_COLUMN].more;
     int64_t threads = small ? 64 : sorts && sw_has_much_shared_memory(limits) ? 512 : 256;
-    int64_t items =
-        (sw_min(small ? 3 : MOST_THREAD_ITEMS, ITEM_REGISTERS / sw_max(registers, 1)) - 1) | 1;
-    int64_t shared_bytes = threads * items * sw_round_up(padded, widest) + 512;
+    int64_t items = (sw_min(small ? 3 : MOST_THREAD_ITEMS, ITEM_REGISTERS / registers) - 1) | 1;
+    int64_t shared_bytes = threads * items * packed_bytes + 512;
     recipe->threads = (int)threads;
     recipe->shared_bytes = (int)shared_bytes;
     recipe->group_items = (threads - 1) * items;
     sw_emit_define(e, "SW_THREADS", threads);
+    sw_emit_define(e, "SW_PACKED_BYTES", packed_bytes);
     sw_emit_define(e, "SW_THREAD_ITEMS", items);
     sw_emit_define(e, "SW_SHARED_BYTES", shared_bytes);
     sw_emit_define(e, "SW_BLOCKS", sw_blocks_that_fit(limits, threads, shared_bytes));

@@ -3,12 +3,16 @@
 #include "base/numbers.h"
 #include "model/words.h"
 
-enum { MOST_ITEM_BYTES = 16, MOST_UNITS = 4 };
+enum { MOST_ITEM_BYTES = 16, MANY_UNITS = 7, FEW_UNITS = 4 };
 
-bool sw_radix_carries(const sw_type *first, const sw_type *second) {
-    if (second && !sw_radix_carries(second, NULL)) return false;
-    return first->size && sw_units_in(first) <= MOST_UNITS &&
-           first->size + (second ? second->size : 0) <= MOST_ITEM_BYTES;
+/* A key of many units is quicker to extract than to carry beside values. A CPU stalls on copying
+ * such values. */
+bool sw_radix_carries(const sw_type *first, const sw_type *second, bool on_gpu) {
+    if (!first->size) return false;
+    if (!second) return sw_units_in(first) <= MANY_UNITS && first->size <= MOST_ITEM_BYTES;
+    return second->size && sw_units_in(first) <= FEW_UNITS &&
+           sw_units_in(second) <= (on_gpu ? MANY_UNITS : FEW_UNITS) &&
+           first->size + second->size <= MOST_ITEM_BYTES;
 }
 
 sw_radix_plan *sw_plan_radix(sw_plan *plan, bool needs_buffers) {
@@ -32,6 +36,8 @@ static bool emit_words(const sw_sort_call *call, sw_emitter *e) {
     const char *word =
         SW_TEXT(e, "%s(%s)", sw_words_function(e, order->key_type, order->descending), value);
     const char *bits = sw_bits_from_word(e, key.type, order->descending);
+    if (bits && key.type->has_halves && !order->key)
+        word = sw_word_of_half(e, "key.part[0]", key.type, order->descending);
     if (job->nans_go_by_sign) {
         const char *type = sw_c_type(e, order->key_type);
         word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, value, order->descending);

@@ -14,7 +14,7 @@ typedef struct {
     sw_sort_job job; /* As if everything could be carried. */
     const sw_segments *segments;
     int64_t row_length; /* Or 0. */
-    bool values_are_indices;
+    bool values_are_indices, on_gpu;
     const sw_type *key_type;
 } request;
 
@@ -31,8 +31,8 @@ static bool merges(const sw_sort_job *job) {
 
 static bool carries(const request *asked, const sw_type *values) {
     const sw_type *keys = asked->job.columns[SW_KEY_COLUMN].type;
-    if (merges(&asked->job)) return sw_merge_carries(keys, values);
-    return sw_key_bytes(asked->key_type) <= 8 && sw_radix_carries(keys, values);
+    if (merges(&asked->job)) return sw_merge_carries(keys, values, asked->on_gpu);
+    return sw_key_bytes(asked->key_type) <= 8 && sw_radix_carries(keys, values, asked->on_gpu);
 }
 
 static sw_status run_job(sw_queue queue, const sw_sort_job *job) {
@@ -217,6 +217,7 @@ static sw_status refused(const char *name, sw_status status) {
 
 static sw_status run(sw_queue queue, request asked) {
     sw_sort_job *job = &asked.job;
+    asked.on_gpu = queue.device != SW_CPU;
     sw_status status = survey(&asked);
     if (status != SW_OK) return refused(job->name, status);
     if (asked.row_length && asked.row_length < job->count)

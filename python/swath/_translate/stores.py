@@ -207,7 +207,8 @@ def _write_record(
     program: Program, target: Place, of: RecordType, value: Value, cast_floats: bool
 ) -> None:
     if isinstance(value, Place) and isinstance(value.type, RecordType):
-        if value.type.key == of.key and of.leaves > _SMALL_RECORD:
+        has_loop = any(isinstance(f, ArrayType) and f.leaves > places.SMALL for f in of.fields)
+        if value.type.key == of.key and (has_loop or of.leaves > _SMALL_RECORD):
             program.emit(f"{target.code} = {value.code};")
             return
         reorders = value.type.names != of.names and sorted(value.type.names) == sorted(of.names)
