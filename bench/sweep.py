@@ -1,15 +1,15 @@
 """Times every feature on awkward shapes, and lists the slowest beside a copy of the same bytes.
 
 It looks for slow corners; the tests check the results. `copies` is a call's time over that copy's.
+Features that start with `c.` go through the C API, in sweep.c; `make build` builds that.
 """
 
 import argparse
 import csv
 import itertools
-import os
+import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,8 +21,9 @@ sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "python"))
 import swath as sw
 import swath.compute as compute
 
+IN_C = Path(__file__).resolve().parents[1] / "build" / "sweep"
 COUNTS = (10, 10**4, 10**7, 10**9)
-SECONDS_A_CASE = 0.02
+LEAST_SECONDS = 0.005
 SEGMENT_LENGTH = 100
 
 
@@ -118,12 +119,12 @@ FEATURES = {
     "histogram": lambda c: partial(sw.histogram, sw.map(c.key, c.x), 100, (0, 2**15)),
     "searchsorted": lambda c: partial(sw.searchsorted, c.ordered, c.x, **c.order),
     "sort": lambda c: partial(sw.sort, c.x, out=c.out, **c.order),
-    "sort.less": lambda c: partial(sw.sort, c.x, out=c.out, less=c.less),
+    "merge_sort": lambda c: partial(sw.sort, c.x, out=c.out, less=c.less),
     "argsort": lambda c: partial(sw.argsort, c.x, **c.order),
     "segmented_sort": lambda c: partial(sw.segmented_sort, c.x, c.offsets, out=c.out, **c.order),
     "merge": lambda c: partial(sw.merge, c.ordered[::2], c.ordered[1::2], out=c.out, **c.order),
     "top_k": lambda c: partial(sw.top_k, c.x, 10, **c.order),
-    "unique": lambda c: not c.is_record and partial(sw.unique, c.x),
+    "unique": lambda c: partial(sw.unique, c.x),
     "group_by": lambda c: partial(sw.group_by, sw.map(c.key, c.x), c.x, c.larger),
     "compute.reduce": lambda c: c.through_compute(
         compute.reduce_into, d_in=c.x, d_out=c.out, op=c.larger, h_init=np.zeros(1, c.out.dtype)
@@ -139,6 +140,8 @@ FEATURES = {
     ),
 }
 
+C_FEATURES = [f"c.{name}" for name in FEATURES if "." not in name]
+
 
 def seconds(call):
     """The mean time of calls queued back to back, after one that warms up."""
@@ -149,7 +152,7 @@ def seconds(call):
         for _ in range(repeats):
             call()
         sw.synchronize()
-        if (taken := time.perf_counter() - start) > SECONDS_A_CASE / 4:
+        if (taken := time.perf_counter() - start) > LEAST_SECONDS:
             return taken / repeats
 
 
@@ -158,21 +161,30 @@ def copy_seconds(size, device):
     return seconds(partial(target.__setitem__, ..., source))
 
 
-def compile_for(device, shape_and_feature):
-    shape, feature = shape_and_feature
-    if call := FEATURES[feature](Case(shape, 10**4, device)):
-        call()
+def times_in_c(features, shape, count, device):
+    names = [feature.removeprefix("c.") for feature in features]
+    command = [IN_C, device, shape, str(count), *names]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout if names else b""
+    return zip(features, map(float, printed.split()), strict=True)
 
 
-def measure(chosen, device, most_bytes):
-    for shape, count in itertools.product(SHAPES, COUNTS):
-        features, size = [f for s, f in chosen if s == shape], SHAPES[shape][0] * count
-        if not features or size > most_bytes:
-            continue
-        copy, case = copy_seconds(size, device), Case(shape, count, device)
-        for feature in features:
-            if call := FEATURES[feature](case):
-                taken = seconds(call)
+def times_in_python(features, shape, count, device):
+    case = Case(shape, count, device)
+    for feature in features:
+        if call := FEATURES[feature](case):
+            yield feature, seconds(call)
+
+
+def times(features, *case):
+    yield from times_in_c([each for each in features if each in C_FEATURES], *case)
+    yield from times_in_python([each for each in features if each in FEATURES], *case)
+
+
+def measure(chosen, device, counts, most_bytes):
+    for shape, count in itertools.product(chosen, counts):
+        if chosen[shape] and (size := SHAPES[shape][0] * count) <= most_bytes:
+            copy = copy_seconds(size, device)
+            for feature, taken in times(chosen[shape], shape, count, device):
                 yield feature, shape, count, f"{1000 * taken:.4f}", f"{taken / copy:.1f}"
 
 
@@ -181,17 +193,19 @@ def main():
     parser.add_argument("device", help="cpu or cuda")
     parser.add_argument("patterns", nargs="*", default=["*"], help="such as 'sort*/record24'")
     parser.add_argument("--most-bytes", type=float, default=5e9, help="of an input")
+    parser.add_argument("--counts", type=int, nargs="+", default=COUNTS)
     arguments = parser.parse_args()
-    chosen = [
-        (shape, feature)
-        for shape, feature in itertools.product(SHAPES, FEATURES)
-        if any(fnmatchcase(f"{feature}/{shape}", pattern) for pattern in arguments.patterns)
-    ]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(partial(compile_for, arguments.device), chosen))
+    chosen = {
+        shape: [
+            feature
+            for feature in (*FEATURES, *C_FEATURES)
+            if any(fnmatchcase(f"{feature}/{shape}", pattern) for pattern in arguments.patterns)
+        ]
+        for shape in SHAPES
+    }
     rows = []
     try:
-        rows.extend(measure(chosen, arguments.device, arguments.most_bytes))
+        rows.extend(measure(chosen, arguments.device, arguments.counts, arguments.most_bytes))
     finally:
         header = ("feature", "shape", "items", "ms", "copies")
         csv.writer(sys.stdout).writerows([header, *sorted(rows, key=lambda row: -float(row[-1]))])
