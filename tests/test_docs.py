@@ -8,6 +8,7 @@ a main() is compiled and run, and must print the `text` block that follows it.
 import ast
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -105,6 +106,11 @@ def test_c_programs(source, shown, tmp_path):
     options = ["-std=c17", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'include'}"]
     output_of("cc", *options, path, "-o", program, f"-L{build}", "-lswath", f"-Wl,-rpath,{build}")
     assert ("text", output_of(program)) == shown
+
+
+def test_the_chart_shows_the_recorded_results():
+    chart = runpy.run_path(ROOT / "bench/chart.py")
+    assert chart["CHART"].read_text() == chart["draw"](chart["read_ratios"]()), "run bench/chart.py"
 
 
 if __name__ == "__main__":
