@@ -137,6 +137,7 @@ def test_a_key_of_16_bits_is_rounded_in_every_order(backend):
     assert_same(
         backend.get(sw.merge(*(sw.sort(p, key=key) for p in (x[:99], x[99:])), key=key)), expected
     )
+    assert backend.get(sw.argmin(x, key=key)) == items.astype("f2").argmin()
     places = np.searchsorted(expected.astype("f2"), items.astype("f2"))
     assert_same(backend.get(sw.searchsorted(backend.put(expected), x, key=key)), places)
 

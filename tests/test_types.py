@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import swath as sw
+from orders import not_emulated
 from samples import Pixel, assert_same, rng
 from swath._dtypes import promoted
 
@@ -118,6 +119,33 @@ def test_every_half_widens_and_rounds_exactly(backend, half):
         cases = np.concatenate([floats, middles, *near, np.float32([65519, 65520, 1e30, 1e-30])])
         rounded = backend.get(sw.transform(same, backend.put(cases), dtype=half))
         assert_same(rounded.astype("f4"), cases.astype(half).astype("f4"))
+
+
+@pytest.mark.parametrize("half", [np.float16, ml_dtypes.bfloat16])
+def test_lazy_halves_are_the_stored_ones(backend, half):
+    if half is not np.float16:
+        not_emulated(backend)
+    small = np.sort(rng().uniform(0, 0.03, 500)).astype(half)
+    ones = np.ones_like(small)
+    sums = (ones + small).astype("f4")
+    lazy = sw.map(sw.add, backend.put(ones), backend.put(small))
+    assert backend.get(sw.argmax(lazy)) == sums.argmax()
+    assert backend.get(sw.run_ids(lazy))[-1] == len(np.unique(sums)) - 1
+    assert_same(
+        backend.get(sw.searchsorted(backend.put(ones + small), lazy)), sums.searchsorted(sums)
+    )
+    assert_same(backend.get(sw.transform(lambda n: np.float32(n), lazy)), sums)
+
+
+@pytest.mark.parametrize("fields", [1, 200])
+def test_lazy_records_of_halves_are_the_stored_ones(backend, fields):
+    not_emulated(backend)
+    dtype = np.dtype([("n", "i4"), *((f"h{i}", "f2", 2) for i in range(fields))])
+    ones, small = np.ones(9, dtype), np.zeros(9, dtype)
+    small[dtype.names[-1]] = 2.0**-12
+    lazy = sw.map(sw.add, backend.put(ones), backend.put(small))
+    same = sw.zip(lazy, backend.put(ones))
+    assert backend.get(sw.count(same, lambda pair: pair[0][fields][1] == pair[1][fields][1])) == 9
 
 
 def test_a_double_rounds_to_float16_once(backend):

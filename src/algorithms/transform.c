@@ -30,6 +30,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
         recipe->family = &sw_idle_family;
         return SW_OK;
     }
+    copy->x->is_stored = copy->out->kind == SW_ITER_ARRAY && copy->out->type == copy->x->type;
     if (copy->moves) {
         sw_compose_move(call, e, copy->x, copy->out, recipe);
         return SW_OK;

@@ -183,13 +183,23 @@ const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, boo
     return name;
 }
 
+static void round_half(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                       const void *context) {
+    (void)unused, (void)context;
+    if (!place->type->has_halves) return;
+    encoding how = encoding_of(place->type);
+    const char *number = sw_in_variable(e, "value", place);
+    SW_EMIT(e, "    %s = %s(%s(%s));\n", number, how.widen, how.narrow, number);
+}
+
 const char *sw_as_stored(sw_emitter *e, const char *value, const sw_type *type) {
     if (!type->has_halves) return value;
-    const char *name, *load = sw_loader(e, type, 1), *store = sw_storer(e, type, 1, true);
-    if (sw_declare(e, "as_stored", type, NULL, 0, &name))
-        SW_EMIT(e,
-                "SW_FUNCTION %s %s(SW_IN(%s) value) {\n    uint8_t bytes[%" PRId64 "];\n"
-                "    %s(bytes, value);\n    return %s(bytes);\n}\n",
-                sw_c_type(e, type), name, sw_c_type(e, type), sw_max(type->size, 1), store, load);
+    const char *name, *c_type = sw_c_type(e, type);
+    sw_emit_file(e, "common/halves.h");
+    if (sw_declare(e, "as_stored", type, NULL, 0, &name)) {
+        SW_EMIT(e, "SW_FUNCTION %s %s(%s value) {\n", c_type, name, c_type);
+        sw_each_number_unordered(e, type, round_half, NULL);
+        SW_EMIT(e, "    return value;\n}\n");
+    }
     return SW_TEXT(e, "%s(%s)", name, value);
 }

@@ -68,13 +68,20 @@ static const char *bytes_of(sw_emitter *e, const sw_node *node, const char **sta
     return SW_TEXT(e, "item_bytes<%s>(run, j)", name);
 }
 
+/* The item of a map or a generator is the one that an array of its type would hold. */
+static const char *computed_item(sw_emitter *e, const sw_node *node,
+                                 const sw_expression *operands) {
+    const char *item = sw_applied(e, node->op, operands);
+    return node->is_stored ? item : sw_as_stored(e, item, node->type);
+}
+
 static const char *read_parts(sw_emitter *e, const sw_node *node, const char **staged) {
     int count = node->part_count;
     sw_expression *parts = sw_arena_take(e->arena, (size_t)count * sizeof *parts);
     if (!parts) return "";
     for (int i = 0; i < count; i++)
         parts[i] = (sw_expression){read_item(e, node->parts[i], staged), node->parts[i]->type};
-    if (node->kind == SW_ITER_MAP) return sw_applied(e, node->op, parts);
+    if (node->kind == SW_ITER_MAP) return computed_item(e, node, parts);
     const char *record = SW_TEXT(e, "sw_make(%s", sw_c_type(e, node->type));
     for (int i = 0; i < count; i++) record = SW_TEXT(e, "%s, %s", record, parts[i].text);
     return SW_TEXT(e, "%s)", record);
@@ -150,7 +157,7 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
         return SW_TEXT(e, "%s(w, %s)", read, taken_index(e, node, staged));
     }
     case SW_ITER_GENERATE:
-        return sw_applied(e, node->op, (sw_expression[]){advanced_state(e, node)});
+        return computed_item(e, node, (sw_expression[]){advanced_state(e, node)});
     default: return read_parts(e, node, staged);
     }
 }

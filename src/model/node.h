@@ -39,6 +39,7 @@ struct sw_node {
      */
     const sw_type *type;
     bool is_unused; /* Nothing needs this input's items. */
+    bool is_stored; /* They go straight into an array of their type, which rounds them. */
     sw_node **parts, *source;
     int part_count;
     sw_bound_op *op; /* A generator's is its read or its write. */
