@@ -108,6 +108,21 @@ def test_c_programs(source, shown, tmp_path):
     assert ("text", output_of(program)) == shown
 
 
+def anchors_of(path):
+    headings = re.findall(r"^#+ (.+)", FENCE.sub("", path.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_resolve(page):
+    path = ROOT / page
+    for link in re.findall(r"\]\((?!https:)(\S+?)\)", FENCE.sub("", path.read_text())):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        assert target.exists(), link
+        assert not anchor or anchor in anchors_of(target), link
+
+
 def test_the_chart_shows_the_recorded_results():
     chart = runpy.run_path(ROOT / "bench/chart.py")
     assert chart["CHART"].read_text() == chart["draw"](chart["read_ratios"]()), "run bench/chart.py"
