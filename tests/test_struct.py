@@ -1,12 +1,25 @@
 """Record classes, and sw.Array."""
 
 import pickle
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import swath as sw
 from samples import Pixel, assert_same
+
+
+def test_a_class_may_name_its_base_for_type_checkers():
+    program = runpy.run_path(Path(__file__).parent / "package/typed.py")
+    assert program["Pixel"].dtype == Pixel.dtype
+
+    class Bare(sw.Struct):
+        a: int
+
+    with pytest.raises(TypeError, match="needs the decorator"):
+        Bare(1)
 
 
 def test_annotations_of_every_kind():

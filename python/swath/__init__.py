@@ -63,7 +63,7 @@ from ._sequences import (
     zip,
 )
 from ._sorting import argsort, merge, segmented_sort, sort, sort_by_key, top_k
-from ._struct import struct
+from ._struct import Struct, struct
 
 __all__ = [
     "Array",
@@ -71,6 +71,7 @@ __all__ = [
     "CacheInfo",
     "CompileError",
     "DeviceError",
+    "Struct",
     "__version__",
     "add",
     "arange",

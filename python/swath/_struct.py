@@ -13,7 +13,10 @@ from ._layouts import c_layout
 
 
 class Struct:
-    """One record on the host. Instances are immutable."""
+    """One record on the host. Instances are immutable.
+
+    `struct` makes the subclasses. A class that it decorates names this base only for type checkers.
+    """
 
     __slots__ = ("_value",)
     dtype: ClassVar[DType]
@@ -21,6 +24,8 @@ class Struct:
     _value: _core.View
 
     def __init__(self, /, *by_position: Any, **by_name: Any) -> None:
+        if not hasattr(type(self), "dtype"):
+            raise TypeError(f"{type(self).__name__} needs the decorator @sw.struct")
         names = self.dtype.names or ()
         lone = by_position[0] if len(by_position) == 1 and not by_name else None
         if isinstance(lone, Mapping) and set(lone) == set(names):
