@@ -162,6 +162,7 @@ def copy_seconds(size, device):
 
 
 def times_in_c(features, shape, count, device):
+    sw.synchronize()  # The pool then gives freed memory back.
     names = [feature.removeprefix("c.") for feature in features]
     command = [IN_C, device, shape, str(count), *names]
     printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout if names else b""
