@@ -27,7 +27,7 @@ typedef struct {
     int version;
 } functions;
 
-enum { OLDEST_VERSION = 12010, NEWEST_MAJOR = 13, MOST_OPTIONS = 10 };
+enum { OLDEST_VERSION = 12010, NEWEST_MAJOR = 13, MOST_OPTIONS = 11 };
 
 static functions nvrtc;
 static atomic_bool is_loaded;
@@ -110,7 +110,11 @@ sw_status sw_nvrtc_compile(int architecture, const char *source, sw_nvrtc_output
     options chosen;
     void *program;
     SW_TRY(choose_options(architecture, &chosen));
-    if (strlen(source) > LONG_SOURCE_BYTES) chosen.list[chosen.count++] = "--split-compile=4";
+    if (strlen(source) > LONG_SOURCE_BYTES) {
+        chosen.list[chosen.count++] = "--split-compile=4";
+        if (nvrtc.version >= 13000 && output == SW_CUBIN)
+            chosen.list[chosen.count++] = "-Xptxas=--split-compile=4";
+    }
     if (output == SW_LTOIR) chosen.list[chosen.count++] = "-dlto";
     if (nvrtc.nvrtcCreateProgram(&program, source, "swath", 0, NULL, NULL) != 0)
         return sw_fail_for_memory();
