@@ -104,6 +104,43 @@ static void an_allocator_may_refuse(void) {
     CHECK(is_done(&work) && book.allocations == 1 && book.releases == 1);
 }
 
+typedef struct {
+    int until_refusal, outstanding;
+} credit;
+
+static void *lend_for_a_while(void *context, size_t bytes, void *stream) {
+    (void)stream;
+    credit *left = context;
+    if (--left->until_refusal == 0) return NULL;
+    left->outstanding++;
+    return device_filled(0xFF, bytes);
+}
+
+static void count_back(void *context, void *data, void *stream) {
+    (void)data, (void)stream;
+    ((credit *)context)->outstanding--;
+}
+
+static void any_step_may_run_out_of_scratch(void) {
+    const int64_t offsets[] = {0, LONG};
+    const sw_segments whole =
+        sw_boundaries(sw_array(to_device(offsets, sizeof offsets), SW_INT64, 2));
+    job work = new_job(sw_scan, 3);
+    for (int refused = 1;; refused++) {
+        credit left = {refused, 0};
+        sw_queue own = queue;
+        own.allocator = &(sw_allocator){lend_for_a_while, count_back, &left};
+        sw_status status =
+            sw_segmented_scan(own, work.x, whole, work.out, sw_builtin(SW_ADD), NULL);
+        CHECK(left.outstanding == 0);
+        if (left.until_refusal > 0) {
+            CHECK(status == SW_OK && is_done(&work) && refused > 2);
+            return;
+        }
+        CHECK(status == SW_ERROR_MEMORY && is_untouched(&work));
+    }
+}
+
 /* A query reads no items, so a small allocation stands in for the input. */
 static void check_scratch_share(size_t record_bytes) {
     const size_t input_bytes = (size_t)1 << 30;
@@ -133,5 +170,6 @@ void test_scratch(void) {
     RUN(scan_in_the_callers_scratch);
     RUN(a_query_never_answers_zero);
     RUN(an_allocator_may_refuse);
+    RUN(any_step_may_run_out_of_scratch);
     RUN(scratch_is_under_a_hundredth_of_the_input);
 }
