@@ -20,7 +20,9 @@ class Mean:
 
 
 def main() -> None:
-    cluster = sys.argv[1] if sys.argv[1:] else LocalCluster(n_workers=2, dashboard_address=None)
+    cluster = (
+        sys.argv[1] if sys.argv[1:] else LocalCluster(n_workers=2, dashboard_address="127.0.0.1:0")
+    )
     with Client(cluster) as client:
         random = da.random.default_rng(0)
         sensors = random.integers(1000, size=16_000_000, chunks=1_000_000)

@@ -42,7 +42,7 @@ def client(tmp_path_factory):
         # A worker waits this long for data from one that has just ended. The default is 30 s.
         dask.config.set({"distributed.comm.timeouts.connect": "4s"}),
         LocalCluster(
-            host="127.0.0.1", dashboard_address=None, local_directory=folder, **settings
+            host="127.0.0.1", dashboard_address="127.0.0.1:0", local_directory=folder, **settings
         ) as c,
         Client(c, set_as_default=False) as client,
     ):
