@@ -620,6 +620,7 @@ SW_API const char *sw_config(void);
 typedef enum sw_option {
     SW_OPTION_THREADS,     /* The most CPU threads that a call uses; 0 means all. */
     SW_OPTION_CACHE_BYTES, /* The bound of the disk cache; 0 turns it off. */
+    SW_OPTION_POOL_BYTES,  /* The freed memory that each GPU keeps; 0 means an eighth of it. */
     SW_OPTION_SMALL_TILES, /* For tests: tiny tiles and launches, so small inputs cross them. */
     SW_OPTION_PORTABLE,    /* For tests: use no instruction that older GPUs lack. */
 } sw_option;

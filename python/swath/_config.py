@@ -7,7 +7,7 @@ from . import _core
 from ._devices import parse_options
 
 # In the order of sw_option.
-_OPTIONS = ("threads", "cache_bytes", "small_tiles", "portable")
+_OPTIONS = ("threads", "cache_bytes", "pool_bytes", "small_tiles", "portable")
 
 
 class CacheInfo(NamedTuple):

@@ -7,15 +7,16 @@
 
 #include <stdatomic.h>
 
-/* Freed memory stays in the pool up to this share of the GPU's memory. Mapping it anew takes
- * longer than a sort of as many bytes, and the driver takes it back if the process runs short. */
+/* By default, freed memory stays in the pool up to this share of the GPU's memory. Mapping it anew
+ * takes longer than a sort of as many bytes, and the driver takes it back if the process runs
+ * short. */
 enum { POOL_KEEPS_ONE_IN = 8 };
 
 typedef struct {
     atomic_bool is_open;
     void *context;
     void *_Atomic pool;
-    uint64_t most_kept;
+    uint64_t total_bytes;
     _Atomic uint64_t threshold; /* The pool's. */
     int architecture;
     sw_limits limits;
@@ -90,7 +91,7 @@ static sw_status open_gpu(int ordinal) {
         opened->context = context;
         opened->architecture = architecture;
         opened->limits = limits;
-        opened->most_kept = total / POOL_KEEPS_ONE_IN;
+        opened->total_bytes = total;
         opened->is_open = true;
     }
     sw_unlock();
@@ -189,11 +190,13 @@ static sw_status allocate(sw_session *session, size_t bytes, void **data) {
 /* The driver's threshold counts the memory in use too, so it has to follow that, in coarse steps.
  */
 static void renew_threshold(gpu *device) {
-    uint64_t used = 0, step = device->most_kept / 16;
+    uint64_t kept = (uint64_t)sw_option_value(SW_OPTION_POOL_BYTES);
+    if (!kept) kept = device->total_bytes / POOL_KEEPS_ONE_IN;
+    uint64_t used = 0, step = kept / 16 + 1;
     int mode = SW_RELAXED_CAPTURE;
     sw_cuda_swap_capture_mode(&mode);
     sw_driver.cuMemPoolGetAttribute(device->pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
-    uint64_t threshold = used / step * step + device->most_kept;
+    uint64_t threshold = used / step * step + kept;
     if (atomic_exchange(&device->threshold, threshold) != threshold)
         sw_driver.cuMemPoolSetAttribute(device->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
                                         &threshold);
