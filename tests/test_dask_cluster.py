@@ -1,6 +1,7 @@
 """swath.dask on worker processes of this machine."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,9 @@ import swath as sw
 import swath.dask as swd
 
 MEMORY_LIMIT = 400 << 20
+# Workers spill by the size of their data alone. Dask would pause one for good if its libraries
+# took most of the limit, so the test checks what the data adds.
+SPILLING = {"target": 0.3, "spill": False, "pause": False, "terminate": False}
 
 SCRIPT = """
 import sys, dask.array as da, numpy as np, swath as sw, swath.dask as swd
@@ -41,6 +45,7 @@ def client(tmp_path_factory):
     with (
         # A worker waits this long for data from one that has just ended. The default is 30 s.
         dask.config.set({"distributed.comm.timeouts.connect": "4s"}),
+        dask.config.set({f"distributed.worker.memory.{k}": v for k, v in SPILLING.items()}),
         LocalCluster(
             host="127.0.0.1", dashboard_address="127.0.0.1:0", local_directory=folder, **settings
         ) as c,
@@ -73,9 +78,17 @@ def test_operators_and_structs_of_a_main_module(client):
 
 
 def test_data_larger_than_all_the_workers_memory(client):
+    def peak_bytes():
+        return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+    def peaks_after_sorting(x):
+        assert client.compute(ends_if_consecutive(swd.sort(x))).result().item() == (0, x.size - 1)
+        return client.run(peak_bytes)
+
     x = permutation(2**27, 2**21)
     assert x.nbytes > 2 * MEMORY_LIMIT
-    assert client.compute(ends_if_consecutive(swd.sort(x))).result().item() == (0, x.size - 1)
+    before, after = peaks_after_sorting(permutation(2**10, 2**6)), peaks_after_sorting(x)
+    assert max(after[worker] - before[worker] for worker in after) < MEMORY_LIMIT
 
 
 def test_a_worker_ends_in_the_middle(client, tmp_path):
