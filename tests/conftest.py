@@ -28,8 +28,9 @@ def has_real_gpu():
 def pytest_configure(config):
     config.option.gpu = config.option.gpu or ("cuda" if has_real_gpu() else "emulator")
     os.environ.setdefault("SWATH_CACHE_DIR", str(BUILD / "kernel-cache"))
-    # JAX would take most of a GPU that all the workers share.
+    # All the workers share one GPU, of which JAX and their pools would take most.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    os.environ.setdefault("SWATH_POOL_BYTES", str(256 << 20))
     os.environ["JAX_NUM_CPU_DEVICES"] = "2"
     if config.option.gpu == "emulator":
         emulator = str(BUILD / "libswath_emulator.so")
@@ -96,7 +97,10 @@ class Backend:
 @pytest.fixture
 def gpu(request):
     assert sw.gpu_count() > 0, sw._core.config()
-    return Backend("cuda", request.config.option.gpu == "cuda")
+    is_real = request.config.option.gpu == "cuda"
+    yield Backend("cuda", is_real)
+    if is_real:
+        Driver().shrink_stacks()
 
 
 @pytest.fixture

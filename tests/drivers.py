@@ -11,14 +11,17 @@ import swath as sw
 
 NOT_READY = 600
 THREAD_LOCAL = 1
+STACK_LIMIT, USUAL_STACK_BYTES = 0, 1024
 STALL_MICROSECONDS = 700_000
 
 
 class Driver:
     """While it is entered, the first GPU is current. Leaving destroys its streams and graphs."""
 
-    def __enter__(self):
+    def __init__(self):
         self.library = ctypes.CDLL(os.environ.get("SWATH_CUDA_DRIVER", "libcuda.so.1"))
+
+    def __enter__(self):
         self.stack = contextlib.ExitStack()
         self.stack.enter_context(self.on(0))
         return self
@@ -45,6 +48,12 @@ class Driver:
             yield
         finally:
             self.call("cuCtxPopCurrent_v2", ...)
+
+    def shrink_stacks(self):
+        """Those of large records take gigabytes, which the driver would keep from other workers."""
+        with self.on(0):
+            if (self.call("cuCtxGetLimit", ..., STACK_LIMIT) or 0) > USUAL_STACK_BYTES:
+                self.call("cuCtxSetLimit", STACK_LIMIT, USUAL_STACK_BYTES)
 
     def stream(self, *, blocking=False):
         handle = self.call("cuStreamCreate", ..., int(not blocking))

@@ -22,6 +22,6 @@ def run_python(script, **variables):
     ended = subprocess.run(
         [sys.executable, "-c", text], env=environment, capture_output=True, text=True, timeout=300
     )
-    assert ended.stderr == ""
+    assert not ended.stderr, ended.stderr
     ended.check_returncode()
     return ended.stdout.splitlines()
