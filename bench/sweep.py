@@ -193,7 +193,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", help="cpu or cuda")
     parser.add_argument("patterns", nargs="*", default=["*"], help="such as 'sort*/record24'")
-    parser.add_argument("--most-bytes", type=float, default=5e9, help="of an input")
+    parser.add_argument(
+        "--most-bytes",
+        type=float,
+        default=1.1e9,
+        help="of an input; a case takes up to 14 times that",
+    )
     parser.add_argument("--counts", type=int, nargs="+", default=COUNTS)
     arguments = parser.parse_args()
     chosen = {
@@ -209,7 +214,9 @@ def main():
         rows.extend(measure(chosen, arguments.device, arguments.counts, arguments.most_bytes))
     finally:
         header = ("feature", "shape", "items", "ms", "copies")
-        csv.writer(sys.stdout).writerows([header, *sorted(rows, key=lambda row: -float(row[-1]))])
+        csv.writer(sys.stdout, lineterminator="\n").writerows(
+            [header, *sorted(rows, key=lambda row: -float(row[-1]))]
+        )
 
 
 if __name__ == "__main__":
