@@ -57,6 +57,22 @@ def test_ties_keep_their_order_within_segments(backend, small_tiles, distributio
         assert_same(backend.get(result), sorted_within(items, offsets, items["k"]))
 
 
+@pytest.mark.parametrize("dtype", ["u2", "u4", "u8"])
+@pytest.mark.parametrize("small", [False, True])
+def test_segments_that_shed_items_at_every_split(backend, option, small, dtype):
+    """The most that a GPU ever lists: each segment is just too long for one block, and each split
+    takes only a few keys off both of its ends."""
+    option("small_tiles", small)
+    bits = 8 * np.dtype(dtype).itemsize
+    middle, steps = 2**bits // 3, [2**k for k in range(bits - 2)]
+    segment = [middle] * (361 if small else 2401) + [middle + d * s for s in steps for d in (-1, 1)]
+    count = 40 if backend.is_emulated else 2000
+    keys = rng().permuted(np.tile(np.array(segment, dtype), (count, 1)), axis=1)
+    np.testing.assert_array_equal(
+        backend.get(sw.argsort(backend.put(keys), axis=1)), np.argsort(keys, kind="stable")
+    )
+
+
 @pytest.mark.parametrize("dtype", ["u4", "f8", "S12"])
 @pytest.mark.parametrize("kind", [8, 100, 2000, 8640, 9000, 100_000, "pareto", "mixed"])
 def test_full_size_tiles(backend, kind, dtype):

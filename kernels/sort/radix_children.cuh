@@ -101,8 +101,9 @@ SW_DEVICE void list_children(const int64_t *w, PlanStorage &shared, const Task &
 }
 
 // If the digits would do little to part the range, it is listed again with its true bounds.
-SW_DEVICE void plan_range(const int64_t *w, PlanStorage &shared, const Task &task,
-                          const Digits &digits, Bounds bounds, unsigned counted, bool ties_show) {
+SW_DEVICE void plan_range(const int64_t *w, Storage &shared, Bounds bounds, bool ties_show) {
+    const Task &task = shared.task;
+    const Digits digits = shared.digits();
     const sw_range &range = task.range;
     const scale_t &scale = digits.scale;
     const bool is_counted_out = SW_BARE && !ties_show && !digits.searches &&
@@ -116,22 +117,27 @@ SW_DEVICE void plan_range(const int64_t *w, PlanStorage &shared, const Task &tas
         return;
     }
     unsigned first_split = 0;
-    if (own_thread() == 0)
+    if (own_thread() == 0 && !is_short(range))
         first_split = swath::atomic_add(&state_of(w).levels[task.level].splits, range.tiles);
-    place_digits(w, shared, task, counted);
-    if (own_thread() == 0) {
-        task.listed->first_split = int(shared.first_split = first_split);
+    place_digits(w, shared.plan, task, own_thread() < DIGITS ? shared.counters[own_thread()] : 0);
+    if (own_thread() == 0 && is_short(range)) {
+        shared.go_on_to_tile(0);
+        shared.next.range.is_counted_out = is_counted_out;
+        // The split loads the words that counting has stored.
+        if (SW_DEEP) __threadfence(), swath::acquire_for_bulk_copies();
+    } else if (own_thread() == 0) {
+        task.listed->first_split = int(shared.plan.first_split = first_split);
         task.listed->is_counted_out = is_counted_out;
     }
     if (is_counted_out)
         __syncthreads();
     else
-        list_children(w, shared, task, digits, bounds);
-    const unsigned number =
-        unsigned(task.listed - scratch_at<sw_range>(SW_PLAN.ranges[task.level]));
+        list_children(w, shared.plan, task, digits, bounds);
+    if (is_short(range)) return;
+    const unsigned number = task.range_number(w);
 #pragma unroll 1
     for (int tile = own_thread(); tile < range.tiles; tile += THREADS)
-        scratch_at<unsigned>(SW_PLAN.splits)[shared.first_split + tile] = number;
+        scratch_at<unsigned>(SW_PLAN.splits)[shared.plan.first_split + tile] = number;
 }
 
 } // namespace partition

@@ -107,7 +107,7 @@ SW_DEVICE void count_and_plan(const int64_t *w, Storage &shared, Copier &copier)
     if (task.range.is_flat) return;
     Bounds bounds = shared.bounds.get();
     bool is_last = task.range.chunks == 1;
-    if (own_thread() == 0) task.chunk(w, task.number).ties_show = ties_show;
+    if (own_thread() == 0) task.chunk(w, task.number) = {task.range_number(w), ties_show};
     if (!is_last) {
         if (own_thread() == 0) {
             swath::atomic_min(&listed.least, bounds.least);
@@ -121,8 +121,7 @@ SW_DEVICE void count_and_plan(const int64_t *w, Storage &shared, Copier &copier)
         bounds = {word_t(listed.least), word_t(listed.greatest)};
         ties_show = listed.ties_show;
     }
-    plan_range(w, shared.plan, task, shared.digits(), bounds,
-               own_thread() < DIGITS ? shared.counters[own_thread()] : 0, ties_show);
+    plan_range(w, shared, bounds, ties_show);
 }
 
 SW_RESIDENT_KERNEL(partition_ranges, THREADS, SW_SPLIT_BLOCKS) {

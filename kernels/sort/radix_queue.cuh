@@ -4,6 +4,8 @@
 // on and on. A block takes a ticket and waits until its task is released, and whoever ends a
 // phase's last task releases the next phase. Only running blocks hold tickets, so they need not all
 // run at once.
+//
+// A short range is one task: the block that counts it goes on to split it.
 #pragma once
 #include "sort/radix_tile.cuh"
 #include "swath/block/atomics.cuh"
@@ -21,8 +23,10 @@ SW_DEVICE void add_piece(const int64_t *w, int64_t start, int64_t count, int wor
 
 SW_DEVICE sw_range range_of(int64_t start, int64_t count, word_t low, word_t high, int word,
                             int place) {
-    return {start, count, low, high, ~uint64_t(0), 0, word, place};
+    return {start, count, low, high, ~uint64_t(0), 0, int16_t(word), int8_t(place)};
 }
+
+SW_DEVICE bool is_short(const sw_range &range) { return range.tiles <= SW_SHORT_TILES; }
 
 // `level` is 0 or 1. The range has more than PIECE_ITEMS.
 SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
@@ -40,9 +44,12 @@ SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
     range.tile_items = int((position_t(range.count - 1) / tiles | 31) + 1);
     range.tiles = int(position_t(range.count - 1) / range.tile_items + 1);
     range.chunk_tiles = larger(int(SW_PLAN.chunk_size), int((range.tiles - 1) / most_chunks + 1));
+    if (is_short(range))
+        range.chunk_tiles = range.tiles;
+    else
+        range.first_tile = int(swath::atomic_add(&listed.tiles, range.tiles));
     range.chunks = int((range.tiles - 1U) / range.chunk_tiles + 1);
     range.first_chunk = int(swath::atomic_add(&listed.chunks, range.chunks));
-    range.first_tile = int(swath::atomic_add(&listed.tiles, range.tiles));
     const unsigned number = swath::atomic_add(&listed.ranges, 1);
     scratch_at<sw_range>(SW_PLAN.ranges[level])[number] = range;
     sw_chunk *chunks = scratch_at<sw_chunk>(SW_PLAN.chunks[level]) + range.first_chunk;

@@ -2,7 +2,8 @@
 //
 // Each tile of a range has a row in scratch, with a number for each digit. Counting leaves there
 // how many items with that digit the tile's chunk has so far. In a chunk's last row, that is then
-// replaced by where those items end, counted from the start of the range.
+// replaced by where those items end, counted from the start of the range. Short ranges can be too
+// many for that, so they use rows that belong to the block.
 #pragma once
 #include "sort/radix_digits.cuh"
 #include "swath/block/radix_rank.cuh"
@@ -35,6 +36,9 @@ struct Task {
     SW_DEVICE position_t *row_of(const int64_t *w, int tile) const {
         return scratch_at<position_t>(SW_PLAN.counts) + int64_t(range.first_tile + tile) * DIGITS;
     }
+    SW_DEVICE unsigned range_number(const int64_t *w) const {
+        return unsigned(listed - scratch_at<sw_range>(SW_PLAN.ranges[level]));
+    }
     SW_DEVICE sw_chunk &chunk(const int64_t *w, int which) const {
         return scratch_at<sw_chunk>(SW_PLAN.chunks[level])[range.first_chunk + which];
     }
@@ -47,9 +51,9 @@ struct Ticket {
     bool is_ahead; // It is for the task after the block's present one.
 
     // While the phase has tasks enough for all blocks, this hides the wait for the next.
-    SW_DEVICE void look_ahead(const int64_t *w, Task &next) {
+    SW_DEVICE void look_ahead(const int64_t *w, Task &next, bool may_take) {
         next.listed = nullptr;
-        if ((is_ahead = number + gridDim.x < phase.end_task)) take(w, next);
+        if ((is_ahead = may_take && number + gridDim.x < phase.end_task)) take(w, next);
     }
 
     // Follows once the block has done its task, if looking ahead has not found the next. The first
@@ -79,6 +83,8 @@ struct Ticket {
         task.listed = scratch_at<sw_range>(SW_PLAN.ranges[phase.level]) + listed;
         const sw_range range = task.range = *task.listed;
         task.number = int(own - (phase.is_splitting ? range.first_split : range.first_chunk));
+        if (is_short(range))
+            task.range.first_tile = int(SW_PLAN.own_rows + blockIdx.x * SW_SHORT_TILES);
         task.level = phase.level, task.is_splitting = phase.is_splitting;
         task.digits = digits_for(range);
         task.scale = scale_over(word_t(range.low), word_t(range.high), task.digits, false);
@@ -128,7 +134,17 @@ struct Storage {
     }
     // While the block's first load is in flight.
     SW_DEVICE void look_ahead(const int64_t *w) {
-        if (own_thread() == THREADS - 1) ticket.look_ahead(w, next);
+        if (own_thread() != THREADS - 1) return;
+        const bool may_stay = is_short(task.range) && !task.range.is_flat;
+        if (may_stay && task.is_splitting && task.number + 1 < task.range.tiles)
+            go_on_to_tile(task.number + 1);
+        else
+            ticket.look_ahead(w, next, !may_stay || task.is_splitting);
+    }
+    // Makes splitting that tile of a short range the next task. One thread calls it.
+    SW_DEVICE void go_on_to_tile(int tile) {
+        next = task;
+        next.number = tile, next.is_splitting = true;
     }
 };
 

@@ -20,14 +20,15 @@ typedef struct {
     int64_t start, count;
     uint64_t low, high;       /* No word lies outside these, unless `is_sampled`. */
     uint64_t least, greatest; /* The words that counting has met. */
-    int32_t word, place;
-    int32_t chunks, counted_chunks;
-    int32_t first_chunk, first_tile, tiles, tile_items, chunk_tiles, first_split; /* On a GPU. */
+    int16_t word;
+    int8_t place;
     uint8_t is_sampled;     /* Its digits come from the sample. */
     uint8_t is_stale;       /* The items still carry the word before. */
     uint8_t ties_show;      /* Some of its items are not told by their words. */
     uint8_t is_counted_out; /* Its counts are all that its result needs. */
     uint8_t is_flat;        /* Its keys are all equal. */
+    int32_t chunks, counted_chunks;
+    int32_t first_chunk, first_tile, tiles, tile_items, chunk_tiles, first_split; /* On a GPU. */
 } sw_range;
 
 /* A range that one block can finish. */
@@ -39,7 +40,7 @@ typedef struct {
 } sw_piece;
 
 typedef struct {
-    uint32_t range, ties_show;
+    uint32_t range : 31, ties_show : 1;
 } sw_chunk;
 
 /* How many of each are listed for one level. */
@@ -62,6 +63,7 @@ typedef struct {
     int64_t state, ranges[2], chunks[2], counts, splits, pieces, sample, first_heads;
     int64_t chunk_size;  /* In a GPU's tiles, or the CPU's items. */
     int64_t first_tiles; /* Of the range that all items are. */
+    int64_t own_rows;    /* The first of the counts' rows that blocks keep for short ranges. */
     int64_t most_chunks; /* Of one range. */
     int64_t piece_items; /* Neighbours are joined up to this. */
     int64_t sample_count;

@@ -18,8 +18,8 @@ typedef struct {
     int64_t tile, piece;                 /* The items that each takes at a time. */
     int64_t split_blocks, finish_blocks; /* How many the device runs at once. */
     int split_bytes, finish_bytes, finish_threads;
-    int64_t levels; /* The most splits by one word of a key. */
-    bool has_byte_keys;
+    int64_t strays; /* The most small pieces that one word's splits leave around a last range. */
+    int64_t distinct_keys; /* That there can be. */
 } sw_radix_shape;
 
 /* What was chosen when a program was written, and its planner must know. */

@@ -9,6 +9,7 @@ enum {
     MOST_SPLIT_ITEMS = 24, /* A thread's, each of which takes a register while it is ranked. */
     SAMPLES_A_DIGIT = 16,
     MOST_CHUNK_TILES = 8,
+    SHORT_TILES = 2,             /* The most in a range that one block both counts and splits. */
     LEAST_TILE_BYTES = 16 << 10, /* Its counts take a sixteenth of that. */
     SMALL_PARTS_BYTES = 1664,    /* Of a block's shared memory, beside its arrays. */
 };
@@ -28,6 +29,11 @@ static int64_t tolerable_crowd(int64_t count, int64_t piece, int64_t digits) {
     return sw_max(3, sw_min(piece * digits / count, digits / 8));
 }
 
+static int64_t partition_blocks(const sw_plan *plan, const sw_radix_plan *radix) {
+    const sw_radix_shape *shape = &plan->recipe->radix;
+    return sw_min(shape->split_blocks, sw_max(radix->first_tiles, plan->count / shape->piece));
+}
+
 static void plan_lists(sw_plan *plan, sw_radix_plan *radix, int64_t windows) {
     const sw_recipe *recipe = plan->recipe;
     const sw_radix_shape *shape = &recipe->radix;
@@ -41,23 +47,22 @@ static void plan_lists(sw_plan *plan, sw_radix_plan *radix, int64_t windows) {
         sw_min(sw_ceil_div(radix->first_tiles, shape->split_blocks), MOST_CHUNK_TILES);
     radix->most_chunks = sw_max(shape->split_blocks, count / (INT32_MAX / 2) + 1);
     radix->piece_items = sw_min(piece, sw_max(piece / 4, count / shape->finish_blocks));
-    /* A range has more items than a piece, and than all its tiles but one. */
-    int64_t ranges = count / piece, tiles = count / sw_min(piece, tile / 2);
-    if (!windows && shape->has_byte_keys) {
-        ranges = sw_min(ranges, 1 << 8);
-        tiles = sw_min(tiles, count / tile + ranges);
-    }
-    tiles = sw_max(tiles, radix->first_tiles);
+    /* Of one level. A range has more items than a piece, and equal keys stay together. */
+    int64_t ranges = windows ? count / piece : sw_min(count / piece, shape->distinct_keys);
+    int64_t chunks = sw_max(radix->first_tiles, count / tile + ranges);
+    int64_t long_ranges = sw_min(ranges, count / (SHORT_TILES * tile));
+    int64_t tiles = radix->own_rows = sw_max(radix->first_tiles, count / tile + long_ranges);
     for (int level = 0; level < 2; level++) {
         radix->ranges[level] = scratch_for(plan, ranges, sizeof(sw_range));
-        radix->chunks[level] = scratch_for(plan, tiles, sizeof(sw_chunk));
+        radix->chunks[level] = scratch_for(plan, chunks, sizeof(sw_chunk));
     }
     radix->splits = scratch_for(plan, tiles, sizeof(uint32_t));
-    radix->counts = scratch_for(plan, tiles * recipe->fan_in, (size_t)recipe->accumulator_bytes);
+    int64_t rows = tiles + SHORT_TILES * partition_blocks(plan, radix);
+    radix->counts = scratch_for(plan, rows * recipe->fan_in, (size_t)recipe->accumulator_bytes);
     /* Two neighbouring pieces exceed `piece_items` together, or a range begins or ends between. */
-    int64_t pieces =
-        count / radix->piece_items + radix->key_words * shape->levels * ranges + windows;
-    radix->pieces = scratch_for(plan, 2 * pieces, sizeof(sw_piece));
+    int64_t pieces = 2 * (count / radix->piece_items + windows) + recipe->fan_in + 1 +
+                     radix->key_words * shape->strays * ranges;
+    radix->pieces = scratch_for(plan, pieces, sizeof(sw_piece));
     radix->state = scratch_for(plan, 1, sizeof(sw_sort_state));
 }
 
@@ -69,11 +74,8 @@ static void finish(sw_plan *plan, int64_t most_pieces, int64_t windows) {
 }
 
 static void partition_and_finish(sw_plan *plan, const sw_radix_plan *radix) {
-    const sw_radix_shape *shape = &plan->recipe->radix;
-    sw_plan_launch_as(
-        plan, PARTITION,
-        sw_min(shape->split_blocks, sw_max(radix->first_tiles, plan->count / shape->piece)),
-        plan->recipe->threads, shape->split_bytes, &(sw_step){.groups = 1});
+    sw_plan_launch_as(plan, PARTITION, partition_blocks(plan, radix), plan->recipe->threads,
+                      plan->recipe->radix.split_bytes, &(sw_step){.groups = 1});
     finish(plan, 2 * plan->count / radix->piece_items, 1);
 }
 
@@ -186,15 +188,19 @@ void sw_shape_radix_blocks(const sw_sort_call *call, sw_emitter *e, bool is_bare
     recipe->family = &family;
     recipe->fan_in = of.digits;
     recipe->accumulator_bytes = sw_is_long_sort(&call->call) ? 8 : 4;
-    /* A level takes all but one of a digit's bits off a word, but for the sampled one. */
-    recipe->radix.levels = 8 * key_bytes / (fewest_bits - 1) + 2;
-    recipe->radix.has_byte_keys = key_bytes <= 1;
+    /* After the sampled one, a split takes all but one of a digit's bits off a word, and may leave
+     * a small piece on both sides of each range. One by fewer digits leaves fewer for each bit that
+     * it takes, since its digits are far fewer than its pieces; one more covers their rounding. */
+    recipe->radix.strays = 2 * sw_ceil_div(8 * key_bytes, digit_bits - 1) + 1;
+    int64_t telling_bytes = sw_min(key_bytes, call->job->columns[SW_KEY_COLUMN].type->size);
+    recipe->radix.distinct_keys = 1LL << 8 * sw_min(telling_bytes, 7);
     shape_split(&of, e, recipe);
     shape_finish(&of, e, recipe);
     recipe->shared_bytes = (int)sw_max(recipe->radix.split_bytes, recipe->radix.finish_bytes);
     SW_EMIT(e, "typedef uint%d_t position_t;\n", 8 * (int)recipe->accumulator_bytes);
     sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);
     sw_emit_define(e, "SW_FEWEST_DIGITS", 1 << fewest_bits);
+    sw_emit_define(e, "SW_SHORT_TILES", SHORT_TILES);
     sw_emit_define(e, "SW_MOST_SAMPLES", SAMPLES_A_DIGIT * of.digits);
     sw_emit_define(e, "SW_BATCH", of.is_small ? 2 : 4);
 }

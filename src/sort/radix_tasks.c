@@ -68,13 +68,18 @@ static void split(const sorter *sort, sw_range *range) {
 }
 
 static void plan_tasks(sw_plan *plan) {
-    bool has_segments = ((const sw_sort_call *)plan->call)->job->marks.kind;
+    const sw_sort_job *job = ((const sw_sort_call *)plan->call)->job;
+    bool has_segments = job->marks.kind;
     int64_t count = plan->count, chunk = plan->recipe->group_items;
     sw_radix_plan *radix = sw_plan_radix(plan, true);
     sw_sort_state state = {0};
     sorter sort = {plan, radix, .listed = &state.levels[0].ranges, .digits = plan->recipe->fan_in};
     sort.ranges = sw_plan_scratch(plan, count / (2 * chunk) * (int64_t)sizeof(sw_range));
-    sort.counts = sw_plan_scratch(plan, sw_min(count / chunk, MOST_CHUNKS) * sort.digits * 8);
+    /* The chunks' counts take at most a sixteenth of the items' bytes. */
+    int64_t row_bytes = sort.digits * (int64_t)sizeof *sort.counts;
+    int64_t rows = sw_min(count / sw_max(chunk, 16 * row_bytes / sw_item_bytes(job)), MOST_CHUNKS);
+    rows = sw_max(rows, count > chunk);
+    sort.counts = sw_plan_scratch(plan, rows * row_bytes);
     if (!plan->in_earnest || count == 0) return;
 
     int64_t tasks = count > 2 * chunk ? TASKS_A_THREAD * (int64_t)sw_pool_threads() : 1;
@@ -82,7 +87,7 @@ static void plan_tasks(sw_plan *plan) {
     radix->ranges[0] = (intptr_t)sort.ranges;
     radix->counts = (intptr_t)sort.counts;
     radix->chunk_size = chunk;
-    radix->most_chunks = sw_min(tasks, MOST_CHUNKS);
+    radix->most_chunks = sw_min(tasks, rows);
     radix->piece_items = sw_min(sw_max(2 * chunk, count / tasks), INT32_MAX);
     radix->window = sw_round_up(chunk / 8, 64);
     if (has_segments || count <= radix->piece_items)

@@ -37,18 +37,35 @@ static void scratch_that_fails_leaves_the_input_whole(void) {
     CHECK(device_is_filled(memory + scratch.size, 0xFF, GUARD_BYTES));
 }
 
+typedef enum { WHOLE, ROWS, SEGMENTS } parts;
+
 /* Only sizes are asked for, so the arrays need no memory. */
-static void scratch_is_one_copy_and_a_tenth(void) {
-    for (int64_t count = 1 << 17; count <= 1LL << 31; count <<= 2) {
+static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, int last_power) {
+    for (int64_t count = 1 << 17; count <= 1LL << last_power; count <<= 2) {
         sw_scratch scratch = {0};
         sw_queue own = queue;
         own.scratch = &scratch;
-        sw_iter x = sw_array((void *)(1ULL << 50), SW_INT64, count);
+        const int64_t size = (int64_t)sw_size_of(type), shape[] = {4, count / 4};
+        const int64_t strides[] = {shape[1] * size, size};
+        sw_iter x = sw_array((void *)(1ULL << 50), type, count), none = {0};
         x.flags = SW_ON_QUEUE;
-        CHECK_OK(sw_sort(own, x, x, NULL));
-        const size_t copy = (size_t)count * sizeof(int64_t);
-        CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + (64 << 10));
+        if (sorted == ROWS) x.ndim = 2, x.shape = shape, x.strides = strides;
+        const sw_segments one = sw_boundaries(sw_counting(SW_INT64, 0, count, 2));
+        const sw_order order = {.key = key};
+        CHECK_OK(sorted == SEGMENTS ? sw_segmented_sort(own, x, none, one, x, none, &order)
+                                    : sw_sort_axis(own, x, sorted == ROWS, x, &order));
+        const size_t copy = (size_t)(count * size);
+        CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + (1 << 20));
     }
+}
+
+static void scratch_is_one_copy_and_a_tenth(void) {
+    const sw_op negated = sw_c_op("In negated(In x) { return -x; }");
+    check_scratch(SW_UINT8, &negated, WHOLE, 33);
+    check_scratch(SW_INT16, &negated, WHOLE, 33);
+    check_scratch(SW_INT64, NULL, WHOLE, 33);
+    check_scratch(SW_INT16, NULL, ROWS, 31);
+    check_scratch(SW_INT32, &negated, SEGMENTS, 31);
 }
 
 static void a_comparator_within_segments_adds_only_their_numbers(void) {
