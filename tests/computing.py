@@ -25,10 +25,6 @@ class Pair:
     second: np.int64
 
 
-def greener(p, q):
-    return p if p.g > q.g else q
-
-
 def add_pairs(p, q):
     return Pair(p.first + q.first, p.second + q.second)
 

@@ -5,8 +5,9 @@ import pytest
 
 import swath as sw
 import swath.compute as sc
-from computing import Pair, Pixel, add_pairs, arrays, greener, numbers, run
+from computing import Pair, Pixel, add_pairs, arrays, numbers, run
 from outputs import skip_emulator
+from samples import greener
 from swath.compute import OpKind, SortOrder
 
 PLUS = OpKind.PLUS

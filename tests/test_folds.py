@@ -71,6 +71,16 @@ def test_scan_at_every_edge(backend, init, exclusive, reverse):
         assert_same(backend.get(result), expected[flip])
 
 
+@pytest.mark.parametrize("init", [False, True])
+def test_short_reduces_keep_their_order(backend, init):
+    """On a GPU their length picks the kernel's path, the blocks and each thread's share."""
+    maps = random_affine(30_000 if backend.is_emulated else 800_000)
+    expected, items = scan_affine(maps), backend.put(maps)
+    for length in {*range(2, 9), *np.geomspace(9, len(maps), 80).astype(int).tolist()}:
+        total = sw.reduce(sw.asarray(items)[init:length], compose, maps[0] if init else None)
+        assert backend.get(total) == expected[length - 1], length
+
+
 def test_folds_at_the_edges_of_full_size_tiles(backend):
     """Tiles are whole warps of an odd number of runs, so some of these lengths are their edges."""
     maps = random_affine(1 << (18 if backend.is_emulated else 24))
@@ -188,8 +198,9 @@ def test_no_identity_leaks_and_nan_propagates(backend):
         assert np.isnan(backend.get(sw.reduce(backend.put(values), sw.minimum)))
 
 
-def test_floats_repeat_bit_for_bit(backend, option):
-    values = rng().standard_normal(1 << (17 if backend.is_emulated else 22), "f4")
+@pytest.mark.parametrize("is_short", [False, True])
+def test_floats_repeat_bit_for_bit(backend, option, is_short):
+    values = rng().standard_normal(1 << (17 if backend.is_emulated else 22) - 3 * is_short, "f4")
     wide = np.zeros((len(values), 3), "f4")
     wide[:, 1] = values
     layouts = [

@@ -1,6 +1,7 @@
 // Each block folds a stretch of tiles, and the last one ends with the fold of them all.
 #include "cuda/fold_tiles.cuh"
 
+#if SW_REDUCES_UNSTAGED
 // With at most a run for each thread, staging would only add a wait. The grouping is a tile's.
 SW_DEVICE void reduce_unstaged(const int64_t *w, FoldShared &shared, int count) {
     const Combine op{w};
@@ -16,14 +17,15 @@ SW_DEVICE void reduce_unstaged(const int64_t *w, FoldShared &shared, int count) 
     total = swath::block_reduce(shared.warps, total, op, (count + SW_RUN - 1) / SW_RUN);
     if (threadIdx.x == 0) out_put(w, 0, SW_HAS_INIT ? op(init_of(w, 0), total) : total);
 }
+#endif
 
 SW_KERNEL(reduce_tiles, THREADS) {
     auto &shared = shared_as<FoldShared>();
-    if constexpr (sizeof(acc_t) <= 16) { // Larger ones are slow to compile twice.
-        const int64_t count = launch.step.count;
-        if (0 < count && count <= int64_t{THREADS} * SW_RUN && !launch.step.from)
-            return reduce_unstaged(launch.words, shared, int(count));
-    }
+#if SW_REDUCES_UNSTAGED
+    const int64_t count = launch.step.count;
+    if (0 < count && count <= int64_t{THREADS} * SW_RUN && !launch.step.from)
+        return reduce_unstaged(launch.words, shared, int(count));
+#endif
     const Combine op{launch.words};
     const unsigned share = launch.step.share, longer = launch.step.longer_shares;
     unsigned index = blockIdx.x * share + (blockIdx.x < longer ? blockIdx.x : longer);

@@ -29,7 +29,11 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     recipe->family = tiled ? kind->tiles : kind->tasks;
     sw_emit_folding(e, folding);
     sw_emit_input(e, "x", folding->x, accumulator, tiled);
-    if (tiled && !kind->is_scan) sw_emit_input(e, "x", folding->x, accumulator, false);
+    if (tiled && !kind->is_scan) {
+        bool is_small = accumulator->size <= 16; /* Larger ones are slow to compile twice. */
+        sw_emit_define(e, "SW_REDUCES_UNSTAGED", is_small);
+        if (is_small) sw_emit_input(e, "x", folding->x, accumulator, false);
+    }
     sw_emit_output(e, "out", folding->out, accumulator, tiled && kind->is_scan);
     return SW_OK;
 }

@@ -14,9 +14,9 @@ void sw_shape_tasks(const sw_call *call, sw_emitter *e, int64_t folded_bytes, sw
         recipe->threads = GPU_THREADS;
         recipe->fan_in = 8;
         recipe->launch_groups = 1 << 16;
-        chunk = !folded_bytes                                                      ? 1
-                : largest > SW_REGISTER_BYTES && folded_bytes <= SW_REGISTER_BYTES ? 2
-                                                                                   : 16;
+        /* A long chunk saves partial results, which matters little if items are much larger. */
+        bool has_larger_items = largest > SW_REGISTER_BYTES && folded_bytes <= SW_REGISTER_BYTES;
+        chunk = !folded_bytes ? 1 : has_larger_items ? 2 : 16;
     }
     if (call->small_tiles)
         chunk = sw_min(chunk, 75), recipe->fan_in = 3, recipe->launch_groups = 16;
