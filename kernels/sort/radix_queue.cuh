@@ -5,7 +5,7 @@
 // phase's last task releases the next phase. Only running blocks hold tickets, so they need not all
 // run at once.
 //
-// A short range is one task: the block that counts it goes on to split it.
+// A short range takes one ticket: the block that counts it goes on to split it.
 #pragma once
 #include "sort/radix_tile.cuh"
 #include "swath/block/atomics.cuh"

@@ -59,7 +59,8 @@ static void plan_lists(sw_plan *plan, sw_radix_plan *radix, int64_t windows) {
     radix->splits = scratch_for(plan, tiles, sizeof(uint32_t));
     int64_t rows = tiles + SHORT_TILES * partition_blocks(plan, radix);
     radix->counts = scratch_for(plan, rows * recipe->fan_in, (size_t)recipe->accumulator_bytes);
-    /* Two neighbouring pieces exceed `piece_items` together, or a range begins or ends between. */
+    /* Two neighbouring pieces exceed `piece_items` together, or a range begins or ends between. A
+     * window has a piece and one for its last segment. The sampled split's ranges add one each. */
     int64_t pieces = 2 * (count / radix->piece_items + windows) + recipe->fan_in + 1 +
                      radix->key_words * shape->strays * ranges;
     radix->pieces = scratch_for(plan, pieces, sizeof(sw_piece));

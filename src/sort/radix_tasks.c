@@ -75,7 +75,7 @@ static void plan_tasks(sw_plan *plan) {
     sw_sort_state state = {0};
     sorter sort = {plan, radix, .listed = &state.levels[0].ranges, .digits = plan->recipe->fan_in};
     sort.ranges = sw_plan_scratch(plan, count / (2 * chunk) * (int64_t)sizeof(sw_range));
-    /* The chunks' counts take at most a sixteenth of the items' bytes. */
+    /* The chunks' counts take one row, or at most a sixteenth of the items' bytes. */
     int64_t row_bytes = sort.digits * (int64_t)sizeof *sort.counts;
     int64_t rows = sw_min(count / sw_max(chunk, 16 * row_bytes / sw_item_bytes(job)), MOST_CHUNKS);
     rows = sw_max(rows, count > chunk);
