@@ -23,7 +23,7 @@ SW_DEVICE void add_piece(const int64_t *w, int64_t start, int64_t count, int wor
 
 SW_DEVICE sw_range range_of(int64_t start, int64_t count, word_t low, word_t high, int word,
                             int place) {
-    return {start, count, low, high, ~uint64_t(0), 0, int16_t(word), int8_t(place)};
+    return {start, count, low, high, ~uint64_t(0), 0, int16_t(word), uint8_t(place)};
 }
 
 SW_DEVICE bool is_short(const sw_range &range) { return range.tiles <= SW_SHORT_TILES; }

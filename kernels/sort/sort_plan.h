@@ -21,7 +21,7 @@ typedef struct {
     uint64_t low, high;       /* No word lies outside these, unless `is_sampled`. */
     uint64_t least, greatest; /* The words that counting has met. */
     int16_t word;
-    int8_t place;
+    uint8_t place;
     uint8_t is_sampled;     /* Its digits come from the sample. */
     uint8_t is_stale;       /* The items still carry the word before. */
     uint8_t ties_show;      /* Some of its items are not told by their words. */
