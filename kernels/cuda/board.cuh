@@ -34,9 +34,9 @@ template <class T> struct Board {
         return got.first >> 32 == tag && got.second >> 32 == tag;
     }
 
-    SW_DEVICE void await(unsigned slot, T &value) const {
+    SW_DEVICE void await(unsigned slot, T &value, bool pauses = true) const {
         unsigned words[2 * PAIRS];
-        for (int turn = 0;; swath::let_others_run(turn++)) {
+        for (int turn = 0;; swath::let_others_run(turn++, pauses)) {
             bool whole = true;
 #pragma unroll
             for (int p = 0; p < PAIRS; p++) whole &= read(slot, p, words);

@@ -49,7 +49,8 @@ template <class T, class Op> class LaunchScan {
 
 // Thread 0 holds its block's fold in `total`. True in the one thread that ends with the fold of all
 // blocks there. In a tree whose nodes are as wide as a block, each last child gathers its elders,
-// so most launches need one level and most blocks wait for nothing.
+// so most launches need one level and most blocks wait for nothing. The launch ends with the last
+// block, so that one polls without a pause.
 template <class T, class Op>
 SW_DEVICE bool fold_all(LaunchShared<T, Op> &shared, const sw_step &step, T &total, Op op) {
     const Board<T> board(step);
@@ -64,7 +65,8 @@ SW_DEVICE bool fold_all(LaunchShared<T, Op> &shared, const sw_step &step, T &tot
         if (elders) {
             swath::Slot<T> elder;
             if (threadIdx.x < elders)
-                board.await(first_slot + node - elders + threadIdx.x, elder.value);
+                board.await(first_slot + node - elders + threadIdx.x, elder.value,
+                            !is_last_block());
             __syncthreads();
             elder.value = swath::block_reduce(shared.warps, elder.value, op, int(elders));
             if (threadIdx.x == 0) total = op(elder.value, total);

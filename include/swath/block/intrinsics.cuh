@@ -56,12 +56,12 @@ SW_DEVICE unsigned char *dynamic_shared() {
 }
 
 // Call in each turn of a loop that waits for another block. Polling without a pause would slow the
-// very stores that it waits for.
-SW_DEVICE void let_others_run([[maybe_unused]] int turn) {
+// very stores that it waits for, unless few threads poll.
+SW_DEVICE void let_others_run([[maybe_unused]] int turn, [[maybe_unused]] bool pauses = true) {
 #ifdef SW_EMULATOR
     sw_emulator_yield();
 #else
-    __nanosleep(turn < 2 ? 20 : 200);
+    if (pauses) __nanosleep(turn < 2 ? 20 : 200);
 #endif
 }
 
