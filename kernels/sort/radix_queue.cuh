@@ -28,6 +28,10 @@ SW_DEVICE sw_range range_of(int64_t start, int64_t count, word_t low, word_t hig
 
 SW_DEVICE bool is_short(const sw_range &range) { return range.tiles <= SW_SHORT_TILES; }
 
+SW_DEVICE bool uses_own_rows(const int64_t *w, const sw_range &range) {
+    return is_short(range) && SW_PLAN.own_rows;
+}
+
 // `level` is 0 or 1. The range has more than PIECE_ITEMS.
 SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
     if (range.low == range.high) {
@@ -44,9 +48,8 @@ SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
     range.tile_items = int((position_t(range.count - 1) / tiles | 31) + 1);
     range.tiles = int(position_t(range.count - 1) / range.tile_items + 1);
     range.chunk_tiles = larger(int(SW_PLAN.chunk_size), int((range.tiles - 1) / most_chunks + 1));
-    if (is_short(range))
-        range.chunk_tiles = range.tiles;
-    else
+    if (is_short(range)) range.chunk_tiles = range.tiles;
+    if (!uses_own_rows(w, range))
         range.first_tile = int(swath::atomic_add(&listed.tiles, range.tiles));
     range.chunks = int((range.tiles - 1U) / range.chunk_tiles + 1);
     range.first_chunk = int(swath::atomic_add(&listed.chunks, range.chunks));

@@ -2,8 +2,8 @@
 //
 // Each tile of a range has a row in scratch, with a number for each digit. Counting leaves there
 // how many items with that digit the tile's chunk has so far. In a chunk's last row, that is then
-// replaced by where those items end, counted from the start of the range. Short ranges can be too
-// many for that, so they use rows that belong to the block.
+// replaced by where those items end, counted from the start of the range. Where short ranges can be
+// too many for that, they use rows that belong to the block.
 #pragma once
 #include "sort/radix_digits.cuh"
 #include "swath/block/radix_rank.cuh"
@@ -83,7 +83,7 @@ struct Ticket {
         task.listed = scratch_at<sw_range>(SW_PLAN.ranges[phase.level]) + listed;
         const sw_range range = task.range = *task.listed;
         task.number = int(own - (phase.is_splitting ? range.first_split : range.first_chunk));
-        if (is_short(range))
+        if (uses_own_rows(w, range))
             task.range.first_tile = int(SW_PLAN.own_rows + blockIdx.x * SW_SHORT_TILES);
         task.level = phase.level, task.is_splitting = phase.is_splitting;
         task.digits = digits_for(range);

@@ -63,7 +63,7 @@ typedef struct {
     int64_t state, ranges[2], chunks[2], counts, splits, pieces, sample, first_heads;
     int64_t chunk_size;  /* In a GPU's tiles, or the CPU's items. */
     int64_t first_tiles; /* Of the range that all items are. */
-    int64_t own_rows;    /* The first of the counts' rows that blocks keep for short ranges. */
+    int64_t own_rows;    /* The first row of counts that blocks keep for short ranges, or 0. */
     int64_t most_chunks; /* Of one range. */
     int64_t piece_items; /* Neighbours are joined up to this. */
     int64_t sample_count;

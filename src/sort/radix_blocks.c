@@ -49,15 +49,16 @@ static void plan_lists(sw_plan *plan, sw_radix_plan *radix, int64_t windows) {
     radix->piece_items = sw_min(piece, sw_max(piece / 4, count / shape->finish_blocks));
     /* Of one level. A range has more items than a piece, and equal keys stay together. */
     int64_t ranges = windows ? count / piece : sw_min(count / piece, shape->distinct_keys);
-    int64_t chunks = sw_max(radix->first_tiles, count / tile + ranges);
+    int64_t tiles = sw_max(radix->first_tiles, count / tile + ranges);
     int64_t long_ranges = sw_min(ranges, count / (SHORT_TILES * tile));
-    int64_t tiles = radix->own_rows = sw_max(radix->first_tiles, count / tile + long_ranges);
+    int64_t long_tiles = sw_max(radix->first_tiles, count / tile + long_ranges);
     for (int level = 0; level < 2; level++) {
         radix->ranges[level] = scratch_for(plan, ranges, sizeof(sw_range));
-        radix->chunks[level] = scratch_for(plan, chunks, sizeof(sw_chunk));
+        radix->chunks[level] = scratch_for(plan, tiles, sizeof(sw_chunk));
     }
-    radix->splits = scratch_for(plan, tiles, sizeof(uint32_t));
-    int64_t rows = tiles + SHORT_TILES * partition_blocks(plan, radix);
+    radix->splits = scratch_for(plan, long_tiles, sizeof(uint32_t));
+    int64_t rows = sw_min(tiles, long_tiles + SHORT_TILES * partition_blocks(plan, radix));
+    radix->own_rows = rows < tiles ? long_tiles : 0;
     radix->counts = scratch_for(plan, rows * recipe->fan_in, (size_t)recipe->accumulator_bytes);
     /* Two neighbouring pieces exceed `piece_items` together, or a range begins or ends between. A
      * window has a piece and one for its last segment. The sampled split's ranges add one each. */

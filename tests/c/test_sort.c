@@ -40,7 +40,8 @@ static void scratch_that_fails_leaves_the_input_whole(void) {
 typedef enum { WHOLE, ROWS, SEGMENTS } parts;
 
 /* Only sizes are asked for, so the arrays need no memory. */
-static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, int last_power) {
+static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, int last_power,
+                          size_t slack) {
     for (int64_t count = 1 << 17; count <= 1LL << last_power; count <<= 2) {
         sw_scratch scratch = {0};
         sw_queue own = queue;
@@ -55,17 +56,17 @@ static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, i
         CHECK_OK(sorted == SEGMENTS ? sw_segmented_sort(own, x, none, one, x, none, &order)
                                     : sw_sort_axis(own, x, sorted == ROWS, x, &order));
         const size_t copy = (size_t)(count * size);
-        CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + (1 << 20));
+        CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + slack);
     }
 }
 
 static void scratch_is_one_copy_and_a_tenth(void) {
     const sw_op negated = sw_c_op("In negated(In x) { return -x; }");
-    check_scratch(SW_UINT8, &negated, WHOLE, 33);
-    check_scratch(SW_INT16, &negated, WHOLE, 33);
-    check_scratch(SW_INT64, NULL, WHOLE, 33);
-    check_scratch(SW_INT16, NULL, ROWS, 31);
-    check_scratch(SW_INT32, &negated, SEGMENTS, 31);
+    check_scratch(SW_UINT8, &negated, WHOLE, 33, 1 << 20);
+    check_scratch(SW_INT16, &negated, WHOLE, 33, 1 << 20);
+    check_scratch(SW_INT64, NULL, WHOLE, 33, 64 << 10);
+    check_scratch(SW_INT16, NULL, ROWS, 31, 1 << 20);
+    check_scratch(SW_INT32, &negated, SEGMENTS, 31, 1 << 20);
 }
 
 static void a_comparator_within_segments_adds_only_their_numbers(void) {
