@@ -73,6 +73,42 @@ def test_segments_that_shed_items_at_every_split(backend, option, small, dtype):
     )
 
 
+def spread_over_64_bits(x):
+    """Keys that take many levels to part, with ties among different items."""
+    return np.uint64(1) << np.uint64(x % 64) | np.uint64(x // 128)
+
+
+@pytest.mark.parametrize("key", [None, spread_over_64_bits], ids=["bare", "wide key"])
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+@pytest.mark.parametrize("small", [False, True])
+def test_narrow_items_that_a_gpu_sorts_in_batches(backend, option, small, dtype, key):
+    if not small or (dtype == "u2") != bool(key):
+        not_emulated(backend)
+    option("small_tiles", small)
+    count = 9001 if small else 20_000_000 if backend.is_gpu else 300_000
+    items = keys_of("few bits", count, dtype)
+    keys, x = key(items) if key else items, backend.put(items)
+    for kind in (count, count // 2 + 7, 361 if small else 4321, "mixed"):
+        offsets = boundaries(kind, count)
+        result = sw.segmented_sort(x, backend.put(offsets), key=key)
+        assert_same(backend.get(result), sorted_within(items, offsets, keys))
+    sw.sort(x, key=key, out=x)
+    assert_same(backend.get(x), items[stable_order(keys)])
+
+
+@pytest.mark.parametrize("small", [False, True])
+def test_less_keeps_ties_in_order_within_segments(backend, option, small):
+    if not small:
+        not_emulated(backend)
+    option("small_tiles", small)
+    for count in (100, 300, 700, 3001) if small else (20_000, 40_000, 1_000_000):
+        items = keys_of("uniform", count, "u1")
+        for kind in (1, 50, 189, count // 3, count, "pareto", "mixed"):
+            offsets, x = boundaries(kind, count), backend.put(items)
+            sw.segmented_sort(x, backend.put(offsets), less=lambda a, b: a // 8 < b // 8, out=x)
+            assert_same(backend.get(x), sorted_within(items, offsets, items // 8))
+
+
 @pytest.mark.parametrize("dtype", ["u4", "f8", "S12"])
 @pytest.mark.parametrize("kind", [8, 100, 2000, 8640, 9000, 100_000, "pareto", "mixed"])
 def test_full_size_tiles(backend, kind, dtype):

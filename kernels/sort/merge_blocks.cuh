@@ -3,6 +3,7 @@
 #include "sort/merge_cuts.h"
 #include "sort/sort_blocks.cuh"
 #include "swath/block/merge_sort.cuh"
+#include "swath/block/scan.cuh"
 
 // A tile leaves one thread's items unused, so that its second pair can start with a thread.
 constexpr int THREADS = SW_THREADS, ITEMS = SW_THREAD_ITEMS, TILE = SW_TILE;
@@ -13,6 +14,18 @@ using OwnPlaces = swath::Places<swath::BLOCKED, THREADS, ITEMS>;
 struct Packed {
     using Unit = swath::Unit<SW_PACKED_BYTES>;
     Unit units[SW_PACKED_BYTES / sizeof(Unit)];
+
+#if SW_MARKS
+    // A number that rises from one of a tile's segments to the next, in the last two bytes.
+    SW_DEVICE uint16_t segment() const {
+        uint16_t number;
+        memcpy(&number, reinterpret_cast<const char *>(this + 1) - sizeof number, sizeof number);
+        return number;
+    }
+    SW_DEVICE void set_segment(uint16_t number) {
+        memcpy(reinterpret_cast<char *>(this + 1) - sizeof number, &number, sizeof number);
+    }
+#endif
 };
 
 SW_DEVICE Packed packed(const item_t &item) {
@@ -31,9 +44,13 @@ SW_DEVICE item_t unpacked(const Packed &all) {
     return item;
 }
 
+// Items of different segments are never compared.
 struct GoesBefore {
     const int64_t *w;
     SW_DEVICE bool operator()(const Packed &a, const Packed &b) const {
+#if SW_MARKS
+        if (a.segment() != b.segment()) return a.segment() < b.segment();
+#endif
         return goes_before(w, unpacked(a), unpacked(b));
     }
 };
@@ -43,6 +60,8 @@ struct MergeStorage {
     swath::MergeSeams<THREADS> seams;
     int ends[SW_WAYS];       // Of each run's items in the tile.
     int64_t shifts[SW_WAYS]; // From there to where they lie.
+    stretch_t moving;
+    swath::WarpTotals<int, THREADS> heads;
 };
 
 SW_DEVICE int tile_count(const sw_step &step) {
@@ -55,8 +74,7 @@ SW_DEVICE void stage_tile(MergeStorage &shared, int count, Load load, Place plac
     const int thread = own_thread();
     Packed items[ITEMS];
 #pragma unroll
-    for (int k = 0; k < ITEMS; k++)
-        items[k] = packed(load(smaller(k * THREADS + thread, count - 1)));
+    for (int k = 0; k < ITEMS; k++) items[k] = load(smaller(k * THREADS + thread, count - 1));
 #pragma unroll
     for (int k = 0; k < ITEMS; k++)
         if (k * THREADS + thread < count) shared.items[place(k * THREADS + thread)] = items[k];
@@ -85,6 +103,25 @@ SW_DEVICE void store_tile(const int64_t *w, const MergeStorage &shared, int coun
         store_each([&](int i, const item_t &item) { set_item(to, i, item); });
 }
 
+#if SW_MARKS
+// Numbers the segments of this thread's `own` items, and notes the tile's heads. It is a barrier.
+SW_DEVICE void number_segments(const int64_t *w, MergeStorage &shared, Packed (&items)[ITEMS],
+                               int own, int count) {
+    const int64_t tile = int64_t(blockIdx.x) * TILE, first = tile + OwnPlaces::of(0);
+    const unsigned heads = own ? unsigned(heads_from(w, first) & bits_below(own)) : 0;
+    const swath::BlockScan scan(shared.heads, __popc(heads), swath::Plus());
+    const auto before = scan.before();
+    const int earlier = before.present ? before.value : 0, total = scan.total();
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++)
+        items[k].set_segment(uint16_t(earlier + __popc(heads << (31 - k))));
+    sw_run_heads &noted = *heads_of(w, tile);
+    if (total == 0 && own_thread() == 0) noted = {tile + count, tile};
+    if (heads && earlier == 0) noted.first = first + __ffs(int(heads)) - 1;
+    if (heads && earlier + __popc(heads) == total) noted.last = first + 31 - __clz(int(heads));
+}
+#endif
+
 #if SW_SORTS
 SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
     union Storage {
@@ -97,9 +134,12 @@ SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
     Packed items[ITEMS] = {};
     const int64_t first = int64_t(blockIdx.x) * TILE;
     stage_tile(
-        shared.merge, count, [&](int i) { return read_item(w, first + i); },
+        shared.merge, count, [&](int i) { return packed(read_item(w, first + i)); },
         [](int i) { return i; });
     swath::block_load<swath::BLOCKED, THREADS>(shared.merge.items, items, count);
+#if SW_MARKS
+    number_segments(w, shared.merge, items, own, count);
+#endif
     __syncthreads();
     swath::block_merge_sort(shared.sort, items, items, GoesBefore{w}, count);
     __syncthreads();
@@ -123,6 +163,8 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
             shared.ends[run] = through;
             shared.shifts[run] = (is_torn ? int64_t(blockIdx.x) * TILE : cut) - (through - own);
         }
+        if (SW_MARKS && lane_index() == 0)
+            shared.moving = moving_items(w, launch.step.count, blockIdx.x);
     }
     __syncthreads();
     int starts[SW_WAYS] = {};
@@ -134,10 +176,17 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
     const auto load = [&](int i) {
         int run = 0;
         for (int later = 1; later < SW_WAYS; later++) run += i >= starts[later];
-        return item_at(w, from, shared.shifts[run] + i);
+        const int64_t place = shared.shifts[run] + i;
+        Packed item = packed(item_at(w, from, place));
+#if SW_MARKS
+        item.set_segment((place >= shared.moving.start) + (place >= shared.moving.end));
+#endif
+        return item;
     };
     stage_tile(shared, count, load, [&](int i) { return i < half ? i : i + gap; });
 
+    // Most tiles of short segments lie in one run.
+    if (SW_MARKS && (half == 0 || half == count)) return store_tile(w, shared, count);
 #pragma unroll 1
     for (bool is_last = SW_WAYS == 2;; is_last = true) {
         Packed items[ITEMS] = {};

@@ -3,14 +3,14 @@
 #pragma once
 #include "sort/sort_items.h"
 #include "tasks/task.h"
+#if SW_MARKS
+#include "common/marks.h"
+#endif
 
 #define SW_PLAN (*(const sw_merge_plan *)(w + SW_PLAN_WORD))
 
-/* Whether `a` goes strictly before `b`. Items of different groups are never compared. */
+/* Whether `a` goes strictly before `b`. */
 SW_FUNCTION bool goes_before(const int64_t *w, SW_IN(item_t) a, SW_IN(item_t) b) {
-#if SW_GROUPS
-    if (a.group.part[0] != b.group.part[0]) return a.group.part[0] < b.group.part[0];
-#endif
     return item_less(w, compared_item(w, a.key), compared_item(w, b.key));
 }
 
@@ -30,10 +30,38 @@ SW_FUNCTION int64_t tile_end(const int64_t *w, int64_t count, int64_t tile, int 
     return is_last ? run_start(w, count, tile, run + 1) : cuts_of(w, tile + 1)[run];
 }
 
-/* The items of just one group move when two runs merge. So with a flag for each span, a group that
- * has no true order leaves the others right. */
+SW_FUNCTION sw_run_heads *heads_of(const int64_t *w, int64_t place) {
+    return (sw_run_heads *)sw_memory(SW_PLAN.heads) + place / SW_TILE;
+}
+
+typedef struct {
+    int64_t start, end;
+} stretch_t;
+
+/* The items that may move as the tile's runs merge. Segments merge two runs at a time, and then
+ * those are the items of the one segment that lies in both. */
+SW_FUNCTION stretch_t moving_items(const int64_t *w, int64_t count, int64_t tile) {
+    stretch_t moving = {run_start(w, count, tile, 0), run_start(w, count, tile, SW_WAYS)};
+    if (!SW_MARKS) return moving;
+    const int64_t middle = run_start(w, count, tile, 1);
+    moving.start = heads_of(w, middle - 1)->last;
+    if (middle < moving.end) moving.end = heads_of(w, middle)->first;
+    return moving;
+}
+
+/* Gives the merged run its heads. It changes none that moving_items() reads in this pass. */
+SW_FUNCTION void join_heads(const int64_t *w, int64_t count, int64_t tile) {
+    const int64_t start = run_start(w, count, tile, 0), middle = run_start(w, count, tile, 1);
+    const int64_t end = run_start(w, count, tile, 2);
+    if (middle == end) return;
+    if (heads_of(w, start)->first == middle) heads_of(w, start)->first = heads_of(w, middle)->first;
+    if (heads_of(w, middle)->first == end)
+        heads_of(w, end - 1)->last = heads_of(w, middle - 1)->last;
+}
+
+/* With a flag for each span, a segment that has no true order leaves the others right. */
 SW_FUNCTION uint32_t *torn_flag(const int64_t *w, int64_t tile) {
-    return (uint32_t *)sw_memory(SW_PLAN.is_torn) + (SW_GROUPS ? tile * SW_TILE / SW_PLAN.span : 0);
+    return (uint32_t *)sw_memory(SW_PLAN.is_torn) + (SW_MARKS ? tile * SW_TILE / SW_PLAN.span : 0);
 }
 
 /* With `left` items still to pass, look a share of them ahead in each run. The least item there has
@@ -44,7 +72,16 @@ SW_TASK(find_cuts) {
         cuts[run] = run_start(w, step->count, task, run);
         ends[run] = run_start(w, step->count, task, run + 1);
     }
-    for (int64_t left = task * SW_TILE - cuts[0], share; left > 0; left -= share) {
+    const stretch_t moving = moving_items(w, step->count, task);
+    const int64_t place = task * SW_TILE;
+    int64_t left = place - moving.start;
+    if (SW_MARKS) {
+        const bool is_past = place >= moving.end;
+        cuts[0] = is_past ? ends[0] : left < 0 ? place : moving.start;
+        if (is_past) cuts[1] = place, left = 0;
+        ends[1] = moving.end;
+    }
+    for (int64_t share; left > 0; left -= share) {
         share = (left + SW_WAYS - 1) / SW_WAYS;
         item_t ahead[SW_WAYS];
         for (int run = 0; run < SW_WAYS; run++)
@@ -58,7 +95,9 @@ SW_TASK(find_cuts) {
         for (int run = 0; run < SW_WAYS; run++) cuts[run] += run == chosen ? share : 0;
     }
     for (int run = 0; run < SW_WAYS; run++) cuts_of(w, task)[run] = cuts[run];
-    if (SW_GROUPS ? task * SW_TILE % SW_PLAN.span == 0 : task == 0) *torn_flag(w, task) = 0;
+    if (SW_MARKS ? place % SW_PLAN.span : task) return;
+    *torn_flag(w, task) = 0;
+    if (SW_MARKS) join_heads(w, step->count, task);
 }
 
 /* With no true order, a cut may lie behind the one before it. The tiles of its flag then only copy.

@@ -1,58 +1,105 @@
 /* The merge sort on the CPU. A task is a tile. */
+#define SW_ROOM_ITEMS SW_TILE
 #include "sort/merge_cuts.h"
+#include "sort/sort_room.h"
 
 enum { FIRST_RUN = 4 };
 
-SW_FUNCTION void store_item(const int64_t *w, int place, int64_t i, item_t item) {
-    if (place == SW_PLACES)
-        write_item(w, i, item);
-    else
-        set_item(buffer_at(w, place, 0), i, item);
+/* The place's buffer. One with no keys stands for a merge's inputs, or for the outputs. */
+SW_FUNCTION buffer_t side_at(const int64_t *w, int place) {
+    return place == SW_INPUT || place == SW_PLACES ? (buffer_t){0} : buffer_at(w, place, 0);
 }
 
-/* Merges [left, middle) and [right, end) to the places from `next` on. */
-static void merge_two(const int64_t *w, int from, int64_t left, int64_t middle, int64_t right,
-                      int64_t end, int to, int64_t next) {
-    while (left < middle && right < end) {
-        const bool from_right = goes_before(w, item_at(w, from, right), item_at(w, from, left));
-        store_item(w, to, next++, item_at(w, from, left + (-(int64_t)from_right & (right - left))));
-        left += !from_right, right += from_right;
+SW_FUNCTION item_t load_item(const int64_t *w, buffer_t from, int64_t i) {
+    return SW_SORTS ? item_in(from, i) : item_at(w, SW_INPUT, i);
+}
+
+SW_FUNCTION void store_item(const int64_t *w, buffer_t to, int64_t i, item_t item) {
+    if (SW_SORTS && to.key)
+        set_item(to, i, item);
+    else
+        write_item(w, i, item);
+}
+
+/* Both return the place after the last that they store. */
+SW_FUNCTION int64_t copy_run(const int64_t *w, buffer_t from, stretch_t run, buffer_t to,
+                             int64_t next) {
+    while (run.start < run.end) store_item(w, to, next++, load_item(w, from, run.start++));
+    return next;
+}
+
+SW_FUNCTION int64_t merge_two(const int64_t *w, buffer_t from, stretch_t left, stretch_t right,
+                              buffer_t to, int64_t next) {
+    while (left.start < left.end && right.start < right.end) {
+        const bool from_right =
+            goes_before(w, load_item(w, from, right.start), load_item(w, from, left.start));
+        const int64_t taken = left.start + (-(int64_t)from_right & (right.start - left.start));
+        store_item(w, to, next++, load_item(w, from, taken));
+        left.start += !from_right, right.start += from_right;
     }
-    if (left == middle) left = right, middle = end;
-    while (left < middle) store_item(w, to, next++, item_at(w, from, left++));
+    return copy_run(w, from, left.start < left.end ? left : right, to, next);
+}
+
+SW_FUNCTION int64_t at_most(int64_t number, int64_t limit) {
+    return number < limit ? number : limit;
 }
 
 #if SW_SORTS
+/* Sorts the input's `count` items from `first` on, which a room can hold, into the plan's place. */
+SW_FUNCTION void sort_stretch(const int64_t *w, room_t rooms[2], int64_t first, int64_t count) {
+    buffer_t from = buffer_in(&rooms[0]), other = buffer_in(&rooms[1]);
+    for (int64_t i = 0; i < count; i++) {
+        const item_t item = read_item(w, first + i);
+        int64_t hole = i;
+        for (; hole % FIRST_RUN && goes_before(w, item, item_in(from, hole - 1)); hole--)
+            set_item(from, hole, item_in(from, hole - 1));
+        set_item(from, hole, item);
+    }
+    for (int64_t run = FIRST_RUN; run < count; run *= 2) {
+        for (int64_t left = 0; left < count; left += 2 * run) {
+            const int64_t middle = at_most(left + run, count);
+            merge_two(w, from, (stretch_t){left, middle},
+                      (stretch_t){middle, at_most(middle + run, count)}, other, left);
+        }
+        const buffer_t merged = other;
+        other = from, from = merged;
+    }
+    copy_run(w, from, (stretch_t){0, count}, side_at(w, (int)SW_PLAN.to), first);
+}
+
 SW_TASK(sort_tiles) {
     const int64_t first = task * SW_TILE, end = chunk_end(step, task, SW_TILE);
-    const int last_place = SW_PLAN.to == SW_PLACES ? SW_HOME : (int)SW_PLAN.to;
-    int place = last_place;
-    for (int64_t run = FIRST_RUN; run < end - first; run *= 2) place = place_after(place);
-    const buffer_t runs = buffer_at(w, place, 0);
-    for (int64_t i = first; i < end; i++) {
-        const item_t item = read_item(w, i);
-        int64_t hole = i;
-        for (; (hole - first) % FIRST_RUN && goes_before(w, item, item_in(runs, hole - 1)); hole--)
-            set_item(runs, hole, item_in(runs, hole - 1));
-        set_item(runs, hole, item);
-    }
-    for (int64_t run = FIRST_RUN; run < end - first; run *= 2, place = place_after(place))
-        for (int64_t left = first; left < end; left += 2 * run) {
-            const int64_t middle = left + run < end ? left + run : end;
-            merge_two(w, place, left, middle, middle, middle + run < end ? middle + run : end,
-                      place_after(place), left);
+    room_t rooms[2];
+    int64_t start = first;
+#if SW_MARKS
+    int64_t first_head = end;
+    for (int64_t base = first; base < end; base += 64)
+        for (uint64_t heads = heads_from(w, base) & bits_below(end - base); heads;
+             heads &= heads - 1) {
+            const int64_t head = base + __builtin_ctzll(heads);
+            sort_stretch(w, rooms, start, head - start);
+            start = head, first_head = at_most(head, first_head);
         }
-    if (SW_PLAN.to == SW_PLACES && !is_delivered(place))
-        merge_two(w, place, first, end, end, end, SW_PLACES, first);
+    *heads_of(w, first) = (sw_run_heads){first_head, start};
+#endif
+    sort_stretch(w, rooms, start, end - start);
 }
 #endif
 
 SW_TASK(merge_tiles) {
-    const int64_t first = task * SW_TILE, end = chunk_end(step, task, SW_TILE);
-    const int64_t *cuts = cuts_of(w, task);
-    if (*torn_flag(w, task))
-        merge_two(w, (int)SW_PLAN.from, first, end, end, end, (int)SW_PLAN.to, first);
-    else
-        merge_two(w, (int)SW_PLAN.from, cuts[0], tile_end(w, step->count, task, 0), cuts[1],
-                  tile_end(w, step->count, task, 1), (int)SW_PLAN.to, first);
+    const buffer_t from = side_at(w, (int)SW_PLAN.from), to = side_at(w, (int)SW_PLAN.to);
+    const stretch_t tile = {task * SW_TILE, chunk_end(step, task, SW_TILE)};
+    if (*torn_flag(w, task)) {
+        copy_run(w, from, tile, to, tile.start);
+        return;
+    }
+    /* Of the tile's items, those that do not move are its first and its last. */
+    const stretch_t moving = moving_items(w, step->count, task);
+    const int64_t *cuts = cuts_of(w, task), left_end = tile_end(w, step->count, task, 0);
+    const int64_t right_end = at_most(tile_end(w, step->count, task, 1), moving.end);
+    const int64_t start =
+        copy_run(w, from, (stretch_t){tile.start, at_most(tile.end, moving.start)}, to, tile.start);
+    const int64_t end = merge_two(w, from, (stretch_t){cuts[0] + start - tile.start, left_end},
+                                  (stretch_t){cuts[1], right_end}, to, start);
+    copy_run(w, from, (stretch_t){end, tile.end}, to, end);
 }

@@ -5,13 +5,22 @@
 #include "sort/radix_windows.cuh"
 #endif
 
-// For segments it is launched twice, and the step's `first` says which time this is.
+// The step's groups are windows. For segments it is launched twice, and the step's `first` says
+// which time this is. Each later batch has a launch too, with a thread for each of its windows.
 SW_KERNEL(begin_sort, SW_SPLIT_THREADS) {
     const int64_t *w = launch.words;
     const sw_step &step = launch.step;
+    const int64_t thread = int64_t(blockIdx.x) * SW_SPLIT_THREADS + own_thread();
+    if (SW_DEFERS && SW_PLAN.batch_start) {
+        if (thread < step.groups) resume(w, SW_PLAN.batch_start / SW_PLAN.window + thread);
+        return;
+    }
+    if (SW_DEFERS && SW_PLAN.batches > 1 && step.first == 0)
+        for (int64_t i = thread; i < step.groups; i += int64_t(gridDim.x) * SW_SPLIT_THREADS)
+            scratch_at<sw_deferred>(SW_PLAN.deferred)[i] = {};
     // The last block has the least else to do.
     const bool opens = blockIdx.x + 1 == gridDim.x && own_thread() == 0 && step.first == 0;
-    if (opens) open_queue(w, SW_MARKS ? unsigned(step.groups) : 0);
+    if (opens) open_queues(w, SW_MARKS ? unsigned(step.groups) : 0);
 #if SW_MARKS
     const int64_t window = int64_t(blockIdx.x) * (SW_SPLIT_THREADS / WARP_SIZE) + warp_index();
     if (window < step.groups) visit_window(w, step, window, step.first);
@@ -20,7 +29,7 @@ SW_KERNEL(begin_sort, SW_SPLIT_THREADS) {
         sw_range whole = range_of(0, step.count, 0, ~word_t(0), 0, SW_INPUT);
         whole.is_sampled = true;
         add_range(w, 0, whole);
-        release_counting(w, 0, 0);
+        if (!RELEASES_ITSELF) release_counting(w, 0, 0);
     }
     if (blockIdx.x + 1 < gridDim.x) sort_sample<SW_SPLIT_THREADS>(w, step.count);
 #endif

@@ -233,7 +233,7 @@ SW_DEVICE void finish_piece(const int64_t *w, Storage &shared, Copier &copier,
 #if SW_LEAVES_GAPS
     const int first = 64 * own_thread();
     const bool has_gaps =
-        __syncthreads_or(first < piece.count &&
+        __syncthreads_or(piece.has_segments && first < piece.count &&
                          ~inside_from(w, listed.start + first) & bits_below(piece.count - first));
 #endif
     const auto write = [&, start = listed.start](int i, const item_t &item) {

@@ -6,11 +6,19 @@
 // run at once.
 //
 // A short range takes one ticket: the block that counts it goes on to split it.
+//
+// Where the lists would be large beside the items, they are for one batch of windows at a time, and
+// ranges that start after it are deferred.
 #pragma once
 #include "sort/radix_tile.cuh"
 #include "swath/block/atomics.cuh"
 
 constexpr int PIECE_ITEMS = SW_PIECE_ITEMS, TILE = SW_TILE;
+static_assert(sizeof(sw_sort_state) % sizeof(swath::WordPair) == 0, "each phase must be aligned");
+static_assert(PIECE_ITEMS <= 1 << 14, "a deferred range's offset must fit its bits");
+
+// Whether the partition releases its first phase itself, since many threads list its ranges.
+constexpr bool RELEASES_ITSELF = SW_MARKS || SW_DEFERS;
 
 SW_DEVICE sw_sort_state &state_of(const int64_t *w) {
     return *scratch_at<sw_sort_state>(SW_PLAN.state);
@@ -32,6 +40,12 @@ SW_DEVICE bool uses_own_rows(const int64_t *w, const sw_range &range) {
     return is_short(range) && SW_PLAN.own_rows;
 }
 
+// Its bounds are lost, and counting finds them again.
+SW_DEVICE void defer(const int64_t *w, const sw_range &range) {
+    scratch_at<sw_deferred>(SW_PLAN.deferred)[range.start / SW_PLAN.window] = {
+        uint64_t(range.count), uint64_t(range.start % SW_PLAN.window), range.place, range.is_flat};
+}
+
 // `level` is 0 or 1. The range has more than PIECE_ITEMS.
 SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
     if (range.low == range.high) {
@@ -41,6 +55,7 @@ SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
         range.low = 0, range.high = SW_TOP_WORD;
         if (range.is_flat && is_delivered(range.place)) return;
     }
+    if (SW_DEFERS && range.start >= SW_PLAN.batch_end) return defer(w, range);
     sw_level &listed = state_of(w).levels[level];
     const unsigned most_chunks = unsigned(SW_PLAN.most_chunks);
     const unsigned tiles =
@@ -58,6 +73,16 @@ SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
     sw_chunk *chunks = scratch_at<sw_chunk>(SW_PLAN.chunks[level]) + range.first_chunk;
 #pragma unroll 1
     for (int k = 0; k < range.chunks; k++) chunks[k] = {number, 0};
+}
+
+// Lists the range that was deferred in the window, if there is one.
+SW_DEVICE void resume(const int64_t *w, int64_t window) {
+    const sw_deferred slot = scratch_at<sw_deferred>(SW_PLAN.deferred)[window];
+    if (slot.count == 0) return;
+    const int64_t start = window * SW_PLAN.window + int64_t(slot.offset);
+    add_range(
+        w, 0,
+        range_of(start, int64_t(slot.count), 0, slot.is_flat ? 0 : SW_TOP_WORD, 0, slot.place));
 }
 
 struct Phase {
@@ -111,12 +136,15 @@ SW_DEVICE void end_tasks(const int64_t *w, const Phase &phase, unsigned tasks) {
         release(w, {first, first + splits, phase.level, true, is_last});
 }
 
-// Afterwards ranges may be listed at level 0, and then its counting released. The caller sets
-// the first pieces itself.
-SW_DEVICE void open_queue(const int64_t *w, unsigned first_pieces) {
-    sw_sort_state &state = state_of(w);
-    state.tickets = state.done = 0;
-    state.pieces = first_pieces;
-    state.levels[0] = {};
-    *phase_words(w) = {};
+// Afterwards each batch's ranges may be listed at level 0, and then its counting released. The
+// caller sets the first pieces itself.
+SW_DEVICE void open_queues(const int64_t *w, unsigned first_pieces) {
+#pragma unroll 1
+    for (int batch = 0; batch < (SW_DEFERS ? SW_PLAN.batches : 1); batch++) {
+        sw_sort_state &state = (&state_of(w))[batch];
+        state.tickets = state.done = 0;
+        state.pieces = first_pieces;
+        state.levels[0] = {};
+        state.phase[0] = state.phase[1] = 0;
+    }
 }

@@ -56,12 +56,12 @@ struct Ticket {
         if ((is_ahead = may_take && number + gridDim.x < phase.end_task)) take(w, next);
     }
 
-    // Follows once the block has done its task, if looking ahead has not found the next. The first
-    // ticket's holder releases what a sort of segments has listed.
+    // Follows once the block has done its task, if looking ahead has not found the next. The pieces
+    // that were listed before the first ticket are finished by then.
     SW_DEVICE void find_next(const int64_t *w, Task &next) {
         if (!is_ahead) take(w, next);
         if (next.listed || phase.is_last) return;
-        if (SW_MARKS && number == 0) release_counting(w, 0, 0);
+        if (RELEASES_ITSELF && number == 0) state_of(w).pieces = 0, release_counting(w, 0, 0);
         if (unreported) end_tasks(w, phase, unreported);
         unreported = 0;
         phase = await_phase(w, number);

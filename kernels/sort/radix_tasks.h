@@ -1,6 +1,7 @@
 /* The radix sort on the CPU. All threads split a long range by its top digit, in the steps below.
  * One thread sorts a short one, by its top two digits from the lower, which leaves few ties. */
 #include "sort/radix_words.h"
+#include "sort/sort_room.h"
 #include "tasks/task.h"
 #if SW_MARKS
 #include "common/marks.h"
@@ -95,9 +96,10 @@ SW_FUNCTION bounds_t bounds_of(const int64_t *w, int place, int64_t first, int64
     return (bounds_t){least, greatest};
 }
 
-/* Sorts fewer than 2^32 items of a buffer where they are. It calls itself only for at most half of
- * them, so the stack stays short however long the keys. */
-SW_APART void sort_in_place(const int64_t *w, int place, int64_t first, int64_t count, int word) {
+/* Sorts fewer than 2^32 items of a buffer where they are, with a spare for as many. It calls itself
+ * only for at most half of them, so the stack stays short however long the keys. */
+SW_APART void sort_in_place(const int64_t *w, int place, int64_t first, int64_t count, int word,
+                            buffer_t spare) {
     while (count > FEW_ITEMS) {
         const buffer_t items = buffer_at(w, place, first);
         const bounds_t bounds = bounds_of(w, place, first, count);
@@ -115,8 +117,7 @@ SW_APART void sort_in_place(const int64_t *w, int place, int64_t first, int64_t 
         bits = width <= bits + 2 && width <= 2 * MOST_DIGIT_BITS && in_two ? width : bits;
         bits = bits < width ? bits : width;
         const int shift = width - bits;
-        sort_by_bits(w, items, buffer_at(w, place_after(place), first), count, bounds.least, shift,
-                     bits, in_two);
+        sort_by_bits(w, items, spare, count, bounds.least, shift, bits, in_two);
         if (shift == 0 && word + 1 == word_count(w)) return;
 
         int64_t longest_first = first, longest = 0;
@@ -128,7 +129,7 @@ SW_APART void sort_in_place(const int64_t *w, int place, int64_t first, int64_t 
             if (end - start > count / 2)
                 longest_first = first + start, longest = end - start;
             else
-                sort_in_place(w, place, first + start, end - start, word);
+                sort_in_place(w, place, first + start, end - start, word, spare);
         }
         first = longest_first, count = longest;
     }
@@ -145,38 +146,48 @@ SW_FUNCTION void deliver(const int64_t *w, int place, int64_t first, int64_t end
     for (int64_t i = first; i < end && !is_buffer(place); i++) write_item(w, i, read_item(w, i));
 }
 
-SW_APART void finish(const int64_t *w, int place, int64_t first, int64_t end, int word) {
+SW_APART void finish(const int64_t *w, int place, int64_t first, int64_t end, int word,
+                     buffer_t spare) {
     if (place == SW_INPUT) {
         place = SW_HOME;
         const buffer_t home = buffer_at(w, place, 0);
         for (int64_t i = first; i < end; i++) set_item(home, i, read_item(w, i));
     }
-    sort_in_place(w, place, first, end - first, word);
+    sort_in_place(w, place, first, end - first, word, spare);
     deliver(w, place, first, end);
 }
 
-/* Sorts the segments that start in a window, or the one that all items are, and lists the long. */
-SW_TASK(finish_windows) {
 #if SW_MARKS
-    const int64_t limit = chunk_end(step, task, SW_PLAN.window);
-    int64_t start = -1, base = task * SW_PLAN.window;
-    for (uint64_t heads = heads_from(w, base) | (task == 0);; heads &= heads - 1) {
+/* Sorts the segments that start in a window and are no longer than one. Returns the other. */
+SW_FUNCTION sw_range finish_short_segments(const int64_t *w, const sw_step *step, int64_t window) {
+    const int64_t limit = chunk_end(step, window, SW_ROOM_ITEMS);
+    int64_t start = -1, base = window * SW_ROOM_ITEMS;
+    room_t room;
+    for (uint64_t heads = heads_from(w, base) | (window == 0); start < limit; heads &= heads - 1) {
         while (!heads && (start >= 0 || base + 64 < limit) && base + 64 < step->count)
             heads = heads_from(w, base += 64);
         int64_t head = heads ? base + __builtin_ctzll(heads) : step->count;
         head = head < step->count ? head : step->count;
-        if (start >= 0 && head - start <= SW_PLAN.piece_items) {
-            if (!SW_LEAVES_GAPS || inside_from(w, start) & 1) finish(w, SW_INPUT, start, head, 0);
-        } else if (start >= 0) {
-            uint32_t *listed = &((sw_sort_state *)SW_PLAN.state)->levels[0].ranges;
-            ((sw_range *)SW_PLAN.ranges[0])[__atomic_fetch_add(listed, 1, __ATOMIC_RELAXED)] =
-                (sw_range){.start = start, .count = head - start, .place = SW_INPUT};
-        }
-        if ((start = head) >= limit) return;
+        if (start >= 0 && head - start > SW_ROOM_ITEMS)
+            return (sw_range){.start = start, .count = head - start, .place = SW_INPUT};
+        if (start >= 0 && (!SW_LEAVES_GAPS || inside_from(w, start) & 1))
+            finish(w, SW_INPUT, start, head, 0, buffer_in(&room));
+        start = head;
     }
-#else
-    finish(w, SW_INPUT, 0, step->count, 0);
+    return (sw_range){0};
+}
 #endif
+
+/* Each window has a range, which one thread sorts if it is short enough. For segments, an earlier
+ * launch finds these ranges, and the step's `first` says which launch this is. */
+SW_TASK(finish_windows) {
+    sw_range *range = (sw_range *)SW_PLAN.ranges[0] + task;
+#if SW_MARKS
+    if (step->first == 0) *range = finish_short_segments(w, step, task);
+#endif
+    if (step->first == 1 && range->count <= SW_PLAN.piece_items)
+        finish(w, SW_INPUT, range->start, range->start + range->count, 0,
+               buffer_at(w, SW_SPARE, range->start));
 }
 
 /* ---- The steps for the plan's range. A task is one of its chunks, or one digit. ---- */
@@ -236,6 +247,7 @@ SW_TASK(split_chunks) {
 SW_TASK(finish_digits) {
     const int64_t *ends = counts_of(w, SW_RANGE.chunks - 1);
     const int64_t first = task ? ends[task - 1] : SW_RANGE.start;
+    const int place = place_after(SW_RANGE.place);
     if (ends[task] - first <= SW_PLAN.piece_items)
-        finish(w, place_after(SW_RANGE.place), first, ends[task], SW_RANGE.word);
+        finish(w, place, first, ends[task], SW_RANGE.word, buffer_at(w, place_after(place), first));
 }

@@ -1,6 +1,7 @@
 /* Marking takes a thread for every few segments, so it does not mind how long they are. */
 #include "algorithms/marks.h"
 #include "algorithms/tasks.h"
+#include "base/numbers.h"
 
 typedef struct {
     sw_call call;
@@ -45,11 +46,14 @@ static sw_status find_inside(sw_queue queue, const sw_iter bitmaps[2]) {
     return sw_scan(queue, sw_map(&within_word, bitmaps, 2), bitmaps[1], across_words, NULL);
 }
 
-sw_status sw_mark_segments(sw_composite *composite, const sw_segment_list *list, sw_marks *marks) {
+sw_status sw_mark_segments(sw_composite *composite, const sw_segment_list *list,
+                           int64_t least_bytes, sw_marks *marks) {
     static const uint32_t zero = 0;
     /* Readers take three words at a time. Two int64 boundaries fit in four. */
-    int64_t words = list->items / 128 * 4 + 8;
-    sw_iter both = sw_temporary(composite, SW_UINT32, words + (list->ends ? words : 4));
+    int64_t words = list->items / 128 * 4 + 8, all_words = words + (list->ends ? words : 4);
+    sw_iter both =
+        sw_temporary(composite, SW_UINT32, sw_max(all_words, sw_ceil_div(least_bytes, 4)));
+    both.count = all_words;
     sw_iter bitmaps[] = {both, both};
     bitmaps[0].count = bitmaps[1].count = words;
     bitmaps[1].data = (uint32_t *)both.data + words;

@@ -10,7 +10,11 @@ typedef struct {
     int64_t words[2];
 } sw_marks;
 
-/* Steps that check the segments, which may not overlap, and mark them. */
-sw_status sw_mark_segments(sw_composite *composite, const sw_segment_list *list, sw_marks *marks);
+/* Steps that check the segments, which may not overlap, and mark them. The marks' first word is the
+ * address of a temporary of at least `least_bytes`, which the caller may reuse once it has read
+ * them.
+ */
+sw_status sw_mark_segments(sw_composite *composite, const sw_segment_list *list,
+                           int64_t least_bytes, sw_marks *marks);
 /* `word` is the first of the two words of the call that hold the marks' own. */
 void sw_emit_marks(sw_emitter *e, int kind, int word);

@@ -12,7 +12,7 @@ static sw_status scan_segments(sw_composite *composite, const void *arguments) {
     sw_sift sift = asked->sift;
     sw_segment_list list;
     SW_TRY(sw_list_segments(asked->segments, sift.values, &list));
-    SW_TRY(sw_mark_segments(composite, &list, &sift.marks));
+    SW_TRY(sw_mark_segments(composite, &list, 0, &sift.marks));
     SW_STEP(composite, sw_run_sift(composite->queue, &sift));
     return SW_OK;
 }

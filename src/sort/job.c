@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static const char *const stems[SW_COLUMNS] = {"key", "value", "group"};
+static const char *const stems[SW_COLUMNS] = {"key", "value"};
 
 int64_t sw_unit_of(const sw_type *type) { return sw_low_bit(type->size | 16); }
 int64_t sw_units_in(const sw_type *type) { return type->size / sw_unit_of(type); }
@@ -16,6 +16,11 @@ int64_t sw_item_bytes(const sw_sort_job *job) {
     for (int c = 0; c < SW_COLUMNS; c++)
         bytes += job->columns[c].type ? job->columns[c].type->size : 0;
     return bytes;
+}
+
+int64_t sw_column_bytes(const sw_sort_job *job, int column) {
+    /* No device has this much, and a few of them still add up without overflow. */
+    return sw_min(job->count, 1LL << 52) * job->columns[column].type->size;
 }
 
 int64_t sw_blocks_that_fit(const sw_limits *limits, int64_t threads, int64_t shared_bytes) {
@@ -64,6 +69,9 @@ sw_status sw_bind_job(sw_sort_call *call, sw_queue queue, const sw_sort_job *job
     if (plan) memset(plan, 0, plan_bytes);
     for (int c = 0; c < SW_COLUMNS; c++)
         SW_TRY(bind_column(binder, job, &job->columns[c], &call->columns[c]));
+    sw_buffer_word(&binder->key, (uint64_t)job->marks.kind);
+    call->mark_word = sw_next_word(binder);
+    sw_buffer_append(&binder->words, job->marks.words, sizeof job->marks.words);
     return sw_bind_order(binder, &job->order, &call->order);
 }
 
@@ -148,6 +156,7 @@ sw_status sw_emit_columns(sw_sort_call *call, sw_emitter *e) {
     SW_EMIT(e, "#define SW_EACH_COLUMN(X)%s\n", list);
     sw_emit_define(e, "SW_HOMES_ARE_OUTPUTS", homes_are_outputs);
     sw_emit_define(e, "SW_PLAN_WORD", call->plan_word);
+    sw_emit_marks(e, call->job->marks.kind, call->mark_word);
     return SW_OK;
 }
 
@@ -162,16 +171,11 @@ void *sw_plan_places(sw_plan *plan, bool needs_spare, bool needs_home) {
     for (int c = 0; c < SW_COLUMNS; c++) {
         const sw_bound_column *column = &call->columns[c];
         if (!column->in) continue;
-        /* No item leaves its group, so each place only ever gets the number that it has. */
-        if (c == SW_GROUP_COLUMN) {
-            for (int place = 0; place < SW_PLACES; place++)
-                places->address[place][c] = column->in->origin;
-            continue;
-        }
-        /* No device has this much, and a few of them still add up without overflow. */
-        int64_t bytes = sw_min(plan->count, 1LL << 52) * call->job->columns[c].type->size;
+        int64_t bytes = sw_column_bytes(call->job, c);
         places->address[SW_INPUT][c] = column->in->origin;
-        places->address[SW_SPARE][c] = (intptr_t)sw_plan_scratch(plan, needs_spare * bytes);
+        places->address[SW_SPARE][c] = c == SW_KEY_COLUMN && sw_spare_holds_marks(call->job)
+                                           ? call->job->marks.words[0]
+                                           : (intptr_t)sw_plan_scratch(plan, needs_spare * bytes);
         places->address[SW_HOME][c] = column->is_home
                                           ? column->out->origin
                                           : (intptr_t)sw_plan_scratch(plan, needs_home * bytes);

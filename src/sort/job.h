@@ -20,9 +20,9 @@ typedef struct {
     int64_t count;
     sw_column columns[SW_COLUMNS];
     sw_order order;
+    sw_marks marks;
 
     /* The radix sort's. */
-    sw_marks marks;
     bool leaves_gaps; /* Items in no segment are not written. */
     bool has_bit_range;
     int first_bit, end_bit;
@@ -34,6 +34,15 @@ typedef struct {
     const sw_iter *compared; /* If given, the keys are indices of what is compared. */
     int64_t first_count;     /* Of a merge's first input. */
 } sw_sort_job;
+
+/* A bitmap of segments would be an eighth of one-byte items. So it lies in the keys' spare buffer,
+ * and a sort reads all that it needs of it before writing there. */
+static inline bool sw_spare_holds_marks(const sw_sort_job *job) {
+    return job->marks.kind > SW_MARKS_ROWS;
+}
+
+/* Of one of the column's buffers. */
+int64_t sw_column_bytes(const sw_sort_job *job, int column);
 
 /* Whether the sort can move such columns together. `second` may be NULL. */
 bool sw_radix_carries(const sw_type *first, const sw_type *second, bool on_gpu);
@@ -56,7 +65,7 @@ typedef struct {
     const sw_sort_job *job;
     sw_bound_column columns[SW_COLUMNS];
     sw_bound_order order;
-    int plan_word;
+    int plan_word, mark_word;
 } sw_sort_call;
 
 /* The widest unit that moves items of the type, and how many of them one item is. */
@@ -71,7 +80,8 @@ static inline bool sw_has_much_shared_memory(const sw_limits *limits) {
     return limits->shared_per_multiprocessor >= 192 << 10;
 }
 
-/* Begins the call, binds columns and order, and keeps `plan_bytes` of the words for the planner. */
+/* Begins the call, binds columns, marks and order, and keeps `plan_bytes` of the words for the
+ * planner. */
 sw_status sw_bind_job(sw_sort_call *call, sw_queue queue, const sw_sort_job *job,
                       size_t plan_bytes);
 sw_status sw_check_order_repeatable(const sw_bound_order *order);

@@ -11,7 +11,7 @@ enum {
     MOST_GPU_UNITS = 16,
     ITEM_REGISTERS = 36, /* Of a GPU thread's 64. */
     MOST_THREAD_ITEMS = 23,
-    CPU_TILE_BYTES = 1 << 16,
+    CPU_TILE_BYTES = 1 << 15, /* A task keeps two on its stack. */
 };
 
 typedef struct {
@@ -52,13 +52,17 @@ static void plan_merge(sw_plan *plan) {
     plan_pass(plan, tiles);
 }
 
-/* The last pass reads the spare buffer, since it may write the other. */
+/* The last pass reads the spare buffer, since it may write the other. While that holds the marks,
+ * the tiles must be sorted into the other, which can take a pass that only copies. */
 static void plan_sort(sw_plan *plan) {
+    const sw_sort_job *job = ((const sw_sort_call *)plan->call)->job;
     int64_t tile = plan->recipe->group_items, tiles = sw_ceil_div(plan->count, tile), passes = 0;
     for (int64_t runs = tiles; runs > 1; runs = sw_ceil_div(runs, plan->recipe->fan_in)) passes++;
-    bool on_cpu = !plan->recipe->threads;
-    sw_merge_plan *merge = sw_plan_places(plan, on_cpu || passes > 0, on_cpu || passes > 1);
+    if (sw_spare_holds_marks(job)) passes += passes % 2;
+    sw_merge_plan *merge = sw_plan_places(plan, passes > 0, passes > 1);
     plan_cuts(plan, merge, tiles);
+    if (job->marks.kind)
+        merge->heads = (intptr_t)sw_plan_scratch(plan, tiles * (int64_t)sizeof(sw_run_heads));
     merge->span = tile;
     merge->to = passes == 0 ? SW_PLACES : passes % 2 ? SW_SPARE : SW_HOME;
     launch_tiles(plan, SORT_TILES, tiles);
@@ -83,7 +87,9 @@ static const sw_family families[2][2] = {
 
 static void shape_blocks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe) {
     const sw_limits *limits = call->call.limits;
-    int64_t bytes = sw_item_bytes(call->job), registers = sw_ceil_div(bytes, 4);
+    /* Within a tile, an item carries the number of its segment. */
+    int64_t bytes = sw_item_bytes(call->job) + (call->job->marks.kind ? 2 : 0);
+    int64_t registers = sw_ceil_div(bytes, 4);
     int64_t packed_bytes = bytes <= 2 ? bytes : 4 * registers;
     /* A sort's tiles are as long as may be, since that saves passes. */
     bool small = call->call.small_tiles, sorts = !call->columns[SW_KEY_COLUMN].more;
@@ -123,13 +129,11 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
             merge->compared ? "    const int64_t i = (int64_t)key.part[0];\n" : "", compared);
 
     recipe->family = &families[sorts][e->for_gpu];
-    /* Of four runs several groups could move, and one with no true order would spoil them all. */
-    bool has_groups = job->columns[SW_GROUP_COLUMN].type != NULL;
-    recipe->fan_in = sorts && e->for_gpu && !has_groups ? 4 : 2;
+    /* Of four runs several segments could move, and one with no true order would spoil them all. */
+    recipe->fan_in = sorts && e->for_gpu && !job->marks.kind ? 4 : 2;
     recipe->group_items = base->small_tiles ? 50 : CPU_TILE_BYTES / sw_item_bytes(job);
     if (e->for_gpu) shape_blocks(call, e, recipe);
     sw_emit_define(e, "SW_SORTS", sorts);
-    sw_emit_define(e, "SW_GROUPS", has_groups);
     sw_emit_define(e, "SW_WAYS", recipe->fan_in);
     sw_emit_define(e, "SW_TILE", recipe->group_items);
     return SW_OK;

@@ -68,7 +68,6 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     SW_TRY(sw_emit_columns(call, e));
     bool is_bare = emit_words(call, e);
     sw_emit_define(e, "SW_LEAVES_GAPS", call->job->leaves_gaps);
-    sw_emit_marks(e, call->job->marks.kind, sw_next_word(&base->binder) - 2);
     if (e->for_gpu)
         sw_shape_radix_blocks(call, e, is_bare, recipe);
     else
@@ -79,10 +78,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
 sw_status sw_run_radix(sw_queue queue, const sw_sort_job *job) {
     sw_sort_call call;
     sw_status status = sw_bind_job(&call, queue, job, sizeof(sw_radix_plan));
-    uint8_t kind[8] = {(uint8_t)job->marks.kind,    job->leaves_gaps,
-                       job->has_bit_range,          job->key_words > 1,
+    uint8_t kind[8] = {job->leaves_gaps, job->has_bit_range, job->key_words > 1,
                        sw_is_long_sort(&call.call), job->nans_go_by_sign};
     sw_buffer_append(&call.call.binder.key, kind, sizeof kind);
-    sw_buffer_append(&call.call.binder.words, job->marks.words, sizeof job->marks.words);
     return sw_call_end(&call.call, status == SW_OK ? sw_call_run(&call.call, compose) : status);
 }

@@ -11,8 +11,17 @@ enum {
     MOST_CHUNK_TILES = 8,
     SHORT_TILES = 2,             /* The most in a range that one block both counts and splits. */
     LEAST_TILE_BYTES = 16 << 10, /* Its counts take a sixteenth of that. */
+    WIDE_ITEM_BYTES = 4,         /* Beside these, all lists together are small. */
+    MOST_BATCHES = 64,
+    /* A window has its first head, a piece, and one for its last segment. */
+    WINDOW_BYTES = sizeof(int64_t) + 2 * sizeof(sw_piece),
+    FREE_LIST_BYTES = 768 << 10, /* Too few to be worth a batch's launches. */
     SMALL_PARTS_BYTES = 1664,    /* Of a block's shared memory, beside its arrays. */
 };
+
+static const sw_sort_job *job_of(const sw_plan *plan) {
+    return ((const sw_sort_call *)plan->call)->job;
+}
 
 static void launch(sw_plan *plan, int kernel, int64_t blocks, int64_t turn, int64_t groups) {
     sw_plan_launch(plan, kernel, blocks,
@@ -34,23 +43,44 @@ static int64_t partition_blocks(const sw_plan *plan, const sw_radix_plan *radix)
     return sw_min(shape->split_blocks, sw_max(radix->first_tiles, plan->count / shape->piece));
 }
 
-static void plan_lists(sw_plan *plan, sw_radix_plan *radix, int64_t windows) {
-    const sw_recipe *recipe = plan->recipe;
-    const sw_radix_shape *shape = &recipe->radix;
+static int64_t row_bytes(const sw_recipe *recipe) {
+    return recipe->fan_in * recipe->accumulator_bytes;
+}
+
+static bool may_defer(const sw_sort_job *job) { return sw_item_bytes(job) < WIDE_ITEM_BYTES; }
+
+static int64_t windows_in(const sw_radix_plan *radix, int64_t count) {
+    return sw_ceil_div(count, radix->window);
+}
+
+static void plan_tiles(const sw_plan *plan, sw_radix_plan *radix) {
+    const sw_radix_shape *shape = &plan->recipe->radix;
     int64_t count = plan->count, piece = shape->piece, tile = shape->tile;
     /* All blocks get as many tiles of the first range, unless those would be tiny. */
-    int64_t least_tile =
-        sw_min(tile, LEAST_TILE_BYTES / sw_item_bytes(((const sw_sort_call *)plan->call)->job));
+    int64_t least_tile = sw_min(tile, LEAST_TILE_BYTES / sw_item_bytes(job_of(plan)));
     radix->first_tiles = sw_min(sw_round_up(sw_ceil_div(count, tile), shape->split_blocks),
                                 sw_ceil_div(count, least_tile));
     radix->chunk_size =
         sw_min(sw_ceil_div(radix->first_tiles, shape->split_blocks), MOST_CHUNK_TILES);
     radix->most_chunks = sw_max(shape->split_blocks, count / (INT32_MAX / 2) + 1);
     radix->piece_items = sw_min(piece, sw_max(piece / 4, count / shape->finish_blocks));
+    /* A window leaves room in its piece for the end of its last segment. */
+    radix->window = piece / 16 * 15;
+}
+
+/* For the plan's number of batches. The ranges of one all end within it, but for the last. */
+static void plan_lists(sw_plan *plan, sw_radix_plan *radix) {
+    const sw_recipe *recipe = plan->recipe;
+    const sw_radix_shape *shape = &recipe->radix;
+    bool has_segments = job_of(plan)->marks.kind, defers = radix->batches > 1;
+    int64_t count = plan->count, tile = shape->tile, windows = windows_in(radix, count);
+    int64_t batch = defers ? sw_ceil_div(windows, radix->batches) * radix->window : count;
+    radix->batch_start = 0, radix->batch_end = sw_min(batch, count);
     /* Of one level. A range has more items than a piece, and equal keys stay together. */
-    int64_t ranges = windows ? count / piece : sw_min(count / piece, shape->distinct_keys);
+    int64_t ranges = batch / shape->piece + defers;
+    if (!has_segments) ranges = sw_min(ranges, shape->distinct_keys);
     int64_t tiles = sw_max(radix->first_tiles, count / tile + ranges);
-    int64_t long_ranges = sw_min(ranges, count / (SHORT_TILES * tile));
+    int64_t long_ranges = sw_min(ranges, batch / (SHORT_TILES * tile) + defers);
     int64_t long_tiles = sw_max(radix->first_tiles, count / tile + long_ranges);
     for (int level = 0; level < 2; level++) {
         radix->ranges[level] = scratch_for(plan, ranges, sizeof(sw_range));
@@ -59,13 +89,36 @@ static void plan_lists(sw_plan *plan, sw_radix_plan *radix, int64_t windows) {
     radix->splits = scratch_for(plan, long_tiles, sizeof(uint32_t));
     int64_t rows = sw_min(tiles, long_tiles + SHORT_TILES * partition_blocks(plan, radix));
     radix->own_rows = rows < tiles ? long_tiles : 0;
-    radix->counts = scratch_for(plan, rows * recipe->fan_in, (size_t)recipe->accumulator_bytes);
-    /* Two neighbouring pieces exceed `piece_items` together, or a range begins or ends between. A
-     * window has a piece and one for its last segment. The sampled split's ranges add one each. */
-    int64_t pieces = 2 * (count / radix->piece_items + windows) + recipe->fan_in + 1 +
-                     radix->key_words * shape->strays * ranges;
+    radix->counts = scratch_for(
+        plan, sw_max(rows * row_bytes(recipe), has_segments * windows * WINDOW_BYTES), 1);
+    /* Two neighbouring pieces exceed `piece_items` together, or a range begins or ends between. The
+     * sampled split's ranges add one each, and so may each digit of the splits that end past the
+     * batch. */
+    int64_t pieces = 2 * (batch / radix->piece_items) + recipe->fan_in + 1 +
+                     radix->key_words * shape->strays * (ranges + defers * recipe->fan_in);
     radix->pieces = scratch_for(plan, pieces, sizeof(sw_piece));
-    radix->state = scratch_for(plan, 1, sizeof(sw_sort_state));
+    radix->state = scratch_for(plan, radix->batches, sizeof(sw_sort_state));
+    radix->deferred = scratch_for(plan, defers * windows, sizeof(sw_deferred));
+}
+
+/* A tenth of the items' bytes. One range may have all the
+ * items, so no batch saves its counts, and where those are that large a hundredth more must do. */
+static int64_t allowed_list_bytes(const sw_plan *plan) {
+    int64_t hundredth = plan->count / 100 * sw_item_bytes(job_of(plan));
+    int64_t counts = plan->count / plan->recipe->radix.tile * row_bytes(plan->recipe);
+    return sw_max(10 * hundredth, counts + hundredth) + FREE_LIST_BYTES;
+}
+
+/* The fewest batches whose lists are allowed; or with small tiles, a few in any case. */
+static void plan_batches(sw_plan *plan, sw_radix_plan *radix) {
+    bool is_small = plan->call->small_tiles;
+    int64_t most = !may_defer(job_of(plan)) ? 1 : is_small ? 3 : MOST_BATCHES;
+    for (radix->batches = is_small ? most : 1; radix->batches < most; radix->batches++) {
+        sw_plan trial = *plan;
+        plan_lists(&trial, radix);
+        if ((int64_t)(trial.scratch_bytes - plan->scratch_bytes) <= allowed_list_bytes(plan)) break;
+    }
+    plan_lists(plan, radix);
 }
 
 static void finish(sw_plan *plan, int64_t most_pieces, int64_t windows) {
@@ -75,41 +128,53 @@ static void finish(sw_plan *plan, int64_t most_pieces, int64_t windows) {
                       &(sw_step){.count = plan->count, .groups = windows});
 }
 
-static void partition_and_finish(sw_plan *plan, const sw_radix_plan *radix) {
-    sw_plan_launch_as(plan, PARTITION, partition_blocks(plan, radix), plan->recipe->threads,
-                      plan->recipe->radix.split_bytes, &(sw_step){.groups = 1});
-    finish(plan, 2 * plan->count / radix->piece_items, 1);
-}
-
-static void sort_whole(sw_plan *plan, sw_radix_plan *radix) {
+static void begin_whole(sw_plan *plan, sw_radix_plan *radix) {
     const sw_recipe *recipe = plan->recipe;
-    plan_lists(plan, radix, 0);
     radix->crowd = tolerable_crowd(plan->count, recipe->radix.piece, recipe->fan_in);
     radix->sample_count = recipe->fan_in * SAMPLES_A_DIGIT / (radix->crowd > 6 ? 4 : 1);
     radix->sample = scratch_for(plan, radix->sample_count, sizeof(uint64_t));
-    launch(plan, BEGIN, sw_ceil_div(radix->sample_count * WARP / 2, recipe->threads) + 1, 0, 1);
-    partition_and_finish(plan, radix);
+    launch(plan, BEGIN, sw_ceil_div(radix->sample_count * WARP / 2, recipe->threads) + 1, 0,
+           windows_in(radix, plan->count));
 }
 
-/* A window leaves room in its piece for the end of its last segment. */
-static void sort_segments(sw_plan *plan, sw_radix_plan *radix) {
-    radix->window = plan->recipe->radix.piece / 16 * 15;
-    int64_t windows = sw_ceil_div(plan->count, radix->window);
-    plan_lists(plan, radix, windows);
-    radix->first_heads = scratch_for(plan, windows, sizeof(int64_t));
+/* The short segments are finished before any range is split. So their lists can lie where the
+ * counts will, as their marks lie in the spare buffer. Long rows leave no short segment. */
+static void begin_segments(sw_plan *plan, sw_radix_plan *radix) {
+    int64_t windows = windows_in(radix, plan->count), later_pieces = radix->pieces;
+    radix->first_heads = radix->counts;
+    radix->pieces = radix->counts + windows * (int64_t)sizeof(int64_t);
     for (int turn = 0; turn < 2; turn++)
         launch(plan, BEGIN, sw_ceil_div(windows * WARP, plan->recipe->threads), turn, windows);
-    partition_and_finish(plan, radix);
+    if (sw_spare_holds_marks(job_of(plan))) finish(plan, 2 * windows, 1);
+    radix->pieces = later_pieces;
+}
+
+static void sort_batches(sw_plan *plan, sw_radix_plan *radix) {
+    for (int64_t batch = radix->batch_end;;) {
+        sw_plan_launch_as(plan, PARTITION, partition_blocks(plan, radix), plan->recipe->threads,
+                          plan->recipe->radix.split_bytes, &(sw_step){.groups = 1});
+        finish(plan, 2 * plan->count / radix->piece_items, 1);
+        int64_t next = sw_min(batch, plan->count - radix->batch_end),
+                windows = windows_in(radix, next);
+        if (next == 0) return;
+        radix->batch_start = radix->batch_end;
+        radix->batch_end += next;
+        radix->state += sizeof(sw_sort_state);
+        launch(plan, BEGIN, sw_ceil_div(windows, plan->recipe->threads), 0, windows);
+    }
 }
 
 /* Items that fit one piece, and rows that do, need no lists. */
 static void plan_blocks(sw_plan *plan) {
-    const sw_marks *marks = &((const sw_sort_call *)plan->call)->job->marks;
+    const sw_marks *marks = &job_of(plan)->marks;
     int64_t piece = plan->recipe->radix.piece;
     int64_t longest = marks->kind == SW_MARKS_ROWS ? marks->words[0] : plan->count;
     sw_radix_plan *radix = sw_plan_radix(plan, longest > piece);
     if (longest > piece) {
-        (marks->kind ? sort_segments : sort_whole)(plan, radix);
+        plan_tiles(plan, radix);
+        plan_batches(plan, radix);
+        (marks->kind ? begin_segments : begin_whole)(plan, radix);
+        sort_batches(plan, radix);
     } else if (longest) {
         radix->window = piece / longest * longest;
         int64_t windows = sw_ceil_div(plan->count, radix->window);
@@ -203,6 +268,7 @@ void sw_shape_radix_blocks(const sw_sort_call *call, sw_emitter *e, bool is_bare
     sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);
     sw_emit_define(e, "SW_FEWEST_DIGITS", 1 << fewest_bits);
     sw_emit_define(e, "SW_SHORT_TILES", SHORT_TILES);
+    sw_emit_define(e, "SW_DEFERS", may_defer(call->job));
     sw_emit_define(e, "SW_MOST_SAMPLES", SAMPLES_A_DIGIT * of.digits);
     sw_emit_define(e, "SW_BATCH", of.is_small ? 2 : 4);
 }

@@ -11,14 +11,37 @@ typedef struct {
     sw_plan *plan;
     sw_radix_plan *radix;
     sw_range *ranges;
-    uint32_t *listed;
-    int64_t *counts, digits;
+    int64_t listed, *counts, digits;
 } sorter;
 
 /* False if the call was stopped, so that the step's results must not be read. */
-static bool launch(sw_plan *plan, int kernel, int64_t tasks) {
-    sw_plan_launch(plan, kernel, tasks, &(sw_step){.count = plan->count, .groups = tasks});
+static bool launch_turn(sw_plan *plan, int kernel, int64_t tasks, int turn) {
+    sw_plan_launch(plan, kernel, tasks,
+                   &(sw_step){.first = turn, .count = plan->count, .groups = tasks});
     return plan->status == SW_OK;
+}
+
+static bool launch(sw_plan *plan, int kernel, int64_t tasks) {
+    return launch_turn(plan, kernel, tasks, 0);
+}
+
+static int64_t window_items(const sw_recipe *recipe) {
+    return sw_round_up(recipe->group_items / 8, 64);
+}
+
+/* Leaves listed only the ranges that are too long for one thread. */
+static void finish_windows(sorter *sort, bool has_segments, int64_t windows) {
+    if (!has_segments)
+        sort->ranges[0] = (sw_range){.count = sort->plan->count, .place = SW_INPUT};
+    else if (!launch_turn(sort->plan, FINISH_WINDOWS, windows, 0))
+        return;
+    int64_t most = sort->radix->piece_items;
+    bool has_shorter = false;
+    for (int64_t i = 0; i < windows; i++)
+        has_shorter |= sort->ranges[i].count && sort->ranges[i].count <= most;
+    if (has_shorter) launch_turn(sort->plan, FINISH_WINDOWS, windows, 1);
+    for (int64_t i = 0; i < windows; i++)
+        if (sort->ranges[i].count > most) sort->ranges[sort->listed++] = sort->ranges[i];
 }
 
 /* Finds the range's bounds, in its first word that has more than one value. False if none has. */
@@ -37,7 +60,7 @@ static bool measure(const sorter *sort, sw_range *range) {
 }
 
 /* Turns the counts into places, and lists the digits that get too many items for one thread. */
-static void place_digits(const sorter *sort, const sw_range *range) {
+static void place_digits(sorter *sort, const sw_range *range) {
     int64_t place = range->start;
     for (int64_t digit = 0; digit < sort->digits; digit++) {
         int64_t start = place, *count = sort->counts + digit;
@@ -46,7 +69,7 @@ static void place_digits(const sorter *sort, const sw_range *range) {
             *count = place - *count;
         }
         if (place - start > sort->radix->piece_items)
-            sort->ranges[(*sort->listed)++] =
+            sort->ranges[sort->listed++] =
                 (sw_range){.start = start,
                            .count = place - start,
                            .word = range->word,
@@ -54,7 +77,7 @@ static void place_digits(const sorter *sort, const sw_range *range) {
     }
 }
 
-static void split(const sorter *sort, sw_range *range) {
+static void split(sorter *sort, sw_range *range) {
     range->chunks =
         (int32_t)sw_min(range->count / sort->radix->chunk_size, sort->radix->most_chunks);
     if (!measure(sort, range)) {
@@ -72,9 +95,10 @@ static void plan_tasks(sw_plan *plan) {
     bool has_segments = job->marks.kind;
     int64_t count = plan->count, chunk = plan->recipe->group_items;
     sw_radix_plan *radix = sw_plan_radix(plan, true);
-    sw_sort_state state = {0};
-    sorter sort = {plan, radix, .listed = &state.levels[0].ranges, .digits = plan->recipe->fan_in};
-    sort.ranges = sw_plan_scratch(plan, count / (2 * chunk) * (int64_t)sizeof(sw_range));
+    sorter sort = {plan, radix, .digits = plan->recipe->fan_in};
+    int64_t windows = has_segments ? sw_ceil_div(count, window_items(plan->recipe)) : 1;
+    sort.ranges =
+        sw_plan_scratch(plan, sw_max(windows, count / (2 * chunk)) * (int64_t)sizeof(sw_range));
     /* The chunks' counts take one row, or at most a sixteenth of the items' bytes. */
     int64_t row_bytes = sort.digits * (int64_t)sizeof *sort.counts;
     int64_t rows = sw_min(count / sw_max(chunk, 16 * row_bytes / sw_item_bytes(job)), MOST_CHUNKS);
@@ -83,19 +107,14 @@ static void plan_tasks(sw_plan *plan) {
     if (!plan->in_earnest || count == 0) return;
 
     int64_t tasks = count > 2 * chunk ? TASKS_A_THREAD * (int64_t)sw_pool_threads() : 1;
-    radix->state = (intptr_t)&state;
     radix->ranges[0] = (intptr_t)sort.ranges;
     radix->counts = (intptr_t)sort.counts;
     radix->chunk_size = chunk;
     radix->most_chunks = sw_min(tasks, rows);
     radix->piece_items = sw_min(sw_max(2 * chunk, count / tasks), INT32_MAX);
-    radix->window = sw_round_up(chunk / 8, 64);
-    if (has_segments || count <= radix->piece_items)
-        launch(plan, FINISH_WINDOWS, has_segments ? sw_ceil_div(count, radix->window) : 1);
-    else
-        sort.ranges[(*sort.listed)++] = (sw_range){.count = count, .place = SW_INPUT};
-    while (*sort.listed) {
-        radix->range = sort.ranges[--*sort.listed];
+    finish_windows(&sort, has_segments, windows);
+    while (sort.listed) {
+        radix->range = sort.ranges[--sort.listed];
         split(&sort, &radix->range);
     }
 }
@@ -111,4 +130,5 @@ void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *re
     recipe->group_items = call->call.small_tiles ? 100 : 1 << 15;
     recipe->fan_in = 1 << digit_bits;
     sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);
+    sw_emit_define(e, "SW_ROOM_ITEMS", window_items(recipe));
 }

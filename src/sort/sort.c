@@ -2,7 +2,6 @@
  * sort. What is too large to move in every pass goes as its index, and is gathered once at the end.
  */
 #include "algorithms/columns.h"
-#include "algorithms/sift.h"
 #include "base/numbers.h"
 #include "model/words.h"
 #include "sort/job.h"
@@ -41,21 +40,14 @@ static sw_status run_job(sw_queue queue, const sw_sort_job *job) {
 
 /* ---- Steps ---- */
 
-/* Each item's segment as a number that rises, where an item in no segment has one of its own. */
-static sw_status number_groups(sw_composite *composite, const sw_sort_job *job, sw_iter *groups) {
-    *groups = sw_temporary(composite, sw_index_type(job->count), job->count);
-    const sw_iter positions = sw_counting(SW_INT64, 0, 1, job->count);
-    const sw_sift runs = {.name = job->name,
-                          .values_name = "x",
-                          .out_name = "out",
-                          .rule = SW_BY_MARKS,
-                          .sink = SW_NUMBERS_RUNS,
-                          .ways = 1,
-                          .values = &positions,
-                          .out = groups,
-                          .marks = job->marks};
-    SW_STEP(composite, sw_run_sift(composite->queue, &runs));
-    return SW_OK;
+static sw_status mark_and_run(sw_composite *composite, const request *asked, sw_sort_job job) {
+    if (asked->segments) {
+        sw_segment_list list;
+        SW_TRY(sw_list_segments(asked->segments, asked->job.columns[SW_KEY_COLUMN].in, &list));
+        SW_TRY(
+            sw_mark_segments(composite, &list, sw_column_bytes(&job, SW_KEY_COLUMN), &job.marks));
+    }
+    return sw_end_step(composite, run_job(composite->queue, &job));
 }
 
 /* Makes the job's keys their words. The first is sorted where it is. */
@@ -137,7 +129,7 @@ static sw_status sort_through_indices(sw_composite *composite, const request *as
         SW_TRY(extract_words(composite, asked, &job, &first_words));
     }
     if (job.leaves_gaps) SW_TRY(sw_clear_indices(composite, order));
-    SW_STEP(composite, run_job(composite->queue, &job));
+    SW_TRY(mark_and_run(composite, asked, job));
     sw_gatherer *gather = job.leaves_gaps ? sw_gather_where_set : sw_gather;
     if (gathers_keys) SW_TRY(gather(composite, keys.in, order, keys.out));
     return gathers_values ? gather(composite, values.in, order, values.out) : SW_OK;
@@ -145,21 +137,8 @@ static sw_status sort_through_indices(sw_composite *composite, const request *as
 
 static sw_status sort_in_steps(sw_composite *composite, const void *arguments) {
     const request *asked = arguments;
-    sw_sort_job job = asked->job;
-    sw_iter groups;
-    if (asked->segments) {
-        sw_segment_list list;
-        SW_TRY(sw_list_segments(asked->segments, job.columns[SW_KEY_COLUMN].in, &list));
-        SW_TRY(sw_mark_segments(composite, &list, &job.marks));
-    }
-    if (job.marks.kind && merges(&job)) {
-        SW_TRY(number_groups(composite, &job, &groups));
-        job.columns[SW_GROUP_COLUMN] = (sw_column){groups.type, &groups, .in_name = "offsets"};
-    }
-    if (!carries(asked, job.columns[SW_VALUE_COLUMN].type))
-        return sort_through_indices(composite, asked, job);
-    SW_STEP(composite, run_job(composite->queue, &job));
-    return SW_OK;
+    bool moves_items = carries(asked, asked->job.columns[SW_VALUE_COLUMN].type);
+    return (moves_items ? mark_and_run : sort_through_indices)(composite, asked, asked->job);
 }
 
 /* ---- Requests ---- */
@@ -222,8 +201,7 @@ static sw_status run(sw_queue queue, request asked) {
     if (status != SW_OK) return refused(job->name, status);
     if (asked.row_length && asked.row_length < job->count)
         job->marks = (sw_marks){SW_MARKS_ROWS, {asked.row_length, job->count / asked.row_length}};
-    if (asked.segments || (job->marks.kind && merges(job)) ||
-        !carries(&asked, job->columns[SW_VALUE_COLUMN].type))
+    if (asked.segments || !carries(&asked, job->columns[SW_VALUE_COLUMN].type))
         return sw_run_composite(job->name, queue, sort_in_steps, &asked);
     return run_job(queue, job);
 }

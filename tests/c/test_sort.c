@@ -37,12 +37,11 @@ static void scratch_that_fails_leaves_the_input_whole(void) {
     CHECK(device_is_filled(memory + scratch.size, 0xFF, GUARD_BYTES));
 }
 
-typedef enum { WHOLE, ROWS, SEGMENTS } parts;
+typedef enum { WHOLE, ROWS, SEGMENTS, RANGES } parts;
 
 /* Only sizes are asked for, so the arrays need no memory. */
-static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, int last_power,
-                          size_t slack) {
-    for (int64_t count = 1 << 17; count <= 1LL << last_power; count <<= 2) {
+static void check_scratch(const sw_type *type, sw_order order, parts sorted, size_t slack) {
+    for (int64_t count = 1 << 17; count <= 1LL << 33; count <<= 1) {
         sw_scratch scratch = {0};
         sw_queue own = queue;
         own.scratch = &scratch;
@@ -51,9 +50,11 @@ static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, i
         sw_iter x = sw_array((void *)(1ULL << 50), type, count), none = {0};
         x.flags = SW_ON_QUEUE;
         if (sorted == ROWS) x.ndim = 2, x.shape = shape, x.strides = strides;
-        const sw_segments one = sw_boundaries(sw_counting(SW_INT64, 0, count, 2));
-        const sw_order order = {.key = key};
-        CHECK_OK(sorted == SEGMENTS ? sw_segmented_sort(own, x, none, one, x, none, &order)
+        const sw_segments one =
+            sorted == RANGES
+                ? sw_ranges(sw_counting(SW_INT64, 0, 1, 1), sw_counting(SW_INT64, count, 1, 1))
+                : sw_boundaries(sw_counting(SW_INT64, 0, count, 2));
+        CHECK_OK(sorted >= SEGMENTS ? sw_segmented_sort(own, x, none, one, x, none, &order)
                                     : sw_sort_axis(own, x, sorted == ROWS, x, &order));
         const size_t copy = (size_t)(count * size);
         CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + slack);
@@ -62,24 +63,16 @@ static void check_scratch(const sw_type *type, const sw_op *key, parts sorted, i
 
 static void scratch_is_one_copy_and_a_tenth(void) {
     const sw_op negated = sw_c_op("In negated(In x) { return -x; }");
-    check_scratch(SW_UINT8, &negated, WHOLE, 33, 1 << 20);
-    check_scratch(SW_INT16, &negated, WHOLE, 33, 1 << 20);
-    check_scratch(SW_INT64, NULL, WHOLE, 33, 64 << 10);
-    check_scratch(SW_INT16, NULL, ROWS, 31, 1 << 20);
-    check_scratch(SW_INT32, &negated, SEGMENTS, 31, 1 << 20);
-}
-
-static void a_comparator_within_segments_adds_only_their_numbers(void) {
-    const int64_t count = 1 << 20;
-    sw_scratch scratch = {0};
-    sw_queue own = queue;
-    own.scratch = &scratch;
-    sw_iter x = sw_array((void *)(1ULL << 50), SW_INT64, count), none = {0};
-    x.flags = SW_ON_QUEUE;
-    sw_op less = sw_c_op("bool less(int64_t a, int64_t b) { return a < b; }");
-    CHECK_OK(sw_segmented_sort(own, x, none, sw_boundaries(sw_counting(SW_INT64, 0, count, 2)), x,
-                               none, &(sw_order){.less = &less}));
-    CHECK(scratch.size < (size_t)count * (sizeof(int64_t) + sizeof(uint32_t) + 1));
+    const sw_op widened = sw_c_op("int64_t widened(In x) { return -(int64_t)x; }");
+    const sw_op less = sw_c_op("bool less(In a, In b) { return a < b; }");
+    check_scratch(SW_INT64, (sw_order){0}, WHOLE, 64 << 10);
+    check_scratch(SW_UINT8, (sw_order){.key = &negated}, WHOLE, 1 << 20);
+    check_scratch(SW_INT16, (sw_order){.key = &widened}, WHOLE, 1 << 20);
+    check_scratch(SW_UINT8, (sw_order){0}, ROWS, 1 << 20);
+    check_scratch(SW_INT16, (sw_order){0}, ROWS, 1 << 20);
+    check_scratch(SW_UINT8, (sw_order){.key = &widened}, RANGES, 1 << 20);
+    check_scratch(SW_INT32, (sw_order){.key = &widened}, SEGMENTS, 1 << 20);
+    check_scratch(SW_UINT8, (sw_order){.less = &less}, RANGES, 64 << 10);
 }
 
 static void a_partial_overlap_is_refused(void) {
@@ -133,7 +126,6 @@ static void values_follow_their_keys_within_segments(void) {
 void test_sort(void) {
     RUN(scratch_that_fails_leaves_the_input_whole);
     RUN(scratch_is_one_copy_and_a_tenth);
-    RUN(a_comparator_within_segments_adds_only_their_numbers);
     RUN(a_partial_overlap_is_refused);
     RUN(a_range_of_bits_ignores_the_others);
     RUN(values_follow_their_keys_within_segments);
