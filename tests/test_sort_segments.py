@@ -87,13 +87,15 @@ def test_narrow_items_that_a_gpu_sorts_in_batches(backend, option, small, dtype,
     option("small_tiles", small)
     count = 9001 if small else 20_000_000 if backend.is_gpu else 300_000
     items = keys_of("few bits", count, dtype)
-    keys, x = key(items) if key else items, backend.put(items)
+    x, by_key = backend.put(items), np.argsort(key(items) if key else items, kind="stable")
     for kind in (count, count // 2 + 7, 361 if small else 4321, "mixed"):
         offsets = boundaries(kind, count)
         result = sw.segmented_sort(x, backend.put(offsets), key=key)
-        assert_same(backend.get(result), sorted_within(items, offsets, keys))
+        groups = np.repeat(np.arange(len(offsets) - 1, dtype="u2"), np.diff(offsets))
+        order = by_key[np.argsort(groups[by_key], kind="stable")]
+        assert_same(backend.get(result), items[order])
     sw.sort(x, key=key, out=x)
-    assert_same(backend.get(x), items[stable_order(keys)])
+    assert_same(backend.get(x), items[by_key])
 
 
 @pytest.mark.parametrize("small", [False, True])

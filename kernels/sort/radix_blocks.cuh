@@ -12,7 +12,7 @@ SW_KERNEL(begin_sort, SW_SPLIT_THREADS) {
     const sw_step &step = launch.step;
     const int64_t thread = int64_t(blockIdx.x) * SW_SPLIT_THREADS + own_thread();
     if (SW_DEFERS && SW_PLAN.batch_start) {
-        if (thread < step.groups) resume(w, SW_PLAN.batch_start / SW_PLAN.window + thread);
+        if (thread < step.groups) resume(w, SW_PLAN.batch_start / WINDOW + thread);
         return;
     }
     if (SW_DEFERS && SW_PLAN.batches > 1 && step.first == 0)

@@ -254,7 +254,7 @@ SW_DEVICE void finish_piece(const int64_t *w, Storage &shared, Copier &copier,
     __syncthreads();
 }
 
-// The pieces are listed; or if the step has groups, they are that many windows.
+// The pieces are listed, or else they are the step's groups.
 SW_RESIDENT_KERNEL(finish_pieces, THREADS, SW_FINISH_BLOCKS) {
     const int64_t *w = launch.words;
     auto &shared = shared_memory<Storage, SW_FINISH_BYTES>();
@@ -264,8 +264,8 @@ SW_RESIDENT_KERNEL(finish_pieces, THREADS, SW_FINISH_BLOCKS) {
     for (unsigned number = blockIdx.x, turn = 0; number < pieces; number += gridDim.x, turn++) {
         if (turn % WARP_SIZE == 0) {
             const int64_t own = number + int64_t(own_thread()) * gridDim.x,
-                          start = own * SW_PLAN.window;
-            const int count = int(smaller(SW_PLAN.window, launch.step.count - start));
+                          start = own * SW_PLAN.row_items;
+            const int count = int(smaller(SW_PLAN.row_items, launch.step.count - start));
             if (warp_index() == 0 && own < pieces)
                 shared.pieces[lane_index()] = are_listed
                                                   ? scratch_at<sw_piece>(SW_PLAN.pieces)[own]

@@ -13,9 +13,9 @@
 #include "sort/radix_tile.cuh"
 #include "swath/block/atomics.cuh"
 
-constexpr int PIECE_ITEMS = SW_PIECE_ITEMS, TILE = SW_TILE;
+constexpr int PIECE_ITEMS = SW_PIECE_ITEMS, WINDOW = SW_WINDOW, TILE = SW_TILE;
 static_assert(sizeof(sw_sort_state) % sizeof(swath::WordPair) == 0, "each phase must be aligned");
-static_assert(PIECE_ITEMS <= 1 << 14, "a deferred range's offset must fit its bits");
+static_assert(WINDOW <= 1 << 14, "a deferred range's offset must fit its bits");
 
 // Whether the partition releases its first phase itself, since many threads list its ranges.
 constexpr bool RELEASES_ITSELF = SW_MARKS || SW_DEFERS;
@@ -42,8 +42,8 @@ SW_DEVICE bool uses_own_rows(const int64_t *w, const sw_range &range) {
 
 // Its bounds are lost, and counting finds them again.
 SW_DEVICE void defer(const int64_t *w, const sw_range &range) {
-    scratch_at<sw_deferred>(SW_PLAN.deferred)[range.start / SW_PLAN.window] = {
-        uint64_t(range.count), uint64_t(range.start % SW_PLAN.window), range.place, range.is_flat};
+    scratch_at<sw_deferred>(SW_PLAN.deferred)[range.start / WINDOW] = {
+        uint64_t(range.count), uint64_t(range.start % WINDOW), range.place, range.is_flat};
 }
 
 // `level` is 0 or 1. The range has more than PIECE_ITEMS.
@@ -79,7 +79,7 @@ SW_DEVICE void add_range(const int64_t *w, unsigned level, sw_range range) {
 SW_DEVICE void resume(const int64_t *w, int64_t window) {
     const sw_deferred slot = scratch_at<sw_deferred>(SW_PLAN.deferred)[window];
     if (slot.count == 0) return;
-    const int64_t start = window * SW_PLAN.window + int64_t(slot.offset);
+    const int64_t start = window * WINDOW + int64_t(slot.offset);
     add_range(
         w, 0,
         range_of(start, int64_t(slot.count), 0, slot.is_flat ? 0 : SW_TOP_WORD, 0, slot.place));

@@ -45,9 +45,9 @@ SW_DEVICE int64_t head_from_window(const int64_t *w, int64_t window, const sw_st
 SW_DEVICE void visit_window(const int64_t *w, const sw_step &step, int64_t window, bool lists) {
     int64_t &first_head = scratch_at<int64_t>(SW_PLAN.first_heads)[window];
     sw_piece &piece = scratch_at<sw_piece>(SW_PLAN.pieces)[window];
-    const int64_t limit = smaller((window + 1) * SW_PLAN.window, step.count);
+    const int64_t limit = smaller((window + 1) * WINDOW, step.count);
     if (!lists) {
-        const int64_t found = window ? find_head<false>(w, window * SW_PLAN.window, limit) : 0;
+        const int64_t found = window ? find_head<false>(w, window * WINDOW, limit) : 0;
         if (lane_index() == 0) first_head = found, piece = {};
         return;
     }

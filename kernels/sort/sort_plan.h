@@ -71,9 +71,9 @@ typedef struct {
     int64_t most_chunks; /* Of one range. */
     int64_t piece_items; /* Neighbours are joined up to this. */
     int64_t sample_count;
-    int64_t crowd;   /* Even digits will do if none gets this many times its share of the sample. */
-    int64_t window;  /* A piece has the segments that start in this many items. */
-    int64_t batches; /* Each has a state, and they follow each other in scratch. */
+    int64_t crowd; /* Even digits will do if none gets this many times its share of the sample. */
+    int64_t row_items;              /* Of a piece, if there are no lists and each has whole rows. */
+    int64_t batches;                /* Each has a state, and they follow each other in scratch. */
     int64_t batch_start, batch_end; /* The ranges that start here are split now. */
     sw_range range;                 /* That the CPU's threads work on. */
 } sw_radix_plan;

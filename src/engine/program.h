@@ -20,6 +20,8 @@ typedef struct {
     int split_bytes, finish_bytes, finish_threads;
     int64_t strays; /* The most small pieces that one word's splits leave around a last range. */
     int64_t distinct_keys; /* That there can be. */
+    int64_t window;        /* A piece has the segments that start in this many items. */
+    int64_t most_batches;
 } sw_radix_shape;
 
 /* What was chosen when a program was written, and its planner must know. */

@@ -14,3 +14,10 @@ void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *re
 
 /* sw_plan_places(), with what the job says besides. */
 sw_radix_plan *sw_plan_radix(sw_plan *plan, bool needs_buffers);
+
+/* What the shapes of a GPU's blocks and the planner of its launches share. */
+enum {
+    SW_RADIX_SAMPLES_A_DIGIT = 16,
+    SW_RADIX_SHORT_TILES = 2, /* The most in a range that one block both counts and splits. */
+};
+extern const sw_family sw_radix_blocks;

@@ -12,6 +12,7 @@ enum { LONG = 100003 };
 extern sw_queue queue;
 
 static inline bool on_gpu(void) { return queue.device != SW_CPU; }
+bool on_emulator(void);
 
 _Noreturn void fail(const char *file, int line, const char *expectation);
 

@@ -21,6 +21,8 @@ static bool choose_queue(const char *name) {
     return true;
 }
 
+bool on_emulator(void) { return on_gpu() && getenv("SWATH_CUDA_DRIVER"); }
+
 int main(int argc, char **argv) {
     setenv("SWATH_CACHE_DIR", CACHE_PATH, 0);
     if (argc != 2 || !choose_queue(argv[1])) {

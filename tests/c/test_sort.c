@@ -66,13 +66,16 @@ static void scratch_is_one_copy_and_a_tenth(void) {
     const sw_op widened = sw_c_op("int64_t widened(In x) { return -(int64_t)x; }");
     const sw_op less = sw_c_op("bool less(In a, In b) { return a < b; }");
     check_scratch(SW_INT64, (sw_order){0}, WHOLE, 64 << 10);
-    check_scratch(SW_UINT8, (sw_order){.key = &negated}, WHOLE, 1 << 20);
     check_scratch(SW_INT16, (sw_order){.key = &widened}, WHOLE, 1 << 20);
+    check_scratch(SW_UINT8, (sw_order){.key = &widened}, RANGES, 1 << 20);
+    check_scratch(SW_UINT8, (sw_order){.less = &less}, SEGMENTS, 64 << 10);
+    if (on_emulator()) return; /* The others take less, and their kernels long to compile. */
+    check_scratch(SW_UINT8, (sw_order){.key = &negated}, WHOLE, 1 << 20);
+    check_scratch(SW_INT16, (sw_order){.key = &negated}, WHOLE, 1 << 20);
     check_scratch(SW_UINT8, (sw_order){0}, ROWS, 1 << 20);
     check_scratch(SW_INT16, (sw_order){0}, ROWS, 1 << 20);
-    check_scratch(SW_UINT8, (sw_order){.key = &widened}, RANGES, 1 << 20);
-    check_scratch(SW_INT32, (sw_order){.key = &widened}, SEGMENTS, 1 << 20);
-    check_scratch(SW_UINT8, (sw_order){.less = &less}, RANGES, 64 << 10);
+    check_scratch(SW_INT32, (sw_order){.key = &negated}, SEGMENTS, 1 << 20);
+    check_scratch(SW_INT32, (sw_order){.key = &widened}, RANGES, 1 << 20);
 }
 
 static void a_partial_overlap_is_refused(void) {
