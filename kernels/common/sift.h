@@ -10,7 +10,7 @@
 #define SW_FOLDS (SW_SINK == SW_REDUCES_RUNS || SW_SINK == SW_SCANS_RUNS)
 /* With several ways, the last takes what the others leave, and needs no count. */
 #define SW_COUNTS (SW_WAYS > 1 ? SW_WAYS - 1 : 1)
-#define SW_HAS_GAPS (SW_MARKS >= SW_MARKS_BOUNDARIES && SW_SINK == SW_SCANS_RUNS)
+#define SW_HAS_GAPS (SW_MARKS >= SW_MARKS_BOUNDARIES)
 /* How many items each part can take, and then `out`. */
 #define SW_ROOM(way) w[SW_ROOM_WORD + (way)]
 #define SW_ROOM_OF_OUT SW_ROOM(3)

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { WARP = 32 };
-
 static bool is_array(const sw_iter *iter) {
     return iter->kind == SW_ITER_ARRAY && iter->type->size && !iter->type->has_overlaps;
 }
@@ -72,11 +70,11 @@ static const char *loop_over(sw_emitter *e, pair *first, const pair *end, const 
     return SW_TEXT(e,
                    "#pragma unroll 4\n    for (int k = lane; k < %" PRId64 "; k += %d) {\n"
                    "        const uint32_t at = %s[k];\n        %s;\n    }\n",
-                   rows, WARP, table, body);
+                   rows, SW_WARP, table, body);
 }
 
 static void plan(sw_plan *plan) {
-    if (plan->count) sw_plan_tasks(plan, 0, 1, (sw_step){.count = plan->count * WARP});
+    if (plan->count) sw_plan_tasks(plan, 0, 1, (sw_step){.count = plan->count * SW_WARP});
 }
 
 static const sw_family family = {"cuda/leaf_warps.cuh", {"leaf_warps"}, plan};

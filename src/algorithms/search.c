@@ -5,7 +5,6 @@
 #include "model/typing.h"
 
 enum {
-    WARP = 32,
     CPU_STRETCH = 256,
     CPU_TOGETHER = 32,
     MOST_BYTES_TOGETHER = 64, /* Of a key. */
@@ -42,11 +41,11 @@ static void plan_halves(sw_plan *plan) {
 }
 
 static void plan_warps_or_halves(sw_plan *plan) {
-    if (plan->count > (plan->call->small_tiles ? WARP : MOST_NEEDLES_BY_WARPS)) {
+    if (plan->count > (plan->call->small_tiles ? SW_WARP : MOST_NEEDLES_BY_WARPS)) {
         plan_halves(plan);
         return;
     }
-    int64_t blocks = sw_ceil_div(plan->count * WARP, plan->recipe->threads);
+    int64_t blocks = sw_ceil_div(plan->count * SW_WARP, plan->recipe->threads);
     sw_plan_launch(plan, BY_WARPS, blocks, &(sw_step){.count = plan->count, .groups = blocks});
 }
 
@@ -83,7 +82,7 @@ static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *reci
     int fan_bits = (int)sw_min(floor_log2(NODE_BYTES / key_bytes), MOST_FAN_BITS);
     int heap_bits = call->small_tiles ? fan_bits : floor_log2(heap_bytes / key_bytes);
     recipe->family = &tree;
-    recipe->threads = call->small_tiles ? 2 * WARP : TREE_THREADS;
+    recipe->threads = call->small_tiles ? 2 * SW_WARP : TREE_THREADS;
     recipe->shared_bytes = (int)key_bytes << heap_bits;
     recipe->group_items = (int64_t)1 << heap_bits;
     recipe->fan_in = (int64_t)1 << fan_bits;
@@ -151,7 +150,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
 
 static bool pays_for_a_tree(const sw_call *call, int64_t items) {
     return call->queue.device != SW_CPU && items > 1 &&
-           call->count >= (call->small_tiles ? 8 * WARP : FEWEST_TREE_NEEDLES) &&
+           call->count >= (call->small_tiles ? 8 * SW_WARP : FEWEST_TREE_NEEDLES) &&
            call->count >= items / MOST_ITEMS_A_TREE_NEEDLE;
 }
 

@@ -6,8 +6,6 @@
 #include "engine/overlap.h"
 #include "model/typing.h"
 
-enum { WARP = 32 };
-
 /* Writes, for each place between `packed` boundaries, its segment's number; or the item of `x` that
  * it stands for, when the segments start at `starts` there. */
 typedef struct {
@@ -23,7 +21,7 @@ typedef struct {
 
 static void plan_expansion(sw_plan *plan) {
     int64_t chunk = plan->recipe->group_items;
-    int64_t count = plan->recipe->threads ? sw_round_up(plan->count, WARP * chunk) : plan->count;
+    int64_t count = plan->recipe->threads ? sw_round_up(plan->count, SW_WARP * chunk) : plan->count;
     sw_plan_tasks(plan, 0, chunk, (sw_step){.count = count});
 }
 
@@ -37,7 +35,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     if (call->x) sw_mark_unused(call->x, call->out);
     recipe->family = &family;
     sw_shape_tasks(base, e, 1, recipe);
-    sw_emit_define(e, "SW_INTERLEAVED", e->for_gpu ? WARP : 1);
+    sw_emit_define(e, "SW_INTERLEAVED", e->for_gpu ? SW_WARP : 1);
     sw_emit_define(e, "SW_COPIES", call->x != NULL);
     if (call->x) sw_emit_input(e, "x", call->x, item, false);
     sw_emit_output(e, "out", call->out, item, false);

@@ -3,7 +3,6 @@
 #include "model/typing.h"
 
 enum {
-    WARP = 32,
     VECTOR = 16,
     FEW_THREADS = 128,
     RESERVED_PER_BLOCK = 1024, /* Shared memory that the driver takes. */
@@ -89,8 +88,8 @@ static int64_t choose_run(const stage_list *stages) {
 static tile_shape choose_shape(const stage_list *stages, const sw_tile_style *style, int64_t run,
                                int64_t budget) {
     int64_t most_items = style->most_items ? style->most_items : stages->item_bytes ? 256 : 63;
-    tile_shape best = {WARP, run};
-    for (int64_t threads = style->most_threads; threads > WARP; threads -= WARP) {
+    tile_shape best = {SW_WARP, run};
+    for (int64_t threads = style->most_threads; threads > SW_WARP; threads -= SW_WARP) {
         tile_shape shape = {threads, -run};
         while (shape.items + 2 * run <= most_items &&
                place_stages(stages, (tile_shape){threads, shape.items + 2 * run}, 0) <= budget)
@@ -112,10 +111,10 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
 
     int64_t run = choose_run(&stages), tree_bits = call->small_tiles ? 2 : 5;
     int64_t first_stage =
-        sw_round_up(6 * VECTOR + (2 * style->most_threads / WARP + 1) * folded_bytes, 128);
+        sw_round_up(6 * VECTOR + (2 * style->most_threads / SW_WARP + 1) * folded_bytes, 128);
     int64_t share = limits->shared_per_multiprocessor / style->blocks_per_multiprocessor;
     tile_shape shape = choose_shape(&stages, style, run, share - RESERVED_PER_BLOCK - first_stage);
-    if (call->small_tiles) shape = (tile_shape){2 * (int64_t)WARP, run > 1 ? run : 3};
+    if (call->small_tiles) shape = (tile_shape){2 * (int64_t)SW_WARP, run > 1 ? run : 3};
     int64_t shared_bytes = place_stages(&stages, shape, first_stage);
     if (shared_bytes > limits->shared_per_block) return false;
 

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 
 enum { SW_MAX_KERNELS = 6, SW_MAX_ARGUMENT_BYTES = 32000 };
+enum { SW_WARP = 32 }; /* Threads, on every GPU. */
 
 /* The limits that tile shapes are chosen from. All zero for the CPU. */
 typedef struct {

@@ -4,7 +4,6 @@
 #include "sort/radix.h"
 
 enum {
-    WARP = 32,
     MOST_SPLIT_ITEMS = 24, /* A thread's, each of which takes a register while it is ranked. */
     MOST_BATCHES = 64,
     SMALL_PARTS_BYTES = 1664, /* Of a block's shared memory, beside its arrays. */
@@ -31,9 +30,9 @@ static int64_t define_block(const sizes *of, sw_emitter *e, const char *stem, in
  * multiprocessor's shared memory, with a word beside each item. */
 static void shape_split(const sizes *of, sw_emitter *e, sw_recipe *recipe) {
     const sw_limits *limits = of->call->call.limits;
-    int64_t threads = of->is_small ? 2 * WARP : sw_has_much_shared_memory(limits) ? 1024 : 512;
+    int64_t threads = of->is_small ? 2 * SW_WARP : sw_has_much_shared_memory(limits) ? 1024 : 512;
     /* A counter, a splitter, a shift and each warp's count. */
-    int64_t digit_bytes = 5 + of->word_bytes + recipe->accumulator_bytes + 2 * threads / WARP;
+    int64_t digit_bytes = 5 + of->word_bytes + recipe->accumulator_bytes + 2 * threads / SW_WARP;
     int64_t fixed = SMALL_PARTS_BYTES + of->digits * digit_bytes;
     int64_t items = (limits->shared_per_block - fixed) / (of->item_bytes + 4) / threads;
     int64_t tile = threads * sw_min(items, of->is_small ? 3 : MOST_SPLIT_ITEMS);
@@ -52,12 +51,12 @@ static void shape_split(const sizes *of, sw_emitter *e, sw_recipe *recipe) {
 static void shape_finish(const sizes *of, sw_emitter *e, sw_recipe *recipe) {
     bool is_uneven = of->is_bare && of->call->order.key_type->has_floats &&
                      sw_has_much_shared_memory(of->call->call.limits);
-    int64_t threads = of->is_small ? 2 * WARP : is_uneven ? 512 : 256;
+    int64_t threads = of->is_small ? 2 * SW_WARP : is_uneven ? 512 : 256;
     int64_t run = of->is_small ? 6 : of->is_bare && of->word_bytes == 4 ? 18 : 10;
-    int64_t piece = threads / WARP * (WARP - 2) * run, places = sw_round_up(piece, threads);
+    int64_t piece = threads / SW_WARP * (SW_WARP - 2) * run, places = sw_round_up(piece, threads);
     int64_t entry_bytes = of->is_bare ? of->word_bytes : 4;
     int64_t heads = of->call->job->marks.kind ? places / 4 : 0;
-    int64_t bins = 4 * places, last_resort = 2 * places + 512 * threads / WARP;
+    int64_t bins = 4 * places, last_resort = 2 * places + 512 * threads / SW_WARP;
     int64_t bytes = SMALL_PARTS_BYTES + (of->item_bytes + entry_bytes) * places + heads +
                     sw_max(bins, last_resort);
     recipe->radix.piece = piece;

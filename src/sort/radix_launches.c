@@ -4,7 +4,6 @@
 
 enum { BEGIN, PARTITION, FINISH };
 enum {
-    WARP = 32,
     MOST_CHUNK_TILES = 8,
     LEAST_TILE_BYTES = 16 << 10, /* Its counts take a sixteenth of that. */
     FREE_LIST_BYTES = 768 << 10, /* Too few to be worth a batch's launches. */
@@ -122,7 +121,7 @@ static void begin_whole(sw_plan *plan, sw_radix_plan *radix) {
     radix->crowd = tolerable_crowd(plan->count, recipe->radix.piece, recipe->fan_in);
     radix->sample_count = recipe->fan_in * SW_RADIX_SAMPLES_A_DIGIT / (radix->crowd > 6 ? 4 : 1);
     radix->sample = scratch_for(plan, radix->sample_count, sizeof(uint64_t));
-    launch(plan, BEGIN, sw_ceil_div(radix->sample_count * WARP / 2, recipe->threads) + 1, 0,
+    launch(plan, BEGIN, sw_ceil_div(radix->sample_count * SW_WARP / 2, recipe->threads) + 1, 0,
            windows_in(plan, plan->count));
 }
 
@@ -133,7 +132,7 @@ static void begin_segments(sw_plan *plan, sw_radix_plan *radix) {
     radix->first_heads = radix->counts;
     radix->pieces = radix->counts + windows * (int64_t)sizeof(int64_t);
     for (int turn = 0; turn < 2; turn++)
-        launch(plan, BEGIN, sw_ceil_div(windows * WARP, plan->recipe->threads), turn, windows);
+        launch(plan, BEGIN, sw_ceil_div(windows * SW_WARP, plan->recipe->threads), turn, windows);
     if (sw_spare_holds_marks(job_of(plan))) finish(plan, 2 * windows);
     radix->pieces = later_pieces;
 }
