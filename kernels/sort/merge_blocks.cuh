@@ -58,8 +58,9 @@ struct GoesBefore {
 struct MergeStorage {
     Packed items[THREADS * ITEMS];
     swath::MergeSeams<THREADS> seams;
-    int ends[SW_WAYS];       // Of each run's items in the tile.
-    int64_t shifts[SW_WAYS]; // From there to where they lie.
+    int ends[SW_WAYS];         // Of each run's items in the tile.
+    int64_t shifts[SW_WAYS];   // From there to where they lie.
+    buffer_t sources[SW_WAYS]; // Shifted so, if SW_RUNS_ARE_BUFFERS.
     stretch_t moving;
     swath::WarpTotals<int, THREADS> heads;
 };
@@ -148,36 +149,43 @@ SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
 }
 #endif
 
+// A warp notes what the tile takes from each run. If the cuts are torn, that is its own places.
+SW_DEVICE void find_runs(const int64_t *w, MergeStorage &shared, int64_t count) {
+    const int64_t tile = blockIdx.x;
+    const int run = lane_index() % SW_WAYS;
+    int64_t cut = cuts_of(w, tile)[run], end = tile_end(w, count, tile, run);
+    if (*torn_flag(w, tile)) {
+        cut = larger(tile * TILE, run_start(w, count, tile, run));
+        end = larger(cut, smaller((tile + 1) * TILE, run_start(w, count, tile, run + 1)));
+    }
+    const int own = int(end - cut), through = swath::warp_scan(own, swath::Plus());
+    if (lane_index() >= SW_WAYS) return;
+    shared.ends[run] = through;
+    shared.shifts[run] = cut - (through - own);
+    // A merge's second input stands in for the spare buffer.
+    const int place = SW_SORTS ? int(SW_PLAN.from) : run ? SW_SPARE : SW_INPUT;
+    shared.sources[run] = buffer_at(w, place, shared.shifts[run]);
+    if (SW_MARKS && run == 0) shared.moving = moving_items(w, count, tile);
+}
+
 SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
     const int64_t *w = launch.words;
     auto &shared = shared_memory<MergeStorage, SW_SHARED_BYTES>();
     const int count = tile_count(launch.step);
-    if (warp_index() == 0) {
-        const int run = lane_index() % SW_WAYS;
-        const bool is_torn = *torn_flag(w, blockIdx.x);
-        const int64_t cut = cuts_of(w, blockIdx.x)[run];
-        const int64_t end = tile_end(w, launch.step.count, blockIdx.x, run);
-        const int own = !is_torn ? int(end - cut) : run ? 0 : count;
-        const int through = swath::warp_scan(own, swath::Plus());
-        if (lane_index() < SW_WAYS) {
-            shared.ends[run] = through;
-            shared.shifts[run] = (is_torn ? int64_t(blockIdx.x) * TILE : cut) - (through - own);
-        }
-        if (SW_MARKS && lane_index() == 0)
-            shared.moving = moving_items(w, launch.step.count, blockIdx.x);
-    }
+    if (warp_index() == 0) find_runs(w, shared, launch.step.count);
     __syncthreads();
     int starts[SW_WAYS] = {};
     for (int run = 1; run < SW_WAYS; run++) starts[run] = shared.ends[run - 1];
     const int half = starts[SW_WAYS / 2];
     const int gap = SW_WAYS == 2 ? 0 : (ITEMS - half % ITEMS) % ITEMS;
 
-    const int from = !SW_SORTS ? SW_INPUT : SW_PLAN.from == SW_HOME ? SW_HOME : SW_SPARE;
+    // A branch between two inputs would keep a thread's loads from overlapping.
     const auto load = [&](int i) {
         int run = 0;
         for (int later = 1; later < SW_WAYS; later++) run += i >= starts[later];
         const int64_t place = shared.shifts[run] + i;
-        Packed item = packed(item_at(w, from, place));
+        Packed item =
+            packed(SW_RUNS_ARE_BUFFERS ? item_in(shared.sources[run], i) : read_item(w, place));
 #if SW_MARKS
         item.set_segment((place >= shared.moving.start) + (place >= shared.moving.end));
 #endif

@@ -100,8 +100,8 @@ SW_TASK(find_cuts) {
     if (SW_MARKS) join_heads(w, step->count, task);
 }
 
-/* With no true order, a cut may lie behind the one before it. The tiles of its flag then only copy.
- */
+/* With no true order, a cut may lie behind the one before it. The tiles of its flag then keep
+ * their own items. */
 SW_TASK(check_cuts) {
     for (int run = 0; run < SW_WAYS; run++)
         if (tile_end(w, step->count, task, run) < cuts_of(w, task)[run]) *torn_flag(w, task) = 1;

@@ -51,6 +51,8 @@ static sw_status bind_column(sw_binder *binder, const sw_sort_job *job, const sw
         SW_TRY(sw_bind_exactly(binder, column->out_name, column->out, use | SW_WRITTEN, job->count,
                                &bound->out));
     bound->is_plain = !bound->more && is_like_buffer(bound->in, column->type);
+    bound->are_both_plain =
+        is_like_buffer(bound->in, column->type) && is_like_buffer(bound->more, column->type);
     bound->is_home = is_like_buffer(bound->out, column->type) && sw_stores_whole(bound->out);
     sw_buffer_word(&binder->key, (uint64_t)(bound->is_plain + 2 * bound->is_home +
                                             4 * is_like_buffer(bound->in, column->type) +

@@ -56,8 +56,9 @@ sw_status sw_run_merge(sw_queue queue, const sw_sort_job *job);
 
 typedef struct {
     sw_node *in, *more, *out;
-    bool is_plain; /* The input can be read like a buffer. */
-    bool is_home;  /* The output can serve as one. */
+    bool is_plain;       /* The input can be read like a buffer. */
+    bool are_both_plain; /* Each of a merge's inputs can. */
+    bool is_home;        /* The output can serve as one. */
 } sw_bound_column;
 
 typedef struct {

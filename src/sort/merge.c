@@ -46,7 +46,12 @@ static void plan_merge(sw_plan *plan) {
     int64_t tiles = sw_ceil_div(plan->count, plan->recipe->group_items);
     sw_merge_plan *merge = sw_plan_places(plan, false, false);
     plan_cuts(plan, merge, tiles);
-    merge->run = ((const sw_sort_call *)plan->call)->job->first_count;
+    const sw_sort_call *call = (const sw_sort_call *)plan->call;
+    const sw_bound_column *keys = &call->columns[SW_KEY_COLUMN];
+    merge->run = call->job->first_count;
+    if (keys->are_both_plain)
+        merge->places.address[SW_SPARE][SW_KEY_COLUMN] =
+            keys->more->origin - merge->run * keys->more->type->size;
     merge->span = plan->count;
     merge->from = SW_INPUT, merge->to = SW_PLACES;
     plan_pass(plan, tiles);
@@ -103,7 +108,10 @@ static void shape_blocks(const sw_sort_call *call, sw_emitter *e, sw_recipe *rec
     sw_emit_define(e, "SW_PACKED_BYTES", packed_bytes);
     sw_emit_define(e, "SW_THREAD_ITEMS", items);
     sw_emit_define(e, "SW_SHARED_BYTES", shared_bytes);
-    sw_emit_define(e, "SW_BLOCKS", sw_blocks_that_fit(limits, threads, shared_bytes));
+    /* Merging arrays of narrow items leaves registers for a further block, which gains 7%. */
+    bool is_lean = call->columns[SW_KEY_COLUMN].are_both_plain && registers == 1 &&
+                   sw_has_much_shared_memory(limits);
+    sw_emit_define(e, "SW_BLOCKS", sw_blocks_that_fit(limits, threads, shared_bytes) + is_lean);
 }
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
@@ -134,6 +142,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     recipe->group_items = base->small_tiles ? 50 : CPU_TILE_BYTES / sw_item_bytes(job);
     if (e->for_gpu) shape_blocks(call, e, recipe);
     sw_emit_define(e, "SW_SORTS", sorts);
+    sw_emit_define(e, "SW_RUNS_ARE_BUFFERS", sorts || call->columns[SW_KEY_COLUMN].are_both_plain);
     sw_emit_define(e, "SW_WAYS", recipe->fan_in);
     sw_emit_define(e, "SW_TILE", recipe->group_items);
     return SW_OK;
