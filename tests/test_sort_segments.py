@@ -1,5 +1,8 @@
 """segmented_sort, and the sorts along an axis."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -155,6 +158,22 @@ def test_a_segment_with_no_true_order_spoils_no_other(backend, small_tiles, kind
     expected = sorted_within(keys, offsets)
     assert_same_bits(result[is_clean], expected[is_clean])
     assert_same_bits(sorted_within(result, offsets), expected)
+
+
+@pytest.mark.parametrize("less", [None, lambda a, b: a < b], ids=["radix", "merge"])
+def test_a_thread_with_a_small_stack_can_sort(less):
+    items, offsets = random_bytes(3000, "u8,u8"), boundaries(1000, 3000)
+    expected = sorted_within(items, offsets, items["f0"])
+    assert_same(
+        sw.segmented_sort(items, offsets, key="f0", less=less), expected
+    )  # It compiles here.
+    usual = threading.stack_size(64 << 10)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            result = thread.submit(sw.segmented_sort, items, offsets, key="f0", less=less).result()
+    finally:
+        threading.stack_size(usual)
+    assert_same(result, expected)
 
 
 @pytest.mark.parametrize("offsets", [[0, 900, 400, 1000], [0, 1001], [-1, 5]])

@@ -28,8 +28,8 @@ SW_FUNCTION int64_t copy_run(const int64_t *w, buffer_t from, stretch_t run, buf
     return next;
 }
 
-SW_FUNCTION int64_t merge_two(const int64_t *w, buffer_t from, stretch_t left, stretch_t right,
-                              buffer_t to, int64_t next) {
+SW_APART int64_t merge_two(const int64_t *w, buffer_t from, stretch_t left, stretch_t right,
+                           buffer_t to, int64_t next) {
     while (left.start < left.end && right.start < right.end) {
         const bool from_right =
             goes_before(w, load_item(w, from, right.start), load_item(w, from, left.start));
@@ -45,9 +45,13 @@ SW_FUNCTION int64_t at_most(int64_t number, int64_t limit) {
 }
 
 #if SW_SORTS
-/* Sorts the input's `count` items from `first` on, which a room can hold, into the plan's place. */
-SW_FUNCTION void sort_stretch(const int64_t *w, room_t rooms[2], int64_t first, int64_t count) {
-    buffer_t from = buffer_in(&rooms[0]), other = buffer_in(&rooms[1]);
+/* Sorts the input's `count` items from `first` on, to and fro between the room and their place. */
+SW_FUNCTION void sort_stretch(const int64_t *w, room_t *room, int64_t first, int64_t count) {
+    const int place = SW_PLAN.to == SW_PLACES ? SW_HOME : (int)SW_PLAN.to;
+    bool starts_in_room = false;
+    for (int64_t run = FIRST_RUN; run < count; run *= 2) starts_in_room = !starts_in_room;
+    buffer_t from = starts_in_room ? buffer_in(room) : buffer_at(w, place, first);
+    buffer_t other = starts_in_room ? buffer_at(w, place, first) : buffer_in(room);
     for (int64_t i = 0; i < count; i++) {
         const item_t item = read_item(w, first + i);
         int64_t hole = i;
@@ -64,12 +68,13 @@ SW_FUNCTION void sort_stretch(const int64_t *w, room_t rooms[2], int64_t first, 
         const buffer_t merged = other;
         other = from, from = merged;
     }
-    copy_run(w, from, (stretch_t){0, count}, side_at(w, (int)SW_PLAN.to), first);
+    if (SW_PLAN.to == SW_PLACES && !is_delivered(place))
+        copy_run(w, from, (stretch_t){0, count}, side_at(w, SW_PLACES), first);
 }
 
 SW_TASK(sort_tiles) {
     const int64_t first = task * SW_TILE, end = chunk_end(step, task, SW_TILE);
-    room_t rooms[2];
+    room_t room;
     int64_t start = first;
 #if SW_MARKS
     int64_t first_head = end;
@@ -77,12 +82,12 @@ SW_TASK(sort_tiles) {
         for (uint64_t heads = heads_from(w, base) & bits_below(end - base); heads;
              heads &= heads - 1) {
             const int64_t head = base + __builtin_ctzll(heads);
-            sort_stretch(w, rooms, start, head - start);
+            sort_stretch(w, &room, start, head - start);
             start = head, first_head = at_most(head, first_head);
         }
     *heads_of(w, first) = (sw_run_heads){first_head, start};
 #endif
-    sort_stretch(w, rooms, start, end - start);
+    sort_stretch(w, &room, start, end - start);
 }
 #endif
 

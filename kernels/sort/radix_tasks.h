@@ -14,8 +14,6 @@ enum {
     DIGITS = 1 << SW_DIGIT_BITS,
 };
 
-#define SW_APART static __attribute__((noinline))
-
 typedef struct {
     word_t least, greatest;
 } bounds_t;

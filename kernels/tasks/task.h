@@ -39,6 +39,8 @@
 #define SW_ITEMS_ARE_INDEPENDENT SW_PRAGMA(omp simd)
 #define SW_ITEMS_ADD_TO(...) SW_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #define SW_SERIAL
+/* For a function that a task's body does not take in. */
+#define SW_APART static __attribute__((noinline))
 #endif
 
 SW_FUNCTION int64_t chunk_end(const sw_step *step, int64_t task, int64_t length) {

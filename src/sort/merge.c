@@ -11,7 +11,8 @@ enum {
     MOST_GPU_UNITS = 16,
     ITEM_REGISTERS = 36, /* Of a GPU thread's 64. */
     MOST_THREAD_ITEMS = 23,
-    CPU_TILE_BYTES = 1 << 15, /* A task keeps two on its stack. */
+    CPU_TILE_BYTES =
+        1 << 15, /* A task keeps one on its stack, which may be a caller's small one. */
 };
 
 typedef struct {
@@ -64,7 +65,8 @@ static void plan_sort(sw_plan *plan) {
     int64_t tile = plan->recipe->group_items, tiles = sw_ceil_div(plan->count, tile), passes = 0;
     for (int64_t runs = tiles; runs > 1; runs = sw_ceil_div(runs, plan->recipe->fan_in)) passes++;
     if (sw_spare_holds_marks(job)) passes += passes % 2;
-    sw_merge_plan *merge = sw_plan_places(plan, passes > 0, passes > 1);
+    bool sorts_at_home = !plan->recipe->threads && passes == 0;
+    sw_merge_plan *merge = sw_plan_places(plan, passes > 0, passes > 1 || sorts_at_home);
     plan_cuts(plan, merge, tiles);
     if (job->marks.kind)
         merge->heads = (intptr_t)sw_plan_scratch(plan, tiles * (int64_t)sizeof(sw_run_heads));

@@ -97,16 +97,19 @@ static int64_t allowed_list_bytes(const sw_plan *plan) {
     return sw_max(10 * hundredth, counts + hundredth) + FREE_LIST_BYTES;
 }
 
-/* The fewest batches whose lists are allowed; or with small tiles, a few in any case. */
+/* The fewest batches whose lists are allowed; or with small tiles, a few in any case. Several take
+ * all that is allowed, so that scratch for one input also suffices for a shorter. */
 static void plan_batches(sw_plan *plan, sw_radix_plan *radix) {
-    int64_t most = plan->recipe->radix.most_batches;
+    int64_t most = plan->recipe->radix.most_batches, unused = 0;
     for (radix->batches = plan->call->small_tiles ? most : 1; radix->batches < most;
          radix->batches++) {
         sw_plan trial = *plan;
         plan_lists(&trial, radix);
-        if ((int64_t)(trial.scratch_bytes - plan->scratch_bytes) <= allowed_list_bytes(plan)) break;
+        unused = allowed_list_bytes(plan) - (int64_t)(trial.scratch_bytes - plan->scratch_bytes);
+        if (unused >= 0) break;
     }
     plan_lists(plan, radix);
+    if (radix->batches > 1 && unused > 0) sw_plan_scratch(plan, unused);
 }
 
 static void finish(sw_plan *plan, int64_t most_pieces) {
@@ -119,8 +122,9 @@ static void finish(sw_plan *plan, int64_t most_pieces) {
 static void begin_whole(sw_plan *plan, sw_radix_plan *radix) {
     const sw_recipe *recipe = plan->recipe;
     radix->crowd = tolerable_crowd(plan->count, recipe->radix.piece, recipe->fan_in);
-    radix->sample_count = recipe->fan_in * SW_RADIX_SAMPLES_A_DIGIT / (radix->crowd > 6 ? 4 : 1);
-    radix->sample = scratch_for(plan, radix->sample_count, sizeof(uint64_t));
+    int64_t most_samples = recipe->fan_in * SW_RADIX_SAMPLES_A_DIGIT;
+    radix->sample_count = most_samples / (radix->crowd > 6 ? 4 : 1);
+    radix->sample = scratch_for(plan, most_samples, sizeof(uint64_t));
     launch(plan, BEGIN, sw_ceil_div(radix->sample_count * SW_WARP / 2, recipe->threads) + 1, 0,
            windows_in(plan, plan->count));
 }

@@ -5,7 +5,7 @@
 #include "sort/radix.h"
 
 enum { FINISH_WINDOWS, MEASURE_CHUNKS, DELIVER_CHUNKS, COUNT_CHUNKS, SPLIT_CHUNKS, FINISH_DIGITS };
-enum { TASKS_A_THREAD = 8, MOST_CHUNKS = 256 };
+enum { TASKS_A_THREAD = 8, MOST_CHUNKS = 256, ROOM_BYTES = 1 << 14, MOST_WINDOW_ITEMS = 1 << 12 };
 
 typedef struct {
     sw_plan *plan;
@@ -25,8 +25,11 @@ static bool launch(sw_plan *plan, int kernel, int64_t tasks) {
     return launch_turn(plan, kernel, tasks, 0);
 }
 
-static int64_t window_items(const sw_recipe *recipe) {
-    return sw_round_up(recipe->group_items / 8, 64);
+/* A task keeps room for a window on its stack, which may be a caller's small one. */
+static int64_t window_items(const sw_sort_call *call) {
+    return call->call.small_tiles
+               ? 64
+               : sw_min(MOST_WINDOW_ITEMS, ROOM_BYTES / sw_item_bytes(call->job) / 64 * 64);
 }
 
 /* Leaves listed only the ranges that are too long for one thread. */
@@ -91,12 +94,13 @@ static void split(sorter *sort, sw_range *range) {
 }
 
 static void plan_tasks(sw_plan *plan) {
-    const sw_sort_job *job = ((const sw_sort_call *)plan->call)->job;
+    const sw_sort_call *call = (const sw_sort_call *)plan->call;
+    const sw_sort_job *job = call->job;
     bool has_segments = job->marks.kind;
     int64_t count = plan->count, chunk = plan->recipe->group_items;
     sw_radix_plan *radix = sw_plan_radix(plan, true);
     sorter sort = {plan, radix, .digits = plan->recipe->fan_in};
-    int64_t windows = has_segments ? sw_ceil_div(count, window_items(plan->recipe)) : 1;
+    int64_t windows = has_segments ? sw_ceil_div(count, window_items(call)) : 1;
     sort.ranges =
         sw_plan_scratch(plan, sw_max(windows, count / (2 * chunk)) * (int64_t)sizeof(sw_range));
     /* The chunks' counts take one row, or at most a sixteenth of the items' bytes. */
@@ -130,5 +134,5 @@ void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *re
     recipe->group_items = call->call.small_tiles ? 100 : 1 << 15;
     recipe->fan_in = 1 << digit_bits;
     sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);
-    sw_emit_define(e, "SW_ROOM_ITEMS", window_items(recipe));
+    sw_emit_define(e, "SW_ROOM_ITEMS", window_items(call));
 }

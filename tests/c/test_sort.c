@@ -41,7 +41,8 @@ typedef enum { WHOLE, ROWS, SEGMENTS, RANGES } parts;
 
 /* Only sizes are asked for, so the arrays need no memory. */
 static void check_scratch(const sw_type *type, sw_order order, parts sorted, size_t slack) {
-    for (int64_t count = 1 << 17; count <= 1LL << 33; count <<= 1) {
+    size_t for_fewer = 0;
+    for (int64_t count = 1 << 17; count <= 9LL << 30; count += count / 256 * 4) {
         sw_scratch scratch = {0};
         sw_queue own = queue;
         own.scratch = &scratch;
@@ -58,6 +59,8 @@ static void check_scratch(const sw_type *type, sw_order order, parts sorted, siz
                                     : sw_sort_axis(own, x, sorted == ROWS, x, &order));
         const size_t copy = (size_t)(count * size);
         CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + slack);
+        CHECK(scratch.size >= for_fewer);
+        for_fewer = scratch.size;
     }
 }
 
