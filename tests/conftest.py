@@ -35,6 +35,8 @@ def pytest_configure(config):
     if config.option.gpu == "emulator":
         emulator = str(BUILD / "libswath_emulator.so")
         os.environ["SWATH_CUDA_DRIVER"] = os.environ["SWATH_NVRTC"] = emulator
+        # These two compile every line that sm_90 does, and each more costs minutes.
+        os.environ.setdefault("SWATH_EMULATOR_ARCHS", "sm_75 sm_120")
 
 
 def pytest_report_header(config):

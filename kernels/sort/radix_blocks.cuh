@@ -10,14 +10,16 @@
 SW_KERNEL(begin_sort, SW_SPLIT_THREADS) {
     const int64_t *w = launch.words;
     const sw_step &step = launch.step;
+#if SW_DEFERS
     const int64_t thread = int64_t(blockIdx.x) * SW_SPLIT_THREADS + own_thread();
-    if (SW_DEFERS && SW_PLAN.batch_start) {
+    if (SW_PLAN.batch_start) {
         if (thread < step.groups) resume(w, SW_PLAN.batch_start / WINDOW + thread);
         return;
     }
-    if (SW_DEFERS && SW_PLAN.batches > 1 && step.first == 0)
+    if (SW_PLAN.batches > 1 && step.first == 0)
         for (int64_t i = thread; i < step.groups; i += int64_t(gridDim.x) * SW_SPLIT_THREADS)
             scratch_at<sw_deferred>(SW_PLAN.deferred)[i] = {};
+#endif
     // The last block has the least else to do.
     const bool opens = blockIdx.x + 1 == gridDim.x && own_thread() == 0 && step.first == 0;
     if (opens) open_queues(w, SW_MARKS ? unsigned(step.groups) : 0);
