@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import swath as sw
+from orders import not_emulated
 from outputs import host
 
 ITEMS = ["small", 2**32 + 1000]
@@ -141,6 +142,22 @@ def test_sort_of_bytes_with_values(backend, size):
     quarter = size // 4
     assert_items(keys, lambda i: i // quarter)
     assert_items(values, lambda i: i % quarter % 251)
+
+
+@pytest.mark.parametrize("size", ITEMS, indirect=True)
+@pytest.mark.parametrize("length", [3000, 2**32 + 400])
+@pytest.mark.parametrize(
+    "order",
+    [{"key": lambda x: np.uint64(1) << np.uint64(20 * x)}, {"less": lambda a, b: a < b}],
+    ids=["radix", "merge"],
+)
+def test_segmented_sort_of_bytes(backend, size, length, order):
+    """Each of four keys makes up a quarter of every segment."""
+    not_emulated(backend)
+    x = stored(backend, lambda i: 3 - i % 4, size)
+    offsets = backend.put(np.append(np.arange(0, size, length), size))
+    sw.segmented_sort(x, offsets, out=x, **order)
+    assert_items(x, lambda i: i % length // (min(length, size - i + i % length) // 4))
 
 
 @pytest.mark.parametrize("size", ITEMS, indirect=True)
