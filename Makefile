@@ -69,7 +69,7 @@ bench: build $(call installed,$(if $(HAS_GPU),$(CUDA_EXTRA)))
 	set -f; $(PYTHON) bench/run.py $(ROWS)
 
 bench-build: build
-	$(MAKE) -C bench
+	$(MAKE) -C bench -j$(JOBS)
 
 clean:
 	rm -rf build python/swath/*.so
