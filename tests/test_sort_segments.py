@@ -164,9 +164,8 @@ def test_a_segment_with_no_true_order_spoils_no_other(backend, small_tiles, kind
 def test_a_thread_with_a_small_stack_can_sort(less):
     items, offsets = random_bytes(3000, "u8,u8"), boundaries(1000, 3000)
     expected = sorted_within(items, offsets, items["f0"])
-    assert_same(
-        sw.segmented_sort(items, offsets, key="f0", less=less), expected
-    )  # It compiles here.
+    # The first call compiles, on the usual stack.
+    assert_same(sw.segmented_sort(items, offsets, key="f0", less=less), expected)
     usual = threading.stack_size(64 << 10)
     try:
         with ThreadPoolExecutor(1) as thread:

@@ -40,10 +40,6 @@ SW_APART int64_t merge_two(const int64_t *w, buffer_t from, stretch_t left, stre
     return copy_run(w, from, left.start < left.end ? left : right, to, next);
 }
 
-SW_FUNCTION int64_t at_most(int64_t number, int64_t limit) {
-    return number < limit ? number : limit;
-}
-
 #if SW_SORTS
 /* Sorts the input's `count` items from `first` on, to and fro between the room and their place. */
 SW_FUNCTION void sort_stretch(const int64_t *w, room_t *room, int64_t first, int64_t count) {

@@ -164,8 +164,8 @@ SW_FUNCTION sw_range finish_short_segments(const int64_t *w, const sw_step *step
     for (uint64_t heads = heads_from(w, base) | (window == 0); start < limit; heads &= heads - 1) {
         while (!heads && (start >= 0 || base + 64 < limit) && base + 64 < step->count)
             heads = heads_from(w, base += 64);
-        int64_t head = heads ? base + __builtin_ctzll(heads) : step->count;
-        head = head < step->count ? head : step->count;
+        const int64_t head =
+            heads ? at_most(base + __builtin_ctzll(heads), step->count) : step->count;
         if (start >= 0 && head - start > SW_ROOM_ITEMS)
             return (sw_range){.start = start, .count = head - start, .place = SW_INPUT};
         if (start >= 0 && (!SW_LEAVES_GAPS || inside_from(w, start) & 1))

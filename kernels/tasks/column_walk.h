@@ -22,8 +22,6 @@ SW_FUNCTION sw_columns shape_of(const int64_t *w) {
     return shape;
 }
 
-SW_FUNCTION int64_t at_most(int64_t number, int64_t most) { return number < most ? number : most; }
-
 SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *w, int64_t task, bool of_items,
                          const void *partials) {
     const sw_columns shape = shape_of(w);

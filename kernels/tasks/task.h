@@ -43,6 +43,8 @@
 #define SW_APART static __attribute__((noinline))
 #endif
 
+SW_FUNCTION int64_t at_most(int64_t number, int64_t most) { return number < most ? number : most; }
+
 SW_FUNCTION int64_t chunk_end(const sw_step *step, int64_t task, int64_t length) {
     return step->count - task * length < length ? step->count : (task + 1) * length;
 }

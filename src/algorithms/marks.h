@@ -11,9 +11,7 @@ typedef struct {
 } sw_marks;
 
 /* Steps that check the segments, which may not overlap, and mark them. The marks' first word is the
- * address of a temporary of at least `least_bytes`, which the caller may reuse once it has read
- * them.
- */
+ * address of at least `least_bytes`, which the caller may reuse once it has read the marks. */
 sw_status sw_mark_segments(sw_composite *composite, const sw_segment_list *list,
                            int64_t least_bytes, sw_marks *marks);
 /* `word` is the first of the two words of the call that hold the marks' own. */

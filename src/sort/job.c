@@ -50,13 +50,13 @@ static sw_status bind_column(sw_binder *binder, const sw_sort_job *job, const sw
     if (column->out)
         SW_TRY(sw_bind_exactly(binder, column->out_name, column->out, use | SW_WRITTEN, job->count,
                                &bound->out));
-    bound->is_plain = !bound->more && is_like_buffer(bound->in, column->type);
-    bound->are_both_plain =
-        is_like_buffer(bound->in, column->type) && is_like_buffer(bound->more, column->type);
+    bool in_is_plain = is_like_buffer(bound->in, column->type);
+    bool more_is_plain = is_like_buffer(bound->more, column->type);
+    bound->is_plain = in_is_plain && !bound->more;
+    bound->are_both_plain = in_is_plain && more_is_plain;
     bound->is_home = is_like_buffer(bound->out, column->type) && sw_stores_whole(bound->out);
-    sw_buffer_word(&binder->key, (uint64_t)(bound->is_plain + 2 * bound->is_home +
-                                            4 * is_like_buffer(bound->in, column->type) +
-                                            8 * is_like_buffer(bound->more, column->type)));
+    sw_buffer_word(&binder->key, (uint64_t)(bound->is_plain + 2 * bound->is_home + 4 * in_is_plain +
+                                            8 * more_is_plain));
     return SW_OK;
 }
 

@@ -79,6 +79,7 @@ static void scratch_is_one_copy_and_a_tenth(void) {
     check_scratch(SW_INT16, (sw_order){0}, ROWS, 1 << 20);
     check_scratch(SW_INT32, (sw_order){.key = &negated}, SEGMENTS, 1 << 20);
     check_scratch(SW_INT32, (sw_order){.key = &widened}, RANGES, 1 << 20);
+    check_scratch(SW_INT64, (sw_order){.less = &less}, SEGMENTS, 64 << 10);
 }
 
 static void a_partial_overlap_is_refused(void) {
