@@ -189,6 +189,8 @@ _made: dict[str, Library] = {}
 
 def library_for(kind: type) -> Library | None:
     """The library of arrays of this class, or None if its instances are not known to be arrays."""
+    if issubclass(kind, np.generic):  # A value, though from NumPy 2.6 it has __dlpack__.
+        return None
     if issubclass(kind, np.ndarray):
         if "numpy.ma" in sys.modules and issubclass(kind, np.ma.MaskedArray):
             raise TypeError("swath does not take masked arrays. Pass x.filled() or x.compressed().")
