@@ -9,6 +9,7 @@ from ._core import Call, View
 from ._dtypes import BFLOAT16, DType, promoted
 from ._lazy import Lazy, Lowered
 from ._libraries import CUDA_INTERFACE
+from ._lists import exact_array
 from ._struct import Struct
 
 # Python's own numbers are weak: they take the type of what they meet, if it is of their kind.
@@ -57,7 +58,7 @@ def any_view(x: Any, argument: str) -> View:
     if isinstance(x, list | tuple) and x and isinstance(x[0], Struct):
         x = np.stack([np.asarray(record) for record in x])
     try:
-        array = np.asarray(x)
+        array = exact_array(x)
         if array.dtype.hasobject:
             raise TypeError("NumPy finds no number type for it")
         return any_view(array, argument)

@@ -1,16 +1,19 @@
-"""CPython 3.11 to 3.14 bytecode as basic blocks of one instruction set.
+"""CPython 3.11 to 3.15 bytecode as basic blocks of one instruction set.
 
 No other module knows a CPython opcode. Each instruction here names a method of
 `instructions.Frame`, except those in `ENDINGS`, which `flow` runs.
 """
 
 import dis
+import re
 import sys
 from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from .faults import unsupported
+from swath._errors import CompileError
+
+from .faults import Fault, unsupported
 
 Operation = tuple[str, Any]
 Instruction = tuple[str, Any, int]  # With its source line.
@@ -20,9 +23,12 @@ ENDINGS = JUMPS | {"return", "refuse"}
 _READS_LOCAL = frozenset({"load", "load_raw", "make_cell", "load_cell", "store_cell"})
 
 _VERSION = sys.version_info[:2]
+_OLDEST, _NEWEST = (3, 11), (3, 15)
 _NULL: Operation = ("push_null", None)
 _POP: Operation = ("discard", None)
 _IS_NONE: list[Operation] = [("constant", None), ("identical", False)]
+# From 3.15 a loop has two slots on the stack. Here the lower one is null.
+_LOOP_PADDING = int(_VERSION >= (3, 15))
 
 _FIXED: dict[str, list[Operation]] = {
     "NOP": [],
@@ -34,7 +40,7 @@ _FIXED: dict[str, list[Operation]] = {
     "END_FOR": [],
     "KW_NAMES": [],
     "POP_TOP": [_POP],
-    "POP_ITER": [_POP],
+    "POP_ITER": [_POP] * (1 + _LOOP_PADDING),
     "PUSH_NULL": [_NULL],
     "RETURN_GENERATOR": [_NULL],
     "RETURN_VALUE": [("return", None)],
@@ -51,8 +57,20 @@ _FIXED: dict[str, list[Operation]] = {
     "STORE_SUBSCR": [("set_item", None)],
     "BINARY_SLICE": [("build_slice", 2), ("get_item", None)],
     "STORE_SLICE": [("build_slice", 2), ("set_item", None)],
-    "GET_ITER": [("start_iterating", None)],
+    "GET_ITER": [_NULL, ("swap", 2)] * _LOOP_PADDING + [("start_iterating", None)],
 }
+
+# By the name that `dis` shows.
+_COMMON_CONSTANTS: dict[str, Operation] = {
+    **{repr(value): ("constant", value) for value in (None, "", True, False, -1)},
+    # Each guards an inlined call of that built-in. None fails the guard, which leads to the call.
+    **dict.fromkeys(("tuple", "list", "set", repr(all), repr(any)), ("constant", None)),
+    "AssertionError": ("refuse", ("'assert'", "Return a flag instead.")),
+}
+
+_CONDITIONAL_JUMP = re.compile(
+    r"POP_JUMP_(FORWARD_|BACKWARD_)?IF_(TRUE|FALSE|NONE|NOT_NONE)|JUMP_IF_(TRUE|FALSE)_OR_POP"
+)
 
 _WITH_NUMBER = {
     "LOAD_FAST": "load",
@@ -136,6 +154,7 @@ def local_names(code: CodeType) -> tuple[str, ...]:
 @lru_cache(maxsize=64)
 def decode(code: CodeType) -> list[Block]:
     """The blocks of `code`, in order. A branch that is not taken goes to the next one."""
+    _check_interpreter()
     instructions: list[Instruction] = []
     position_of: dict[int, int] = {}
     line = code.co_firstlineno
@@ -151,7 +170,9 @@ def decode(code: CodeType) -> list[Block]:
         if raw.opname == "PUSH_EXC_INFO":
             raise unsupported("'try' or 'with'", "Test with 'if' instead.").at(code, line)
         # next_or_jump drops an exhausted iterator itself.
-        if not (previous == "END_FOR" and _VERSION >= (3, 13)):
+        if previous == "END_FOR" and _VERSION >= (3, 13):
+            instructions += [(*_POP, line)] * _LOOP_PADDING
+        else:
             instructions += [(name, value, line) for name, value in _operations(raw, keywords)]
         if raw.opname == "KW_NAMES":
             keywords = code.co_consts[raw.arg or 0]
@@ -162,6 +183,18 @@ def decode(code: CodeType) -> list[Block]:
     _mark_loops(blocks)
     _mark_live(blocks)
     return blocks
+
+
+def _check_interpreter() -> None:
+    """A release may give a known opcode a new meaning, so no other's bytecode is trusted."""
+    if sys.implementation.name != "cpython" or not _OLDEST <= sys.version_info[:2] <= _NEWEST:
+        given, oldest, newest = (f"{v[0]}.{v[1]}" for v in (sys.version_info, _OLDEST, _NEWEST))
+        raise Fault(
+            CompileError,
+            f"swath translates the functions of CPython {oldest} to {newest}, and this is "
+            f"{sys.implementation.name} {given}",
+            "Upgrade swath, or use a built-in operator or sw.c_op.",
+        )
 
 
 def _copied_tails(raws: list[dis.Instruction]) -> dict[int, int]:
@@ -194,7 +227,7 @@ def _operations(raw: dis.Instruction, keywords: tuple[str, ...]) -> list[Operati
         return [(_WITH_VALUE[name], value)]
     if name in _PAIRS:
         return list(zip(_PAIRS[name], divmod(number, 16), strict=True))
-    if "JUMP" in name:
+    if _CONDITIONAL_JUMP.fullmatch(name):
         jump = ("jump_if_false" if "FALSE" in name or "NOT_NONE" in name else "jump_if_true", value)
         if name.endswith("OR_POP"):
             return [("copy", 1), jump, _POP]
@@ -229,11 +262,9 @@ def _operations(raw: dis.Instruction, keywords: tuple[str, ...]) -> list[Operati
         case "MAKE_FUNCTION" | "SET_FUNCTION_ATTRIBUTE":
             parts = [("attach", part) for bit, part in _FUNCTION_PARTS.items() if number & bit]
             return [("make_function", None), *parts] if name == "MAKE_FUNCTION" else [*parts]
-        case "LOAD_COMMON_CONSTANT" if "Error" not in raw.argrepr:
-            # Guards an inlined any(), all() or tuple(). Failing it leads to the ordinary call.
-            return [("constant", None)]
         case "LOAD_COMMON_CONSTANT":
-            name = "ASSERT"
+            unknown = ("refuse", (f"CPython's common constant {raw.argrepr}", "Upgrade swath."))
+            return [_COMMON_CONSTANTS.get(raw.argrepr, unknown)]
     reason = next((why for part, why in _REFUSALS.items() if part in name), None)
     return [("refuse", reason or (f"the instruction {name}", ""))]
 

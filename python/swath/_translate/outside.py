@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from swath._core import alignments, view
+from swath._lists import exact_array
 from swath._struct import Struct
 
 from . import places
@@ -293,7 +294,7 @@ def as_table(program: Program, host: Host) -> Value | None:
     if not issubclass(kind, int | float | complex | np.number | np.bool_):
         return None
     try:
-        array = np.array(host.target)
+        array = exact_array(host.target)
     except ValueError:
         return None
     if array.dtype.kind not in "biufc":
@@ -303,7 +304,7 @@ def as_table(program: Program, host: Host) -> Value | None:
     observe(program, host, f"{reader.hold(_innermost_class)}({{}}) is {reader.hold(kind)}")
 
     weak = not issubclass(kind, np.generic) and array.dtype.kind != "b"
-    copy = reach(program, host, array, f"{reader.hold(np.array)}({{}})")
+    copy = reach(program, host, array, f"{reader.hold(exact_array)}({{}})")
     assert copy.path
     if copy.path not in program.lifted:
         program.lifted[copy.path] = _capture_array(program, copy, weak)
