@@ -31,10 +31,11 @@ cmake_build = cmake -S . -B $1 --log-level=WARNING -DSWATH_TESTS=ON $2 \
 	&& cmake --build $1 --parallel $(JOBS)
 sanitized_build = $(call cmake_build,$1,-DCMAKE_BUILD_TYPE=Debug -DSWATH_SANITIZE=$2)
 comma := ,
+python_path = $$($(PYTHON) -c 'import sys; print(sys.executable)')
 
 build: $(call installed,build)
 	$(call cmake_build,build,-DCMAKE_BUILD_TYPE=Release \
-		-DSWATH_PYTHON=ON -DPython_EXECUTABLE="$$($(PYTHON) -c 'import sys; print(sys.executable)')")
+		-DSWATH_PYTHON=ON -DPython_EXECUTABLE="$(python_path)")
 
 run: build $(call installed,examples $(if $(HAS_GPU),$(CUDA_EXTRA)))
 	$(PYTHON) examples/photograph.py $(if $(IMAGE),-- "$(patsubst ~/%,$(HOME)/%,$(IMAGE))")
@@ -69,7 +70,7 @@ bench: build $(call installed,$(if $(HAS_GPU),$(CUDA_EXTRA)))
 	set -f; $(PYTHON) bench/run.py $(ROWS)
 
 bench-build: build
-	$(MAKE) -C bench -j$(JOBS)
+	$(MAKE) -C bench -j$(JOBS) PYTHON="$(python_path)"
 
 clean:
 	rm -rf build python/swath/*.so

@@ -76,8 +76,7 @@ template <bool PAIRS, class Ours, class... Peer> Times compare() {
     fill_random(buffers.in, GIB, 1);
     if (std::is_same_v<typename Ours::Item, float>)
         fill_normal(static_cast<float *>(buffers.in), COUNT);
-    return std::min({compare_with<PAIRS, Ours, Peer>()...},
-                    [](Times a, Times b) { return a.peer_ms < b.peer_ms; });
+    return with_quickest_peer({compare_with<PAIRS, Ours, Peer>()...});
 }
 
 template <class Once> struct Repeated : Once {

@@ -4,21 +4,10 @@
 #include <cmath>
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
-#include <memory>
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 
 namespace {
-
-// CUB keeps a copy of the counts for each block, which outgrows the shared scratch.
-template <class Call> Times time_beside_cub(const std::function<sw_status()> &swath, Call cub) {
-    void *scratch = nullptr;
-    size_t bytes = 0;
-    check(cub(nullptr, bytes));
-    check(cudaMalloc(&scratch, bytes));
-    const std::unique_ptr<void, cudaError_t (*)(void *)> owner(scratch, cudaFree);
-    return time_in_turn(swath, [&] { return cub(scratch, bytes); });
-}
 
 // CUB's bins differ from NumPy's near an edge, so the check bisects the edges in buffers.in2.
 template <class T> void count_by_edges(int count, int bins) {
@@ -49,7 +38,8 @@ template <class T, class Level> Times even_bins(int count, int bins, Level low, 
     for_each(bins + 1, [=] __device__(size_t k) { edges[k] = __dmul_rn(k, step) + low; });
     count_by_edges<T>(count, bins);
     expect_bytes(swath, bins * sizeof(int));
-    return time_beside_cub(swath, [&](void *scratch, size_t &bytes) {
+    // CUB keeps a copy of the counts for each block, which outgrows the shared scratch.
+    return time_with_own_scratch(swath, [&](void *scratch, size_t &bytes) {
         return cub::DeviceHistogram::HistogramEven(
             scratch, bytes, samples, static_cast<int *>(buffers.out), bins + 1, low, high, count);
     });
@@ -93,7 +83,7 @@ Times uneven_edges() {
     for_each(BINS + 1, [=] __device__(size_t k) { edges[k] = expf(0.04F * k - 4); });
     count_by_edges<float>(FILL<float>, BINS);
     expect_bytes(swath, BINS * sizeof(int));
-    return time_beside_cub(swath, [&](void *scratch, size_t &bytes) {
+    return time_with_own_scratch(swath, [&](void *scratch, size_t &bytes) {
         return cub::DeviceHistogram::HistogramRange(
             scratch, bytes, samples, static_cast<int *>(buffers.out), BINS + 1, edges, FILL<float>);
     });

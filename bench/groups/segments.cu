@@ -8,6 +8,9 @@
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_select.cuh>
 #include <type_traits>
+#if IS_RECENT_CUB
+#include <cub/device/device_segmented_scan.cuh>
+#endif
 
 namespace {
 
@@ -70,16 +73,35 @@ cudaError_t device_copy() {
     return cudaMemcpyAsync(buffers.out, buffers.in, GIB, cudaMemcpyDeviceToDevice);
 }
 
+// Where segments have one size, a reduce is told so: swath gets counted offsets, and CUB the
+// quicker of its overloads for offsets and for a size. A size allows no short segment at the end.
+template <int LENGTH> Segments whole_segments(int items) {
+    return make_segments(items - items % std::max(LENGTH, 1), LENGTH);
+}
+
+template <int SIZE> sw_segments as_told(Segments s) {
+    return SIZE > 0 ? sw_boundaries(sw_counting(SW_INT64, 0, SIZE, s.count + 1)) : s.described();
+}
+
+// `peer` takes the starts and the ends, or the size.
+template <int SIZE, class Peer>
+Times time_beside_overloads(const std::function<sw_status()> &swath, Segments s, const Peer &peer) {
+    Times times = time_in_turn(swath, [&] { return peer(s.starts, s.ends); });
+    if constexpr (SIZE > 0 && IS_RECENT_CUB)
+        times = with_quickest_peer({times, time_in_turn(swath, [&] { return peer(SIZE); })});
+    return times;
+}
+
 template <class T, int LENGTH, bool GAPS = false> Times reduce() {
-    Segments s = make_segments(FILL<T>, LENGTH);
-    if (GAPS) s = with_gaps(s);
+    constexpr int SIZE = GAPS ? 0 : LENGTH;
+    Segments s = GAPS ? with_gaps(make_segments(FILL<T>, LENGTH)) : whole_segments<LENGTH>(FILL<T>);
     T zero{};
     sw_fold fold{};
     fold.accumulator = describe(zero);
     fold.init = sw_value(&zero, fold.accumulator);
     sw_iter in = array_of<T>(buffers.in, FILL<T>), out = array_of<T>(buffers.out, s.count);
     auto swath = [&] {
-        return sw_segmented_reduce(sw_cuda(0, nullptr), in, s.described(), out,
+        return sw_segmented_reduce(sw_cuda(0, nullptr), in, as_told<SIZE>(s), out,
                                    twin(FoldOp<T>{}, zero), &fold);
     };
 
@@ -87,19 +109,28 @@ template <class T, int LENGTH, bool GAPS = false> Times reduce() {
     expect_reduced<T>(s);
     expect_bytes(swath, s.count * sizeof(T));
     fill_for_timing<T>();
-    return time_in_turn(swath, [&] {
+    return time_beside_overloads<SIZE>(swath, s, [&](auto... extent) {
         T *from = static_cast<T *>(buffers.in), *to = static_cast<T *>(buffers.out);
         if constexpr (std::is_same_v<T, float>)
             return cub::DeviceSegmentedReduce::Sum(buffers.scratch, buffers.scratch_bytes, from, to,
-                                                   s.count, s.starts, s.ends);
+                                                   s.count, extent...);
         else
             return cub::DeviceSegmentedReduce::Reduce(buffers.scratch, buffers.scratch_bytes, from,
-                                                      to, s.count, s.starts, s.ends, FoldOp<T>{},
-                                                      zero);
+                                                      to, s.count, extent..., FoldOp<T>{}, zero);
     });
 }
 
-template <class T, int LENGTH> Times scan() {
+cudaError_t copy_as_peer(Segments) { return device_copy(); }
+
+#if IS_RECENT_CUB
+cudaError_t cub_scan(Segments s) {
+    return cub::DeviceSegmentedScan::InclusiveSegmentedSum(
+        buffers.scratch, buffers.scratch_bytes, static_cast<float *>(buffers.in),
+        static_cast<float *>(buffers.out), s.starts, s.ends, s.count);
+}
+#endif
+
+template <class T, int LENGTH, cudaError_t (*PEER)(Segments) = copy_as_peer> Times scan() {
     Segments s = make_segments(FILL<T>, LENGTH);
     sw_iter in = array_of<T>(buffers.in, FILL<T>), out = array_of<T>(buffers.out, FILL<T>);
     auto swath = [&] {
@@ -111,29 +142,31 @@ template <class T, int LENGTH> Times scan() {
     expect_scanned<T>(s);
     expect_bytes(swath, FILL<T> * sizeof(T));
     fill_for_timing<T>();
-    return time_in_turn(swath, device_copy);
+    return time_in_turn(swath, [&] { return PEER(s); });
 }
 
 template <int LENGTH> Times argmax() {
-    Segments s = make_segments(FILL<float>, LENGTH);
+    Segments s = whole_segments<LENGTH>(FILL<float>);
     sw_iter in = array_of<float>(buffers.in, FILL<float>);
     sw_iter out = array_of<int>(buffers.out, s.count);
     auto *pairs = static_cast<cub::KeyValuePair<int, float> *>(buffers.out);
     auto swath = [&] {
-        return sw_segmented_argmax(sw_cuda(0, nullptr), in, s.described(), out, nullptr);
+        return sw_segmented_argmax(sw_cuda(0, nullptr), in, as_told<LENGTH>(s), out, nullptr);
     };
-    auto peer = [&] {
-        return cub::DeviceSegmentedReduce::ArgMax(buffers.scratch, buffers.scratch_bytes,
-                                                  static_cast<float *>(buffers.in), pairs, s.count,
-                                                  s.starts, s.ends);
+    auto peer = [&](auto... extent) {
+        using Pair = std::conditional_t<sizeof...(extent) == 1, cuda::std::pair<int, float>,
+                                        cub::KeyValuePair<int, float>>;
+        return cub::DeviceSegmentedReduce::ArgMax(
+            buffers.scratch, buffers.scratch_bytes, static_cast<float *>(buffers.in),
+            static_cast<Pair *>(buffers.out), s.count, extent...);
     };
 
     fill_for_timing<float>();
-    check(peer());
+    check(peer(s.starts, s.ends));
     int *indices = static_cast<int *>(buffers.expected);
     for_each(s.count, [=] __device__(size_t i) { indices[i] = pairs[i].key; });
     expect_bytes(swath, s.count * sizeof(int));
-    return time_in_turn(swath, peer);
+    return time_beside_overloads<LENGTH>(swath, s, peer);
 }
 
 // Stores how many odd items precede each boundary, using buffers.out on the way.
@@ -203,12 +236,14 @@ const Group segments = {
     {"segmented_reduce.pixel.32", reduce<Pixel, 32>},
     {"segmented_reduce.pixel.1000", reduce<Pixel, 1000>},
     {"segmented_reduce.pixel.pareto", reduce<Pixel, PARETO>},
+#if IS_RECENT_CUB
+    {"segmented_scan.1000", scan<float, 1000, cub_scan>},
+    {"segmented_scan.65536", scan<float, 65536, cub_scan>},
+    {"segmented_scan.pareto", scan<float, PARETO, cub_scan>},
+#endif
     {"segmented_scan.4", scan<float, 4>},
     {"segmented_scan.32", scan<float, 32>},
-    {"segmented_scan.1000", scan<float, 1000>},
-    {"segmented_scan.65536", scan<float, 65536>},
     {"segmented_scan.67108864", scan<float, 1 << 26>},
-    {"segmented_scan.pareto", scan<float, PARETO>},
     {"segmented_scan.sparse", scan<float, SPARSE>},
     {"segmented_scan.pixel.pareto", scan<Pixel, PARETO>},
     {"segmented_argmax.1000", argmax<1000>},

@@ -11,7 +11,7 @@ namespace {
 enum Keys {
     UNIFORM,
     NORMAL,
-    NARROW,   // 52 bits.
+    NARROW,   // 20 bits.
     FEW_BITS, // The AND of three uniform keys.
     ZIPF,     // With exponent 1.2.
     EQUAL,
@@ -33,7 +33,7 @@ template <class T> __device__ T key_at(Keys keys, size_t i, size_t count) {
         constexpr T MOST = ~T{0};
         switch (keys) {
         case NORMAL: return static_cast<T>((normal_at(i) + 8) / 16 * MOST);
-        case NARROW: return random_key<T>(i) >> 12;
+        case NARROW: return mix(i) >> 12;
         case FEW_BITS: return mix(3 * i) & mix(3 * i + 1) & mix(3 * i + 2);
         case ZIPF:
             return static_cast<T>(fmin(pow((mix(i) + 0.5) * 0x1p-32, -1 / 0.2), MOST * 0.99));
@@ -99,12 +99,6 @@ struct KeyOf {
     }
 };
 
-struct ByKey {
-    template <class R> __device__ bool operator()(const R &a, const R &b) const {
-        return a.key < b.key;
-    }
-};
-
 struct Scrambled {
     __device__ bool operator()(const Record<16> &a, const Record<16> &b) const {
         const uint32_t x = a.rest[0] ^ a.rest[1], y = b.rest[0] ^ b.rest[1];
@@ -123,13 +117,6 @@ template <class R, class Peer> Times sort_records(sw_order order, const Peer &pe
         [&](void *to) { return peer(in, static_cast<R *>(to), N); });
 }
 
-template <class Less> struct MergeSort {
-    template <class R> cudaError_t operator()(const R *in, R *out, int count) const {
-        return cub::DeviceMergeSort::StableSortKeysCopy(buffers.scratch, buffers.scratch_bytes, in,
-                                                        out, count, Less{});
-    }
-};
-
 const sw_op key_of = sw_c_op("float key_of(Record r) { return r.key; }");
 
 Times sort_small_records() {
@@ -140,14 +127,31 @@ Times sort_small_records() {
         });
 }
 
-// CUB's radix sort does not compile for these.
-Times sort_large_records() { return sort_records<Record<64>>({&key_of}, MergeSort<ByKey>{}); }
+// CUB's quickest way with large records: sort (key, index) pairs, then gather 16 bytes a thread.
+cudaError_t sort_through_indices(const Record<64> *in, Record<64> *out, int count) {
+    auto *keys = static_cast<float *>(buffers.out2);
+    int *indices = static_cast<int *>(buffers.out2) + 2 * count;
+    auto *quarters = reinterpret_cast<uint4 *>(out);
+    for_each(count, [=] __device__(size_t i) { keys[i] = in[i].key, indices[i] = i; });
+    check(cub::DeviceRadixSort::SortPairs(buffers.scratch, buffers.scratch_bytes, keys,
+                                          keys + count, indices, indices + count, count));
+    for_each(size_t{4} * count, [=] __device__(size_t i) {
+        quarters[i] = reinterpret_cast<const uint4 *>(in + indices[count + i / 4])[i % 4];
+    });
+    return cudaSuccess;
+}
+
+Times sort_large_records() { return sort_records<Record<64>>({&key_of}, sort_through_indices); }
 
 Times sort_by_comparator() {
     sw_op less = sw_c_op("bool less(Record a, Record b) {\n"
                          "    uint32_t x = a.rest[0] ^ a.rest[1], y = b.rest[0] ^ b.rest[1];\n"
                          "    return x != y ? x < y : a.key < b.key;\n}");
-    return sort_records<Record<16>>({nullptr, &less}, MergeSort<Scrambled>{});
+    return sort_records<Record<16>>(
+        {nullptr, &less}, [](const Record<16> *in, Record<16> *out, int count) {
+            return cub::DeviceMergeSort::StableSortKeysCopy(buffers.scratch, buffers.scratch_bytes,
+                                                            in, out, count, Scrambled{});
+        });
 }
 
 template <int LENGTH> Times sort_segments() {

@@ -1,4 +1,4 @@
-"""The sorts, top_k, unique and group_by from Python, with new results, beside CuPy and PyTorch."""
+"""The sorts, unique and group_by from Python, with new results, beside CuPy and PyTorch."""
 
 from functools import partial
 
@@ -20,15 +20,6 @@ def normal_tensor(*shape):
 
 def beside(swath, peer):
     return time_in_turn(device_ms, swath, peer, rounds=5)
-
-
-def top_k():
-    import torch
-
-    x = normal_tensor(COUNT)
-    items, indices = sw.top_k(x, 1000)
-    expect(torch.equal(items, torch.topk(x, 1000).values) and torch.equal(x[indices], items))
-    return beside(lambda: sw.top_k(x, 1000), lambda: torch.topk(x, 1000))
 
 
 def drawn_from(values):
@@ -74,7 +65,6 @@ def torch_row(row_id, name, shape, axis=None):
 
 
 ROWS = [
-    Row("top_k", top_k, needs=NEEDS),
     Row("unique", unique, needs=NEEDS),
     Row("python.group_by", group_by, needs=NEEDS),
     torch_row("argsort", "argsort", (COUNT,)),

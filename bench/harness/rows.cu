@@ -1,5 +1,6 @@
 #include "harness/rows.cuh"
 #include <algorithm>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -80,6 +81,20 @@ Times time_in_turn(const std::function<sw_status()> &swath,
         peer_ms.push_back(stopwatch.milliseconds(peer));
     }
     return {median(swath_ms), median(peer_ms)};
+}
+
+Times time_with_own_scratch(const std::function<sw_status()> &swath,
+                            const std::function<cudaError_t(void *, size_t &)> &peer) {
+    void *scratch = nullptr;
+    size_t bytes = 0;
+    check(peer(nullptr, bytes));
+    check(cudaMalloc(&scratch, bytes));
+    const std::unique_ptr<void, cudaError_t (*)(void *)> owner(scratch, cudaFree);
+    return time_in_turn(swath, [&] { return peer(scratch, bytes); });
+}
+
+Times with_quickest_peer(std::initializer_list<Times> times) {
+    return std::min(times, [](Times a, Times b) { return a.peer_ms < b.peer_ms; });
 }
 
 void fill_random(void *data, size_t bytes, uint64_t seed) {

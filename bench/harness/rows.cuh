@@ -1,10 +1,14 @@
 // What a group of CUB rows is written with: buffers, random input, checks and timing.
 #pragma once
 #include <cstdint>
+#include <cub/version.cuh>
 #include <cuda_runtime.h>
 #include <functional>
 #include <initializer_list>
 #include <swath/swath.h>
+
+// Whether this CUB has top-k, a segmented scan, and reduces of segments of one size.
+#define IS_RECENT_CUB (CUB_VERSION >= 300600)
 
 constexpr size_t GIB = size_t{1} << 30;
 // The slack lets a buffer hold several aligned arrays that add up to 1 GiB, and their counts.
@@ -43,6 +47,12 @@ void check(sw_status status);
 // Median times by CUDA events on the default stream, with the two run in turn.
 Times time_in_turn(const std::function<sw_status()> &swath,
                    const std::function<cudaError_t()> &peer);
+
+// The same for a peer that gets as much scratch as it asks for, in place of buffers.scratch.
+Times time_with_own_scratch(const std::function<sw_status()> &swath,
+                            const std::function<cudaError_t(void *scratch, size_t &bytes)> &peer);
+// Of the times beside several forms of a peer, those beside the quickest.
+Times with_quickest_peer(std::initializer_list<Times> times);
 
 void fill_random(void *data, size_t bytes, uint64_t seed);
 void fill_normal(float *items, size_t count);
