@@ -1,5 +1,7 @@
 """Threads, forks and several devices."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -74,13 +76,52 @@ def test_other_threads_run_during_a_call():
         assert answer.result().tolist() == [42]
 
 
-def test_a_bad_index_is_reported_to_its_own_thread(gpu):
+def queue_a_bad_index(gpu, **options):
     op = sw.c_op("double f(long i, Table table) { return sw_at(table, i); }", gpu.put(np.ones(3)))
+    sw.transform(op, gpu.put([7]), out=gpu.put([0.0]), **options)
+
+
+def test_any_thread_hears_of_a_bad_index_once(gpu):
     with ThreadPoolExecutor(1) as other:
-        other.submit(sw.transform, op, gpu.put([7]), out=gpu.put([0.0])).result()
+        other.submit(queue_a_bad_index, gpu).result()
+        with pytest.raises(sw.BoundsError, match="another thread"):
+            sw.synchronize()
         sw.synchronize()
+        assert other.submit(sw.reduce, gpu.put([1, 2]), sw.add).result().item() == 3
+
+
+def test_a_thread_that_waits_for_its_faulty_call_hears_of_it_too(gpu):
+    with ThreadPoolExecutor(1) as other:
+        other.submit(queue_a_bad_index, gpu).result()
         with pytest.raises(sw.BoundsError):
+            sw.synchronize()
+        with pytest.raises(sw.BoundsError, match="this thread"):
             other.submit(sw.synchronize).result()
+
+
+def test_a_bad_index_is_raised_by_its_own_stream_and_no_other(gpu, driver):
+    faulty, sound = driver.stream(), driver.stream()
+    with ThreadPoolExecutor(1) as other:
+        other.submit(queue_a_bad_index, gpu, stream=faulty).result()
+        driver.call("cuCtxSynchronize")
+        sw.synchronize(sound)
+        assert sw.reduce(sw.take(gpu.put([1, 2]), gpu.put([1])), sw.add).item() == 2
+        with pytest.raises(sw.BoundsError, match="another thread"):
+            sw.synchronize(faulty)
+
+
+@pytest.mark.usefixtures("gpu")
+def test_a_fault_in_the_last_call_is_reported_at_exit(tmp_path):
+    script = f"""if True:
+        import swath as sw
+        put = lambda x: sw.asarray(x, device="cuda")
+        unclosed = open({str(tmp_path / "log")!r}, "w")
+        unclosed.write("kept")
+        sw.segmented_reduce(put([1, 2]), put([0, 7]), sw.add, out=put([0]))
+    """
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert ended.returncode == 1 and "offsets were out of range" in ended.stderr
+    assert (tmp_path / "log").read_text() == "kept"
 
 
 def test_the_pool_survives_a_fork():
@@ -113,4 +154,4 @@ def test_a_bad_index_outlives_its_thread(gpu):
         except sw.BoundsError as error:
             print(error)
     """
-    assert "a thread that has ended" in run_python(script)[0]
+    assert "another thread" in run_python(script)[0]

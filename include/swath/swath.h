@@ -351,12 +351,15 @@ SW_API sw_status sw_free(sw_queue queue, void *data);
 SW_API sw_status sw_upload(sw_queue queue, void *to, const void *host, size_t bytes);
 SW_API sw_status sw_download(sw_queue queue, void *host, const void *from, size_t bytes);
 
-/* Waits for the queue. Returns SW_ERROR_BOUNDS if an operator in this thread's GPU calls used a
- * bad index; without a wait, the thread's next call after the fault returns it and does nothing. */
+/* Waits for the queue. Returns SW_ERROR_BOUNDS if a kernel met a bad index, in a GPU call by this
+ * thread or by one whose latest such call was on this queue. Without a wait, the next call of the
+ * faulty call's thread returns it and does nothing. */
 SW_API sw_status sw_synchronize(sw_queue queue);
-/* The same for every stream of every GPU that swath has used, and for ended threads too. */
+/* The same for every stream of every GPU that swath has used, and for every thread. Call it before
+ * the program ends, or a fault in its last calls goes unreported. */
 SW_API sw_status sw_synchronize_all(void);
-/* The same, but only if the thread's latest call checks indices and was not captured in a graph. */
+/* The same for this thread's calls alone, and only if its latest call checks indices and was not
+ * captured in a graph. */
 SW_API sw_status sw_check_indices(sw_queue queue);
 
 /* ---- Algorithms ----

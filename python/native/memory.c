@@ -2,6 +2,10 @@
 #include "backends/cuda/driver.h"
 #include "backends/cuda/graphs.h"
 #include "core.h"
+#include "engine/faults.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 typedef struct allocation {
     sw_queue queue;
@@ -105,6 +109,28 @@ static PyObject *synchronize(PyObject *self, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static bool exits_with_failure;
+
+/* Python gives its exit handlers no say in the exit status. This runs after Python has closed its
+ * files, and after the C library's own exit handlers. */
+__attribute__((destructor)) static void set_exit_status(void) {
+    if (!exits_with_failure) return;
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}
+
+static PyObject *report_last_fault(PyObject *self, PyObject *unused) {
+    (void)self, (void)unused;
+    if (!sw_may_have_faults()) Py_RETURN_NONE;
+    PyThreadState *state = PyEval_SaveThread();
+    sw_status status = sw_synchronize_all();
+    PyEval_RestoreThread(state);
+    if (status == SW_OK || status == SW_ERROR_DEVICE) Py_RETURN_NONE;
+    exits_with_failure = true;
+    PySys_FormatStderr("swath: an error that no call raised: %s\n", sw_last_error());
+    Py_RETURN_NONE;
+}
+
 static PyObject *locate(PyObject *self, PyObject *address) {
     (void)self;
     void *data = PyLong_AsVoidPtr(address);
@@ -124,6 +150,7 @@ PyMethodDef memory_functions[] = {
     {"allocate", allocate, METH_VARARGS, NULL},
     {"transfer", transfer, METH_VARARGS, NULL},
     {"synchronize", synchronize, METH_VARARGS, NULL},
+    {"report_last_fault", report_last_fault, METH_NOARGS, NULL},
     {"locate", locate, METH_O, NULL},
     {0},
 };

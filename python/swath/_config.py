@@ -1,5 +1,6 @@
 """Configuration, the kernel cache, and waiting."""
 
+import atexit
 import os
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ from ._devices import parse_options
 
 # In the order of sw_option.
 _OPTIONS = ("threads", "cache_bytes", "pool_bytes", "small_tiles", "portable")
+
+atexit.register(_core.report_last_fault)
 
 
 class CacheInfo(NamedTuple):
@@ -45,7 +48,7 @@ def set_option(name: str, value: int) -> None:
 
 
 def synchronize(stream: Any = None, *, device: Any = None) -> None:
-    """Waits for one stream, or for all GPU work, and raises if an index was out of range."""
+    """Waits for one stream, or for all GPU work, and raises what any thread's kernels found."""
     handle, ordinal = parse_options(stream, device)
     if ordinal >= 0 and stream is None:
         _core.synchronize(ordinal, 0, False)

@@ -103,7 +103,7 @@ static sw_status run_program(sw_call *call, sw_session *session, sw_program *pro
     sw_status status = sw_run_plan(session, program, call);
     if (status == SW_ERROR_STOPPED) *word = 0;
     SW_TRY(status);
-    if (!sw_on_gpu(session)) return sw_take_fault();
+    if (!sw_on_gpu(session)) return sw_take_cpu_fault();
     sw_note_checked_call(!sw_cuda_is_capturing(session));
     return SW_OK;
 }

@@ -4,23 +4,31 @@
 #include "common/faults.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
-static _Thread_local volatile uint32_t cpu_word, *gpu_word;
+/* What is known of one thread's GPU calls. It outlives the thread, as its kernels may. */
+typedef struct reporter {
+    volatile uint32_t *word;
+    /* A fault that another thread has taken from the word. The owner may be waiting for the faulty
+     * call's results, so it hears of the fault too, unless it first begins another call. */
+    _Atomic uint32_t taken;
+    _Atomic int device; /* These two are the queue of its latest call that checks. */
+    void *_Atomic stream;
+    struct reporter *next;
+} reporter;
+
+static reporter *_Atomic reporters;
+static _Thread_local reporter *own;
+static _Thread_local volatile uint32_t cpu_word;
 static _Thread_local bool has_pending_check;
 static _Thread_local int holds;
 
-/* The words of threads that have ended. sw_synchronize_all() answers for those. */
-static sw_buffer orphans;
-static pthread_key_t thread_end;
+/* A forked child has neither its parent's kernels nor their mapped words. */
+static void forget_reporters(void) { reporters = own = NULL; }
 
-static void adopt(void *word) {
-    sw_lock();
-    sw_buffer_append(&orphans, &word, sizeof word);
-    sw_unlock();
-}
-
-__attribute__((constructor)) static void watch_threads(void) {
-    pthread_key_create(&thread_end, adopt);
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, forget_reporters);
 }
 
 /* A kernel may outlive the thread that queued it, so words are never handed out again. */
@@ -42,12 +50,25 @@ static sw_status take_mapped_word(volatile uint32_t **word) {
     return SW_OK;
 }
 
+static sw_status add_reporter(void) {
+    volatile uint32_t *word = NULL;
+    SW_TRY(take_mapped_word(&word));
+    if (!(own = calloc(1, sizeof *own))) return sw_fail_for_memory();
+    own->word = word;
+    sw_lock();
+    own->next = reporters;
+    reporters = own;
+    sw_unlock();
+    return SW_OK;
+}
+
 sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
-    if (sw_on_gpu(session) && !gpu_word) {
-        SW_TRY(take_mapped_word(&gpu_word));
-        pthread_setspecific(thread_end, (const void *)gpu_word);
-    }
-    *word = sw_on_gpu(session) ? gpu_word : &cpu_word;
+    *word = &cpu_word;
+    if (!sw_on_gpu(session)) return SW_OK;
+    if (!own) SW_TRY(add_reporter());
+    atomic_store_explicit(&own->device, session->queue.device, memory_order_relaxed);
+    atomic_store_explicit(&own->stream, session->queue.stream, memory_order_relaxed);
+    *word = own->word;
     return SW_OK;
 }
 
@@ -78,42 +99,52 @@ static sw_status report(uint32_t fault, const char *where) {
         where);
 }
 
-sw_status sw_take_fault(void) {
-    bool on_gpu = gpu_word && *gpu_word;
-    volatile uint32_t *word = on_gpu ? gpu_word : &cpu_word;
-    uint32_t fault = *word;
-    if (!fault) return SW_OK;
-    *word = 0;
-    return report(fault, on_gpu ? " in a GPU call that this thread queued" : "");
+sw_status sw_take_cpu_fault(void) {
+    uint32_t fault = cpu_word;
+    cpu_word = 0;
+    return fault ? report(fault, "") : SW_OK;
+}
+
+/* A kernel may set the word at any time, so one that was read as zero is not written. */
+static uint32_t take_from(reporter *from) {
+    sw_lock();
+    uint32_t fault = *from->word;
+    if (fault) *from->word = 0, from->taken = fault;
+    if (from == own) fault = atomic_exchange(&from->taken, 0);
+    sw_unlock();
+    return fault;
+}
+
+sw_status sw_take_own_fault(void) {
+    uint32_t fault = own ? take_from(own) : 0;
+    return fault ? report(fault, " in a GPU call that this thread queued") : SW_OK;
+}
+
+sw_status sw_take_faults(const sw_queue *queue) {
+    uint32_t fault = 0;
+    for (reporter *other = reporters; other; other = other->next) {
+        if (other == own || !*other->word ||
+            (queue && (other->device != queue->device || other->stream != queue->stream)))
+            continue;
+        uint32_t found = take_from(other);
+        if (found) fault = found;
+    }
+    SW_TRY(sw_take_own_fault());
+    return fault ? report(fault, " in a GPU call that another thread queued") : SW_OK;
 }
 
 sw_status sw_take_earlier_fault(sw_session *session) {
-    if (!gpu_word || !*gpu_word || holds || (sw_on_gpu(session) && sw_cuda_is_capturing(session)))
-        return SW_OK;
+    if (!own || holds) return SW_OK;
+    if (own->taken) own->taken = 0;
+    if (!*own->word || (sw_on_gpu(session) && sw_cuda_is_capturing(session))) return SW_OK;
     SW_TRY(sw_cuda_drain());
-    return sw_take_fault();
+    return sw_take_own_fault();
 }
 
 void sw_hold_faults(bool hold) { holds += hold ? 1 : -1; }
 
-sw_status sw_synchronize_all(void) {
-    sw_lock();
-    sw_buffer ended = orphans;
-    orphans = (sw_buffer){0};
-    sw_unlock();
-    sw_status status = sw_cuda_drain();
-    for (size_t i = 0; status == SW_OK && i < ended.size / sizeof(void *); i++) {
-        uint32_t fault = *((volatile uint32_t **)ended.data)[i];
-        if (fault) status = report(fault, " in a GPU call by a thread that has ended");
-    }
-    sw_buffer_free(&ended);
-    return status == SW_OK ? sw_take_fault() : status;
-}
+bool sw_may_have_faults(void) { return reporters != NULL; }
 
 void sw_note_checked_call(bool is_pending) { has_pending_check = is_pending; }
 
 bool sw_has_checked_call(void) { return has_pending_check; }
-
-sw_status sw_check_indices(sw_queue queue) {
-    return has_pending_check ? sw_synchronize(queue) : SW_OK;
-}

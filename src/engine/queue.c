@@ -1,5 +1,5 @@
 /* Queues, and memory on their devices. */
-#include "backends/backend.h"
+#include "backends/cuda/gpu.h"
 #include "engine/faults.h"
 
 sw_queue sw_cpu(void) { return (sw_queue){.device = SW_CPU}; }
@@ -43,12 +43,27 @@ sw_status sw_upload(sw_queue queue, void *to, const void *host, size_t bytes) {
 
 sw_status sw_download(sw_queue queue, void *host, const void *from, size_t bytes) {
     SW_TRY(transfer(queue, host, from, bytes, true));
-    return sw_take_fault();
+    return sw_take_own_fault();
+}
+
+static sw_status wait_for(sw_queue queue) {
+    sw_session session;
+    SW_TRY(sw_enter(&session, queue));
+    return leave_with(&session, session.backend->synchronize(&session));
 }
 
 sw_status sw_synchronize(sw_queue queue) {
-    sw_session session;
-    SW_TRY(sw_enter(&session, queue));
-    SW_TRY(leave_with(&session, session.backend->synchronize(&session)));
-    return sw_take_fault();
+    SW_TRY(wait_for(queue));
+    return sw_take_faults(&queue);
+}
+
+sw_status sw_synchronize_all(void) {
+    SW_TRY(sw_cuda_drain());
+    return sw_take_faults(NULL);
+}
+
+sw_status sw_check_indices(sw_queue queue) {
+    if (!sw_has_checked_call()) return SW_OK;
+    SW_TRY(wait_for(queue));
+    return sw_take_own_fault();
 }
