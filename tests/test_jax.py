@@ -119,6 +119,26 @@ def test_arrays_that_cannot_serve_are_refused(jax, jnp, device):
         sw.scan(gone, sw.maximum)
 
 
+def test_a_result_is_committed_only_if_its_input_is(jax, jnp, device):
+    x, expected = jnp.asarray(ITEMS), np.maximum.accumulate(ITEMS)
+    result = sw.scan(x, sw.maximum)
+    assert not result.committed and sw.scan(jax.device_put(x, device), sw.maximum).committed
+    mesh = jax.sharding.Mesh(jax.devices(device.platform), "i")
+    everywhere = jax.device_put(ITEMS, jax.NamedSharding(mesh, jax.P()))
+    assert_same(everywhere + result, ITEMS + expected)
+    assert_same(jax.jit(lambda y: y + sw.scan(x, sw.maximum))(x), ITEMS + expected)
+
+
+def test_calls_work_under_a_mesh(jax, jnp, device):
+    from swath._jax import _borrow
+
+    x, devices = jnp.asarray(ITEMS), jax.devices(device.platform)
+    with jax.set_mesh(jax.make_mesh((len(devices),), ("i",), devices=devices)):
+        assert_same(sw.scan(x, sw.maximum) + 1, np.maximum.accumulate(ITEMS) + 1)
+        # Only results on a GPU borrow, but a machine is likelier to have two CPU devices.
+        assert _borrow(device, (8,), ITEMS.dtype).owner.owner[0].devices() == {device}
+
+
 def test_a_sharded_array_is_refused(jax):
     mesh = jax.sharding.Mesh(jax.devices("cpu"), "i")
     x = jax.device_put(ITEMS, jax.NamedSharding(mesh, jax.P("i")))

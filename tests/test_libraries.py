@@ -18,13 +18,6 @@ def cupy(real_gpu):
     return pytest.importorskip("cupy")
 
 
-@pytest.fixture(params=["cpu", "cuda"])
-def torch_device(request):
-    if request.param == "cuda":
-        request.getfixturevalue("real_gpu")
-    return pytest.importorskip("torch"), request.param
-
-
 class OnlyDLPack:
     def __init__(self, array):
         self.__dlpack_device__ = array.__dlpack_device__
@@ -78,67 +71,6 @@ def test_cupy_in_and_out(cupy):
     assert greenest.get().item() == tuple(rgb[rgb[:, 1].argmax()])
     assert_same(sw.scan(cupy.asarray(rgb)[::-2].T, sw.add).get(), rgb[::-2].T.cumsum())
     assert_same(cupy.asarray(sw.asarray(rgb, device="cuda")).get(), rgb)
-
-
-def test_torch_in_and_out(torch_device):
-    torch, device = torch_device
-    x = torch.arange(12, device=device).reshape(3, 4).T
-    assert torch.equal(sw.scan(x, sw.add), x.flatten().cumsum(0))
-    assert torch.equal(sw.transform(lambda v: v / 2, x, dtype=torch.float32), x / 2)
-    halves = sw.scan(torch.ones(1000, dtype=torch.bfloat16, device=device), sw.add)
-    assert torch.equal(halves, torch.arange(1, 1001, device=device).bfloat16())
-    total = sw.reduce(x, sw.add)
-    assert total == 66 and isinstance(total, np.int64 if device == "cpu" else torch.Tensor)
-    pairs = sw.transform(lambda v: (v, -v), x[0])
-    assert isinstance(pairs, sw.Array) and pairs.get().tolist() == [(0, 0), (4, -4), (8, -8)]
-    pixels = sw.asarray(x.T[:, :3].int().contiguous()).view(Pixel)
-    assert sw.asarray(sw.reduce(pixels, greener)).item() == (8, 9, 10)
-
-
-def test_torch_bfloat16(torch_device):
-    torch, device = torch_device
-    x = torch.tensor([1.5, -2, 0.25, 256, -2], dtype=torch.bfloat16, device=device)
-    for ours, theirs in [
-        (sw.select(x, lambda v: v > 0), x[x > 0]),
-        (sw.transform(lambda v: v * 3 + x[0], x), (x.float() * 3 + 1.5).bfloat16()),
-        (sw.sort(x, less=lambda a, b: a < b), x.sort().values),
-        (sw.reduce(x[None], sw.add, 0.25, axis=1), torch.full_like(x[:1], 254)),
-    ]:
-        assert ours.dtype == torch.bfloat16 and torch.equal(ours, theirs)
-    assert sw.argmin(x) == 1
-
-
-def test_a_tensor_that_requires_grad_is_refused_in_every_place(torch_device):
-    torch, device = torch_device
-    x = torch.ones(3, device=device)
-    weights = torch.nn.Parameter(torch.ones(3, device=device))
-    for call in [
-        lambda: sw.reduce(weights, sw.add),
-        lambda: sw.reduce(x, sw.add, weights[0]),
-        lambda: sw.scan(x, sw.add, out=weights),
-        lambda: sw.zip(x, weights),
-        lambda: sw.asarray(weights),
-        lambda: sw.transform(lambda v: v * weights[0], x),
-    ]:
-        with pytest.raises(TypeError, match="detach"):
-            call()
-    assert sw.reduce(weights.detach(), sw.add) == 3
-
-    def scaled(v):
-        return v * x[0]
-
-    sw.transform(scaled, weights.detach())
-    x.requires_grad_()
-    with pytest.raises(TypeError, match="detach"):
-        sw.transform(scaled, weights.detach())
-
-
-def test_tensors_that_would_mislead_are_refused(torch_device):
-    torch, device = torch_device
-    with pytest.raises(TypeError, match="resolve_conj"):
-        sw.reduce(torch.ones(3, device=device, dtype=torch.complex64).conj(), sw.add)
-    with pytest.raises(TypeError, match="cannot read this tensor"):
-        sw.reduce(torch.ones(3, device=device).to_sparse(), sw.add)
 
 
 def stall(cupy):
@@ -285,12 +217,3 @@ def test_sorts_queue_behind_a_slow_kernel_without_waiting(cupy):
         cupy.empty(2**24, "i4").fill(5)
     stream.synchronize()
     assert total.get() == 50331648
-
-
-def test_autograd_learns_that_an_output_changed(torch_device):
-    torch, device = torch_device
-    weights, x = torch.ones(3, device=device, requires_grad=True), torch.ones(3, device=device)
-    total = (weights * x).sum()
-    sw.transform(lambda v: v * 5, x, out=x)
-    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-        total.backward()

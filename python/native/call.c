@@ -53,7 +53,10 @@ bool admit(Call *call, View *view, const char *argument) {
         (!call->is_captured || library_has(view, LIBRARY_OWNS_GRAPHS)))
         return true;
     if (!call->foreign && !(call->foreign = PyList_New(0))) return false;
-    return PyList_Append(call->foreign, (PyObject *)view) == 0;
+    PyObject *kept = kept_view(view);
+    bool is_listed = kept && PyList_Append(call->foreign, kept) == 0;
+    Py_XDECREF(kept);
+    return is_listed;
 }
 
 static FAST_FUNCTION(begin) {
@@ -83,14 +86,14 @@ static PyObject *admitted(Call *call, PyObject *view, const char *argument) {
 static FAST_FUNCTION(input) {
     const char *argument = has_arguments(count, 2) ? PyUnicode_AsUTF8AndSize(args[1], NULL) : NULL;
     if (!argument) return NULL;
-    PyObject *view = view_of(args[0]);
+    PyObject *view = view_of_argument(args[0], argument);
     if (view != Py_None) return admitted((Call *)self, view, argument);
     Py_DECREF(view);
     return call_hook("_inputs", "other_input", "(OOO)", self, args[0], args[1]);
 }
 
 static PyObject *output_for(Call *call, PyObject *out, PyObject *given) {
-    PyObject *view = view_of(out);
+    PyObject *view = view_of_argument(out, "out");
     call->fills_given_output = true;
     if (view && view != Py_None && !note_written((View *)view)) Py_CLEAR(view);
     if (view != Py_None) return admitted(call, view, "out");
@@ -111,8 +114,10 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) 
     PyObject *library = call->first ? call->first->library : NULL;
     bool is_numpy = !library || PyTuple_GetItem(library, LIBRARY_DESCRIBE) == Py_None;
     if (queue_of(call).device == SW_CPU && (is_numpy || ndim == 0)) {
-        if (!type->has_halves)
-            return PyArray_Empty(ndim, lengths, (PyArray_Descr *)Py_NewRef(dtype), 0);
+        if (!type->has_halves) {
+            PyArray_Descr *copy = (PyArray_Descr *)copy_dtype(dtype);
+            return copy ? PyArray_Empty(ndim, lengths, copy, 0) : NULL;
+        }
         PyObject *array = call_hook("_libraries", "empty_numpy", "(OO)", shape, dtype);
         if (array != Py_None) return array;
         Py_DECREF(array);

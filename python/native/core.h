@@ -33,10 +33,16 @@ PyObject *tuple_of(const int64_t *numbers, int count);
 int numbers_from(PyObject *sequence, int64_t numbers[SW_MAX_DIMS]);
 void free_instance(PyObject *self);
 
+/* ---- dtypes.c ---- */
+
+/* Sets `own`, if given, to a borrowed reference to a private dtype in swath's spelling. */
+const sw_type *type_of(PyObject *dtype, PyObject **own);
+/* An equal dtype, whose fields at any depth can be renamed without changing the given one. */
+PyObject *copy_dtype(PyObject *dtype);
+extern PyMethodDef dtype_functions[];
+
 /* ---- types.c ---- */
 
-/* Sets `own`, if given, to a borrowed reference to the dtype in swath's spelling. */
-const sw_type *type_of(PyObject *dtype, PyObject **own);
 extern PyMethodDef type_functions[];
 
 /* ---- view.c ---- */
@@ -51,7 +57,9 @@ enum {
     LIBRARY_WRITTEN,
     LIBRARY_EMPTY_VECTOR,
     LIBRARY_OWNS_GRAPHS,
-    LIBRARY_FINISH
+    LIBRARY_FINISH,
+    LIBRARY_KEEP,
+    LIBRARY_CHECK
 };
 
 /* An array of any library, or a value on the host. */
@@ -73,6 +81,12 @@ extern PyType_Spec view_spec;
 extern PyTypeObject *view_type;
 /* A new reference; to None if `object` is no array. */
 PyObject *view_of(PyObject *object);
+/* As view_of, with the argument's name in a refusal. */
+PyObject *view_of_argument(PyObject *object, const char *argument);
+/* A new reference to a view of the same items that may outlive the call which took it. */
+PyObject *kept_view(View *view);
+/* Raises if a kept view's memory has moved since. */
+bool check_view(const View *view);
 /* `strides` may be NULL for C order. */
 View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const int64_t *shape,
                 const int64_t *strides, PyObject *dtype, int device);

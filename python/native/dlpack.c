@@ -145,7 +145,8 @@ static PyObject *to_capsule(PyObject *self, PyObject *args) {
     View *view;
     unsigned char code;
     int is_versioned, is_copy;
-    if (!PyArg_ParseTuple(args, "O!bpp", view_type, &view, &code, &is_versioned, &is_copy))
+    if (!PyArg_ParseTuple(args, "O!bpp", view_type, &view, &code, &is_versioned, &is_copy) ||
+        !check_view(view))
         return NULL;
     loan *lent = malloc(sizeof *lent);
     if (!lent) return PyErr_NoMemory();

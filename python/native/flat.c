@@ -40,7 +40,7 @@ static bool admit_dense(Call *call, View *view, const char *argument, bool writt
 }
 
 bool flat_memory(Call *call, PyObject *array, const char *argument, sw_scratch *memory) {
-    View *view = (View *)view_of(array);
+    View *view = (View *)view_of_argument(array, argument);
     if (!view) return false;
     if ((PyObject *)view == Py_None) {
         Py_DECREF(view);
@@ -82,7 +82,7 @@ static PyObject *part_of(View *view, const char *argument, PyObject *const *args
 FAST_FUNCTION(flat_items) {
     if ((count < 4 || count > 6) && !has_arguments(count, 6)) return NULL;
     const char *argument = PyUnicode_AsUTF8AndSize(args[1], NULL);
-    PyObject *whole = argument ? view_of(args[0]) : NULL;
+    PyObject *whole = argument ? view_of_argument(args[0], argument) : NULL;
     if (!whole || whole == Py_None) return whole;
     PyObject *part = admit_dense((Call *)self, (View *)whole, argument, args[2] == Py_True)
                          ? part_of((View *)whole, argument, args + 3, count - 3)

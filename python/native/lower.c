@@ -11,6 +11,7 @@ static bool hold(Lowering *lowering, PyObject *object) {
 /* An input is copied to bring it from the host, or to part it from an output. */
 static bool lower_view(Lowering *lowering, View *view, bool written, sw_iter *iter) {
     Call *call = lowering->call;
+    if (!check_view(view)) return false;
     if (call && !written && view->iter.kind == SW_ITER_ARRAY &&
         (lowering->copies_inputs || (view->device == SW_CPU) != (call->device == SW_CPU))) {
         view = (View *)call_hook("_memory", "temporary_copy", "(OiN)", view, call->device,

@@ -64,13 +64,8 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill(PyObject *module) {
-    PyMethodDef *tables[] = {type_functions,
-                             view_functions,
-                             dlpack_functions,
-                             call_functions,
-                             memory_functions,
-                             ahead_functions,
-                             NULL};
+    PyMethodDef *tables[] = {dtype_functions, type_functions,   view_functions,  dlpack_functions,
+                             call_functions,  memory_functions, ahead_functions, NULL};
     for (PyMethodDef **table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0) return false;
     PyObject *numbers = algorithm_numbers();

@@ -6,42 +6,6 @@
 
 #include <stdlib.h>
 
-static bool has_metadata(PyObject *object) {
-    PyArray_Descr *dtype = (PyArray_Descr *)object;
-    if (PyDataType_METADATA(dtype)) return true;
-    if (PyDataType_HASSUBARRAY(dtype))
-        return has_metadata((PyObject *)PyDataType_SUBARRAY(dtype)->base);
-    PyObject *field;
-    for (Py_ssize_t at = 0;
-         PyDataType_HASFIELDS(dtype) && PyDict_Next(PyDataType_FIELDS(dtype), &at, NULL, &field);)
-        if (has_metadata(PyTuple_GetItem(field, 0))) return true;
-    return false;
-}
-
-/* Equal dtypes may differ in their metadata, which can hold an alignment. */
-static bool describes(PyObject *entry, PyObject *dtype) {
-    PyObject *described = PyTuple_GetItem(entry, 2);
-    return described == dtype ||
-           (PyArray_DescrCheck(dtype) && !has_metadata(dtype) && !has_metadata(described));
-}
-
-const sw_type *type_of(PyObject *dtype, PyObject **own) {
-    static PyObject *known; /* dtype -> (handle, the dtype in swath's spelling or None, dtype) */
-    if (!known && !(known = PyDict_New())) return NULL;
-    PyObject *entry = PyDict_GetItemWithError(known, dtype);
-    if (!entry || !describes(entry, dtype)) {
-        if (PyErr_Occurred() || !(entry = call_hook("_dtypes", "describe", "(O)", dtype)))
-            return NULL;
-        PyObject *made = entry;
-        if (PyDict_SetItem(known, dtype, made) < 0) entry = NULL;
-        Py_DECREF(made);
-        if (!entry) return NULL;
-    }
-    PyObject *respelt = PyTuple_GetItem(entry, 1);
-    if (own) *own = respelt == Py_None ? dtype : respelt;
-    return PyLong_AsVoidPtr(PyTuple_GetItem(entry, 0));
-}
-
 static PyObject *handle_of(const sw_type *type) {
     return type ? PyLong_FromVoidPtr((void *)type) : raise_status(sw_last_status());
 }
@@ -132,25 +96,6 @@ static PyObject *has_halves(PyObject *self, PyObject *dtype) {
     (void)self;
     const sw_type *type = type_of(dtype, NULL);
     return type ? PyBool_FromLong(type->has_halves) : NULL;
-}
-
-/* What tells apart the records, anywhere in these nested tuples, that only alignments do. */
-static bool add_alignments(PyObject *object, int *position, PyObject **found) {
-    for (Py_ssize_t i = 0; PyTuple_CheckExact(object) && i < PyTuple_Size(object); i++)
-        if (!add_alignments(PyTuple_GetItem(object, i), position, found)) return false;
-    if (!PyArray_DescrCheck(object) || !PyDataType_HASFIELDS((PyArray_Descr *)object)) return true;
-    const sw_type *type = type_of(object, NULL);
-    if (!type) return false;
-    ++*position;
-    if (!sw_declares_alignment(type)) return true;
-    return (*found = Py_BuildValue("NiN", *found, *position, handle_of(type)));
-}
-
-static PyObject *alignments(PyObject *self, PyObject *dtypes) {
-    (void)self;
-    PyObject *found = Py_NewRef(Py_None);
-    if (!add_alignments(dtypes, &(int){0}, &found)) Py_CLEAR(found);
-    return found;
 }
 
 static PyObject *c_declaration(PyObject *self, PyObject *args) {
@@ -253,7 +198,6 @@ PyMethodDef type_functions[] = {
     {"leaf_type", leaf_type, METH_VARARGS, NULL},
     {"aligned_type", aligned_type, METH_VARARGS, NULL},
     {"has_halves", has_halves, METH_O, NULL},
-    {"alignments", alignments, METH_O, NULL},
     {"c_declaration", c_declaration, METH_VARARGS, NULL},
     {"check_cast", check_cast, METH_VARARGS, NULL},
     {"time_scale", time_scale, METH_VARARGS, NULL},

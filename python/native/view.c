@@ -75,6 +75,32 @@ PyObject *view_of(PyObject *object) {
     return view;
 }
 
+PyObject *view_of_argument(PyObject *object, const char *argument) {
+    PyObject *view = view_of(object), *kind, *error, *traceback;
+    if (view || (PyErr_Occurred() != PyExc_TypeError && PyErr_Occurred() != PyExc_ValueError))
+        return view;
+    PyErr_Fetch(&kind, &error, &traceback);
+    PyErr_NormalizeException(&kind, &error, &traceback);
+    PyErr_Format(kind, "argument '%s': %S", argument, error);
+    Py_DECREF(kind);
+    Py_DECREF(error);
+    Py_XDECREF(traceback);
+    return NULL;
+}
+
+PyObject *kept_view(View *view) {
+    if (view->library == Py_None || !library_has(view, LIBRARY_KEEP))
+        return Py_NewRef((PyObject *)view);
+    return PyObject_CallFunctionObjArgs(PyTuple_GetItem(view->library, LIBRARY_KEEP), view, NULL);
+}
+
+bool check_view(const View *view) {
+    if (view->library == Py_None || !library_has(view, LIBRARY_CHECK)) return true;
+    PyObject *result = PyObject_CallNoArgs(PyTuple_GetItem(view->library, LIBRARY_CHECK));
+    Py_XDECREF(result);
+    return result;
+}
+
 static View *value_as(PyObject *object, PyObject *dtype) {
     PyObject *array = PyArray_FromAny(object, (PyArray_Descr *)Py_XNewRef(dtype), 0, 0, 0, NULL);
     if (!array) return NULL;
@@ -95,6 +121,15 @@ View *value_of(PyObject *object) { return value_as(object, NULL); }
 static PyObject *view_function(PyObject *self, PyObject *object) {
     (void)self;
     return view_of(object);
+}
+
+static FAST_FUNCTION(kept_function) {
+    const char *argument = has_arguments(count, 2) ? PyUnicode_AsUTF8AndSize(args[1], NULL) : NULL;
+    PyObject *view = argument ? view_of_argument(args[0], argument) : NULL;
+    if (!view || view == Py_None) return view;
+    PyObject *kept = kept_view((View *)view);
+    Py_DECREF(view);
+    return kept;
 }
 
 static FAST_FUNCTION(value_function) {
@@ -122,16 +157,30 @@ static FAST_FUNCTION(view_at) {
     return (PyObject *)view;
 }
 
+static const View *as_view(PyObject *object) {
+    return (View *)(Py_TYPE(object) == view_type
+                        ? object
+                        : PyErr_Format(PyExc_TypeError, "expected a view"));
+}
+
+static PyObject *copy_view(const View *view, PyObject *owner, PyObject *library, unsigned flag) {
+    View *copy = make_view(owner, library, view->iter.data, view->iter.ndim, view->shape,
+                           view->strides, view->dtype, view->device);
+    if (!copy) return NULL;
+    copy->iter.kind = view->iter.kind;
+    copy->iter.flags = view->iter.flags | flag;
+    copy->stream = view->stream;
+    return (PyObject *)copy;
+}
+
+static FAST_FUNCTION(with_owner) {
+    const View *view = has_arguments(count, 3) ? as_view(args[0]) : NULL;
+    return view ? copy_view(view, args[1], args[2], 0) : NULL;
+}
+
 static PyObject *with_flag(PyObject *object, unsigned flag) {
-    if (Py_TYPE(object) != view_type) return PyErr_Format(PyExc_TypeError, "expected a view");
-    const View *view = (View *)object;
-    View *hinted = make_view(view->owner, view->library, view->iter.data, view->iter.ndim,
-                             view->shape, view->strides, view->dtype, view->device);
-    if (!hinted) return NULL;
-    hinted->iter.kind = view->iter.kind;
-    hinted->iter.flags = view->iter.flags | flag;
-    hinted->stream = view->stream;
-    return (PyObject *)hinted;
+    const View *view = as_view(object);
+    return view ? copy_view(view, view->owner, view->library, flag) : NULL;
 }
 
 static PyObject *streaming(PyObject *self, PyObject *view) {
@@ -154,6 +203,18 @@ static PyObject *read_only(PyObject *self, PyObject *view) {
     return with_flag(view, SW_READ_ONLY);
 }
 
+static FAST_FUNCTION(lies_within) {
+    const View *view = has_arguments(count, 3) ? as_view(args[0]) : NULL;
+    if (!view) return NULL;
+    uintptr_t start = (uintptr_t)PyLong_AsVoidPtr(args[1]), size = PyLong_AsSize_t(args[2]);
+    if (PyErr_Occurred()) return NULL;
+    uintptr_t low = (uintptr_t)view->iter.data, high = low + (uintptr_t)view->iter.type->size;
+    for (int d = 0; d < view->iter.ndim; d++)
+        *(view->strides[d] < 0 ? &low : &high) +=
+            (uintptr_t)(view->shape[d] - 1) * (uintptr_t)view->strides[d];
+    return PyBool_FromLong(!view->iter.count || (start && start <= low && high <= start + size));
+}
+
 static PyObject *address_of(PyObject *self, PyObject *array) {
     (void)self;
     if (!PyArray_Check(array)) return PyErr_Format(PyExc_TypeError, "expected a NumPy array");
@@ -173,7 +234,10 @@ static PyObject *broadcast_shape(PyObject *self, PyObject *shapes) {
 
 PyMethodDef view_functions[] = {
     {"view", view_function, METH_O, NULL},
+    FAST_ENTRY("kept_view", kept_function),
     FAST_ENTRY("value", value_function),
+    FAST_ENTRY("with_owner", with_owner),
+    FAST_ENTRY("lies_within", lies_within),
     FAST_ENTRY("view_at", view_at),
     {"streaming", streaming, METH_O, NULL},
     {"owning", owning, METH_O, NULL},

@@ -14,6 +14,7 @@ from ._lazy import Lazy, Lowered, Shape
 from ._memory import allocate, download, layout_of
 from ._sequences import Stored
 from ._struct import Struct
+from ._unwrapping import unwrapped
 
 # In the order of sw_casting.
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
@@ -44,6 +45,7 @@ def as_values(value: Any, dtype: DType) -> Lazy:
         return value
     if dtype == BFLOAT16 and type(value) in WEAK_KINDS:
         return Stored(number_value(value, dtype, "value"))
+    value = unwrapped(value, "value")
     if isinstance(value, Struct | np.void):
         value = np.asarray(value)
     elif isinstance(value, np.generic):

@@ -153,6 +153,11 @@ def begin_flat(stream: int | None, /) -> Call:
 
 # Views
 def view(x: Any, /) -> View | None: ...
+def kept_view(x: Any, argument: str, /) -> View | None:
+    """As `view`, for a view that may outlive the call. A refusal names the argument."""
+
+def with_owner(view: View, owner: Any, library: Library, /) -> View: ...
+def lies_within(view: View, address: int, size: int, /) -> bool: ...
 def value(x: Any, dtype: np.dtype[Any] = ..., /) -> View: ...
 def view_at(
     owner: Any,
@@ -195,8 +200,11 @@ def type_facts(handle: int, /) -> tuple[int, int, int, int, int, list[_Field], s
     """Kind, swapped, size, count, item, fields, unit, declared alignment and native type."""
 
 def has_halves(dtype: np.dtype[Any], /) -> bool: ...
-def alignments(dtypes: tuple[Any, ...], /) -> Any:
-    """For a key that holds these dtypes, whose equality ignores `__cuda_alignment__`."""
+def copy_dtype(dtype: np.dtype[Any], /) -> np.dtype[Any]:
+    """An equal dtype, whose fields can be renamed without changing the given one."""
+
+def dtype_tags(dtypes: tuple[Any, ...], /) -> Any:
+    """For a key that holds these dtypes, whose equality ignores metadata and may be stale."""
 
 def c_declaration(dtype: np.dtype[Any], name: str, /) -> str: ...
 def check_cast(source: np.dtype[Any], target: np.dtype[Any], casting: int, /) -> bool:

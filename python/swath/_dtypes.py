@@ -24,22 +24,22 @@ _NUMBERS: tuple[DType, ...] = (
 _SUBARRAY, _RECORD = len(_NUMBERS), len(_NUMBERS) + 1
 _OTHER_LEAVES = dict(zip("SUVMm", range(_RECORD + 1, _RECORD + 6), strict=True))
 _ALIGNMENT = "__cuda_alignment__"
-# Those that the core has seen. While there are none, equal dtypes are the same type.
-declared_alignments: set[int] = set()
 _DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
 
 
 def as_dtype(spelling: Any) -> DType:
-    """The dtype for anything that NumPy takes as one, a struct class, or a PyTorch dtype."""
+    """The dtype for anything that NumPy takes as one, a struct class, or a PyTorch dtype.
+
+    It is a copy, since the caller may rename the fields of its own.
+    """
     if type(spelling).__module__ == "torch":
         name = str(spelling).removeprefix("torch.")
         return BFLOAT16 if name == "bfloat16" else np.dtype(name)
-    dtype: DType = np.dtype(spelling)
-    return _replace_numbers(dtype, _own_spelling)
+    return _core.copy_dtype(_replace_numbers(np.dtype(spelling), _own_spelling))
 
 
 def is_record(dtype: DType) -> bool:
-    return dtype.names is not None and dtype != BFLOAT16
+    return dtype.names is not None and dtype.kind == "V" and dtype != BFLOAT16
 
 
 def fields_of(dtype: DType) -> list[tuple[str, DType, int]]:
@@ -90,11 +90,15 @@ def _replace_numbers(dtype: DType, replace: Callable[[DType], DType], depth: int
 
 
 def _own_spelling(number: DType) -> DType:
+    """A union, which is a number with fields laid over it, is that number, as NumPy's items are."""
+    if number.names is not None and number.kind != "V":
+        return np.dtype(number.str)
     return BFLOAT16 if number.type.__name__ == "bfloat16" else number
 
 
 def for_numpy(dtype: DType) -> DType:
-    """`dtype` with the bfloat16 of ml_dtypes, if the program has imported that."""
+    """A copy for users, with the bfloat16 of ml_dtypes if the program has imported that."""
+    dtype = _core.copy_dtype(dtype)
     if (provider := sys.modules.get("ml_dtypes")) is None or not _core.has_halves(dtype):
         return dtype
     return _replace_numbers(dtype, lambda n: np.dtype(provider.bfloat16) if n == BFLOAT16 else n)
@@ -129,10 +133,7 @@ def _field_handle(name: str, dtype: DType) -> int:
 
 def _declared(handle: int, dtype: DType) -> int:
     alignment = declared_alignment(dtype)
-    if not alignment:
-        return handle
-    declared_alignments.add(alignment)
-    return _core.aligned_type(handle, alignment, False)
+    return _core.aligned_type(handle, alignment, False) if alignment else handle
 
 
 def handle_of(dtype: DType) -> int:
@@ -152,10 +153,10 @@ def handle_of(dtype: DType) -> int:
     return _declared(_core.record_type(dtype.itemsize, fields), dtype)
 
 
-def describe(dtype: DType) -> tuple[int, "DType | None", DType]:
-    """For the extension: the handle, swath's spelling of the dtype if that is another, and it."""
-    own = as_dtype(dtype)
-    return handle_of(own), None if own is dtype else own, dtype
+def describe(dtype: DType) -> tuple[int, DType, DType, object]:
+    """For the extension: the handle, swath's spelling of the dtype, a copy of it, and a tag."""
+    own = _replace_numbers(copy := _core.copy_dtype(dtype), _own_spelling)
+    return handle_of(own), own, copy, object()
 
 
 def dtype_of(handle: int, *likely: DType) -> DType:
@@ -189,13 +190,13 @@ def plain(dtype: DType) -> DType:
 
 
 @functools.lru_cache(maxsize=1024)
-def _zip_dtype(names: tuple[str, ...] | None, parts: tuple[DType, ...], _alignments: Any) -> DType:
+def _zip_dtype(names: tuple[str, ...] | None, parts: tuple[DType, ...], _tags: Any) -> DType:
     names = names or tuple(f"f{index}" for index in range(len(parts)))
     return np.dtype({"names": names, "formats": list(map(plain, parts))}, align=True)
 
 
 def zip_dtype(names: tuple[str, ...] | None, parts: tuple[DType, ...]) -> DType:
-    return _zip_dtype(names, parts, _core.alignments(parts))
+    return _zip_dtype(names, parts, _core.dtype_tags(parts))
 
 
 def promoted(a: DType, b: DType) -> DType:

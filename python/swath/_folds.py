@@ -33,7 +33,6 @@ def prepare_fold(
 ) -> tuple[Plan, Bound, Lowered | None]:
     if dtype is not None and not isinstance(dtype, type | str):
         dtype = dtype if isinstance(dtype, np.dtype) else as_dtype(dtype)
-        _core.alignments((dtype,))  # So that the core has seen it before a plan is looked up.
     if init is None:
         plan, bound = plan_for(fold_plan, op, item, None, dtype)
         return plan, bound, None

@@ -11,6 +11,7 @@ from ._lazy import Lazy, Lowered
 from ._libraries import CUDA_INTERFACE
 from ._lists import exact_array
 from ._struct import Struct
+from ._unwrapping import unwrapped
 
 # Python's own numbers are weak: they take the type of what they meet, if it is of their kind.
 WEAK_KINDS: dict[type, str] = {bool: "b", int: "i", float: "f", complex: "c"}
@@ -46,8 +47,8 @@ def view_by_interface(x: Any) -> View:
 
 
 def any_view(x: Any, argument: str) -> View:
-    """A view of an array, of one value, or of what NumPy can make an array of."""
-    if (view := _core.view(x)) is not None:
+    """A view of an array, of one value, or of what means the same as a NumPy array."""
+    if (view := _core.kept_view(x, argument)) is not None:
         return view
     if isinstance(x, Struct):
         return x._value
@@ -57,8 +58,11 @@ def any_view(x: Any, argument: str) -> View:
         return _core.value(x)
     if isinstance(x, list | tuple) and x and isinstance(x[0], Struct):
         x = np.stack([np.asarray(record) for record in x])
+    items = unwrapped(x, argument)
     try:
-        array = exact_array(x)
+        if not isinstance(items, np.ndarray) and (view := _core.kept_view(items, argument)):
+            return view
+        array = exact_array(items)
         if array.dtype.hasobject:
             raise TypeError("NumPy finds no number type for it")
         return any_view(array, argument)

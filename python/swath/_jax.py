@@ -21,8 +21,9 @@ _BORROWED = OWN._replace(owns_order=False)
 
 
 class _Unfinished(Array):
-    __slots__ = ("home",)
+    __slots__ = ("home", "is_committed")
     home: Any  # JAX's device.
+    is_committed: bool  # To that device. Otherwise JAX may move it to the arrays that it meets.
 
 
 def _describe(array: Any, library: Library) -> View:
@@ -51,11 +52,11 @@ def _borrow(home: Any, shape: Shape, dtype: DType) -> View:
     """Memory from JAX's pool, which holds most of the GPU, and reuses it only after JAX's own work.
 
     JAX compiles for each size that it allocates, so there are only eight from one power of two to
-    the next.
+    the next. Under a mesh, it would put a copy on each device.
     """
     size = max(math.prod(shape) * dtype.itemsize, _LEAST_BYTES)
     size += -size % (1 << size.bit_length() - 4)
-    with jax.ensure_compile_time_eval(), jax.default_device(home):
+    with jax.ensure_compile_time_eval(), jax.set_mesh(None), jax.default_device(home):
         block = _describe(jnp.empty(size, jnp.uint8), _BORROWED)
     return _core.view_at(
         block, _BORROWED, block.address, shape, None, dtype, block.device, False, 0
@@ -72,12 +73,19 @@ def _empty(like: View, shape: Shape, dtype: DType) -> Array | None:
         result = _Unfinished(allocate(shape, dtype, CPU, 0, alignment=_HOST_ALIGNMENT))
     else:
         result = _Unfinished(_borrow(home, shape, dtype))
-    result.home = home
+    result.home, result.is_committed = home, like.owner[0].committed
     return result
 
 
 def _finish(result: Any) -> Any:
-    return jnp.from_dlpack(result, device=result.home) if type(result) is _Unfinished else result
+    """`from_dlpack` always commits. Only the array's constructor undoes that without a copy."""
+    if type(result) is not _Unfinished:
+        return result
+    with jax.ensure_compile_time_eval():
+        array = jnp.from_dlpack(result, device=result.home)
+    if result.is_committed:
+        return array
+    return type(array)(array.aval, array.sharding, [array], committed=False)
 
 
 JAX = Library(_describe, empty=_empty, finish=_finish)

@@ -1,5 +1,6 @@
 """What swath needs of each array library: to read its arrays, know its stream, and make more."""
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,7 +9,8 @@ import numpy as np
 
 from . import _core
 from ._core import View, view_at
-from ._dtypes import BFLOAT16, DType, for_numpy, is_record
+from ._dtypes import BFLOAT16, DType, for_numpy
+from ._unwrapping import check_bare, refusal, unwrapped
 
 Shape = tuple[int, ...]
 
@@ -25,6 +27,8 @@ class Library(NamedTuple):
     empty_vector: Callable[[Any, int], Any] | None = None  # Of an array's dtype; a quicker `empty`.
     owns_graphs: bool = False  # Its allocator keeps a CUDA graph's memory from other use.
     finish: Callable[[Any], Any] | None = None  # Makes a result of what `empty` gave, once filled.
+    keep: Callable[[View], View] | None = None  # Holds memory that the array itself may let go.
+    check: Callable[[], None] | None = None  # Of a kept view; raises if its memory has moved.
 
 
 NUMPY = Library(None)
@@ -35,7 +39,15 @@ def empty_numpy(shape: Shape, dtype: DType) -> np.ndarray[Any, Any] | None:
     return None if dtype == BFLOAT16 else np.empty(shape, dtype)
 
 
-def _cupy(cupy: Any) -> Library:
+def _describe_subclass(array: Any, _: Library) -> View:
+    view = _core.view(unwrapped(array))
+    assert view is not None
+    return view
+
+
+@functools.cache
+def _cupy() -> Library:
+    cupy = sys.modules["cupy"]
     ndarray, current_device = cupy.ndarray, cupy.cuda.runtime.getDevice
     current_stream = cupy.cuda.get_current_stream
 
@@ -50,51 +62,11 @@ def _cupy(cupy: Any) -> Library:
         if dtype.itemsize == 2 and dtype == BFLOAT16 and (dtype := for_numpy(dtype)) == BFLOAT16:
             return None
         try:
-            return ndarray(shape, dtype)
+            return ndarray(shape, _core.copy_dtype(dtype))
         except (TypeError, ValueError):
             return None
 
     return Library(describe, lambda device: current_stream(device).ptr, empty, owns_order=True)
-
-
-def _torch(torch: Any) -> Library:
-    table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-    if not _core.can_exchange(table):
-        table = None
-    dtypes: dict[DType, Any] = {BFLOAT16: torch.bfloat16}
-
-    def describe(tensor: Any, library: Library) -> View:
-        if tensor.requires_grad:
-            raise TypeError("swath does not record gradients. Pass tensor.detach().")
-        if tensor.is_conj() or tensor.is_neg():
-            raise TypeError(
-                "the tensor's conjugation or negation is pending. "
-                "Pass tensor.resolve_conj().resolve_neg()."
-            )
-        try:
-            if table:
-                return _core.view_by_exchange(tensor, library)
-            return _core.view_of_capsule(tensor, library, torch.utils.dlpack.to_dlpack(tensor))
-        except (BufferError, RuntimeError) as error:
-            cause = str(error).partition("\n")[0]
-            raise TypeError(f"swath cannot read this tensor: {cause}") from None
-
-    def empty(like: View, shape: Shape, dtype: DType) -> Any:
-        if dtype not in dtypes:
-            plain = dtype.isnative and not is_record(dtype)
-            dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
-        kind = dtypes[dtype]
-        return kind and like.owner.new_empty(shape, dtype=kind)
-
-    def stream(device: int) -> int:
-        return int(torch.cuda.current_stream(device).cuda_stream)
-
-    def written(tensor: Any) -> None:
-        """Autograd refuses to use a saved tensor whose version has changed."""
-        if not tensor.is_inference():
-            torch.autograd.graph.increment_version(tensor)
-
-    return Library(describe, stream, empty, table, True, written, torch.Tensor.new_empty, True)
 
 
 def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:
@@ -136,10 +108,18 @@ def _resized(shape: Shape, strides: Shape | None, old: int, new: int) -> tuple[S
     return (*outer, last * old // new), strides and (*strides[:-1], new)
 
 
+def _check_bare(array: Any) -> None:
+    try:
+        check_bare(array)
+    except TypeError as error:
+        raise refusal(array, error) from None
+
+
 def _describe_cuda_interface(array: Any, library: Library) -> View:
     facts = array.__cuda_array_interface__
     if facts.get("mask") is not None:
-        raise TypeError("swath does not take masked arrays")
+        raise refusal(array, "it has a mask. Fill its masked items, or drop them.")
+    _check_bare(array)
     typed = np.dtype(facts["typestr"])
     dtype = _own_dtype(array, typed)
     if dtype.kind == "V":
@@ -165,6 +145,7 @@ def _describe_cuda_interface(array: Any, library: Library) -> View:
 
 def _describe_dlpack(array: Any, library: Library) -> View:
     """The producer orders its work before the legacy default stream, which the view then names."""
+    _check_bare(array)
     try:
         try:
             capsule = array.__dlpack__(max_version=(1, 0))
@@ -173,7 +154,7 @@ def _describe_dlpack(array: Any, library: Library) -> View:
     except (BufferError, TypeError, ValueError) as error:
         if hasattr(array, "__cuda_array_interface__"):
             return _describe_cuda_interface(array, library)
-        raise TypeError(f"swath cannot read this {type(array).__name__}: {error}") from None
+        raise refusal(array, error) from None
     return _core.view_of_capsule((array, capsule), library, capsule)
 
 
@@ -184,7 +165,6 @@ def _describe_own(array: Any, _: Library) -> View:
 
 CUDA_INTERFACE = Library(_describe_cuda_interface)
 OWN = Library(_describe_own, owns_order=True)
-_made: dict[str, Library] = {}
 
 
 def library_for(kind: type) -> Library | None:
@@ -192,14 +172,17 @@ def library_for(kind: type) -> Library | None:
     if issubclass(kind, np.generic):  # A value, though from NumPy 2.6 it has __dlpack__.
         return None
     if issubclass(kind, np.ndarray):
-        if "numpy.ma" in sys.modules and issubclass(kind, np.ma.MaskedArray):
-            raise TypeError("swath does not take masked arrays. Pass x.filled() or x.compressed().")
-        return NUMPY
+        return (
+            NUMPY if kind in (np.ndarray, np.memmap, np.recarray) else Library(_describe_subclass)
+        )
     if hasattr(kind, "__swath_view__"):
         return OWN
-    for module, array_class, make in (("cupy", "ndarray", _cupy), ("torch", "Tensor", _torch)):
-        if issubclass(kind, getattr(sys.modules.get(module), array_class, ())):
-            return _made.setdefault(module, make(sys.modules[module]))
+    if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
+        return _cupy()
+    if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
+        from . import _torch  # That module builds on this one, and imports PyTorch.
+
+        return _torch.library_for(kind)
     if (jax := sys.modules.get("jax")) and issubclass(kind, jax.Array | jax.core.Tracer):
         from ._jax import JAX  # That module builds on this one, and imports JAX.
 

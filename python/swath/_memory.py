@@ -18,6 +18,8 @@ _VECTOR = 16  # Bytes. Any allocation is aligned to this.
 
 def layout_of(view: View) -> HostArray:
     """A NumPy array with the view's address and layout. Only on the CPU may its items be read."""
+    if view.library and view.library.check:
+        view.library.check()
     interface = {
         "version": 3,
         "data": (view.address or 1, view.read_only),

@@ -99,7 +99,7 @@ class CSource:
             _capture(source, c, i - len(captures)) for i, c in enumerate(captures)
         )
         kinds = ((c.dtype, getattr(c, "device", 0) == _core.ANY_DEVICE) for c in self.captures)
-        self.key = (source, named, _core.alignments(named), updated, *kinds)
+        self.key = (source, named, _core.dtype_tags(named), updated, *kinds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CSource, self._arguments
@@ -173,14 +173,14 @@ def specialise(op: Any, operands: tuple[DType, ...], *, associative: bool = Fals
 
 
 @functools.lru_cache(maxsize=1024)
-def _compiled(source: str, types: Any, updated: tuple[int, ...], _alignments: Any) -> Operator:
+def _compiled(source: str, types: Any, updated: tuple[int, ...], _tags: Any) -> Operator:
     return Operator(_SOURCE, source, types, updated)
 
 
 def binder_of(translation: Translation) -> Binder:
     """Translations that come out the same share their Operator."""
     types = tuple(translation.types.items())
-    compiled = _compiled(translation.source, types, translation.updated, _core.alignments(types))
+    compiled = _compiled(translation.source, types, translation.updated, _core.dtype_tags(types))
     read_captures = translation.captures
     if read_captures is None:
         return lambda _: compiled

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _core
-from ._core import Operator, alignments
-from ._dtypes import DType, as_dtype, declared_alignments, dtype_of, handle_of, is_record, native
+from ._core import Operator, dtype_tags
+from ._dtypes import DType, as_dtype, dtype_of, handle_of, is_record, native
 from ._inputs import WEAK_KINDS, strong_type
 from ._operators import Binder, Bound, Builtin, builtin_for, key_of, specialise
 
@@ -29,9 +29,7 @@ _plans: dict[Hashable, list[Plan]] = {}
 
 def plan_for(make: Callable[..., Plan], op: Any, *types: Any) -> tuple[Plan, Bound]:
     """The plan that `make(op, *types)` gives, and the operator with what it captures now."""
-    key: tuple[Any, ...] = (make, op if type(op) is Builtin else key_of(op), types)
-    if declared_alignments:
-        key += (alignments(types),)
+    key = (make, op if type(op) is Builtin else key_of(op), types, dtype_tags(types))
     for plan in _plans.get(key, ()):
         if (bound := plan.fixed or plan.bind(op)) is not None:
             return plan, bound

@@ -10,6 +10,7 @@ import numpy as np
 from . import _core
 from ._dtypes import DType, as_dtype, fields_of, for_numpy, handle_of, is_record
 from ._layouts import c_layout
+from ._unwrapping import unwrapped
 
 
 class Struct:
@@ -86,9 +87,9 @@ def _plain(value: Any) -> Any:
 
 def _fill(target: np.ndarray[Any, Any], value: Any) -> None:
     if target.dtype.kind in "SUMm" or (target.dtype.type is np.void and target.dtype.names is None):
-        target[...] = value
+        target[...] = unwrapped(value)
     elif not is_record(target.dtype):
-        given = np.asarray(value)
+        given = np.asarray(value := unwrapped(value))
         exact = target.dtype.kind in "biu"
         if given.dtype.kind not in "biufc" and not isinstance(value, int):
             raise TypeError(f"expected a number for a field of type {target.dtype}, got {value!r}")
@@ -105,11 +106,10 @@ def _fill(target: np.ndarray[Any, Any], value: Any) -> None:
         names = target.dtype.names or ()
         if isinstance(value, Mapping) and set(value) == set(names):
             value = [value[name] for name in names]
-        if not isinstance(value, Struct | np.void | tuple | list) or len(_plain(value)) != len(
-            names
-        ):
+        is_record_like = isinstance(value, Struct | np.void | tuple | list)
+        if not is_record_like or len(value) != len(names):
             raise TypeError(f"expected a record of {', '.join(names)}, got {value!r}")
-        for name, item in zip(names, value, strict=True):  # type: ignore[arg-type]
+        for name, item in zip(names, value, strict=True):
             _fill(target[name], item)
 
 

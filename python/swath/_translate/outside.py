@@ -13,9 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from swath._core import alignments, view
+from swath._core import dtype_tags, view
+from swath._dtypes import as_dtype
 from swath._lists import exact_array
 from swath._struct import Struct
+from swath._unwrapping import unwrapped
 
 from . import places
 from .arithmetic import ZERO
@@ -124,12 +126,12 @@ def _capture_real(program: Program, target: Any, path: str) -> Number:
 
 
 def _same_dtype(program: Program, path: str, dtype: np.dtype[Any]) -> None:
-    """Equal records may still declare different alignments."""
+    """Equal records may still declare different alignments, and a held one may be renamed."""
     reader = program.reader
     reader.require(f"{path} == {reader.hold(dtype)}")
     if dtype.names:
-        declared = reader.hold(alignments((dtype,)))
-        reader.require(f"{reader.hold(alignments)}(({path},)) == {declared}")
+        declared = reader.hold(dtype_tags((dtype,)))
+        reader.require(f"{reader.hold(dtype_tags)}(({path},)) == {declared}")
 
 
 def _capture_record(program: Program, target: Any, path: str) -> Place:
@@ -141,7 +143,7 @@ def _capture_record(program: Program, target: Any, path: str) -> Place:
         reader.require(f"type({path}) is {reader.hold(type(target))}")
         argument = path
     _same_dtype(program, f"{path}.dtype", target.dtype)
-    of = from_dtype(target.dtype)
+    of = from_dtype(as_dtype(target.dtype))
     code = program.capture(program.type_name(of), argument)
     return Place(code, of, Variable(code, 0, "a captured record"))
 
@@ -294,7 +296,7 @@ def as_table(program: Program, host: Host) -> Value | None:
     if not issubclass(kind, int | float | complex | np.number | np.bool_):
         return None
     try:
-        array = exact_array(host.target)
+        array = _table_of(host.target)
     except ValueError:
         return None
     if array.dtype.kind not in "biufc":
@@ -304,11 +306,15 @@ def as_table(program: Program, host: Host) -> Value | None:
     observe(program, host, f"{reader.hold(_innermost_class)}({{}}) is {reader.hold(kind)}")
 
     weak = not issubclass(kind, np.generic) and array.dtype.kind != "b"
-    copy = reach(program, host, array, f"{reader.hold(exact_array)}({{}})")
+    copy = reach(program, host, array, f"{reader.hold(_table_of)}({{}})")
     assert copy.path
     if copy.path not in program.lifted:
         program.lifted[copy.path] = _capture_array(program, copy, weak)
     return program.lifted[copy.path]
+
+
+def _table_of(items: Any) -> np.ndarray[Any, Any]:
+    return exact_array(unwrapped(items, "op"))
 
 
 def _innermost_class(target: Any) -> type:

@@ -11,6 +11,7 @@ from swath._core import View
 from swath._dtypes import DType
 from swath._lazy import Lowered, Node
 from swath._struct import Struct
+from swath._unwrapping import unwrapped
 
 from ._operators import cast_between
 from ._proxies import ProxyValue
@@ -212,7 +213,7 @@ def host_value(x: Any, argument: str) -> View:
         )
     if x.size != 1:
         raise ValueError(f"argument '{argument}': expected one value, got {x.size}")
-    return _core.value(x)
+    return _core.value(unwrapped(x, argument))
 
 
 def stream_handle(stream: Any) -> int:

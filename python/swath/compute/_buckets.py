@@ -9,6 +9,7 @@ from swath import _core
 from swath._core import Call
 from swath._dtypes import DType, promoted
 from swath._lazy import MAP, Node
+from swath._unwrapping import unwrapped
 
 from ._arguments import Pass, Planned, array, read
 from ._kinds import OpKind, common_type, identity, is_real
@@ -17,7 +18,7 @@ from ._sorts import ordering_by
 
 
 def _level(x: Any, argument: str) -> np.ndarray[Any, Any]:
-    level = np.asarray(x)
+    level = np.asarray(unwrapped(x, argument))
     if level.size != 1 or level.dtype.kind not in "iuf":
         raise TypeError(
             f"argument '{argument}': expected one integer or float, "

@@ -13,6 +13,7 @@ from swath._dtypes import DType, as_dtype, is_record, plain, zip_dtype
 from swath._lazy import Lowered, Node
 from swath._sequences import wrapped
 from swath._struct import Struct
+from swath._unwrapping import unwrapped
 
 from ._arguments import ENDLESS, ArrayIterator, IteratorBase, Span, as_iterator, shared
 from ._kinds import identity
@@ -42,7 +43,7 @@ def _value(x: Any, argument: str) -> View:
         return x._value
     if not isinstance(x, int | float | complex | np.generic | np.ndarray):
         raise TypeError(f"argument '{argument}': expected a scalar, got {type(x).__name__}")
-    return _core.value(np.array(x))
+    return _core.value(np.array(unwrapped(x, argument)))
 
 
 def _repeated(value: View, at: Span) -> Node:

@@ -7,6 +7,8 @@ import dask.array as da
 import numpy as np
 from dask.utils import M
 
+from .._unwrapping import unwrapped
+
 UNLIKE_CUTS = (
     "inputs with chunks of unknown length must be cut at the same places. "
     "Call compute_chunk_sizes() on them first."
@@ -16,6 +18,10 @@ UNLIKE_CUTS = (
 def is_array(x: Any) -> bool:
     """As opposed to one value on the host."""
     return isinstance(x, da.Array | list | tuple | range) or len(getattr(x, "shape", ())) > 0
+
+
+def as_dask(x: Any, argument: str) -> Any:
+    return x if isinstance(x, da.Array) else da.asarray(unwrapped(x, argument))
 
 
 def is_deferred(setting: Any) -> bool:

@@ -12,7 +12,7 @@ from .._operands import without_numbers
 from .._plans import map_plan, plan_for
 from ._chunks import as_declared, exported, meta_like, stored
 from ._graph import Graph, apply, frozen
-from ._inputs import UNLIKE_CUTS, check_cuts, flat_inputs, is_array, tidy
+from ._inputs import UNLIKE_CUTS, as_dask, check_cuts, flat_inputs, is_array, tidy
 
 
 def _paired_axes(arrays: list[Any]) -> list[tuple[int, list[int]]]:
@@ -49,7 +49,7 @@ def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
     """`op(*items)` for the items of `xs`, which broadcast together. `dtype` is the result's."""
     if not any(isinstance(x, da.Array) for x in xs):
         raise TypeError("transform: expected the operator, then at least one Dask array")
-    xs = tuple(tidy(da.asarray(x)) if is_array(x) else x for x in xs)
+    xs = tuple(tidy(as_dask(x, "xs")) if is_array(x) else x for x in xs)
     arrays = [x for x in xs if isinstance(x, da.Array)]
     values = {place: x for place, x in enumerate(xs) if not isinstance(x, da.Array)}
     typed_op, types = without_numbers(op, xs, lambda x: as_dtype(x.dtype), lambda kind: kind)
@@ -71,7 +71,7 @@ def _select(chunk: Any, mask: Any = None, *, pred: Any = None) -> Any:
 def select(x: Any, pred_or_mask: Any) -> Any:
     """The items that satisfy a predicate, or where a mask is not zero. Their count is unknown."""
     if hasattr(pred_or_mask, "shape") or is_array(pred_or_mask):
-        graph = Graph("select", *flat_inputs(x=x, mask=da.asarray(pred_or_mask)))
+        graph = Graph("select", *flat_inputs(x=x, mask=as_dask(pred_or_mask, "mask")))
         keep = graph.step(_select)
     else:
         graph = Graph("select", *flat_inputs(x=x))
