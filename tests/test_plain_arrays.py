@@ -163,7 +163,7 @@ def test_an_operator_reads_a_mask_anew_at_each_call():
 
         assert sw.transform(lookup, np.arange(3)).tolist() == [1, 2, 3]
         table[1] = np.ma.masked
-        with pytest.raises(TypeError, match="masked items"):
+        with pytest.raises(TypeError, match=r"argument 'op'.*masked items"):
             sw.transform(lookup, np.arange(3))
 
 
@@ -262,6 +262,16 @@ def test_a_table_gives_records(kind):
     assert sw.asarray(table[:0]).dtype == dtype
     with pytest.raises(TypeError, match="argument 'out'"):
         sw.sort(rows, out=table)
+
+
+def test_arrow_arrays_that_dlpack_cannot_carry():
+    arrow, times = need("pyarrow"), np.array([7, 5], "M8[us]")
+    assert_same(sw.sort(arrow.array(times)), times[::-1])
+    assert sw.sort(arrow.array([{"a": 2}, {"a": 1}])).tolist() == [(1,), (2,)]
+    truths = arrow.array([True, False])
+    assert sw.select([7, 5], truths).tolist() == [7]
+    with pytest.raises(ValueError, match="read-only"):
+        sw.sort(truths, out=truths)
 
 
 def test_a_column_of_objects_is_refused_by_name():

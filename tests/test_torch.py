@@ -152,7 +152,7 @@ def uses_of(x):
         lambda: sw.reduce(array, sw.add),
         lambda: array.get().sum(),
         lambda: sw.transform(lambda v: v, flipped).sum(),
-        lambda: sw.transform(lookup, indices, device=x.device).sum(),
+        lambda: sw.reduce(sw.map(lookup, indices), sw.add, device=x.device),
     ]
 
 
@@ -202,6 +202,7 @@ def test_a_named_stream_holds_storage_that_a_tensor_lets_go(real_gpu, driver):
     assert sums[-1] == 1000
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_tracing_is_refused(torch_device):
     torch, device = torch_device
     from torch.fx.experimental.proxy_tensor import make_fx
@@ -218,6 +219,7 @@ def test_tracing_is_refused(torch_device):
                 trace(function)
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_a_custom_op_can_be_traced(torch_device):
     torch, device = torch_device
     from torch.fx.experimental.proxy_tensor import make_fx
@@ -231,6 +233,7 @@ def test_a_custom_op_can_be_traced(torch_device):
         assert traced(x * 2).tolist() == [2, 4, 6]
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_a_dual_tensor_is_refused(torch_device):
     torch, device = torch_device
     x, forward = torch.ones(3, device=device), torch.autograd.forward_ad

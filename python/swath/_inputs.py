@@ -56,9 +56,9 @@ def any_view(x: Any, argument: str) -> View:
         raise TypeError(f"argument '{argument}': expected an array. sw.asarray(x) computes one.")
     if isinstance(x, np.generic):
         return _core.value(x)
-    if isinstance(x, list | tuple) and x and isinstance(x[0], Struct):
-        x = np.stack([np.asarray(record) for record in x])
     items = unwrapped(x, argument)
+    if isinstance(items, list | tuple) and items and isinstance(items[0], Struct):
+        items = np.stack([np.asarray(record) for record in items])
     try:
         if not isinstance(items, np.ndarray) and (view := _core.kept_view(items, argument)):
             return view

@@ -10,7 +10,7 @@ import numpy as np
 from . import _core
 from ._core import View, view_at
 from ._dtypes import BFLOAT16, DType, for_numpy
-from ._unwrapping import check_bare, refusal, unwrapped
+from ._unwrapping import check_bare, reader_for, refusal, unwrapped
 
 Shape = tuple[int, ...]
 
@@ -39,7 +39,7 @@ def empty_numpy(shape: Shape, dtype: DType) -> np.ndarray[Any, Any] | None:
     return None if dtype == BFLOAT16 else np.empty(shape, dtype)
 
 
-def _describe_subclass(array: Any, _: Library) -> View:
+def _describe_unwrapped(array: Any, _: Library) -> View:
     view = _core.view(unwrapped(array))
     assert view is not None
     return view
@@ -149,11 +149,15 @@ def _describe_dlpack(array: Any, library: Library) -> View:
     try:
         try:
             capsule = array.__dlpack__(max_version=(1, 0))
-        except TypeError:
+        except TypeError as error:
+            if type(error) is not TypeError:  # The library's own refusal, not an unknown keyword.
+                raise
             capsule = array.__dlpack__()
     except (BufferError, TypeError, ValueError) as error:
         if hasattr(array, "__cuda_array_interface__"):
             return _describe_cuda_interface(array, library)
+        if reader_for(type(array)):  # Such as Arrow's bools, times and structs.
+            return _core.read_only(_describe_unwrapped(array, library))
         raise refusal(array, error) from None
     return _core.view_of_capsule((array, capsule), library, capsule)
 
@@ -173,7 +177,7 @@ def library_for(kind: type) -> Library | None:
         return None
     if issubclass(kind, np.ndarray):
         return (
-            NUMPY if kind in (np.ndarray, np.memmap, np.recarray) else Library(_describe_subclass)
+            NUMPY if kind in (np.ndarray, np.memmap, np.recarray) else Library(_describe_unwrapped)
         )
     if hasattr(kind, "__swath_view__"):
         return OWN

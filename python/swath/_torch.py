@@ -83,8 +83,7 @@ def _keep(view: View) -> View:
     """An alias holds the storage whatever is assigned to the tensor's `data`. It cannot stop
     `resize_`, which moves the storage itself, so each use checks for that.
     """
-    alias = view.owner.detach()
-    storage = alias.untyped_storage()
+    alias, storage = view.owner.detach(), view.owner.untyped_storage()
     check = partial(_check_unmoved, storage, storage.data_ptr(), storage.nbytes())
     return _core.with_owner(view, alias, Library._make((*TORCH[:-2], None, check)))
 

@@ -5,6 +5,7 @@ a subclass. So whatever a user gives goes through `unwrapped` before NumPy sees 
 """
 
 import datetime
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
@@ -80,10 +81,15 @@ def _unwrapped(x: Any) -> Any:
         if _BARE.issuperset(map(type, x)):
             return x
         return (list if isinstance(x, list) else tuple)(map(_unwrapped, x))
+    return (reader_for(kind) or _other)(x)
+
+
+def reader_for(kind: type) -> Callable[[Any], Any] | None:
+    """What unwraps the objects of a known class."""
     for base in kind.__mro__:
         if reader := _READERS.get((_package(base), base.__name__)):
-            return reader(x)
-    return _other(x)
+            return reader
+    return None
 
 
 def _other(x: Any) -> Any:
@@ -98,8 +104,9 @@ def _other(x: Any) -> Any:
     try:
         memoryview(x)
     except TypeError:
-        is_sequence = hasattr(x, "__len__") and hasattr(x, "__getitem__")
-        return _unwrapped(list(x)) if is_sequence and not isinstance(x, str) else x
+        if hasattr(x, "__len__") and hasattr(x, "__getitem__") and not isinstance(x, str):
+            # A sparse matrix iterates, but refuses to give a length.
+            return _unwrapped(list(itertools.islice(x, len(x))))
     return x
 
 
@@ -139,7 +146,10 @@ def _records(shape: tuple[int, ...], columns: Iterable[tuple[Any, Any]]) -> _Hos
         try:
             array = np.asarray(_unwrapped(column))
             if array.dtype.hasobject:
-                raise TypeError("it holds Python objects. Drop it, or make it an S or U array.")
+                raise TypeError(
+                    "it holds Python objects. Drop it, or give the columns to sw.zip, with "
+                    "np.array(column, str) for text."
+                )
         except (TypeError, ValueError) as error:
             raise TypeError(f"column {name!r}: {error}") from None
         fields.append((str(name), plain(array.dtype), array.shape[len(shape) :]))

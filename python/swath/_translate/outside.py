@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from swath._core import dtype_tags, view
+from swath._core import dtype_tags, kept_view, view
 from swath._dtypes import as_dtype
 from swath._lists import exact_array
 from swath._struct import Struct
@@ -94,7 +94,7 @@ def _lift_captured(program: Program, target: Any, path: str) -> Value:
             return Complex(real, imag)
         return _capture_real(program, target, path)
     host = Host(target, path)
-    if callable(target) or view(target) is None:
+    if callable(target) or kept_view(target, "op") is None:
         return host
     table = _capture_array(program, host, weak=False)
     program.arrays[table.code] = host

@@ -10,6 +10,7 @@ from .. import _algorithms, _compaction
 from .._dtypes import DType, as_dtype, plain
 from .._operands import without_numbers
 from .._plans import map_plan, plan_for
+from .._unwrapping import unwrapped
 from ._chunks import as_declared, exported, meta_like, stored
 from ._graph import Graph, apply, frozen
 from ._inputs import UNLIKE_CUTS, as_dask, check_cuts, flat_inputs, is_array, tidy
@@ -49,7 +50,7 @@ def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
     """`op(*items)` for the items of `xs`, which broadcast together. `dtype` is the result's."""
     if not any(isinstance(x, da.Array) for x in xs):
         raise TypeError("transform: expected the operator, then at least one Dask array")
-    xs = tuple(tidy(as_dask(x, "xs")) if is_array(x) else x for x in xs)
+    xs = tuple(tidy(as_dask(x, "xs")) if is_array(x) else unwrapped(x, "xs") for x in xs)
     arrays = [x for x in xs if isinstance(x, da.Array)]
     values = {place: x for place, x in enumerate(xs) if not isinstance(x, da.Array)}
     typed_op, types = without_numbers(op, xs, lambda x: as_dtype(x.dtype), lambda kind: kind)
