@@ -118,12 +118,12 @@ def test_a_subclass_with_its_own_storage_is_read(torch_device):
 
 def test_a_dtensor_is_refused():
     torch = pytest.importorskip("torch")
-    from torch.distributed.tensor import DeviceMesh, Shard, distribute_tensor
+    from torch.distributed.tensor import DeviceMesh, DTensor, Shard
     from torch.testing._internal.distributed.fake_pg import FakeStore
 
     torch.distributed.init_process_group("fake", rank=0, world_size=1, store=FakeStore())
     try:
-        x = distribute_tensor(torch.arange(8.0), DeviceMesh("cpu", [0]), [Shard(0)])
+        x = DTensor.from_local(torch.arange(8.0), DeviceMesh("cpu", [0]), [Shard(0)])
         with pytest.raises(TypeError, match=r"cannot read a DTensor.*to_local"):
             sw.reduce(x[2:], sw.add)
         assert sw.reduce(x.to_local(), sw.add) == 28
