@@ -276,3 +276,10 @@ def test_a_graph_replays_with_new_samples(real_gpu):
             x.set(samples)
             graph.launch(stream)
             assert_results((out[0].get(), out[1].get()), *np.histogram(samples, 50))
+
+
+@pytest.mark.parametrize(("samples", "edges"), [("u8", "i8"), ("i8", "u8")])
+def test_edges_of_the_other_sign_are_exact(backend, samples, edges):
+    x = (2**62 + np.arange(50)).astype(samples)
+    bins = np.array([-(edges == "i8"), 2**62 + 7, 2**62 + 9, 2**62 + 20], edges)
+    assert backend.get(sw.histogram(backend.put(x), bins)[0]).tolist() == [7, 2, 12]

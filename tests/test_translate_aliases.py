@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 
 import swath as sw
-from test_translate_table import RANDOMS, SEEDED
+from test_translate_random import RANDOMS, SEEDED
 
 START = """def op(n):
     a, b, m = np.array([1, 2, n]), np.zeros(3, np.int64), np.full((3, 3), n)

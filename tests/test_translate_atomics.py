@@ -155,3 +155,38 @@ def test_a_host_array_is_not_updated_from_a_gpu(gpu):
 def test_outside_an_operator_it_explains_itself():
     with pytest.raises(RuntimeError, match="only inside an operator"):
         sw.atomic_add(np.zeros(1), 0, 1)
+
+
+def test_augmented_assignment_is_atomic(backend):
+    x = np.arange(5000 if backend.is_emulated else 10**6)
+    counts, sums = backend.put(np.zeros(4, np.uint32)), backend.put(np.zeros((2, 2)))
+
+    def op(a):
+        counts[a & 3] += 1
+        sums[a & 1, -1] -= a if a & 2 else np.uint8(1)
+        return a
+
+    sw.transform(op, backend.put(x))
+    assert backend.get(counts).tolist() == [x.size // 4] * 4
+    totals = np.bincount(x & 1, np.where(x & 2, x, 1))
+    assert backend.get(sums).tolist() == [[0, -total] for total in totals]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "t[x & 3] = t[x & 3] + 1",
+        "t[x & 3] = max(alias[x & 3], x)",
+        "t[x & 3] |= x",
+        "t[x & 3] += 0.5",
+        "narrow[x & 3] += 1",
+        "if t[0] < 10:\n    t[0] += 1",
+        "t[x] = t[x - 1]",
+    ],
+)
+def test_other_updates_that_read_their_array_are_refused(body):
+    t = np.zeros(4, int)
+    op = define(f"{body}\nreturn x", t=t, alias=t, narrow=np.zeros(4, np.uint8))
+    with pytest.raises(sw.CompileError, match=r"also assigned to.*atomic_add"):
+        sw.transform(op, np.arange(4))
+    assert not t.any()

@@ -328,7 +328,7 @@ def test_math(backend, dtype, tolerance):
 
     x, y = np.array([[0.125, 0.375, 0.75], [1.5, 2.25, 7.0]], dtype)
     result = agrees(op, x, y, backend=backend, tolerance=tolerance)
-    assert result.dtype[0][0] == dtype
+    assert result.dtype[0][0] == np.promote_types(dtype, "f4")
 
 
 def test_numpy_functions(backend):
@@ -398,6 +398,16 @@ def test_a_tuple_that_joins_a_record_fills_it():
     pixels = filled(Pixel.dtype)
     result = agrees(lambda p: p if p.g > 2 else (p.b, 0, 255), pixels)
     assert result.dtype == Pixel.dtype
+
+
+def test_a_tuple_that_does_not_fit_a_record_widens_it():
+    def op(p):
+        for _ in range(p.b):
+            p = (p[0] + 0.5, 300, p[2] // 2)
+        return p
+
+    result = agrees(op, filled(Pixel.dtype))
+    assert result.dtype == np.dtype([("r", "f8"), ("g", "i8"), ("b", "u1")], align=True)
 
 
 def test_records_compare_field_by_field():

@@ -94,6 +94,10 @@ SW_FUNCTION bool sw_within(sw_bounds bounds, int64_t index, int64_t count) {
     return false;
 }
 
+SW_FUNCTION void sw_require(sw_bounds bounds, bool holds, uint32_t fault) {
+    if (!holds) *bounds = fault;
+}
+
 /* `index` if it is below `count`; else reports it and gives 0. */
 SW_FUNCTION int64_t sw_index(sw_bounds bounds, int64_t index, int64_t count) {
     return sw_within(bounds, index, count) ? index : 0;

@@ -11,11 +11,19 @@ from ._dtypes import DType, zip_dtype
 from ._inputs import any_view
 from ._lazy import Layout, Lazy, Lowered, Node
 from ._memory import layout_of
-from ._operators import Bound
-from ._plans import map_plan, plan_for
+from ._operators import Bound, CSource, binder_of, builtin_for, specialise
+from ._plans import Plan, map_plan, plan_for
 from ._sequences import Arange, checked_count
+from ._translate import translate
 
 _POSITION = np.dtype(np.int64)
+
+
+def _advance_plan(advance: Any, state: DType) -> Plan:
+    operands = state, _POSITION
+    if builtin_for(advance) or isinstance(advance, CSource):
+        return Plan(specialise(advance, operands))
+    return Plan(binder_of(translate(advance, operands, wraps_into=state)))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,7 +42,7 @@ class Generate(Arange):
         return result
 
     def bound_advance(self) -> Bound:
-        return plan_for(map_plan, self.advance, (self.state.dtype, _POSITION), False)[1]
+        return plan_for(_advance_plan, self.advance, self.state.dtype)[1]
 
     def _with(self, access: Bound, dtype: "DType | None") -> Node:
         ops = (self.bound_advance(), access)

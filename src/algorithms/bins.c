@@ -170,7 +170,10 @@ void sw_emit_bins(sw_emitter *e, const sw_bound_bins *bins, const sw_type *sampl
     emit_type(e, "rank", is_wide ? SW_UINT64 : SW_UINT32);
     emit_type(e, "guess", is_wide && are_floats ? SW_FLOAT64 : SW_FLOAT32);
     emit_type(e, "edge", edge);
-    emit_type(e, "compared", sw_promote(sample, edge));
+    if (sw_mixes_signs(sample, edge))
+        SW_EMIT(e, "typedef __int128 compared_t;\n");
+    else
+        emit_type(e, "compared", sw_promote(sample, edge));
     emit_type(e, "bound", bound);
     emit_type(e, "real", real_type(bound));
     emit_rounding(e, "real", real_type(bound));

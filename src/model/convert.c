@@ -26,6 +26,11 @@ static const sw_type *promote_numbers(const sw_type *a, const sw_type *b) {
     return size > 4 ? SW_FLOAT64 : SW_FLOAT32;
 }
 
+bool sw_mixes_signs(const sw_type *a, const sw_type *b) {
+    return a->category == SW_INTEGER && b->category == SW_INTEGER &&
+           promote_numbers(a, b)->category == SW_REAL;
+}
+
 /* The two have passed leaf_objection(), one way or the other. */
 static const sw_type *promote_leaves(const sw_type *a, const sw_type *b) {
     if (sw_is_string(a)) return sw_unswapped(sw_char_count(a) < sw_char_count(b) ? b : a);

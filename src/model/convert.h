@@ -11,3 +11,6 @@ typedef enum {
 /* Records convert by position. On failure, the message starts with `what`. */
 sw_status sw_check_conversion(const sw_type *from, const sw_type *to, sw_strictness strictness,
                               const char *what);
+
+/* Whether one is uint64 and the other a signed integer, which promote to float64. */
+bool sw_mixes_signs(const sw_type *a, const sw_type *b);

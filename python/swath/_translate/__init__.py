@@ -13,7 +13,7 @@ from typing import Any
 from swath._dtypes import DType
 
 from . import associativity, calls, intrinsics, places, stores
-from .datatypes import from_dtype
+from .datatypes import from_dtype, unsigned_like
 from .faults import Fault, mistyped
 from .program import Program
 from .reader import ROOT, Captures
@@ -67,14 +67,17 @@ def translate(
     *,
     associative: bool = False,
     result: "DType | None" = None,
+    wraps_into: "DType | None" = None,
     as_numba: bool = False,
 ) -> Translation:
     """With `associative`, raises ValueError for an operator that plainly is not.
 
-    What the function returns is cast to `result`, if that is given.
+    What the function returns is cast to `result`, if that is given. If the caller will wrap it
+    into the type `wraps_into`, what goes to a uint64 need not fit an int64 first.
     """
+    program = Program(calls.call, as_numba)
     try:
-        return _translate(Program(calls.call, as_numba), function, operands, associative, result)
+        return _translate(program, function, operands, associative, result, wraps_into)
     except Fault as fault:
         if not fault.places and isinstance(function, FunctionType):
             fault.at(function.__code__, function.__code__.co_firstlineno)
@@ -87,6 +90,7 @@ def _translate(
     dtypes: tuple[DType, ...],
     associative: bool,
     wanted: "DType | None",
+    wraps_into: "DType | None",
 ) -> Translation:
     operands = [
         Place(f"a{position}", from_dtype(dtype), Variable(f"a{position}", 0, "an operand"))
@@ -108,6 +112,7 @@ def _translate(
     else:
         value = Items([value]) if stores.is_array(value) else value
         of = stores.type_of(program, value) if wanted is None else from_dtype(wanted)
+        of = of if wraps_into is None else unsigned_like(of, from_dtype(wraps_into))
         result = stores.copy(program, value, of)
         program.emit(f"return {result.code};")
         if associative:

@@ -10,12 +10,11 @@ from .faults import Fault, mistyped, unsupported
 from .joins import choose
 from .operations import like
 from .program import BOUNDS, Program
+from .promotion import joined_traits, joined_type, span
 from .scalars import (
     constant,
     integer,
-    joined_type,
     pin,
-    span,
     spell,
     static_integer,
 )
@@ -158,7 +157,8 @@ def _pick(program: Program, items: Sequence[Value], index: Number) -> Value:
         of, weak = joined_type(program, numbers)
         if not of.is_half:
             table = program.declare(ArrayType(of, len(items)), [spell(n, of) for n in numbers])
-            return program.let(of, f"{table}[{index.code}]", weak, span(*numbers))
+            traits = joined_traits(of, weak, numbers)
+            return program.let(of, f"{table}[{index.code}]", weak, span(*numbers), traits)
     return choose(program, index, items)
 
 

@@ -8,25 +8,35 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .datatypes import BOOL, INT64, UINT64, Scalar
+from .datatypes import BOOL, INT64, INT128, UINT64, Scalar
 from .faults import mistyped
 from .helpers import helper
+from .integers import BITWISE, DIVISIONS, SHIFTS, exact_span, natural_result, wide_type
 from .program import Program
+from .promotion import (
+    Span,
+    check_value_is_known,
+    covering,
+    exceeds_int64,
+    float_type,
+    is_natural,
+    nominal_type,
+    span,
+)
 from .scalars import (
     carrier,
     cast,
+    check_width,
     constant,
     derive,
-    float_type,
     rounded,
     select,
-    span,
+    settled,
     spell,
+    with_traits,
     within,
 )
-from .values import Number
-
-Span = tuple[int, int]
+from .values import Number, Traits
 
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -50,19 +60,19 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-_DIVISIONS = {"//": "floor_divide", "%": "modulo"}
-_BITWISE = ("&", "|", "^")
+_EXACT_IN_FLOAT64 = 1 << 53
 
 ZERO, ONE, TRUE, FALSE = constant(0), constant(1), constant(True), constant(False)
 
 
 def binary(program: Program, symbol: str, a: Number, b: Number) -> Number:
     if symbol in COMPARISONS:
-        return _compare(program, symbol, a, b)
-    if symbol in _BITWISE and a.type is BOOL and b.type is BOOL:
+        outcome = _compare(program, symbol, a, b)
+        return with_traits(outcome, a.weak and b.weak, outcome.traits)
+    if symbol in BITWISE and a.type is BOOL and b.type is BOOL:
         if a.is_constant and b.is_constant:
-            return constant(ARITHMETIC[symbol](a.known, b.known))
-        return program.let(BOOL, f"{a.code} {symbol} {b.code}")
+            return constant(ARITHMETIC[symbol](a.known, b.known), BOOL, a.weak and b.weak)
+        return program.let(BOOL, f"{a.code} {symbol} {b.code}", a.weak and b.weak)
     in_floats = a.type.is_float or b.type.is_float or symbol == "/"
     if in_floats or (symbol == "**" and _is_negative(program, b)):
         result = _float_binary(program, symbol, a, b)
@@ -74,15 +84,23 @@ def binary(program: Program, symbol: str, a: Number, b: Number) -> Number:
 
 
 def unary(program: Program, symbol: str, a: Number) -> Number:
-    if symbol == "not" or (symbol == "~" and a.type is BOOL):
+    if symbol == "not":
+        return cast(program, _compare(program, "==", a, ZERO), BOOL, True)
+    if symbol == "~" and a.type is BOOL:
+        if a.weak and not program.as_numba:
+            raise mistyped("'~' of one of Python's bools gives -1 or -2", "Use 'not'.")
         return _compare(program, "==", a, ZERO)
     if symbol == "+":
         return a if a.type.is_float else binary(program, "+", a, ZERO)
     if symbol == "~":
-        return binary(program, "^", a, constant(-1))
+        is_unsigned = a.type is a.traits.nominal is UINT64 and not a.weak
+        wraps = is_unsigned or (a.type is UINT64 and a.traits.modular)
+        return binary(program, "^", a, constant(UINT64.high, UINT64) if wraps else constant(-1))
     if not a.type.is_float:
         return binary(program, "-", ZERO, a)
-    result = program.let(a.type, f"-{a.code}", a.weak)
+    result = program.let(a.type, f"-{a.code}", a.weak, None, a.traits)
+    if a.weak and a.sources:
+        derive(program, result, operator.neg, a)
     program.record(result.code, a.type, "-", ZERO, a)
     return result
 
@@ -93,7 +111,9 @@ def absolute(program: Program, a: Number) -> Number:
     if a.low >= 0:
         return unary(program, "+", a)
     result = select(program, _compare(program, "<", a, ZERO), unary(program, "-", a), a)
-    return within(result, 0, INT64.high) if a.low > INT64.low else result
+    if result.type is INT128 or a.low > INT64.low:
+        return settled(program, within(result, 0, result.high))
+    return with_traits(result, result.weak, result.traits._replace(natural_if=frozenset()))
 
 
 def extreme(program: Program, symbol: str, a: Number, b: Number) -> Number:
@@ -102,7 +122,7 @@ def extreme(program: Program, symbol: str, a: Number, b: Number) -> Number:
     if result.type.is_float or not result.type.holds(*span(a, b)):
         return result
     pick = min if symbol == "<" else max
-    result = within(result, pick(a.low, b.low), pick(a.high, b.high))
+    result = settled(program, within(result, pick(a.low, b.low), pick(a.high, b.high)))
     if not result.is_constant:
         derive(program, result, pick, a, b)
     return result
@@ -112,7 +132,7 @@ def function(program: Program, name: str, *arguments: Number) -> Number:
     """A function of <math.h>."""
     of, weak = float_type(*arguments)
     call = f"{name}({', '.join(spell(argument, of) for argument in arguments)})"
-    return rounded(program, call, of, weak)
+    return rounded(program, call, of, weak, *arguments)
 
 
 def _is_negative(program: Program, exponent: Number) -> bool:
@@ -130,32 +150,92 @@ def _float_binary(program: Program, symbol: str, a: Number, b: Number) -> Number
     x, y = spell(a, of), spell(b, of)
     if symbol in ("+", "-", "*", "/"):
         expression = f"{x} {symbol} {y}"
-    elif symbol in _DIVISIONS:
-        expression = helper(program, f"real_{_DIVISIONS[symbol]}", of, x, y)
+    elif symbol in DIVISIONS:
+        expression = helper(program, f"real_{DIVISIONS[symbol]}", of, x, y)
     elif symbol == "**":
         expression = f"{x} * {x}" if b.is_constant and b.known == 2 else f"pow({x}, {y})"
     else:
         raise mistyped(f"bit operations take integers, not {a if a.type.is_float else b}")
-    return rounded(program, expression, of, weak)
+    result = rounded(program, expression, of, weak, a, b)
+    if weak and symbol in ("+", "-", "*") and (a.sources or b.sources):
+        derive(program, result, ARITHMETIC[symbol], a, b)
+    return result
 
 
 def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Number:
-    of = UINT64 if UINT64 in (a.type, b.type) else INT64
-    weak = all(number.weak or number.type is BOOL for number in (a, b)) and (a.weak or b.weak)
-    a, b = (n if of.holds(n.low, n.high) else cast(program, n, of) for n in (a, b))
+    if symbol == "%" and b.is_constant and b.known == 1 << 64:
+        return _integer_binary(program, "&", a, constant(UINT64.high))
+    check_width(a, b)
+    weak = a.weak and b.weak
+    nominal, natural = nominal_type(a, b), natural_result(symbol, a, b)
+    of, modular = INT64, False
+    if exceeds_int64(a, b) and program.as_numba:
+        of = UINT64
+    elif exceeds_int64(a, b):
+        a, b = (_as_unsigned(program, number) for number in (a, b))
+        of, modular = wide_type(symbol, a, b, wraps=nominal is UINT64 and not weak)
+        nominal = nominal if of is UINT64 or weak else INT64
+    if symbol == "**" and b.low < 0 and not program.as_numba:
+        _check_exponent(program, a, b)
+    # Division and shifts need their operands' values. The others need only the result's bits.
+    work = of
+    if symbol in (*DIVISIONS, ">>") and not program.as_numba:
+        operands = (a,) if symbol == ">>" else (a, b)
+        work = of if of.holds(*span(*operands)) or not exceeds_int64(a, b) else INT128
+    elif of is INT128 and modular:
+        work = UINT64
+    if symbol not in (*SHIFTS, "**") or program.as_numba:
+        b = _held_in(program, b, work)
+    result = _compute(program, symbol, _held_in(program, a, work), b, work)
+    if of is INT128 and modular:
+        result = program.let(INT128, result.code)
+    elif work is not of:
+        result = cast(program, result, of)
+    if not weak:
+        nominal = covering(nominal, result.low, result.high)
+    modular = modular and (of is INT128 or result.high > INT64.high)
+    natural = None if of is INT128 else natural
+    large = result.is_constant and result.traits.large
+    return with_traits(result, weak, Traits(nominal, natural, large, modular))
+
+
+def _held_in(program: Program, number: Number, of: Scalar) -> Number:
+    return number if of.holds(number.low, number.high) else cast(program, number, of)
+
+
+def _as_unsigned(program: Program, number: Number) -> Number:
+    """A signed integer as a uint64, if it is negative only by having wrapped."""
+    if number.low >= 0 or not is_natural(program, number):
+        return number
+    unsigned = cast(program, number, UINT64)
+    if number.sources:
+        unsigned.high = number.high
+    return with_traits(unsigned, number.weak, number.traits)
+
+
+def _check_exponent(program: Program, base: Number, exponent: Number) -> None:
+    """Python would give a float, and NumPy raises. Powers of 1 and -1 stay whole."""
+    if not (base.is_constant and abs(base.known) == 1) and not is_natural(program, exponent):
+        program.require(f"{exponent.code} >= 0", "SW_NEGATIVE_EXPONENT")
+
+
+def _compute(program: Program, symbol: str, a: Number, b: Number, of: Scalar) -> Number:
+    """The operation in `of`, where it wraps."""
     if a.is_constant and b.is_constant:
-        return constant(_fold(symbol, of, a.known, b.known), of, weak)
-    if symbol in _DIVISIONS:
-        expression, limits = _division(program, symbol, a, b, of)
-    elif symbol in ("<<", ">>"):
-        expression, limits = _shift(symbol, a, b, of)
+        return constant(_fold(symbol, of, a.known, b.known), of)
+    limits = exact_span(symbol, a, b)
+    if symbol in DIVISIONS:
+        assert limits
+        expression = _division(program, symbol, a, b, of, limits)
+    elif symbol in SHIFTS:
+        expression = _shift(symbol, a, b, of)
     elif symbol == "**":
-        expression, limits = _power(program, a, b, of), None
+        expression = _power(program, a, b, of)
     else:
-        limits = _bitwise_span(symbol, a, b) if symbol in _BITWISE else _corners(symbol, a, b)
-        work = of if symbol in _BITWISE or (limits and of.holds(*limits)) else UINT64
+        fits = symbol in BITWISE or of is INT128 or (limits and of.holds(*limits))
+        work = of if fits else UINT64
         expression = f"{spell(a, work)} {symbol} {spell(b, work)}"
-    result = program.let(of, expression, weak, limits)
+    result = program.let(of, expression, False, limits)
     derive(program, result, partial(_fold, symbol, of), a, b)
     return result
 
@@ -163,70 +243,50 @@ def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Numb
 def _fold(symbol: str, of: Scalar, a: int, b: int) -> int:
     """What the C for an integer operation computes."""
     a, b = int(a), int(b)
-    if symbol in _DIVISIONS and b == 0:
+    if symbol in DIVISIONS and b == 0:
         return 0
     if symbol == "**":
-        return of.wrap(pow(a, b, 1 << 64))
-    if symbol in ("<<", ">>") and not 0 <= b < 64:
-        b = 64
+        return of.wrap(pow(a, b, 1 << of.bits))
+    if symbol in SHIFTS and not 0 <= b < of.bits:
+        b = of.bits
     return of.wrap(ARITHMETIC[symbol](a, b))
 
 
-def _corners(symbol: str, a: Number, b: Number) -> Span:
-    """The range of an operation that is monotonic in each operand."""
-    apply = ARITHMETIC[symbol]
-    ends = apply(a.low, b.low), apply(a.low, b.high), apply(a.high, b.low), apply(a.high, b.high)
-    return min(ends), max(ends)
-
-
-def _bitwise_span(symbol: str, a: Number, b: Number) -> Span | None:
-    highs = [number.high for number in (a, b) if number.low >= 0]
-    if symbol == "&" and highs:
-        return 0, min(highs)
-    return (0, (1 << max(highs).bit_length()) - 1) if len(highs) == 2 else None
-
-
-def _division(
-    program: Program, symbol: str, a: Number, b: Number, of: Scalar
-) -> tuple[str, Span | None]:
-    if symbol == "%":
-        limits = min(b.low + 1, 0), max(b.high - 1, 0)
-    elif b.low > 0:
-        limits = _corners("//", a, b)
-    else:
-        size = max(-a.low, a.high)
-        limits = (0 if min(a.low, b.low) >= 0 else -size), size
+def _division(program: Program, symbol: str, a: Number, b: Number, of: Scalar, limits: Span) -> str:
     if b.is_constant and b.low > 0 and b.low.bit_count() == 1:
         shortcut = f">> {b.low.bit_length() - 1}" if symbol == "//" else f"& {b.low - 1}L"
-        return f"{spell(a, of)} {shortcut}", limits
+        return f"{spell(a, of)} {shortcut}"
     work = carrier(min(a.low, b.low, limits[0]), max(a.high, b.high, limits[1])) or of
     x, y = spell(a, work), spell(b, work)
     if a.low < 0 or b.low < 0:
-        return helper(program, _DIVISIONS[symbol], work, x, y), limits
+        return helper(program, DIVISIONS[symbol], work, x, y)
     quotient = f"{x} {symbol[0]} {y}"
-    return "0" if b.high == 0 else quotient if b.low else f"{y} ? {quotient} : 0", limits
+    return "0" if b.high == 0 else quotient if b.low else f"{y} ? {quotient} : 0"
 
 
-def _shift(symbol: str, a: Number, b: Number, of: Scalar) -> tuple[str, Span | None]:
-    x, count = spell(a, UINT64 if symbol == "<<" else of), spell(b, UINT64)
+def _shift(symbol: str, a: Number, b: Number, of: Scalar) -> str:
+    if symbol == "<<" and of is INT128:
+        return f"{spell(a, of)} * (({of.c})1 << {b.code})"  # The ranges show that it fits.
+    x = spell(a, UINT64 if symbol == "<<" else of)
+    count = f"(unsigned {INT128.c}){b.code}" if b.type is INT128 else spell(b, UINT64)
     if b.low >= 0 and b.high < 64:
-        return f"{x} {symbol} {count}", _corners(symbol, a, b)
-    emptied = f"{x} >> 63" if symbol == ">>" and of is INT64 else "0"
-    limits = span(a, ZERO) if symbol == ">>" else None
-    return f"{count} < 64 ? {x} {symbol} ({count} & 63) : {emptied}", limits
+        return f"{x} {symbol} {count}"
+    last = of.bits - 1
+    emptied = f"{x} >> {last}" if symbol == ">>" and of.low < 0 else "0"
+    return f"{count} < {of.bits} ? {x} {symbol} ({count} & {last}) : {emptied}"
 
 
 def _power(program: Program, a: Number, b: Number, of: Scalar) -> str:
     if b.is_constant and 0 < b.known <= 4:
-        return " * ".join([spell(a, UINT64)] * b.known)
+        return " * ".join([spell(a, of if of is INT128 else UINT64)] * b.known)
     return helper(program, "power", of, spell(a, of), spell(b, of))
 
 
 def _compare(program: Program, symbol: str, a: Number, b: Number) -> Number:
     apply = COMPARISONS[symbol]
     if a.type.is_float or b.type.is_float:
-        of, _ = float_type(a, b)
-        return program.let(BOOL, f"{spell(a, of)} {symbol} {spell(b, of)}")
+        return _compare_floats(program, symbol, a, b)
+    check_value_is_known(a, b)
     if a.is_constant and b.is_constant:
         return TRUE if apply(a.known, b.known) else FALSE
     # Even if the ranges decide, both branches stay: they count towards the types.
@@ -234,9 +294,26 @@ def _compare(program: Program, symbol: str, a: Number, b: Number) -> Number:
     outcomes = {apply(gap, 0) for gap in (lowest, highest, min(max(lowest, 0), highest))}
     if len(outcomes) == 1:
         return program.let(BOOL, constant(outcomes.pop()).code)
-    work = carrier(*span(a, b))
+    work = carrier(*span(a, b)) or (INT128 if INT128 in (a.type, b.type) else None)
     expression = f"{spell(a, work or UINT64)} {symbol} {spell(b, work or UINT64)}"
     if work is None:
         signed, if_negative = (a, apply(-1, 0)) if a.low < 0 else (b, apply(0, -1))
         expression = f"{signed.code} < 0 ? {constant(if_negative).code} : {expression}"
     return program.let(BOOL, expression)
+
+
+def _compare_floats(program: Program, symbol: str, a: Number, b: Number) -> Number:
+    of, weak = float_type(a, b)
+    x, y = spell(a, of), spell(b, of)
+    whole, real = (b, a) if a.type.is_float else (a, b)
+    may_round = max(-whole.low, whole.high) > _EXACT_IN_FLOAT64 and whole.high < INT128.high
+    may_tie = not real.is_constant or abs(real.known) >= _EXACT_IN_FLOAT64
+    if not (weak and may_round and may_tie) or program.as_numba:
+        return program.let(BOOL, f"{x} {symbol} {y}")
+    # Python compares an int with a float exactly, so a tie after rounding is tried again.
+    exact = [f"({INT128.c}){n.code}" if n is real else _wide_code(n) for n in (a, b)]
+    return program.let(BOOL, f"{x} != {y} ? {x} {symbol} {y} : {exact[0]} {symbol} {exact[1]}")
+
+
+def _wide_code(number: Number) -> str:
+    return constant(number.known, INT128).code if number.is_constant else number.code

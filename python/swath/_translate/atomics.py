@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from . import places, stores
+from .arithmetic import unary
 from .datatypes import Scalar
 from .faults import mistyped, unsupported
 from .program import ATOMIC_ADD, SET, Program
-from .scalars import integer, real, spell
-from .values import Items, Number, Table, Value
+from .scalars import cast, integer, real, spell
+from .values import Increment, Items, Number, Table, Value
 
 
 def _captured(program: Program, array: Value, what: str) -> Table:
@@ -43,8 +44,35 @@ def atomic_add(program: Program, array: Value, index: Value, value: Value) -> Nu
     return program.let(of, f"{ATOMIC_ADD}({array.code}, {at}, {spell(amount, of)})")
 
 
+def begin_update(program: Program, array: Value, index: Value) -> Increment | None:
+    """What stands for the item in `array[index] += ...`, if atomic_add() could update it."""
+    if not isinstance(array, Table) or array.code not in program.arrays:
+        return None
+    keys = index.items if isinstance(index, Items) else (index,)
+    is_item = len(keys) == len(array.shape) and all(isinstance(key, Number) for key in keys)
+    is_addable = isinstance(array.item, Scalar) and array.item.bits >= 32
+    return Increment(array, index) if is_item and is_addable else None
+
+
+def increment(program: Program, symbol: str, item: Increment, amount: Value) -> Increment | None:
+    """`item += amount` or `item -= amount`, unless that is no atomic addition."""
+    of = item.array.item
+    assert isinstance(of, Scalar)
+    if symbol not in ("+", "-") or not isinstance(amount, Number):
+        return None
+    if amount.type.is_float and not of.is_float:
+        return None
+    amount = cast(program, amount, of)
+    return Increment(item.array, item.index, unary(program, symbol, amount))
+
+
 def assign(program: Program, array: Value, index: Value, value: Value) -> None:
     """array[index] = value, for one whole item."""
+    if isinstance(value, Increment):
+        assert value.amount
+        atomic_add(program, array, index, value.amount)
+        program.incremented.add(value.array.code)
+        return
     array = _captured(program, array, "an assignment")
     at = _flat_index(program, array, index, "an assignment")
     item = stores.copy(program, value, array.item)

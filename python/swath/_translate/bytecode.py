@@ -282,7 +282,7 @@ def _split(instructions: list[Instruction], position_of: dict[int, int]) -> list
     block_at = {start: number for number, start in enumerate(starts)}
     blocks = []
     for number, start in enumerate(starts[:-1]):
-        body = _fold_powers(instructions[start : starts[number + 1]])
+        body = _mark_updates(_fold_powers(instructions[start : starts[number + 1]]))
         name, value, line = body[-1]
         if name in ENDINGS:
             target = block_at[position_of[value]] if name in JUMPS else value
@@ -303,6 +303,16 @@ def _fold_powers(body: list[Instruction]) -> list[Instruction]:
                     continue
         folded.append((name, value, line))
     return folded
+
+
+def _mark_updates(body: list[Instruction]) -> list[Instruction]:
+    """Only `a[i] += x` and its kin copy both `a` and `i` just before reading the item."""
+    marked = body[:]
+    for position in range(2, len(body)):
+        match body[position - 2 : position + 1]:
+            case [("copy", 2, _), ("copy", 2, _), ("get_item", _, line)]:
+                marked[position] = ("get_item_to_update", None, line)
+    return marked
 
 
 def _mark_loops(blocks: list[Block]) -> None:

@@ -7,7 +7,8 @@ from .arithmetic import ONE, ZERO
 from .datatypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, ComplexType, Scalar
 from .faults import mistyped, unsupported
 from .program import Program
-from .scalars import cast, float_type, select
+from .promotion import float_type
+from .scalars import cast, select
 from .values import Complex, Number, Value
 
 _LARGEST_EXPONENT = 100

@@ -1,6 +1,6 @@
 """The types of values in C, and how they correspond to NumPy's dtypes."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Scalar(DataType):
         self.c = c
         self.bits = bits
         self.leaves = 1
-        self.dtype = BFLOAT16 if name == "bfloat16" else np.dtype(name)
+        self.dtype = BFLOAT16 if name == "bfloat16" else np.dtype(name.replace("128", "64"))
         self.is_float = kind == "f"
         self.is_half = self.is_float and bits == 16  # Held in a C float.
         self.low = -(1 << bits - 1) if kind == "i" else 0
@@ -104,6 +104,8 @@ INTEGERS = tuple(
     for sign in ("", "u")
 )
 INT32, UINT32, INT64, UINT64 = INTEGERS[4:]
+# For an integer that may be negative and may be 2^63 or more. It is stored as an int64.
+INT128 = Scalar("int128", "__int128", "i", 128)
 FLOAT16 = Scalar("float16", "float", "f", 16)
 BRAIN_FLOAT16 = Scalar("bfloat16", "float", "f", 16)
 FLOAT32 = Scalar("float32", "float", "f", 32)
@@ -139,10 +141,20 @@ def array_of(item: DataType, shape: tuple[int, ...]) -> DataType:
     return item
 
 
-def record_of(fields: list[DataType]) -> DataType:
-    """The type of a tuple."""
-    described = [(f"f{position}", field.dtype) for position, field in enumerate(fields)]
+def record_of(fields: list[DataType], names: Sequence[str] = ()) -> DataType:
+    """Without `names`, the type of a tuple."""
+    names = names or [f"f{position}" for position in range(len(fields))]
+    described = [(name, field.dtype) for name, field in zip(names, fields, strict=True)]
     return from_dtype(np.dtype(described, align=True))
+
+
+def unsigned_like(of: DataType, model: DataType) -> DataType:
+    """`of`, with uint64 for each int64 at whose place `model` has a uint64."""
+    if isinstance(of, RecordType) and isinstance(model, RecordType):
+        fields = list(map(unsigned_like, of.fields, model.fields))
+        is_changed = len(fields) == len(of.fields) and fields != of.fields
+        return record_of(fields, of.names) if is_changed else of
+    return UINT64 if (of, model) == (INT64, UINT64) else of
 
 
 def promote(a: Scalar, b: Scalar) -> Scalar:

@@ -1,12 +1,14 @@
-"""C functions for the operations that C lacks or leaves undefined. `T` is the working type."""
+"""C functions for the operations that C lacks or leaves undefined. `T` is the working type,
+and `UNSIGNED` the one in which it wraps.
+"""
 
-from .datatypes import Scalar
+from .datatypes import INT128, Scalar
 from .program import Program
 
 _HELPERS = {
     "floor_divide": """T NAME(T a, T b) {
     if (b == 0) return 0;
-    if (b == -1) return (T)(0 - (uint64_t)a);
+    if (b == -1) return (T)(0 - (UNSIGNED)a);
     return a / b - (a % b != 0 && (a ^ b) < 0);
 }""",
     "modulo": """T NAME(T a, T b) {
@@ -29,7 +31,7 @@ _HELPERS = {
 }""",
     "power": """T NAME(T a, T b) {
     if (b <= 0 && b != 0 && a != 1 && a != (T)-1) return 0;
-    uint64_t result = 1, square = (uint64_t)a;
+    UNSIGNED result = 1, square = (UNSIGNED)a;
     for (uint64_t rest = (uint64_t)b; rest != 0; rest >>= 1) {
         if (rest & 1) result *= square;
         square *= square;
@@ -57,5 +59,6 @@ def helper(program: Program, operation: str, of: Scalar, *arguments: str) -> str
     """A call of the helper, which joins the program."""
     name = f"py_{operation}_{of.c}"
     text = _HELPERS[operation].replace("T", of.c).replace("NAME", name)
+    text = text.replace("UNSIGNED", f"unsigned {of.c}" if of is INT128 else "uint64_t")
     program.helpers[name] = f"static inline {text}\n\n"
     return f"{name}({', '.join(arguments)})"

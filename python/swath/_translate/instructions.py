@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from types import CodeType
 from typing import Any
 
-from . import access, attributes, library, numba, operations, outside
+from . import access, atomics, attributes, library, numba, operations, outside
 from .arithmetic import ZERO
 from .bytecode import local_names
 from .faults import Fault, unsupported
@@ -18,6 +18,7 @@ from .values import (
     Cursor,
     Function,
     Host,
+    Increment,
     Items,
     Slice,
     Value,
@@ -114,7 +115,13 @@ class Frame:
         self.stack.append(operations.binary(self.program, symbol, a, b))
 
     def in_place(self, symbol: str) -> None:
-        self.stack.append(operations.in_place(self.program, symbol, *self._pop(2)))
+        a, b = self._pop(2)
+        if isinstance(a, Increment):
+            if increment := atomics.increment(self.program, symbol, a, b):
+                self.stack.append(increment)
+                return
+            a = access.get_item(self.program, a.array, a.index)
+        self.stack.append(operations.in_place(self.program, symbol, a, b))
 
     def identical(self, negated: int) -> None:
         self.stack.append(operations.identical(self.program, *self._pop(2)))
@@ -129,6 +136,11 @@ class Frame:
 
     def get_item(self, _: None) -> None:
         self.stack.append(access.get_item(self.program, *self._pop(2)))
+
+    def get_item_to_update(self, _: None) -> None:
+        owner, key = self._pop(2)
+        pending = atomics.begin_update(self.program, owner, key)
+        self.stack.append(pending or access.get_item(self.program, owner, key))
 
     def set_item(self, _: None) -> None:
         value, owner, key = self._pop(3)

@@ -15,7 +15,7 @@ import numpy as np
 
 from swath._atomics import atomic_add
 
-from . import arrays, atomics, builtin, maths, times
+from . import arrays, atomics, builtin, library, maths, times
 from .arithmetic import ARITHMETIC, COMPARISONS
 from .datatypes import BRAIN_FLOAT16, INT64, NUMBER_TYPES, UINT64, DataType
 from .faults import mistyped
@@ -57,6 +57,7 @@ _INTRINSICS: dict[Any, Intrinsic] = {
     **_named(np, maths.NUMPY | arrays.NUMPY),
     **_named(operator, _OPERATORS),
     **{function: maths.infix(symbol) for symbol, function in (ARITHMETIC | COMPARISONS).items()},
+    library.fma: maths.fused,
     atomic_add: atomics.atomic_add,
     **{make: partial(times.construct, make) for make in (np.datetime64, np.timedelta64)},
     np.longlong: partial(_cast, INT64),

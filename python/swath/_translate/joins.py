@@ -1,13 +1,15 @@
 """Where paths meet: one value that stands for those that the paths bring."""
 
 from collections.abc import Hashable, Sequence
+from functools import reduce
 
 from . import complexes, places, strings
-from .arithmetic import binary
-from .datatypes import INT64, UINT64, DataType, Scalar, array_of
+from .arithmetic import ZERO, binary
+from .datatypes import INT64, UINT64, ArrayType, DataType, RecordType, Scalar, array_of, record_of
 from .faults import Fault, mistyped, unsupported
 from .program import Program
-from .scalars import carrier, constant, joined_type, span, spell
+from .promotion import covering, fills, joined_traits, joined_type, span
+from .scalars import carrier, constant, spell
 from .sequences import listed, unpack
 from .stores import (
     common_leaf,
@@ -35,11 +37,15 @@ from .values import (
 _CHOSEN = "a value that a branch or a loop has chosen from several"
 
 
+def _facts(number: Number) -> Hashable:
+    return number.type, number.weak, number.low, number.high, number.traits
+
+
 def same(a: Value, b: Value) -> bool:
     if a is b:
         return True
     if isinstance(a, Number) and isinstance(b, Number):
-        return (a.code, a.type, a.weak, a.low, a.high) == (b.code, b.type, b.weak, b.low, b.high)
+        return a.code == b.code and _facts(a) == _facts(b)
     if isinstance(a, Place) and isinstance(b, Place):
         return (a.code, a.type.key, a.start, a.step) == (b.code, b.type.key, b.start, b.step)
     if isinstance(a, Host) and isinstance(b, Host):
@@ -108,6 +114,10 @@ class Joiner:
         limits = span(*numbers)
         outgrown = self.widen and limits != span(first)
         joined = _Joined(self._program, of, weak, None if outgrown else limits)
+        joined.traits = joined_traits(of, weak, numbers)
+        if not weak and not of.is_float:
+            nominal = covering(joined.traits.nominal, joined.low, joined.high)
+            joined.traits = joined.traits._replace(nominal=nominal)
         self._made.add(joined.code)
         return joined
 
@@ -128,7 +138,11 @@ class Joiner:
         program.heap = heap
         given = [value for value in values if isinstance(value, Place)]
         if given:
-            return self._place(self._place_type(given))
+            of = self._place_type(given)
+            for value, program.heap in zip(values, heaps, strict=True):
+                of = of if program.as_numba else self._with_room_for(of, value)
+            program.heap = heap
+            return self._place(of)
         if len({len(row or ()) for row in rows}) > 1:
             raise unsupported(
                 "a list or tuple whose length depends on the data", "Give it a fixed length."
@@ -146,6 +160,10 @@ class Joiner:
     def _place_type(self, given: Sequence[Place]) -> DataType:
         if len({place.type.key for place in given}) == 1:
             return given[0].type
+        records = [place.type for place in given if isinstance(place.type, RecordType)]
+        are_alike = len(records) == len(given) and len(set(map(_structure, records))) == 1
+        if are_alike and not self._program.as_numba:
+            return records[0]
         if common := common_leaf([place.type for place in given]):
             return common
         shapes = {shape_of(self._program, place) for place in given}
@@ -153,10 +171,31 @@ class Joiner:
             raise _clash(given)
         return array_of(item_type(self._program, *given), shapes.pop())
 
+    def _with_room_for(self, of: DataType, value: Value) -> DataType:
+        """`of`, with wider fields or items wherever those of `value` would not fit."""
+        program = self._program
+        if isinstance(of, Scalar) and isinstance(value, Number):
+            return of if fills(of, value) else item_type(program, Number("", of), value)
+        if isinstance(value, Place) and value.type.key == of.key:
+            return of
+        if isinstance(of, ArrayType) and isinstance(value, Place) and is_array(value):
+            items: Sequence[Value] | None = [_described(places.element(value, ZERO))]
+        elif isinstance(value, Place) and isinstance(value.type, RecordType):
+            items = [_described(places.field(value, i)) for i in range(len(value.type.fields))]
+        else:
+            items = listed(program, value)
+        if isinstance(of, ArrayType) and items:
+            return ArrayType(reduce(self._with_room_for, items, of.item), of.length)
+        if isinstance(of, RecordType) and items and len(items) == len(of.fields):
+            fields = list(map(self._with_room_for, of.fields, items))
+            if any(new.key != old.key for new, old in zip(fields, of.fields, strict=True)):
+                return record_of(fields, of.names)
+        return of
+
     def outline(self, value: Value) -> Hashable:
         """Equal for two joined values if they differ only in the names of their new variables."""
         if isinstance(value, Number) and value.code in self._made:
-            return value.type, value.weak, value.low, value.high
+            return _facts(value)
         if isinstance(value, Place) and value.code in self._made:
             return value.type.key
         if isinstance(value, Complex):
@@ -166,6 +205,20 @@ class Joiner:
         if isinstance(value, Items):
             return tuple(map(self.outline, value.items))
         return None if isinstance(value, Unusable) else value
+
+
+def _structure(of: DataType) -> Hashable:
+    """Equal for types that differ only in the types of their real numbers."""
+    if isinstance(of, RecordType):
+        return of.names, tuple(map(_structure, of.fields))
+    if isinstance(of, ArrayType):
+        return _structure(of.item), of.length
+    return None if isinstance(of, Scalar) else of.key
+
+
+def _described(place: Place) -> Value:
+    """Something of the place's type, for which nothing is read."""
+    return Number("", place.type) if isinstance(place.type, Scalar) else place
 
 
 def _clash(values: Sequence[Value]) -> Fault:

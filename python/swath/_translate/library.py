@@ -25,6 +25,25 @@ def isqrt(n: Any) -> Any:
     return int(np.int64(root + (n - root * root > 2 * root)))
 
 
+def round_integer(n: Any, unit: Any) -> Any:
+    rest = n % unit
+    rounds_up = (rest > unit // 2) | ((rest == unit // 2) & (n // unit % 2 == 1))
+    return (n // unit + rounds_up) * unit
+
+
+def fma(a: Any, b: Any, c: Any) -> Any:
+    """Stands for math.fma, which is new in Python 3.13."""
+
+
+def round_float(x: Any, scale: Any) -> Any:
+    """The product's rounding error settles what only looks like a tie, as in round(2.675, 2)."""
+    scaled = x * scale
+    error, nearest = fma(x, scale, -scaled), np.rint(scaled)
+    misled = (abs(scaled - nearest) == 0.5) & (error != 0)
+    nearest = np.where(misled, scaled + np.copysign(0.5, error), nearest)
+    return np.where(abs(scaled) < 2.0**53, np.copysign(nearest, x) / scale, x)
+
+
 def vector_times(vector: Any, right: Any) -> Any:
     total = vector[0] * right[0]
     for k in range(1, len(vector)):

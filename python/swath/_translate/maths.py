@@ -6,21 +6,22 @@ from functools import partial, reduce, wraps
 
 from . import arithmetic, complexes, library, times
 from .arithmetic import ONE, ZERO, function
-from .datatypes import INT64, UINT64, ComplexType, DataType, Scalar
+from .datatypes import BOOL, FLOAT32, INT64, INT128, UINT64, ComplexType, DataType, Scalar
 from .faults import mistyped, unsupported
 from .helpers import helper
 from .joins import choose
 from .operations import binary, elementwise, truth, unary
 from .program import Program
+from .promotion import exceeds_int64, float_type
 from .scalars import (
     cast,
     constant,
-    float_type,
     integer,
     real,
     select,
     spell,
     static_integer,
+    strong,
 )
 from .stores import freeze, type_of
 from .values import Complex, Host, Items, Number, Value
@@ -32,6 +33,7 @@ _ONE_ARGUMENT = (
     "log1p log2 sin sinh sqrt tan tanh"
 )
 _TWO_ARGUMENTS = "atan2 copysign fmod hypot nextafter pow remainder"
+_MOST_EXACT_DIGITS = 22  # Of a power of ten in float64.
 _INFINITY = constant(math.inf)
 
 
@@ -45,7 +47,7 @@ def convert(program: Program, value: Value, of: DataType, weak: bool = False) ->
 
 def to_int(program: Program, x: Value) -> Value:
     number = real(x, "the argument of int()")
-    return cast(program, number, UINT64 if number.type is UINT64 else INT64, True)
+    return cast(program, number, number.type if number.type in (UINT64, INT128) else INT64, True)
 
 
 def absolute(program: Program, x: Value) -> Value:
@@ -63,11 +65,16 @@ def whole(name: str, program: Program, x: Value) -> Number:
 
 
 def round_to(program: Program, x: Value, digits: Value = ZERO) -> Value:
-    """NumPy's rounding: scale, round half to even, and scale back."""
+    """A NumPy float is scaled, rounded half to even, and scaled back. Python's are exact."""
     count = static_integer(program, digits, "a number of digits")
     number = real(x, "what is rounded")
     if count == 0 or (count > 0 and not number.type.is_float):
         return whole("rint", program, number)
+    if not number.type.is_float:
+        return program.call(Host(library.round_integer), number, constant(10 ** min(-count, 19)))
+    if number.weak and 0 < count <= _MOST_EXACT_DIGITS and not program.as_numba:
+        rounded = program.call(Host(library.round_float), number, constant(10.0**count))
+        return convert(program, rounded, number.type, True)
     scale, (there, back) = constant(10.0 ** min(abs(count), 308)), "*/" if count > 0 else "/*"
     scaled = whole("rint", program, arithmetic.binary(program, there, number, scale))
     return cast(program, arithmetic.binary(program, back, scaled, scale), number.type, number.weak)
@@ -97,6 +104,9 @@ def _of_reals(name: str, count: int) -> Intrinsic:
     return intrinsic
 
 
+fused = _of_reals("fma", 3)
+
+
 def _is_nan(program: Program, x: Value) -> Value:
     return binary(program, "!=", x, x)
 
@@ -121,7 +131,7 @@ def _hypot(program: Program, first: Value, *rest: Value) -> Value:
 
 def _gcd(program: Program, a: Value, b: Value) -> Value:
     numbers = [integer(each, "an argument of gcd()") for each in (a, b)]
-    of = UINT64 if any(number.type is UINT64 for number in numbers) else INT64
+    of = UINT64 if exceeds_int64(*numbers) else INT64
     return convert(program, program.call(Host(library.gcd), *numbers), of, True)
 
 
@@ -155,7 +165,7 @@ def _sign(program: Program, x: Value) -> Value:
     above, below = (arithmetic.binary(program, symbol, number, ZERO) for symbol in "><")
     sign = arithmetic.binary(program, "-", above, below)
     if not number.type.is_float:
-        return sign
+        return cast(program, sign, INT64)
     sign = cast(program, sign, number.type)
     return select(program, truth(program, _is_nan(program, number)), number, sign)
 
@@ -225,14 +235,29 @@ def prefix(symbol: str) -> Intrinsic:
 def universal(intrinsic: Intrinsic) -> Intrinsic:
     """As a NumPy function: it takes arrays too, and never gives one of Python's own numbers."""
 
-    def strong(program: Program, *numbers: Value) -> Value:
+    def on_numbers(program: Program, *numbers: Value) -> Value:
         result = intrinsic(program, *numbers)
-        if isinstance(result, Number | Complex):
+        if isinstance(result, Complex):
             return convert(program, result, type_of(program, result))
-        return result
+        return strong(result) if isinstance(result, Number) else result
 
     def applied(program: Program, *arguments: Value) -> Value:
-        return elementwise(program, partial(strong, program), *arguments)
+        return elementwise(program, partial(on_numbers, program), *arguments)
+
+    return wraps(intrinsic)(applied)
+
+
+def _of_math(intrinsic: Intrinsic) -> Intrinsic:
+    """As a function of `math`, which gives Python's bools, and never a 16-bit float."""
+
+    def widened(program: Program, x: Value) -> Value:
+        is_half = isinstance(x, Number) and x.type.is_half and not program.as_numba
+        return convert(program, x, FLOAT32) if is_half else x
+
+    def applied(program: Program, *arguments: Value) -> Value:
+        result = intrinsic(program, *(widened(program, x) for x in arguments))
+        is_bool = isinstance(result, Number) and result.type is BOOL
+        return truth(program, result) if is_bool else result
 
     return wraps(intrinsic)(applied)
 
@@ -251,17 +276,18 @@ _COMMON: dict[str, Intrinsic] = _C | {
     "isfinite": partial(_size_test, "<", "&"),
 }
 
-MATH: dict[str, Intrinsic] = _COMMON | {
+_MATH: dict[str, Intrinsic] = _COMMON | {
     "ceil": _to_whole("ceil"),
     "floor": _to_whole("floor"),
     "trunc": _to_whole("trunc"),
-    "fma": _of_reals("fma", 3),
+    "fma": fused,
     "gamma": _of_reals("tgamma", 1),
     "gcd": _gcd,
     "hypot": _hypot,
     "isqrt": lambda program, n: program.call(Host(library.isqrt), integer(n, "isqrt()'s argument")),
     "log": _log,
 }
+MATH = {name: _of_math(each) for name, each in _MATH.items()}
 
 _NUMPY_INFIX = {
     "add": "+",

@@ -32,7 +32,7 @@ def widened(program: Program, symbol: str, a: Value, b: Value) -> tuple[Value, V
     x, y = complexes.parts(a)[0], complexes.parts(b)[0]
     if x.type.is_float or y.type.is_float:
         if symbol == "**" and not y.type.is_float:
-            return a, b
+            return a, cast(program, y, y.type, weak=True)
         of = promote(x.type, y.type)
         if of.is_half or (x.weak and y.weak):
             return a, b

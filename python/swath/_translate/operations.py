@@ -9,7 +9,7 @@ import numpy as np
 from . import arithmetic, complexes, library, outside, places, strings, times
 from .arithmetic import COMPARISONS, FALSE, ZERO
 from .atomics import without_updates
-from .datatypes import BOOL, DataType, RecordType, array_of
+from .datatypes import BOOL, INT64, DataType, RecordType, array_of
 from .faults import mistyped, unsupported
 from .program import Program
 from .scalars import cast, constant, real, select, static_integer
@@ -71,6 +71,8 @@ def elementwise(program: Program, apply: Callable[..., Value], *operands: Value)
         value = apply(*items)
         if not result:
             result.append(places.allocate(program, array_of(type_of(program, value), shape)))
+            if isinstance(value, Number) and value.type is INT64 and not value.weak:
+                result[0].variable.nominal = value.traits.nominal
         write(program, reduce(places.element, indices, result[0]), value)
 
     visit(())
@@ -79,7 +81,7 @@ def elementwise(program: Program, apply: Callable[..., Value], *operands: Value)
 
 def truth(program: Program, value: Value) -> Number:
     if isinstance(value, Number):
-        return cast(program, value, BOOL)
+        return cast(program, value, BOOL, True)
     if isinstance(value, Complex):
         return truth(program, complexes.binary(program, "!=", value, ZERO))
     if isinstance(value, Place) and strings.is_stored(value):

@@ -21,7 +21,7 @@ from swath._unwrapping import unwrapped
 
 from . import places
 from .arithmetic import ZERO
-from .datatypes import FLOAT32, INT64, UINT64, RecordType, Scalar, from_dtype
+from .datatypes import BOOL, FLOAT32, INT64, UINT64, RecordType, Scalar, from_dtype
 from .faults import Fault, mistyped, unsupported
 from .program import Program
 from .scalars import constant, python_type
@@ -34,6 +34,7 @@ from .values import (
     Place,
     Slice,
     Table,
+    Traits,
     Value,
     Variable,
 )
@@ -96,7 +97,7 @@ def _lift_captured(program: Program, target: Any, path: str) -> Value:
     host = Host(target, path)
     if callable(target) or kept_view(target, "op") is None:
         return host
-    table = _capture_array(program, host, weak=False)
+    table = _capture_array(program, host, None)
     program.arrays[table.code] = host
     return table
 
@@ -108,7 +109,7 @@ def _capture_real(program: Program, target: Any, path: str) -> Number:
         of, known, weak = from_dtype(target.dtype), target.item(), False
         assert isinstance(of, Scalar)
     else:
-        of, weak = python_type(target), not isinstance(target, bool)
+        of, weak = python_type(target), True
         known = next(kind(target) for kind in (bool, int, float) if isinstance(target, kind))
         if not of.is_float and not of.holds(known, known):
             reader.require(f"{path} == {known}")
@@ -148,7 +149,7 @@ def _capture_record(program: Program, target: Any, path: str) -> Place:
     return Place(code, of, Variable(code, 0, "a captured record"))
 
 
-def _capture_array(program: Program, host: Host, weak: bool) -> Table:
+def _capture_array(program: Program, host: Host, weak: Traits | None) -> Table:
     reader = program.reader
     seen = view(host.target)
     assert seen is not None
@@ -305,10 +306,13 @@ def as_table(program: Program, host: Host) -> Value | None:
     same_class(program, host)
     observe(program, host, f"{reader.hold(_innermost_class)}({{}}) is {reader.hold(kind)}")
 
-    weak = not issubclass(kind, np.generic) and array.dtype.kind != "b"
     copy = reach(program, host, array, f"{reader.hold(_table_of)}({{}})")
     assert copy.path
     if copy.path not in program.lifted:
+        weak = None
+        if not issubclass(kind, np.generic) and array.dtype.kind != "b":
+            natural = f"{copy.path}.min() >= 0", array.dtype.kind == "i" and bool(array.min() >= 0)
+            weak = Traits(BOOL, frozenset({natural}), large=array.dtype.kind == "u")
         program.lifted[copy.path] = _capture_array(program, copy, weak)
     return program.lifted[copy.path]
 

@@ -15,8 +15,8 @@ from .datatypes import (
 )
 from .faults import unsupported
 from .program import Program
-from .scalars import cast, constant, select, spell, within
-from .values import Complex, Number, Place, Table, Value, Variable
+from .scalars import cast, constant, narrowed, select, spell, within
+from .values import Complex, Number, Place, Table, Traits, Value, Variable
 
 # Work on a value of at most this many numbers is written out number by number, which lets a
 # compiler keep it in registers. Larger ones get loops, which compile faster.
@@ -72,7 +72,7 @@ def _is_settled(place: Place) -> bool:
     return place.fixed and bool(place.variable.read_only)
 
 
-def read(program: Program, place: Place, weak: bool = False) -> Value:
+def read(program: Program, place: Place, weak: Traits | None = None) -> Value:
     """A number's, string's or time's value as it is now; for anything else, a view."""
     if isinstance(place.type, StringType | TimeType) and not _is_settled(place):
         copy = allocate(program, place.type, "a string or a time")
@@ -83,12 +83,13 @@ def read(program: Program, place: Place, weak: bool = False) -> Value:
     return _read_real(program, place, weak) if isinstance(place.type, Scalar) else place
 
 
-def _read_real(program: Program, place: Place, weak: bool) -> Number:
+def _read_real(program: Program, place: Place, weak: Traits | None) -> Number:
     assert isinstance(place.type, Scalar)
-    stored = Number(place.code, place.type, weak)
+    traits = weak or Traits(place.variable.nominal or place.type)
+    stored = Number(place.code, place.type, weak is not None, None, traits)
     if _is_settled(place):
         return stored
-    copy = program.let(place.type, place.code, weak)
+    copy = program.let(place.type, place.code, stored.weak, None, traits)
     program.record(copy.code, place.type, "=", stored)
     return copy
 
@@ -106,6 +107,7 @@ def for_each(program: Program, count: int, rolled: bool, visit: Callable[[Number
 
 def from_start(program: Program, index: Number, length: Number) -> Number:
     """A Python index as an int64 that counts from the start, and is out of range if that was."""
+    index = narrowed(program, index)
     signed = cast(program, index, INT64)
     if index.low >= 0:
         return signed

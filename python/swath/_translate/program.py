@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from swath._dtypes import DType
 
 from .datatypes import ArrayType, DataType, RecordType, Scalar, StringType, TimeType
+from .faults import unsupported
 from .reader import Reader
-from .values import Captured, Heap, Host, Keywords, Mutable, Number, Value
+from .values import Captured, Heap, Host, Keywords, Mutable, Number, Traits, Value
 
 # target = operation(arguments), in a type. An argument is a C expression or a Python number.
 Step = tuple[str, str, list[str | float], Scalar]
@@ -37,6 +38,7 @@ class Program:
         self.captured_numbers: list[Captured] = []
         self.arrays: dict[str, Host] = {}  # The captures that are the user's arrays, not copies.
         self.updates = 0  # How many changes of captured arrays have been translated.
+        self.incremented: set[str] = set()  # The captures that `+=` adds to, atomically.
         self.heap: Heap = {}  # On the path being translated.
         self.frozen: list[Mutable] = []
 
@@ -96,11 +98,20 @@ class Program:
         return name
 
     def let(
-        self, of: Scalar, expression: str, weak: bool = False, span: tuple[int, int] | None = None
+        self,
+        of: Scalar,
+        expression: str,
+        weak: bool = False,
+        span: tuple[int, int] | None = None,
+        traits: Traits | None = None,
     ) -> Number:
         name = self.declare(of)
         self.body.append(f"{name} = {expression};")
-        return Number(name, of, weak, span)
+        return Number(name, of, weak, span, traits)
+
+    def require(self, condition: str, fault: str) -> None:
+        """Unless the C condition holds, the call fails by a fault of kernels/common/faults.h."""
+        self.emit(f"sw_require({BOUNDS}, {condition}, {fault});")
 
     def record(self, target: str, of: Scalar, operation: str, *arguments: Number) -> None:
         self.steps.append(
@@ -145,7 +156,21 @@ class Program:
             self.reader.require(f"{arrays[i].path} is {arrays[j].path}", same)
             if same:
                 updated.add(j)
+        if not self.as_numba:
+            self._check_races({captures[i]: arrays[i].target for i in updated}, body)
         return tuple(sorted(updated))
+
+    def _check_races(self, updated: dict[str, object], body: str) -> None:
+        """Items run together, so one's store could come between another's read and store."""
+        read = {id(array) for name, array in updated.items() if f"sw_at({name}," in body}
+        for name, array in updated.items():
+            if id(array) in read and (name in self.incremented or f"{SET}({name}," in body):
+                raise unsupported(
+                    "reading a captured array that is also assigned to",
+                    "Items run at the same time, so updates would be lost. To add, write "
+                    "array[index] += value on 32- or 64-bit numbers, or use sw.atomic_add. "
+                    "For other updates use sw.group_by, or pass the array as an input and as out=.",
+                )
 
 
 def _flatten(body: list[str | list[str]]) -> list[str]:

@@ -1,14 +1,14 @@
 """Constants, casts and choices of real numbers: how each gets its type and its C."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Callable
 from typing import Any
 
-from .datatypes import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, promote
+from .datatypes import BOOL, FLOAT32, FLOAT64, INT32, INT64, INT128, UINT32, UINT64, Scalar
 from .faults import mistyped, unsupported
 from .program import Program
-from .values import Number, Value
+from .promotion import check_value_is_known, float_traits, joined_traits, joined_type, span
+from .values import Number, Traits, Value
 
 _SUFFIXES = {UINT32: "u", INT64: "L", UINT64: "uL"}
 _LONGEST_PATH = 500  # Paths nest, and Python's parser has a limit.
@@ -25,8 +25,7 @@ def python_type(value: float) -> Scalar:
 def constant(value: Any, of: Scalar | None = None, weak: bool = False) -> Number:
     """A Python number, or one of type `of`. An int may be too large for any type but a float."""
     if of is None:
-        of = python_type(value)
-        weak = of is not BOOL
+        of, weak = python_type(value), True
     number = Number("", of, weak)
     _make_constant(number, value)
     return number
@@ -38,11 +37,15 @@ def _make_constant(number: Number, value: Any) -> None:
     number.sources = ()
     if not number.type.is_float:
         number.low = number.high = int(value)
+        number.traits = number.traits._replace(natural_if=None, large=value > INT64.high)
 
 
 def _literal(value: Any, of: Scalar) -> str:
     if of is BOOL:
         return "true" if value else "false"
+    if of is INT128:
+        high, low = _literal(value >> 64, INT64), _literal(value, UINT64)
+        return f"({high} * (({of.c})1 << 64) + {low})"
     if not of.is_float:
         value = of.wrap(value)
         suffix = _SUFFIXES.get(of, "")
@@ -55,15 +58,19 @@ def _literal(value: Any, of: Scalar) -> str:
     return f"({text})" if text[0] == "-" else text
 
 
-def derive(program: Program, result: Number, compute: Callable[..., int], *inputs: Number) -> None:
+def derive(program: Program, result: Number, compute: Callable[..., Any], *inputs: Number) -> None:
     """If the host knows the inputs, lets it know `result` too, should a later step ask."""
     if any(number.known is None for number in inputs):
         return
-    paths = [number.path if number.sources else repr(number.known) for number in inputs]
+    paths = [number.path if number.sources else _python(number.known) for number in inputs]
     if sum(map(len, paths)) < _LONGEST_PATH:
         result.known = compute(*(number.known for number in inputs))
         result.path = f"{program.reader.hold(compute)}({', '.join(paths)})"
         result.sources = tuple({source: None for n in inputs for source in n.sources})
+
+
+def _python(value: float) -> str:
+    return f"float('{value}')" if isinstance(value, float) else repr(value)
 
 
 def pin(program: Program, number: Number) -> int:
@@ -99,7 +106,43 @@ def within(number: Number, low: int, high: int) -> Number:
     if number.is_constant:
         return number
     low, high = max(low, number.low), min(high, number.high)
-    return Number(number.code, number.type, number.weak, (low, max(low, high)))
+    return Number(number.code, number.type, number.weak, (low, max(low, high)), number.traits)
+
+
+def settled(program: Program, number: Number) -> Number:
+    """The same integer in 64 bits, if its range has come to allow that. A natural one may wrap."""
+    if number.type is not INT128 or (number.low < 0 and not INT64.holds(number.low, number.high)):
+        return number
+    of = INT64 if number.low < 0 else UINT64
+    return with_traits(cast(program, number, of, number.weak), number.weak, number.traits)
+
+
+def narrowed(program: Program, number: Number) -> Number:
+    """An integer in a type that can be stored. The call fails if its value is lost."""
+    if number.type is not INT128:
+        return number
+    check_value_is_known(number)
+    result = cast(program, number, INT64, number.weak)
+    program.require(f"{result.code} == {number.code}", "SW_INTEGER_OVERFLOW")
+    return result
+
+
+def with_traits(number: Number, weak: bool, traits: Traits) -> Number:
+    if (number.weak, number.traits) == (weak, traits):
+        return number
+    other = Number(number.code, number.type, weak, (number.low, number.high), traits)
+    other.known, other.path, other.sources = number.known, number.path, number.sources
+    return other
+
+
+def strong(number: Number) -> Number:
+    """The NumPy scalar that one of Python's numbers becomes."""
+    nominal = INT64 if number.type is INT128 else number.type
+    return (
+        with_traits(number, False, number.traits._replace(nominal=nominal))
+        if number.weak
+        else number
+    )
 
 
 def carrier(low: int, high: int) -> Scalar | None:
@@ -107,23 +150,35 @@ def carrier(low: int, high: int) -> Scalar | None:
     return next((of for of in (INT32, UINT32, INT64, UINT64) if of.holds(low, high)), None)
 
 
-def rounded(program: Program, expression: str, of: Scalar, weak: bool) -> Number:
+def rounded(program: Program, expression: str, of: Scalar, weak: bool, *operands: Number) -> Number:
     """The result of a float operation, which for 16-bit floats is computed in float32."""
-    return cast(program, program.let(FLOAT32 if of.is_half else of, expression, weak), of, weak)
+    if of.is_half:
+        return cast(program, program.let(FLOAT32, expression), of)
+    return program.let(of, expression, weak, None, float_traits(of, weak, *operands))
+
+
+def check_width(*integers: Number) -> None:
+    for number in integers:
+        if number.type is not INT128 and not INT64.low <= number.low <= UINT64.high:
+            raise unsupported(
+                f"the integer {number.known}, which needs more than 64 bits,",
+                "Integers wrap by themselves; np.uint64(x) is x modulo 2**64.",
+            )
 
 
 def spell(number: Number, of: Scalar) -> str:
     """C for the number in type `of`. Integers wrap, and floats saturate on becoming integers."""
     code, source = number.code, number.type
+    if of.is_float or of is BOOL:
+        check_value_is_known(number)
     if number.is_constant and not source.is_float:
-        if not of.is_float and not INT64.low <= number.known <= UINT64.high:
-            raise unsupported(
-                f"the integer {number.known}, which needs more than 64 bits,",
-                "Integers wrap by themselves; np.uint64(x) is x modulo 2**64.",
-            )
+        if not of.is_float:
+            check_width(number)
         if not of.is_half:
             return _literal(number.known, of)
         code = _literal(number.known, FLOAT64)
+    elif source is INT128 and of.is_half:
+        code = f"(double){code}"
     if source is of:
         return code
     if of is BOOL:
@@ -145,13 +200,18 @@ def spell(number: Number, of: Scalar) -> str:
 def cast(program: Program, number: Number, of: Scalar, weak: bool = False) -> Number:
     source = number.type
     expression = spell(number, of)
-    if source is of and number.weak == weak:
-        return number
     exact = not source.is_float and not of.is_float
+    traits = Traits(number.traits.nominal if weak else of)
+    if weak and exact and (source is of or of.holds(number.low, number.high)):
+        traits = number.traits
+    elif of is UINT64 and number.traits.large:
+        traits = traits._replace(large=True)
+    if source is of and (number.weak == weak or of is BOOL):
+        return with_traits(number, weak, traits)
     convert: Callable[[int], int] = bool if of is BOOL else of.wrap
     if number.is_constant and (exact or of is FLOAT64):
         return constant(convert(number.known) if exact else float(number.known), of, weak)
-    result = program.let(of, expression, weak, span(number) if exact else None)
+    result = program.let(of, expression, weak, span(number) if exact else None, traits)
     if exact:
         derive(program, result, convert, number)
     record_cast(program, result.code, of, number)
@@ -163,49 +223,10 @@ def record_cast(program: Program, target: str, of: Scalar, number: Number) -> No
     program.record(target, of, "=" if keeps_value else "round", number)
 
 
-def span(*numbers: Number) -> tuple[int, int]:
-    return min(number.low for number in numbers), max(number.high for number in numbers)
-
-
-def float_type(*numbers: Number) -> tuple[Scalar, bool]:
-    """The type of float arithmetic on the numbers, and whether it is weak."""
-    floats = [number.type for number in numbers if number.type.is_float and not number.weak]
-    if floats:
-        return reduce(promote, floats), False
-    return FLOAT64, all(number.weak for number in numbers)
-
-
-def joined_type(program: Program, numbers: Sequence[Number]) -> tuple[Scalar, bool]:
-    """The type of a value that is one of the numbers, and whether it is weak."""
-    of = reduce(promote, [number.type for number in numbers if not number.weak], BOOL)
-    weak = [number for number in numbers if number.weak]
-    if program.as_numba and of is not BOOL:
-        return reduce(promote, [number.type for number in weak], of), False
-    if of.is_float or not weak:
-        return of, False
-    if any(number.type.is_float for number in weak):
-        return FLOAT64, of is BOOL
-    if of is BOOL:
-        return reduce(promote, [number.type for number in weak]), True
-    misfits = [number.type for number in weak if not _fits(program, number, of)]
-    return reduce(promote, misfits, of), False
-
-
-def _fits(program: Program, number: Number, of: Scalar) -> bool:
-    if number.type is UINT64:
-        return False  # Whether later arithmetic is unsigned must not hang on a range.
-    if of.holds(number.low, number.high):
-        return True
-    if not number.sources:
-        return False
-    fits = of.holds(number.known, number.known)
-    program.reader.require(f"{of.low} <= {number.path} <= {of.high}", fits)
-    return fits
-
-
 def select(program: Program, condition: Number, yes: Number, no: Number) -> Number:
     of, weak = joined_type(program, (yes, no))
+    traits = joined_traits(of, weak, (yes, no))
     if condition.is_constant:
-        return cast(program, yes if condition.known else no, of, weak)
+        return with_traits(cast(program, yes if condition.known else no, of, weak), weak, traits)
     expression = f"{condition.code} ? {spell(yes, of)} : {spell(no, of)}"
-    return program.let(of, expression, weak, span(yes, no))
+    return program.let(of, expression, weak, span(yes, no), traits)

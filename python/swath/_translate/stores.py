@@ -4,6 +4,9 @@ from . import complexes, places, strings, times
 from .arithmetic import ZERO
 from .datatypes import (
     FLOAT64,
+    INT64,
+    INT128,
+    UINT64,
     ArrayType,
     ComplexType,
     DataType,
@@ -17,7 +20,8 @@ from .datatypes import (
 from .faults import mistyped, unsupported
 from .outside import is_sequence
 from .program import Program
-from .scalars import joined_type, real, record_cast, spell, static_integer
+from .promotion import joined_type
+from .scalars import narrowed, real, record_cast, spell, static_integer
 from .sequences import fixed_length, listed, series, unpack
 from .values import ChosenList, Complex, Host, Items, List, Mutable, Number, Place, Table, Value
 
@@ -78,7 +82,7 @@ def shape_of(program: Program, value: Value) -> tuple[int, ...]:
 def type_of(program: Program, value: Value) -> DataType:
     """The type that holds the value. A tuple or a list is a record."""
     if isinstance(value, Number | Place):
-        return value.type
+        return INT64 if value.type is INT128 else value.type
     if isinstance(value, Complex):
         return complexes.type_with(value.real.type)
     if isinstance(value, Table):
@@ -127,6 +131,12 @@ def item_type(program: Program, *values: Value) -> DataType:
             raise mistyped("the items of an array must all be numbers, or records of one type")
         return records.popitem()[1]
     part = joined_type(program, numbers)[0] if numbers else FLOAT64
+    if part is INT128 and not others:
+        if any(number.type is UINT64 and number.high > INT64.high for number in numbers):
+            raise mistyped(
+                "no array holds both uint64 and signed integers", "Cast them to one type."
+            )
+        return INT64
     return complexes.type_with(part) if others else part
 
 
@@ -139,6 +149,7 @@ def copy(program: Program, value: Value, of: DataType) -> Place:
 def overwrite(program: Program, target: Place, value: Value, cast_floats: bool = True) -> None:
     """A store of the user's, into something that already has a value."""
     check_writable(target.variable)
+    target.variable.nominal = None
     if _mentions(program, value, target):
         value = copy(program, value, target.type)
     if program.has_branched or target.type.leaves > places.SMALL:
@@ -163,6 +174,7 @@ def write(program: Program, target: Place, value: Value, cast_floats: bool = Tru
         number = real(value, f"a value for a field or item of type {of.name}")
         if number.type.is_float and not of.is_float and not cast_floats:
             raise mistyped(f"cannot put {number} into {of.name} without a cast")
+        number = narrowed(program, number) if of is INT64 else number
         program.emit(f"{target.code} = {spell(number, of)};")
         record_cast(program, target.code, of, number)
     elif isinstance(of, ComplexType):

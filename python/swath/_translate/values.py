@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
-from .datatypes import DataType, Scalar
+from .datatypes import BOOL, INT64, INT128, UINT64, DataType, Scalar
 from .faults import Fault
 
 
@@ -18,6 +18,24 @@ class Value:
 Keywords = dict[str, Value]
 
 
+# Expressions for the reader, each with whether it is true during this call.
+Conditions = frozenset[tuple[str, bool]]
+
+
+class Traits(NamedTuple):
+    """What a number's type and range do not tell. `promotion` works them out."""
+
+    # The type of the NumPy scalar, which integer arithmetic does not widen. For a weak number, the
+    # widest type of the data that it came from.
+    nominal: Scalar
+    # If all these hold, Python's integer is not negative, though it may have wrapped here.
+    natural_if: Conditions | None = None
+    # It is, or comes from a list with, one of Python's integers of 2^63 or more.
+    large: bool = False
+    # Only its value modulo 2^64 is known.
+    modular: bool = False
+
+
 class Number(Value):
     """A bool, integer or float, in a C expression that keeps its value and has no effects.
 
@@ -26,15 +44,21 @@ class Number(Value):
     on captured numbers, they are its `sources`, and the reader computes it by `path`.
     """
 
-    __slots__ = ("code", "high", "known", "low", "path", "sources", "type", "weak")
+    __slots__ = ("code", "high", "known", "low", "path", "sources", "traits", "type", "weak")
 
     def __init__(
-        self, code: str, of: Scalar, weak: bool = False, span: tuple[int, int] | None = None
+        self,
+        code: str,
+        of: Scalar,
+        weak: bool = False,
+        span: tuple[int, int] | None = None,
+        traits: Traits | None = None,
     ) -> None:
         self.code = code
         self.type = of
         self.weak = weak
         self.low, self.high = span if span and of.holds(*span) else (of.low, of.high)
+        self.traits = traits or Traits(BOOL if weak else of)
         self.known: Any = None
         self.path = ""
         self.sources: tuple[Captured, ...] = ()
@@ -44,7 +68,7 @@ class Number(Value):
         return self.known is not None and not self.sources
 
     def __str__(self) -> str:
-        if self.weak:
+        if (self.weak and self.type is not BOOL) or self.type is INT128:
             return "a float" if self.type.is_float else "an int"
         return f"a number of type {self.type.name}"
 
@@ -56,10 +80,16 @@ class Captured(Number):
         self, code: str, of: Scalar, weak: bool, path: str, known: Any, is_length: bool = False
     ) -> None:
         super().__init__(code, of, weak, (0, of.high) if is_length else None)
+        large = weak and of is UINT64
+        if large:
+            self.low = INT64.high + 1
         self.path = path
         self.known = known
         self.sources = (self,)
         self.is_length = is_length
+        if not of.is_float:
+            natural_if = frozenset({(f"{path} >= 0", known >= 0)})
+            self.traits = Traits(self.traits.nominal, natural_if, large)
 
 
 class Complex(Value):
@@ -86,6 +116,7 @@ class Variable(Mutable):
     def __init__(self, name: str, born: int, read_only: str = "") -> None:
         super().__init__(born, read_only)
         self.name = name
+        self.nominal: Scalar | None = None  # That of its items, if array arithmetic made them.
 
 
 class Place(Value):
@@ -160,7 +191,8 @@ class Host(Value):
 class Table(Value):
     """A captured array, or the part of it that some leading indices choose.
 
-    `row` counts such parts from the array's start, and is negative after a bad index.
+    `row` counts such parts from the array's start, and is negative after a bad index. The items of
+    a list of Python's numbers have the traits `weak`.
     """
 
     noun = "a captured array"
@@ -170,7 +202,7 @@ class Table(Value):
         code: str,
         item: DataType,
         shape: Sequence[Number],
-        weak: bool,
+        weak: Traits | None,
         whole: Host | None,
         row: Number | None = None,
     ) -> None:
@@ -180,6 +212,17 @@ class Table(Value):
         self.weak = weak
         self.whole = whole
         self.row = row
+
+
+class Increment(Value):
+    """`array[index] += amount` on its way. Until the right side is known, `amount` is None."""
+
+    noun = "an item of a captured array"
+
+    def __init__(self, array: Table, index: Value, amount: Number | None = None) -> None:
+        self.array = array
+        self.index = index
+        self.amount = amount
 
 
 class Slice(Value):

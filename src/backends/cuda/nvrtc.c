@@ -27,7 +27,7 @@ typedef struct {
     int version;
 } functions;
 
-enum { OLDEST_VERSION = 12010, NEWEST_MAJOR = 13, MOST_OPTIONS = 11 };
+enum { OLDEST_VERSION = 12010, NEWEST_MAJOR = 13, MOST_OPTIONS = 12 };
 
 static functions nvrtc;
 static atomic_bool is_loaded;
@@ -85,8 +85,9 @@ static sw_status choose_options(int architecture, options *chosen) {
     SW_TRY(load());
     snprintf(chosen->target, sizeof chosen->target, "-arch=sm_%d", architecture);
     /* Diagnostic 940 is a function that can end without its result. */
-    const char *always[] = {chosen->target, "-std=c++17",       "-default-device",
-                            "--fmad=false", "--diag-error=940", "--diag-suppress=177,550,2361"};
+    const char *always[] = {chosen->target,   "-std=c++17",       "-default-device",
+                            "--fmad=false",   "--diag-error=940", "--diag-suppress=177,550,2361",
+                            "--device-int128"};
     memcpy(chosen->list, always, sizeof always);
     chosen->count = sizeof always / sizeof *always;
     if (nvrtc.version >= 12040) chosen->list[chosen->count++] = "--minimal";
