@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -35,8 +36,12 @@ def pytest_configure(config):
     if config.option.gpu == "emulator":
         emulator = str(BUILD / "libswath_emulator.so")
         os.environ["SWATH_CUDA_DRIVER"] = os.environ["SWATH_NVRTC"] = emulator
-        # These two compile every line that sm_90 does, and each more costs minutes.
+        # The oldest and the newest. The C tests add sm_90.
         os.environ.setdefault("SWATH_EMULATOR_ARCHS", "sm_75 sm_120")
+        if "SWATH_EMULATOR_COMPILED_SETS" not in os.environ:  # The workers inherit it.
+            folder = tempfile.TemporaryDirectory()
+            config.add_cleanup(folder.cleanup)
+            os.environ["SWATH_EMULATOR_COMPILED_SETS"] = folder.name
 
 
 def pytest_report_header(config):

@@ -9,18 +9,19 @@ typedef struct {
     size_t log_bytes, object_bytes;
 } Program;
 
-static void add_to_hash(void *context, const char *text) {
+void add_to_hash(void *context, const char *text) {
     uint32_t *hash = context;
     do *hash = (*hash ^ (unsigned char)*text) * 16777619U;
     while (*text++);
 }
 
-/* swath keys its disk cache on the version. With the architectures in it, a program from a run that
- * checked fewer cannot spare a later run its checks. */
+/* swath keys its disk cache on the version. With the extent of the checks in it, a program from a
+ * run that checked less cannot spare a later run its checks. */
 int nvrtcVersion(int *major, int *minor) {
-    uint32_t hash = 2166136261U;
+    uint32_t hash = FIRST_HASH;
     visit_host_settings(add_to_hash, &hash);
     add_to_hash(&hash, checked_architectures());
+    add_to_hash(&hash, folder_of_compiled_sets() ? "some in full" : "all in full");
     *major = 1000 + (int)(hash >> 16);
     *minor = (int)(hash & 0xffff);
     return NVRTC_SUCCESS;
@@ -48,17 +49,21 @@ int nvrtcCreateProgram(void **program, const char *source, const char *name, int
     return NVRTC_ERROR_OUT_OF_MEMORY;
 }
 
+bool is_for_linker(const Compilation *compilation) {
+    for (int i = 0; i < compilation->option_count; i++)
+        if (strcmp(compilation->options[i], "-dlto") == 0) return true;
+    return false;
+}
+
 int nvrtcCompileProgram(void *program, int option_count, const char *const *options) {
     Program *self = program;
     if (self->log || option_count > MOST_OPTIONS) return NVRTC_ERROR_INVALID_INPUT;
     Compilation compilation = {self->source, self->name, options, option_count,
                                .log = open_memstream(&self->log, &self->log_bytes)};
     if (!compilation.log) return NVRTC_ERROR_OUT_OF_MEMORY;
-    bool is_for_linker = false;
-    for (int i = 0; i < option_count; i++) is_for_linker |= strcmp(options[i], "-dlto") == 0;
-    bool compiled =
-        check_with_nvrtc(&compilation) &&
-        (is_for_linker || (self->object = compile_for_host(&compilation, &self->object_bytes)));
+    bool compiled = check_with_nvrtc(&compilation) &&
+                    (is_for_linker(&compilation) ||
+                     (self->object = compile_for_host(&compilation, &self->object_bytes)));
     fclose(compilation.log);
     return compiled ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
 }

@@ -35,6 +35,15 @@ typedef struct {
     int linked_count;
 } Compilation;
 
+/* Whether it asks for LTO-IR, whose PTX nothing has assembled yet. */
+bool is_for_linker(const Compilation *compilation);
+
+#define FIRST_HASH 2166136261U
+/* Mixes `text` into the uint32_t at `context`, by FNV-1a. */
+void add_to_hash(void *context, const char *text);
+
+/* Where a run notes the sets of kernel files that it has compiled in full, or NULL. */
+const char *folder_of_compiled_sets(void);
 /* Such as "sm_75 sm_90". */
 const char *checked_architectures(void);
 /* Whether the real NVRTC accepts the source for each of those. */

@@ -1,11 +1,13 @@
 /* Compiles a source with NVIDIA's compiler, only to learn whether it would. */
 #include "compiler.h"
+#include "files.h"
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(library, #function))
 
@@ -41,9 +43,10 @@ static void copy_log(void *program, FILE *to) {
     free(log);
 }
 
-static bool compiles_for(const Compilation *compilation, const char *target) {
-    const char *options[MOST_OPTIONS + 1] = {target};
+static bool compiles_for(const Compilation *compilation, const char *target, bool in_full) {
+    const char *options[MOST_OPTIONS + 2] = {target};
     int count = 1;
+    if (!in_full) options[count++] = "-fdevice-syntax-only";
     for (int i = 0; i < compilation->option_count; i++) {
         const char *option = compilation->options[i];
         if (strstr(option, "-arch=") != option && strstr(option, "--gpu-architecture=") != option)
@@ -59,6 +62,44 @@ static bool compiles_for(const Compilation *compilation, const char *target) {
     }
     REAL(nvrtcDestroyProgram)(&program);
     return result == NVRTC_SUCCESS;
+}
+
+/* A program's set of kernel files, told by the lines that hold one of these marks. The files'
+ * comments and kernels identify them, since generated text has neither. The last two marks are
+ * switches that decide which inline PTX those files use. */
+static uint32_t hash_of_kernel_files(const char *source) {
+    static const char *const MARKS[] = {
+        "\n//", "\n/*", "\nSW_KERNEL(", "\nSW_TASK(", "#define SW_PORTABLE", "STREAMING = 1"};
+    uint32_t hash = FIRST_HASH;
+    for (size_t i = 0; i < sizeof MARKS / sizeof *MARKS; i++)
+        for (const char *at = source; (at = strstr(at, MARKS[i]));) {
+            char line[128];
+            at++;
+            snprintf(line, sizeof line, "%.*s", (int)strcspn(at, "\n"), at);
+            add_to_hash(&hash, line);
+        }
+    return hash;
+}
+
+const char *folder_of_compiled_sets(void) {
+    const char *folder = getenv("SWATH_EMULATOR_COMPILED_SETS");
+    return folder && *folder ? folder : NULL;
+}
+
+/* Optimising and assembling take most of NVRTC's time, and find little but bad inline PTX, which
+ * lies in the kernel files. So once one of swath's programs has compiled in full, an empty file
+ * says so, and others from the same kernel files get only the front end. */
+static bool is_accepted_for(const Compilation *compilation, const char *target) {
+    if (!folder_of_compiled_sets() || strcmp(compilation->name, "swath") != 0)
+        return compiles_for(compilation, target, true);
+    Path folder;
+    char name[96];
+    snprintf(folder.text, sizeof folder.text, "%s", folder_of_compiled_sets());
+    snprintf(name, sizeof name, "%08x%s", hash_of_kernel_files(compilation->source), target);
+    bool is_first = access(path_in(&folder, name).text, F_OK) != 0;
+    if (!compiles_for(compilation, target, is_first)) return false;
+    if (is_first && !is_for_linker(compilation)) write_file(&folder, name, "", 0);
+    return true;
 }
 
 const char *checked_architectures(void) {
@@ -81,7 +122,7 @@ bool check_with_nvrtc(const Compilation *compilation) {
         int length = (int)strcspn(rest, SEPARATORS);
         char target[64];
         snprintf(target, sizeof target, "-arch=%.*s", length, rest);
-        if (!compiles_for(compilation, target)) return false;
+        if (!is_accepted_for(compilation, target)) return false;
         rest += length;
     }
     return true;

@@ -32,7 +32,7 @@ static char *compile(const char *source) {
     void *program;
     size_t bytes;
     char *image = NULL;
-    OK(nvrtcCreateProgram(&program, source, "test.cu", 0, NULL, NULL));
+    OK(nvrtcCreateProgram(&program, source, "swath", 0, NULL, NULL));
     if (nvrtcCompileProgram(program, 4, options) == NVRTC_SUCCESS) {
         OK(nvrtcGetCUBINSize(program, &bytes));
         OK(nvrtcGetCUBIN(program, image = malloc(bytes)));
@@ -148,7 +148,28 @@ static void test_compile_errors(void) {
     EXPECT(strstr(compile_log, "too new") && strstr(compile_log, "sm_120"));
 }
 
+#define KERNEL_WITH(statement)                                                                     \
+    "#ifndef SW_EMULATOR\n__global__ void kernel() { " statement "; }\n#endif\n"
+
+static void test_each_set_of_files_compiles_in_full_once(void) {
+    Path folder;
+    EXPECT(make_folder(&folder));
+    OK(setenv("SWATH_EMULATOR_COMPILED_SETS", folder.text, 1));
+    for (int attempt = 0; attempt < 2; attempt++)
+        EXPECT(!compile("\n// One file.\n" KERNEL_WITH("asm volatile(\"no_such_ptx;\")")));
+    char *image = compile("\n// One file.\n" KERNEL_WITH(""));
+    EXPECT(image != NULL);
+    free(image);
+    image = compile("\n// One file.\n" KERNEL_WITH("asm volatile(\"no_such_ptx;\")"));
+    EXPECT(image != NULL);
+    free(image);
+    EXPECT(!compile("\n// One file.\n" KERNEL_WITH("no_such_function()")));
+    EXPECT(!compile("\n// Another.\n" KERNEL_WITH("asm volatile(\"no_such_ptx;\")")));
+    remove_folder(&folder);
+}
+
 int main(void) {
+    OK(unsetenv("SWATH_EMULATOR_COMPILED_SETS"));
     OK(cuInit(0));
     for (int i = 0; i < DEVICES; i++) OK(cuDevicePrimaryCtxRetain(&contexts[i], i));
     OK(cuCtxPushCurrent_v2(contexts[0]));
@@ -168,6 +189,7 @@ int main(void) {
     test_memory();
     test_threads();
     test_compile_errors();
+    test_each_set_of_files_compiles_in_full_once();
     OK(cuModuleUnload(module));
     return EXIT_SUCCESS;
 }
