@@ -31,7 +31,9 @@ cmake_build = cmake -S . -B $1 --log-level=WARNING -DSWATH_TESTS=ON $2 \
 	&& cmake --build $1 --parallel $(JOBS)
 sanitized_build = $(call cmake_build,$1,-DCMAKE_BUILD_TYPE=Debug -DSWATH_SANITIZE=$2)
 comma := ,
-python_path = $$($(PYTHON) -c 'import sys; print(sys.executable)')
+# The extension serves the Python whose headers it was built with, and all later ones.
+BUILD_PYTHON ?= $(PYTHON)
+python_path = $$($(BUILD_PYTHON) -c 'import sys; print(sys.executable)')
 
 build: $(call installed,build)
 	$(call cmake_build,build,-DCMAKE_BUILD_TYPE=Release \
@@ -64,7 +66,7 @@ fuzz: $(call installed,build)
 		tests/fuzz/$$target -max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1 corpus/$$target; done
 
 test-python: build $(call installed,test examples dask cuda-header $(CUDA_EXTRA))
-	@$(with_nvrtc) $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_ARGS)
+	@$(with_nvrtc) $(PYTHON) -m pytest -q -n $(JOBS) --dist worksteal $(PYTEST_ARGS)
 
 bench: build $(call installed,$(if $(HAS_GPU),$(CUDA_EXTRA)))
 	set -f; $(PYTHON) bench/run.py $(ROWS)

@@ -38,7 +38,8 @@ def toolkit_jobs() -> Iterator[Job]:
     nvcc = shutil.which("nvcc") or sys.exit("Checking bench/ needs the CUDA toolkit's nvcc.")
     toolkit = Path(nvcc).resolve().parents[1]
     cuda = ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
-    includes = [f"-I{ROOT / 'bench'}", *INCLUDES, "-isystem", toolkit / "include/cccl"]
+    cccl = subprocess.check_output(["make", "-s", "-C", ROOT / "bench", "headers"], text=True)
+    includes = [f"-I{ROOT / 'bench'}", *INCLUDES, "-isystem", cccl.strip()]
     for path in files("bench/**/*.cu", "examples/**/*.cu", NEEDS_TOOLKIT):
         yield [path, "--", *cuda, "-std=c++17", *includes]
 

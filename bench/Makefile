@@ -14,14 +14,21 @@ CCCL ?= $(WHEEL_FOLDER)/cuda/cccl/headers/include
 
 SOURCES := $(ROW_GROUPS:%=groups/%.cu) $(wildcard harness/*.cu)
 objects = $(SOURCES:%.cu=$(BUILD)/$1/%.o)
-compile = mkdir -p $(@D) && $(NVCC) -O3 -std=c++17 -arch=sm_$(ARCH) --extended-lambda \
-	-I. -I../include $1 $(NVCCFLAGS) -MMD -MP -c $< -o $@
+nvcc = $(NVCC) -O3 -std=c++17 -arch=sm_$(ARCH) --extended-lambda -I. -I../include $(NVCCFLAGS)
+compile = mkdir -p $(@D) && $(nvcc) $1 -MMD -MP -c $< -o $@
 
-.PHONY: programs objects headers
+.PHONY: programs objects headers check
 programs: $(BUILD)/recent/cub_rows $(BUILD)/toolkit/cub_rows
 objects: $(call objects,recent) $(call objects,toolkit)
 headers: | $(CCCL)
 	@echo $(abspath $(CCCL))
+
+# nvcc's front end alone, which is several times as quick. Only sources that tell the two CUBs apart
+# meet both.
+check_each = printf '%s\n' $1 | xargs -n1 $(nvcc) $2 -ptx -fdevice-syntax-only -o /dev/null
+check: | $(CCCL)
+	$(call check_each,$(SOURCES))
+	$(call check_each,$(shell grep -l IS_RECENT_CUB $(SOURCES)),-I$(CCCL))
 
 $(BUILD)/recent/cub_rows: $(call objects,recent)
 $(BUILD)/toolkit/cub_rows: $(call objects,toolkit)
