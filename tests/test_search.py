@@ -290,3 +290,30 @@ def test_a_graph_replays_with_new_items(real_gpu):
             items.set(values)
             graph.launch(stream)
             assert_same(out.get(), np.searchsorted(values, needles))
+
+
+@pytest.mark.parametrize(("items", "needles"), [("u8", "i8"), ("i8", "u8")])
+def test_needles_of_the_other_sign_are_exact(backend, items, needles):
+    values = [0, *range(2**62, 2**62 + 50), 2**64 - 1 if items == "u8" else 2**63 - 1]
+    sought = [0, 2**62 + 7, 2**63 - 1, -1 if needles == "i8" else 2**63] * 100
+    found = sw.searchsorted(
+        *map(backend.put, (np.array(values, items), np.array(sought, needles))), "right"
+    )
+    assert backend.get(found).tolist() == [sum(v <= n for v in values) for n in sought]
+
+
+def test_fields_of_the_other_sign_are_exact():
+    items = np.zeros(50, [("name", "S2"), ("ids", "u8", 2)])
+    items["ids"][:, 1] = 2**62 + np.arange(50)
+    needles = np.array([(b"", [0, 2**62 + 7]), (b"", [-1, 0])], [("name", "S1"), ("ids", "i8", 2)])
+    assert sw.searchsorted(items, needles).tolist() == [7, 0]
+    assert sw.searchsorted(items["ids"][:, 1], np.int64(2**62 + 7)) == 7
+    assert sw.searchsorted(items, np.int64([2**62 + 7]), key=lambda r: r.ids[1]).tolist() == [7]
+
+
+def test_mixed_signs_are_refused_where_one_type_must_hold_both():
+    unsigned, signed = np.uint64([1, 2]), np.int8([1])
+    with pytest.raises(TypeError, match=r"'needles'.*mix uint64 with signed"):
+        sw.searchsorted(unsigned, signed, less=lambda a, b: a < b)
+    with pytest.raises(TypeError, match=r"'b'.*mix uint64 with signed"):
+        sw.merge(unsigned, signed)

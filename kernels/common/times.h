@@ -34,12 +34,36 @@ SW_FUNCTION int64_t sw_month_of_day(int64_t days) {
     return cycles * 4800 + (centuries * 1200 + years * 12 + (5 * in_year + 2) / 153 - 23638);
 }
 
-/* Ticks of another unit, rounded down. `months_in` and `months_out` are the months in a tick of a
- * date that is converted through its day, or 0. */
+/* The next three take a scale from one unit to another. `months_in` and `months_out` are the months
+ * in a tick of a date that is converted through its day, or 0. */
+
+/* The ticks times `multiplier`, exactly. A date whose day would not fit 64 bits lies beyond all. */
+SW_FUNCTION __int128 sw_wide_time(int64_t ticks, int64_t months_in, int64_t multiplier) {
+    if (!months_in) return (__int128)ticks * multiplier;
+    const int64_t most = ((int64_t)1 << 58) / months_in;
+    if (ticks > most || ticks < -most) return (ticks < 0 ? -1 : 1) * ((__int128)1 << 126);
+    return (__int128)sw_days_before_month(ticks * months_in) * multiplier;
+}
+
+/* 1 if the time is too late for the new unit, -1 if it is too early, and else 0. */
+SW_FUNCTION int sw_time_excess(int64_t ticks, int64_t months_in, int64_t multiplier,
+                               int64_t divisor) {
+    const int64_t last = ~SW_NAT;
+    if (ticks == SW_NAT) return 0;
+    if (!months_in && divisor == 1)
+        return (ticks > last / multiplier) - (ticks < -(last / multiplier));
+    const __int128 wide = sw_wide_time(ticks, months_in, multiplier);
+    return (wide >= ((__int128)last + 1) * divisor) - (wide < -(__int128)last * divisor);
+}
+
+/* Ticks of the new unit, rounded down. They wrap if there is an excess. */
 SW_FUNCTION int64_t sw_convert_time(int64_t ticks, int64_t months_in, int64_t multiplier,
                                     int64_t divisor, int64_t months_out) {
     if (ticks == SW_NAT) return SW_NAT;
-    if (months_in) ticks = sw_days_before_month((int64_t)((uint64_t)ticks * (uint64_t)months_in));
-    ticks = sw_floored((int64_t)((uint64_t)ticks * (uint64_t)multiplier), divisor);
+    const __int128 wide = sw_wide_time(ticks, months_in, multiplier);
+    if (divisor == 1 || wide == (int64_t)wide)
+        ticks = sw_floored((int64_t)wide, divisor);
+    else
+        ticks = (int64_t)(wide / divisor - (wide % divisor < 0));
     return months_out ? sw_floored(sw_month_of_day(ticks), months_out) : ticks;
 }

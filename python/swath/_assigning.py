@@ -1,6 +1,5 @@
 """Assignment, casts and comparison, by NumPy's rules."""
 
-import datetime
 import warnings
 from typing import Any
 
@@ -14,6 +13,7 @@ from ._lazy import Lazy, Lowered, Shape
 from ._memory import allocate, download, layout_of
 from ._sequences import Stored
 from ._struct import Struct
+from ._times import check_times_fit, has_times, times_for, with_numpys_times
 from ._unwrapping import unwrapped
 
 # In the order of sw_casting.
@@ -21,7 +21,6 @@ _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 UNSAFE = _CASTINGS.index("unsafe")
 _LARGEST_ARGUMENT = 1024  # Bytes. A larger value is uploaded.
 _TRUTH = np.dtype(bool)
-_TIMES = (datetime.date, datetime.timedelta)
 # Numbered as sw_op_kind.
 EQUAL, NOT_EQUAL = (_core.Operator(kind, None, (), ()) for kind in (10, 11))
 
@@ -46,15 +45,18 @@ def as_values(value: Any, dtype: DType) -> Lazy:
     if dtype == BFLOAT16 and type(value) in WEAK_KINDS:
         return Stored(number_value(value, dtype, "value"))
     value = unwrapped(value, "value")
+    if isinstance(value, np.ndarray) and value.dtype.hasobject and has_times(dtype):
+        value = value.tolist()
     if isinstance(value, Struct | np.void):
         value = np.asarray(value)
     elif isinstance(value, np.generic):
+        check_times_fit(value, dtype)
         given, value = value, np.ndarray((), for_numpy(dtype))
         value[...] = given
     elif isinstance(value, np.ndarray) and value.dtype.hasobject:
         value = value.astype(for_numpy(dtype))
     elif _core.view(value) is None:
-        value = np.array(_unstructured(value), for_numpy(dtype))
+        value = np.array(times_for(_unstructured(value), dtype), for_numpy(dtype))
     return Stored(any_view(value, "value"))
 
 
@@ -101,17 +103,6 @@ def cast(view: View, dtype: DType, level: int) -> View:
     return result
 
 
-def with_numpys_times(value: Any) -> Any:
-    """The value, or the list of them, with a NumPy scalar for each of Python's times."""
-    if isinstance(value, list | tuple) and value and isinstance(value[0], _TIMES):
-        return list(map(with_numpys_times, value))
-    if not isinstance(value, _TIMES):
-        return value
-    if hasattr(value, "to_numpy"):  # One from pandas has nanoseconds, which NumPy would drop.
-        return value.to_numpy()
-    return np.array(value, "M8" if isinstance(value, datetime.date) else "m8")[()]
-
-
 def _comparand(other: Any, dtype: DType) -> Lazy:
     if isinstance(other, Lazy):
         return other
@@ -120,7 +111,7 @@ def _comparand(other: Any, dtype: DType) -> Lazy:
         other = number_value(other, np.result_type(dtype, other) if wide else dtype, "other")
     elif other is None or (type(other) is int and not -(2**63) <= other < 2**64):
         other = np.nan  # No item equals either.
-    return Stored(any_view(with_numpys_times(other), "other"))
+    return Stored(any_view(with_numpys_times(other, dtype), "other"))
 
 
 def compare(view: View, other: Any, op: _core.Operator) -> View:

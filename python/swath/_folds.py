@@ -14,6 +14,7 @@ from ._operators import Bound
 from ._plans import Plan, fold_plan, plan_for
 from ._sequences import Stored
 from ._struct import Struct, record_value
+from ._times import PYTHONS_TIMES, numpy_time
 
 
 def _typed_init(call: Call, init: Any) -> Lowered:
@@ -42,6 +43,8 @@ def prepare_fold(
     if isinstance(init, tuple):
         plan, bound = plan_for(fold_plan, op, item, tuple, dtype)
         return plan, bound, record_value(init, plan.weak_init)
+    if isinstance(init, PYTHONS_TIMES):
+        init = numpy_time(init, item)
     start = _typed_init(call, init)
     return *plan_for(fold_plan, op, item, start.dtype, dtype), start
 

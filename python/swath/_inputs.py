@@ -11,6 +11,7 @@ from ._lazy import Lazy, Lowered
 from ._libraries import CUDA_INTERFACE
 from ._lists import exact_array
 from ._struct import Struct
+from ._times import PYTHONS_TIMES, numpy_time
 from ._unwrapping import unwrapped
 
 # Python's own numbers are weak: they take the type of what they meet, if it is of their kind.
@@ -56,6 +57,8 @@ def any_view(x: Any, argument: str) -> View:
         raise TypeError(f"argument '{argument}': expected an array. sw.asarray(x) computes one.")
     if isinstance(x, np.generic):
         return _core.value(x)
+    if isinstance(x, PYTHONS_TIMES):
+        return _core.value(numpy_time(x))
     items = unwrapped(x, argument)
     if isinstance(items, list | tuple) and items and isinstance(items[0], Struct):
         items = np.stack([np.asarray(record) for record in items])

@@ -4,13 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from ._times import times_array
+
 
 def exact_array(values: Any) -> "np.ndarray[Any, Any]":
-    """np.asarray(values), except that integers stay integers. Raises ValueError if they cannot.
+    """np.asarray(values), but integers and times keep their values, or it raises ValueError.
 
     NumPy takes 5 for an int64 and 2**63 for a uint64, and rounds both to float64 in one list.
     """
     array = np.asarray(values)
+    if array.dtype.kind in "OMm" and isinstance(values, list | tuple):
+        return times_array(values)
     if array.dtype != np.float64 or not array.size or not _are_integers(values):
         return array
     integers = [int(each) for each in np.array(values, object).flat]

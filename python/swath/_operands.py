@@ -1,6 +1,7 @@
-"""Python numbers among the inputs of a map."""
+"""Python's numbers and times among the inputs of a map."""
 
 import functools
+import itertools
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import numpy as np
 from ._dtypes import BFLOAT16, DType, promoted
 from ._inputs import WEAK_KINDS, number_value, strong_type
 from ._operators import CSource, builtin_for, key_of
+from ._times import PYTHONS_TIMES, numpy_time
 
 Operand = TypeVar("Operand")
 
@@ -31,12 +33,12 @@ def without_numbers(
 
     A Python operator captures them. For the others they take the type that the arrays promote to.
     """
-    is_number = tuple([type(x) in WEAK_KINDS for x in xs])
+    is_number = tuple([type(x) in WEAK_KINDS or isinstance(x, PYTHONS_TIMES) for x in xs])
     if not any(is_number):
         return op, tuple([convert(x) for x in xs])
-    arrays = [convert(x) for x in xs if type(x) not in WEAK_KINDS]
+    arrays = [convert(x) for x, number in zip(xs, is_number, strict=True) if not number]
     if arrays and not builtin_for(op) and not isinstance(op, CSource):
-        numbers = [x for x in xs if type(x) in WEAK_KINDS]
+        numbers = itertools.compress(xs, is_number)
         return _closure_maker(is_number, key_of(op))(op, *numbers), tuple(arrays)
 
     types = [
@@ -44,9 +46,14 @@ def without_numbers(
     ]
     common = functools.reduce(promoted, types, np.dtype(bool))
 
-    def typed(number: complex) -> Operand:
+    def typed(number: Any) -> Operand:
+        if isinstance(number, PYTHONS_TIMES):
+            times = (dtype for dtype in map(dtype_of, arrays) if dtype.kind in "Mm")
+            return convert(numpy_time(number, next(times, None)))
         wider = strong_type(type(number), common)
         return convert(number_value(number, common if wider is None else wider, "xs"))
 
     others = iter(arrays)
-    return op, tuple(typed(x) if type(x) in WEAK_KINDS else next(others) for x in xs)
+    return op, tuple(
+        typed(x) if number else next(others) for x, number in zip(xs, is_number, strict=True)
+    )

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._assigning import with_numpys_times
 from ._compacting import COUNT
 from ._core import Call, begin
 from ._dtypes import DType, is_record, promoted
@@ -15,6 +14,7 @@ from ._inputs import any_view
 from ._lazy import Lowered
 from ._ordering import bound_key, bound_less
 from ._struct import Struct
+from ._times import fits, with_numpys_times
 
 _SCALARS = (int, float, complex, str, bytes, datetime.date, datetime.timedelta, np.generic)
 _NO_ARRAYS = (list, tuple, range, Struct, *_SCALARS)
@@ -23,7 +23,7 @@ _NO_ARRAYS = (list, tuple, range, Struct, *_SCALARS)
 def _from_python(needles: Any, like: DType) -> Any:
     """A value, or a list of them, as an array whose types lose nothing.
 
-    Integers take the type `like` if it holds them, since uint64 and int64 meet only in float64.
+    Integers take the type `like` if it holds them, and so do times, which keeps the keys narrow.
     Strings take its kind, or are refused if they are not ASCII.
     """
     if isinstance(needles, list) and not needles:
@@ -43,7 +43,9 @@ def _from_python(needles: Any, like: DType) -> Any:
         limits = np.iinfo(like.newbyteorder("="))
         if all(limits.min <= n <= limits.max for n in listed):
             return np.array(needles, like)
-    array = np.asarray(any_view(with_numpys_times(needles), "needles").owner)
+    array = np.asarray(any_view(with_numpys_times(needles, like), "needles").owner)
+    if like.kind in "Mm" and array.dtype.kind == like.kind and np.can_cast(array.dtype, like):
+        return array.astype(like) if fits(array, like) else array
     return array.astype(like.kind) if {like.kind, array.dtype.kind} == {"S", "U"} else array
 
 

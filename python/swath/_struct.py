@@ -10,6 +10,7 @@ import numpy as np
 from . import _core
 from ._dtypes import DType, as_dtype, fields_of, for_numpy, handle_of, is_record
 from ._layouts import c_layout
+from ._times import times_for
 from ._unwrapping import unwrapped
 
 
@@ -87,7 +88,7 @@ def _plain(value: Any) -> Any:
 
 def _fill(target: np.ndarray[Any, Any], value: Any) -> None:
     if target.dtype.kind in "SUMm" or (target.dtype.type is np.void and target.dtype.names is None):
-        target[...] = unwrapped(value)
+        target[...] = times_for(unwrapped(value), target.dtype)
     elif not is_record(target.dtype):
         given = np.asarray(value := unwrapped(value))
         exact = target.dtype.kind in "biu"

@@ -2,6 +2,7 @@
 #include "algorithms/order.h"
 #include "algorithms/tasks.h"
 #include "base/numbers.h"
+#include "model/convert.h"
 #include "model/typing.h"
 
 enum {
@@ -26,6 +27,7 @@ typedef struct {
     sw_search options;
     sw_node *sorted, *needles, *out;
     sw_bound_order order;
+    const sw_type *exact_key; /* NULL if the keys' common type orders them exactly. */
     int64_t sorted_count;
     int sorted_word;
     bool wants_tree, has_wide_places;
@@ -109,10 +111,18 @@ static void shape_halves(const search_call *search, sw_emitter *e, sw_recipe *re
                    e->for_gpu || key_bytes > MOST_BYTES_TOGETHER ? 1 : CPU_TOGETHER);
 }
 
-static sw_status promote_with_needles(const search_call *search, const sw_type **type) {
-    if ((*type = sw_promote(*type, search->needles->type))) return SW_OK;
-    return sw_fail(sw_last_status(), "argument 'needles' does not compare with the %s: %s",
-                   search->options.needles_are_keys ? "keys" : "items", sw_last_error());
+static sw_status promote_with_needles(search_call *search, const sw_type **type) {
+    const sw_type *own = *type, *needle = search->needles->type;
+    bool by_keys = search->options.needles_are_keys;
+    if (!(*type = sw_promote(own, needle)))
+        return sw_fail(sw_last_status(), "argument 'needles' does not compare with the %s: %s",
+                       by_keys ? "keys" : "items", sw_last_error());
+    /* An operator must get both in one ordinary type. */
+    if (search->order.less || (search->order.key && !by_keys))
+        return sw_check_signs(own, needle, "argument 'needles'");
+    const sw_type *exact = sw_exact_key_type(own, needle);
+    if (exact != *type) *type = search->exact_key = exact;
+    return exact ? SW_OK : sw_last_status();
 }
 
 static sw_status type_search(sw_arena *arena, search_call *search) {
@@ -121,11 +131,40 @@ static sw_status type_search(sw_arena *arena, search_call *search) {
     SW_TRY(sw_type_input(arena, search->sorted, NULL));
     SW_TRY(sw_type_input(arena, search->needles, NULL));
     const sw_type *item = search->sorted->type;
+    search->exact_key = NULL;
     if (!by_keys) SW_TRY(promote_with_needles(search, &item));
     SW_TRY(sw_type_order_key(arena, order, item));
     if (by_keys) SW_TRY(promote_with_needles(search, &order->key_type));
     SW_TRY(sw_type_order_less(arena, order));
     return sw_type_output(arena, search->out, SW_INT64);
+}
+
+static void emit_exact_input(sw_emitter *e, const char *name, const sw_node *input,
+                             const sw_bound_op *reader, const sw_type *exact) {
+    sw_expression key = {sw_item(e, input), input->type};
+    if (reader) {
+        const sw_type *result = reader->typed.result;
+        key = (sw_expression){sw_as_stored(e, sw_applied(e, reader, &key), result), result};
+    }
+    const char *read = sw_exact_key(e, key.text, key.type, exact);
+    SW_EMIT(e, "SW_FUNCTION order_key_t %s_at(const int64_t *w, int64_t i) {\n    return %s;\n}\n",
+            name, read);
+}
+
+/* With an exact key, the kernels see both inputs as sequences of such keys. */
+static void emit_inputs(sw_emitter *e, const search_call *search) {
+    sw_bound_order order = search->order;
+    if (search->exact_key) {
+        order.key = NULL, order.item_type = search->exact_key;
+        sw_emit_order(e, &order);
+        emit_exact_input(e, "sorted", search->sorted, search->order.key, search->exact_key);
+        emit_exact_input(e, "needles", search->needles, NULL, search->exact_key);
+        return;
+    }
+    sw_emit_order(e, &order);
+    sw_emit_input(e, "sorted", search->sorted, order.item_type, false);
+    sw_emit_input(e, "needles", search->needles,
+                  search->options.needles_are_keys ? order.key_type : order.item_type, false);
 }
 
 static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
@@ -140,10 +179,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     sw_emit_define(e, "SW_RIGHT", search->options.right);
     sw_emit_define(e, "SW_NEEDLES_ARE_KEYS", by_keys);
     sw_emit_define(e, "SW_SORTED_WORD", search->sorted_word);
-    sw_emit_order(e, order);
-    sw_emit_input(e, "sorted", search->sorted, order->item_type, false);
-    sw_emit_input(e, "needles", search->needles, by_keys ? order->key_type : order->item_type,
-                  false);
+    emit_inputs(e, search);
     sw_emit_output(e, "out", search->out, SW_INT64, false);
     return SW_OK;
 }

@@ -22,7 +22,7 @@ static const char *leaves_equal(sw_emitter *e, const sw_type *x, const char *a, 
     if (sw_is_time(x) || sw_is_time(y)) {
         const sw_type *common = !sw_is_time(x) ? y : !sw_is_time(y) ? x : sw_promote(x, y);
         return SW_TEXT(e, "(%s != SW_NAT) & (%s == %s)", sw_is_time(x) ? a : b,
-                       sw_in_unit(e, a, x, common), sw_in_unit(e, b, y, common));
+                       sw_wide_ticks(e, a, x, common), sw_wide_ticks(e, b, y, common));
     }
     if (x->category != SW_COMPLEX && y->category != SW_COMPLEX) return reals_equal(e, x, a, y, b);
     return SW_TEXT(e, "%s & %s", reals_equal(e, x, sw_real_of(e, a, x), y, sw_real_of(e, b, y)),

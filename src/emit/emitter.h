@@ -83,8 +83,8 @@ const char *sw_member(sw_emitter *e, const sw_type *record, int64_t field);
 const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to);
 /* Its visitor, which assigns a part of `from` to one of `to`. */
 sw_number_visitor sw_convert_leaf;
-/* A time, or a count of ticks, in the unit of `to`. */
-const char *sw_in_unit(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to);
+/* A time, or a count of ticks, in a unit that it promotes to. It may take 128 bits. */
+const char *sw_wide_ticks(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to);
 /* The parts of any number. */
 const char *sw_real_of(sw_emitter *e, const char *value, const sw_type *number);
 const char *sw_imaginary_of(sw_emitter *e, const char *value, const sw_type *number);
@@ -134,6 +134,14 @@ void sw_emit_contest(sw_emitter *e, const sw_type *type, const char *a, const ch
 /* The function `bool (T, T)` that tells what sw_precedes() does, field by field. NaN and NaT are
  * last when descending too. */
 const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descending);
+
+/* ---- exact_keys.c ---- */
+
+/* A type by which values of `a` and of `b`, which must promote, are ordered exactly. That is their
+ * common type, but with two words wherever it would round an integer or overflow a time. */
+const sw_type *sw_exact_key_type(const sw_type *a, const sw_type *b);
+/* The value, of either type, as such a key. */
+const char *sw_exact_key(sw_emitter *e, const char *value, const sw_type *from, const sw_type *key);
 
 /* ---- words.c ---- */
 

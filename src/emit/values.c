@@ -181,12 +181,28 @@ const char *sw_imaginary_of(sw_emitter *e, const char *value, const sw_type *num
     return number->category == SW_COMPLEX ? SW_TEXT(e, "%s.imag", value) : "0";
 }
 
-const char *sw_in_unit(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to) {
+const char *sw_wide_ticks(sw_emitter *e, const char *value, const sw_type *from,
+                          const sw_type *to) {
     sw_time_scale scale;
     if (from->kind != to->kind || from->native == to->native || !sw_scale_between(from, to, &scale))
         return value;
-    return SW_TEXT(e, "sw_convert_time(%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ")",
-                   value, scale.months_in, scale.multiplier, scale.divisor, scale.months_out);
+    return SW_TEXT(e, "sw_wide_time(%s, %" PRId64 ", %" PRId64 ")", value, scale.months_in,
+                   scale.multiplier);
+}
+
+/* A time, or a count of ticks, in the unit of `to`. First writes its check, if it may overflow. */
+static const char *in_unit(sw_emitter *e, const char *value, const sw_type *from,
+                           const sw_type *to) {
+    sw_time_scale scale;
+    if (from->kind != to->kind || from->native == to->native || !sw_scale_between(from, to, &scale))
+        return value;
+    const char *scaled = SW_TEXT(e, "%s, %" PRId64 ", %" PRId64 ", %" PRId64, value,
+                                 scale.months_in, scale.multiplier, scale.divisor);
+    if (sw_may_overflow(from, to)) {
+        e->checks_indices = true;
+        SW_EMIT(e, "    sw_require(bounds, !sw_time_excess(%s), SW_TIME_OVERFLOW);\n", scaled);
+    }
+    return SW_TEXT(e, "sw_convert_time(%s, %" PRId64 ")", scaled, scale.months_out);
 }
 
 void sw_convert_leaf(sw_emitter *e, const sw_place *to, const sw_place *from, const void *unused) {
@@ -200,7 +216,8 @@ void sw_convert_leaf(sw_emitter *e, const sw_place *to, const sw_place *from, co
         SW_EMIT(e, "    %s.chars[k] = k < %" PRId64 " ? %s.chars[k] : 0;\n    }\n", target,
                 sw_min(sw_char_count(from->type), sw_char_count(type)), value);
     } else if (sw_is_time(type)) {
-        SW_EMIT(e, "    %s = %s;\n", target, sw_in_unit(e, value, from->type, type));
+        const char *ticks = in_unit(e, value, from->type, type);
+        SW_EMIT(e, "    %s = %s;\n", target, ticks);
     } else if (type->category == SW_COMPLEX) {
         SW_EMIT(e, "    %s.real = %s;\n    %s.imag = %s;\n", target, real, target, imaginary);
     } else if (type->category == SW_LOGICAL) {
@@ -216,11 +233,12 @@ const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, 
     if (from->native == to->native) return value;
     const char *name, *source = sw_c_type(e, from), *target = sw_c_type(e, to);
     if (to->has_halves) sw_emit_file(e, "common/halves.h");
+    bool is_checked = sw_may_overflow(from, to);
     if (sw_declare(e, "convert", from->native, to, 0, &name)) {
-        SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from) {\n    %s to;\n", target, name, source,
-                target);
+        SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from%s) {\n    %s to;\n", target, name, source,
+                is_checked ? ", sw_bounds bounds" : "", target);
         sw_each_leaf(e, to, from, sw_convert_leaf, NULL);
         SW_EMIT(e, "    return to;\n}\n");
     }
-    return SW_TEXT(e, "%s(%s)", name, value);
+    return SW_TEXT(e, "%s(%s%s)", name, value, is_checked ? ", (sw_bounds)w[0]" : "");
 }

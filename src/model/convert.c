@@ -26,9 +26,28 @@ static const sw_type *promote_numbers(const sw_type *a, const sw_type *b) {
     return size > 4 ? SW_FLOAT64 : SW_FLOAT32;
 }
 
+bool sw_any_leaves(const sw_type *a, const sw_type *b,
+                   bool (*test)(const sw_type *a, const sw_type *b)) {
+    a = sw_innermost(a), b = sw_innermost(b);
+    if (sw_is_leaf(a) && sw_is_leaf(b)) return test(a, b);
+    for (int64_t i = 0; i < (sw_is_record(a) ? a : b)->count; i++)
+        if (sw_any_leaves(sw_is_record(a) ? sw_part(a, i) : a, sw_is_record(b) ? sw_part(b, i) : b,
+                          test))
+            return true;
+    return false;
+}
+
 bool sw_mixes_signs(const sw_type *a, const sw_type *b) {
     return a->category == SW_INTEGER && b->category == SW_INTEGER &&
            promote_numbers(a, b)->category == SW_REAL;
+}
+
+sw_status sw_check_signs(const sw_type *a, const sw_type *b, const char *what) {
+    if (!sw_any_leaves(a, b, sw_mixes_signs)) return SW_OK;
+    return sw_fail(SW_ERROR_TYPE,
+                   "%s: %s and %s mix uint64 with signed integers, which no type holds exactly. "
+                   "Cast one to the other's type.",
+                   what, SW_NAME_OF(a), SW_NAME_OF(b));
 }
 
 /* The two have passed leaf_objection(), one way or the other. */

@@ -12,5 +12,13 @@ typedef enum {
 sw_status sw_check_conversion(const sw_type *from, const sw_type *to, sw_strictness strictness,
                               const char *what);
 
+/* Whether `test` holds for some leaf of `a` and its counterpart in `b`. Records go by position, so
+ * they must have as many fields. */
+bool sw_any_leaves(const sw_type *a, const sw_type *b,
+                   bool (*test)(const sw_type *a, const sw_type *b));
+
 /* Whether one is uint64 and the other a signed integer, which promote to float64. */
 bool sw_mixes_signs(const sw_type *a, const sw_type *b);
+/* Refuses two types that promote, if any of their leaves do that. The message starts with `what`.
+ */
+sw_status sw_check_signs(const sw_type *a, const sw_type *b, const char *what);

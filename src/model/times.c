@@ -1,5 +1,6 @@
 #include "model/times.h"
 #include "base/numbers.h"
+#include "model/convert.h"
 
 #include "common/units.h"
 
@@ -79,6 +80,16 @@ bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_scale *sca
     scale->multiplier = (int64_t)(above / shared);
     scale->divisor = (int64_t)(below / shared);
     return true;
+}
+
+static bool leaf_may_overflow(const sw_type *from, const sw_type *to) {
+    sw_time_scale scale;
+    return sw_is_time(from) && from->kind == to->kind && sw_scale_between(from, to, &scale) &&
+           (scale.months_in || scale.multiplier > scale.divisor);
+}
+
+bool sw_may_overflow(const sw_type *from, const sw_type *to) {
+    return from->has_times && to->has_times && sw_any_leaves(from, to, leaf_may_overflow);
 }
 
 sw_casting sw_time_casting(const sw_type *from, const sw_type *to) {

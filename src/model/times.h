@@ -17,6 +17,9 @@ typedef struct {
 /* False if `to` has no unit and `from` has one, or if the factor between them is too large. */
 bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_scale *scale);
 
+/* Whether some time of `from` does not fit its counterpart in `to`. Both may be records. */
+bool sw_may_overflow(const sw_type *from, const sw_type *to);
+
 /* These take two datetimes or two timedeltas. */
 sw_casting sw_time_casting(const sw_type *from, const sw_type *to);
 /* The one with the coarsest unit that holds both exactly. NULL, with a message, if none does. */

@@ -150,8 +150,9 @@ static sw_status survey_second_input(sw_sort_job *job) {
     SW_TRY(sw_survey("b", keys->more, &type, &job->count));
     if (__builtin_add_overflow(job->first_count, job->count, &job->count))
         return sw_fail(SW_ERROR_VALUE, "the inputs have 2^63 items or more");
-    if (type != keys->type && !(keys->type = sw_promote(keys->type, type))) return sw_last_status();
-    return SW_OK;
+    const sw_type *first = keys->type;
+    if (type != first && !(keys->type = sw_promote(first, type))) return sw_last_status();
+    return sw_check_signs(first, type, "argument 'b'");
 }
 
 static sw_status survey_bit_range(request *asked) {

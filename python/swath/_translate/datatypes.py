@@ -113,6 +113,9 @@ FLOAT64 = Scalar("float64", "double", "f", 64)
 COMPLEX64 = ComplexType(FLOAT32)
 COMPLEX128 = ComplexType(FLOAT64)
 
+# pandas's NaT, which goes with datetimes and timedeltas alike.
+ANY_NAT = TimeType("M", "")
+
 NUMBER_TYPES: dict[str, DataType] = {
     each.name: each
     for each in (BOOL, *INTEGERS, FLOAT16, BRAIN_FLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128)

@@ -4,7 +4,6 @@ Whatever a translation learns about such an object, it learns here, along with a
 which the reader will still vouch for it.
 """
 
-import datetime
 import keyword
 import math
 from collections.abc import Callable
@@ -17,11 +16,12 @@ from swath._core import dtype_tags, kept_view, view
 from swath._dtypes import as_dtype
 from swath._lists import exact_array
 from swath._struct import Struct
+from swath._times import PYTHONS_TIMES, is_pandas_nat, numpy_time
 from swath._unwrapping import unwrapped
 
 from . import places
 from .arithmetic import ZERO
-from .datatypes import BOOL, FLOAT32, INT64, UINT64, RecordType, Scalar, from_dtype
+from .datatypes import ANY_NAT, BOOL, FLOAT32, INT64, UINT64, RecordType, Scalar, from_dtype
 from .faults import Fault, mistyped, unsupported
 from .program import Program
 from .scalars import constant, python_type
@@ -41,11 +41,6 @@ from .values import (
 
 _COMPILED_IN = (math.pi, math.e, math.tau, math.inf, math.nan, np.pi, np.e, np.inf, np.nan)
 _PLAIN = (str, bytes, type(None))
-_TIMES: dict[type, Any] = {
-    datetime.date: np.datetime64,
-    datetime.datetime: np.datetime64,
-    datetime.timedelta: np.timedelta64,
-}
 
 
 def lift(program: Program, target: Any, path: str | None = None) -> Value:
@@ -80,11 +75,14 @@ def _lift_captured(program: Program, target: Any, path: str) -> Value:
         return constant(target)
     if isinstance(target, np.void | Struct | np.datetime64 | np.timedelta64):
         return _capture_record(program, target, path)
-    if type(target) in _TIMES and getattr(target, "tzinfo", None) is None:
+    if is_pandas_nat(target):
+        reader.require(f"{path} is {reader.hold(target)}")
+        return Place("SW_NAT", ANY_NAT, Variable("SW_NAT", 0, "a time"))
+    if isinstance(target, PYTHONS_TIMES) and getattr(target, "tzinfo", None) is None:
         reader.require(f"type({path}) is {reader.hold(type(target))}")
         reader.require(f"getattr({path}, 'tzinfo', None) is None")
-        make = _TIMES[type(target)]
-        return _capture_record(program, make(target), reader.read(f"{reader.hold(make)}({path})"))
+        converted = reader.read(f"{reader.hold(numpy_time)}({path})")
+        return _capture_record(program, numpy_time(target), converted)
     if isinstance(target, int | float | complex | np.generic) and not isinstance(target, _PLAIN):
         reader.require(f"type({path}) is {reader.hold(type(target))}")
         if isinstance(target, complex | np.complexfloating):
@@ -146,6 +144,8 @@ def _capture_record(program: Program, target: Any, path: str) -> Place:
     _same_dtype(program, f"{path}.dtype", target.dtype)
     of = from_dtype(as_dtype(target.dtype))
     code = program.capture(program.type_name(of), argument)
+    if isinstance(target, np.datetime64 | np.timedelta64):
+        program.captured_times[code] = Host(target, path)
     return Place(code, of, Variable(code, 0, "a captured record"))
 
 

@@ -36,6 +36,7 @@ class Program:
         self.reader = Reader()
         self.lifted: dict[str, Value] = {}  # By path.
         self.captured_numbers: list[Captured] = []
+        self.captured_times: dict[str, Host] = {}  # By their C names. Constants are here too.
         self.arrays: dict[str, Host] = {}  # The captures that are the user's arrays, not copies.
         self.updates = 0  # How many changes of captured arrays have been translated.
         self.incremented: set[str] = set()  # The captures that `+=` adds to, atomically.

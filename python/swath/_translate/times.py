@@ -6,13 +6,14 @@ import numpy as np
 
 from swath._core import time_scale
 from swath._dtypes import promoted
+from swath._times import check_times_fit, fits
 
 from . import arithmetic, outside, places
 from .arithmetic import COMPARISONS, ZERO
-from .datatypes import BOOL, FLOAT64, INT64, TimeType
+from .datatypes import ANY_NAT, BOOL, FLOAT64, INT32, INT64, TimeType
 from .faults import Fault, mistyped
 from .program import Program
-from .scalars import constant, record_cast, spell
+from .scalars import constant, narrowed, record_cast, spell
 from .values import NONE, Host, Number, Place, Value
 
 
@@ -41,29 +42,82 @@ def _made(program: Program, of: TimeType, count: Number | str) -> Place:
     return time
 
 
-def _in_unit(program: Program, value: Value, unit: str) -> Number:
-    """The ticks of a time. An integer counts as they do."""
-    if isinstance(value, Number) and not value.type.is_float:
-        return Number(spell(value, INT64), INT64)
-    if not is_time(value):
-        raise mistyped(f"expected a time or an integer, not {value}")
-    given = _type(value)
+def _scale(time: Value, unit: str) -> tuple[int, ...] | None:
+    """The arguments of sw_convert_time(), or None if the ticks stay as they are."""
+    if not is_time(time) or _type(time) is ANY_NAT or _type(time).unit == unit:
+        return None
+    given = _type(time)
     wanted = TimeType(given.kind, unit)
-    if given.key == wanted.key:
-        return ticks(value)
     if (scale := time_scale(given.dtype, wanted.dtype)) is None:
         raise mistyped(f"{given.name} does not convert to {wanted.name}")
-    return program.let(INT64, f"sw_convert_time({ticks(value).code}, {', '.join(map(str, scale))})")
+    return scale
+
+
+def _call(function: str, time: Value, scale: tuple[int, ...]) -> str:
+    return f"{function}({ticks(time).code}, {', '.join(map(str, scale))})"
+
+
+def _excess(program: Program, time: Value, unit: str) -> str | None:
+    """C that gives 1 for a time too late for the unit, -1 too early, else 0. None if always 0."""
+    scale = _scale(time, unit)
+    if scale is None or (not scale[0] and scale[1] <= scale[2]):
+        return None
+    known = program.captured_times.get(ticks(time).code)
+    wanted = TimeType(_type(time).kind, unit).dtype
+    if known:
+        test = f"{program.reader.hold(fits)}({{}}, {program.reader.hold(wanted)})"
+        if outside.observe(program, known, test, fits(known.target, wanted)):
+            return None
+    return _call("sw_time_excess", time, scale[:3])
+
+
+def _wrapped_in_unit(program: Program, value: Value, unit: str) -> Number:
+    """The ticks of a time. An integer counts as they do."""
+    if isinstance(value, Number) and not value.type.is_float:
+        return Number(spell(narrowed(program, value), INT64), INT64)
+    if not is_time(value):
+        raise mistyped(f"expected a time or an integer, not {value}")
+    scale = _scale(value, unit)
+    return program.let(INT64, _call("sw_convert_time", value, scale)) if scale else ticks(value)
+
+
+def _in_unit(program: Program, value: Value, unit: str) -> Number:
+    if excess := _excess(program, value, unit):
+        program.require(f"!{excess}", "SW_TIME_OVERFLOW")
+    return _wrapped_in_unit(program, value, unit)
+
+
+def _compare(program: Program, symbol: str, a: Value, b: Value, unit: str) -> Number:
+    """Exact, even if a time does not fit the common unit."""
+    scales = [_scale(each, unit) for each in (a, b)]
+    test = "==" if symbol == "!=" else symbol
+    if all(scales):
+        x, y = (
+            _call("sw_wide_time", each, (scale or ())[:2])
+            for each, scale in zip((a, b), scales, strict=True)
+        )
+        holds = f"{x} {test} {y}"
+    else:
+        x, y = (_wrapped_in_unit(program, each, unit).code for each in (a, b))
+        holds = f"{x} {test} {y}"
+        for time, form in ((a, "{} {} 0"), (b, "0 {1} {0}")):
+            if is_time(time) and (scale := _scale(time, unit)):
+                excess = program.let(INT32, _call("sw_time_excess", time, scale[:3])).code
+                holds = f"({excess} ? {form.format(excess, test)} : {holds})"
+    known = [f"{ticks(each).code} != SW_NAT" for each in (a, b) if is_time(each)]
+    holds = " && ".join([*known, holds])
+    return program.let(BOOL, f"!({holds})" if symbol == "!=" else holds)
 
 
 def write(program: Program, target: Place, value: Value) -> None:
     of = _type(target)
-    if is_time(value) and _type(value).kind != of.kind:
+    if is_time(value) and _type(value) is not ANY_NAT and _type(value).kind != of.kind:
         raise mistyped(f"cannot put {value} into {of.name}")
     _store(program, target, _in_unit(program, value, of.unit))
 
 
 def common_type(types: list[TimeType]) -> TimeType:
+    types = [of for of in types if of is not ANY_NAT] or types
     dtype = types[0].dtype
     try:
         for other in types:
@@ -75,6 +129,7 @@ def common_type(types: list[TimeType]) -> TimeType:
 
 def _common_unit(a: Value, b: Value) -> str:
     types = [_type(each) for each in (a, b) if is_time(each)]
+    types = [of for of in types if of is not ANY_NAT] or types
     dates = [of for of in types if of.kind == "M"]
     # A date in months may take days, but a date in days has no length for a month.
     if len(dates) == 1 and not dates[0].unit.endswith(("Y", "M")):
@@ -124,6 +179,10 @@ def _kind(value: Value) -> str:
 
 def binary(program: Program, symbol: str, a: Value, b: Value) -> Value:
     kinds = _kind(a) + _kind(b)
+    if kinds[0] in "Mm" and kinds[1] in "Mm" and ANY_NAT in (_type(a), _type(b)):
+        # NaT is of the other's kind, unless it is added to a datetime.
+        other = kinds[_type(a) is ANY_NAT]
+        kinds = "Mm" if (symbol, other) == ("+", "M") else other * 2
     if symbol == "*" and kinds in ("im", "fm"):
         return binary(program, symbol, b, a)
     if symbol in ("*", "/", "//") and kinds in ("mi", "mf"):
@@ -134,13 +193,11 @@ def binary(program: Program, symbol: str, a: Value, b: Value) -> Value:
     if not compares and not divides and symbol.join(kinds) not in _SUMS:
         raise mistyped(f"there is no '{symbol}' between {a} and {b}")
     unit = _common_unit(a, b)
+    if compares:
+        return _compare(program, symbol, a, b, unit)
     x, y = _in_unit(program, a, unit), _in_unit(program, b, unit)
     if divides:
         return _divided(program, symbol, x, y, unit)
-    if compares:
-        known = f"{x.code} != SW_NAT && {y.code} != SW_NAT"
-        holds = f"{known} && {x.code} {'==' if symbol == '!=' else symbol} {y.code}"
-        return program.let(BOOL, f"!({holds})" if symbol == "!=" else holds)
     total = program.let(
         INT64, f"sw_time_{'add' if symbol == '+' else 'subtract'}({x.code}, {y.code})"
     )
@@ -166,10 +223,16 @@ def construct(make: Any, program: Program, value: Value, unit: Value = NONE) -> 
     try:
         if isinstance(value, Host):
             made = make(outside.setting(program, value), *units)
-            return _made(program, TimeType.of(made.dtype), constant(int(made.view(np.int64))))
+            if units and isinstance(value.target, str):
+                check_times_fit(value.target, made.dtype)
+            time = _made(program, TimeType.of(made.dtype), constant(int(made.view(np.int64))))
+            program.captured_times[time.code] = Host(made)
+            return time
         of = _type(value) if is_time(value) and not units else TimeType.of(make(0, *units).dtype)
     except (TypeError, ValueError) as error:
         raise Fault(type(error), str(error)) from None
     time = places.allocate(program, of, "a time")
     write(program, time, value)
+    if isinstance(value, Number) and value.is_constant and not value.type.is_float:
+        program.captured_times[time.code] = Host(np.int64(INT64.wrap(value.known)).view(of.dtype))
     return time
