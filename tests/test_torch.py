@@ -202,6 +202,15 @@ def test_a_named_stream_holds_storage_that_a_tensor_lets_go(real_gpu, driver):
     assert sums[-1] == 1000
 
 
+def tracers(torch):
+    """Functions that trace another on one argument. PyTorch 2.16 has no torch.jit.trace."""
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    yield lambda function, x: make_fx(function)(x)
+    if hasattr(torch.jit, "trace"):
+        yield torch.jit.trace
+
+
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_tracing_is_refused(torch_device):
     torch, device = torch_device
@@ -210,27 +219,22 @@ def test_tracing_is_refused(torch_device):
     x = torch.ones(4, device=device)
     flipped = sw.reverse(x)
     for function in (lambda t: sw.scan(t, sw.add), lambda t: t + sw.scan(flipped, sw.add)):
-        for trace in (
-            lambda f: torch.jit.trace(f, x),
-            lambda f: make_fx(f)(x),
-            lambda f: make_fx(f, pre_dispatch=True)(x),
-        ):
+        for trace in (*tracers(torch), lambda f, t: make_fx(f, pre_dispatch=True)(t)):
             with pytest.raises(TypeError, match="is tracing"):
-                trace(function)
+                trace(function, x)
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_a_custom_op_can_be_traced(torch_device):
     torch, device = torch_device
-    from torch.fx.experimental.proxy_tensor import make_fx
 
     @torch.library.custom_op(f"swath_test::sums_{device}", mutates_args=())
     def sums(x: torch.Tensor) -> torch.Tensor:
         return sw.scan(x, sw.add)
 
     x = torch.ones(3, device=device)
-    for traced in (make_fx(lambda t: sums(t))(x), torch.jit.trace(lambda t: sums(t), x)):
-        assert traced(x * 2).tolist() == [2, 4, 6]
+    for trace in tracers(torch):
+        assert trace(lambda t: sums(t), x)(x * 2).tolist() == [2, 4, 6]
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
