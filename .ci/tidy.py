@@ -19,6 +19,9 @@ INCLUDES = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'kernels'}"]
 EMULATED = ["-xc++", "-std=c++17", "-include", str(ROOT / "tests/emulator/device.cuh")]
 OPTIONS = {".c": ["-std=c17", *INCLUDES], ".cu": [*EMULATED, "-Wno-narrowing", *INCLUDES]}
 NEEDS_TOOLKIT = "tests/block/registers.cu"
+# The analyzer follows paths from each function until a budget of nodes is spent, which is nearly
+# all of clang-tidy's time. This is a third of the default.
+EXTRA = ["-w", "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
 
 Job = list[str | Path]
 
@@ -82,7 +85,7 @@ def kernel_jobs(dumps: Path) -> Iterator[Job]:
 def passes(job: Job) -> bool:
     ours = f"^{re.escape(str(ROOT))}/(bench|examples|include|kernels|python|src|tests)/"
     settings = [f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter={ours}"]
-    command = ["clang-tidy", "--quiet", "--extra-arg=-w", *settings, *job]
+    command = ["clang-tidy", "--quiet", *(f"--extra-arg={a}" for a in EXTRA), *settings, *job]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout or result.stderr, flush=True)
