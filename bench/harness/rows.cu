@@ -88,7 +88,7 @@ Times time_with_own_scratch(const std::function<sw_status()> &swath,
     void *scratch = nullptr;
     size_t bytes = 0;
     check(peer(nullptr, bytes));
-    check(cudaMalloc(&scratch, bytes));
+    check(cudaMalloc(&scratch, std::max<size_t>(bytes, 1))); // A null one only asks for the size.
     const std::unique_ptr<void, cudaError_t (*)(void *)> owner(scratch, cudaFree);
     return time_in_turn(swath, [&] { return peer(scratch, bytes); });
 }
