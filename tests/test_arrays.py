@@ -150,6 +150,7 @@ def test_pythons_and_pandas_objects_as_values():
     codes = sw.zeros((2, 2), "S3", device="cpu")
     codes[1] = np.array(["JFK", "LGA"], object)
     assert (b"LGA" in codes, b"EWR" in codes) == (True, False)
+    codes = codes.reshape(-1)
     assert sw.searchsorted(codes, ["JFK", "JFKX"]).tolist() == [2, 3]
     assert sw.searchsorted(codes, []).shape == (0,)
 

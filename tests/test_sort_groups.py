@@ -89,10 +89,10 @@ def test_unique_with_one_extra(backend, extra):
         assert_same(backend.get(outs[k]), expected[k])
 
 
-def test_unique_keeps_every_record_with_a_nan(backend):
+def test_unique_keeps_the_first_of_records_that_tie_in_nans_and_zeros(backend):
     not_emulated(backend)
     records = np.array([(np.nan, 1), (0.0, 2), (np.nan, 1), (-0.0, 2)], "f4,i4")
-    assert_same_bits(backend.get(sw.unique(backend.put(records))), records[[1, 0, 2]])
+    assert_same_bits(backend.get(sw.unique(backend.put(records))), records[[1, 0]])
 
 
 def test_group_by_folds_each_group_in_order(backend, small_tiles):

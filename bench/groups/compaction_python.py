@@ -82,7 +82,7 @@ def scatter():
     out = poisoned_like(x)
 
     def swath():
-        sw.transform(lambda item: item, x, out=sw.take(out, indices))
+        sw.transform(lambda item: item, x, out=sw.take(out, indices, distinct=True))
 
     def peer():
         out[indices] = x

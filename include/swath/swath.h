@@ -172,6 +172,7 @@ enum {
     SW_UPDATED = 16,  /* It is a capture that the operator changes with sw_atomic_add or sw_set. */
     SW_IN_RANGE = 32, /* A take's indices are known to be from 0 to the last: skip that check. */
     SW_SHARED = 64,   /* It may overlap outputs that are SW_SHARED too: no item goes to both. */
+    SW_DISTINCT = 128, /* A written take's indices are known to name each item at most once. */
 };
 
 /* Make one with the functions below, then add flags. A zeroed one means "not given". */
@@ -218,8 +219,8 @@ SW_API sw_iter sw_map(const sw_op *op, const sw_iter *xs, int count);
 /* Records of the parts' items. `names` may be NULL for f0, f1, ... */
 SW_API sw_iter sw_zip(const sw_iter *xs, int count, const char *const *names);
 /* x[indices[i]], with `x` taken flat. A negative index counts from the end. One that is out of
- * range reads zeros or writes nothing, and is reported as sw_synchronize() says. An output's
- * indices must differ from each other. */
+ * range reads zeros or writes nothing, and is reported as sw_synchronize() says. Of an output's
+ * items for one index, the last stays; the flag SW_DISTINCT saves the time and scratch for that. */
 SW_API sw_iter sw_take(const sw_iter *x, const sw_iter *indices);
 SW_API sw_iter sw_reverse(const sw_iter *x);
 
@@ -335,6 +336,9 @@ typedef struct sw_queue {
     /* Optional. A long CPU call asks this on its own thread, a few times a second. If it stops,
      * its outputs hold anything, and so does an input that is also an output. */
     bool (*should_stop)(void);
+    /* If a kernel reports a bad index or the like, every output is put back as it was. That takes a
+     * copy of them in scratch, and is always done for an output that is also an input. */
+    bool keeps_outputs;
 } sw_queue;
 
 SW_API sw_queue sw_cpu(void);
@@ -396,10 +400,10 @@ SW_API sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_i
 /* out[i] = x[i], broadcast likewise. */
 SW_API sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out);
 /* The same with NumPy's casts: records go by position, and a number fills every field. Text that
- * does not cast is SW_ERROR_VALUE, reported as a bad index is. */
+ * does not cast is SW_ERROR_VALUE, reported as a bad index is. After either, `out` is as it was. */
 SW_API sw_status sw_assign(sw_queue queue, sw_iter x, sw_iter out, sw_casting casting);
-/* out[indices[i]] = x[i], cast likewise. Unlike those of sw_take(), these indices may repeat: the
- * last item for each stays. */
+/* out[indices[i]] = x[i], cast and kept likewise. Of the items for one index, the last stays.
+ * `indices` may have the flag SW_IN_RANGE. */
 SW_API sw_status sw_scatter(sw_queue queue, sw_iter x, sw_iter indices, sw_iter out,
                             sw_casting casting);
 
@@ -445,6 +449,7 @@ SW_API sw_status sw_scan_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw
 typedef struct sw_segments {
     sw_iter starts, ends; /* Or, with `ends` zeroed, the boundaries: one more than the segments. */
     bool leaves_gaps;     /* For sw_segmented_sort(). */
+    bool are_flat;        /* They count items in C order. Else the items must have one axis. */
 } sw_segments;
 
 SW_API sw_segments sw_boundaries(sw_iter offsets);
@@ -478,6 +483,9 @@ typedef struct sw_order {
     const sw_op *key;  /* Optional. Gives what is compared in place of an item. */
     const sw_op *less; /* Optional. Whether one item, or key, goes strictly before another. */
     bool descending;
+    /* Optional, and not with `less`: a '+' for each field of the key that ascends, and a '-' for
+     * each that descends. `descending` turns them all round. */
+    const char *directions;
 } sw_order;
 
 /* Options of a search. NULL means all zero. */
@@ -488,7 +496,8 @@ typedef struct sw_search {
 } sw_search;
 
 /* For each needle, how many of the items go before it. Items and needles are compared in the type
- * that holds both. Items that are not in order give some place from 0 to their number. */
+ * that holds both. Items that are not in order give some place from 0 to their number. `sorted`
+ * has one axis. */
 SW_API sw_status sw_searchsorted(sw_queue queue, sw_iter sorted, sw_iter needles, sw_iter out,
                                  const sw_search *options);
 
@@ -549,8 +558,8 @@ typedef struct sw_unique_extras {
     sw_iter counts;  /* How often each occurs. */
 } sw_unique_extras;
 
-/* The distinct items, sorted. Plain NaNs are one item, as are NaTs. `out` and `count` are as for
- * sw_select(), and `extras` may be NULL. */
+/* The distinct items, sorted. NaNs are equal, as are NaTs, in fields too. `out` and `count` are as
+ * for sw_select(), and `extras` may be NULL. */
 SW_API sw_status sw_unique(sw_queue queue, sw_iter x, sw_iter out, sw_iter count,
                            const sw_unique_extras *extras);
 /* The distinct keys likewise, each with the fold of its values in their order. */

@@ -1,4 +1,5 @@
 /* Call.run(): the core's algorithms, by number. */
+#include "algorithms/transform.h"
 #include "base/numbers.h"
 #include "core.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const sw_op *optional_op;
     const sw_type *type;
     bool flag;
+    const char *text;
     int axis;
     int64_t count;
 } argument;
@@ -51,8 +53,15 @@ static sw_status assign(sw_queue queue, const argument *a) {
     return sw_assign(queue, a[0].iter, a[1].iter, (sw_casting)a[2].axis);
 }
 
+static sw_status cast(sw_queue queue, const argument *a) {
+    return sw_cast_into(queue, a[0].iter, a[1].iter, (sw_casting)a[2].axis);
+}
+
+/* Python has checked the indices. */
 static sw_status scatter(sw_queue queue, const argument *a) {
-    return sw_scatter(queue, a[0].iter, a[1].iter, a[2].iter, (sw_casting)a[3].axis);
+    sw_iter indices = a[1].iter;
+    indices.flags |= SW_IN_RANGE;
+    return sw_scatter(queue, a[0].iter, indices, a[2].iter, (sw_casting)a[3].axis);
 }
 
 static sw_status argmin(sw_queue queue, const argument *a) {
@@ -141,8 +150,13 @@ static sw_status segment_ids(sw_queue queue, const argument *a) {
     return sw_segment_ids(queue, segments_in(&a[0]), a[1].iter, a[2].iter);
 }
 
+/* An order is three arguments: its key, its less, and whether it descends or its directions. */
+static sw_order order_in(const argument *a) {
+    return (sw_order){a[0].optional_op, a[1].optional_op, a[2].flag, a[2].text};
+}
+
 static sw_status searchsorted(sw_queue queue, const argument *a) {
-    sw_search search = {{a[3].optional_op, a[4].optional_op, a[5].flag}, a[6].flag, a[7].flag};
+    sw_search search = {order_in(&a[3]), a[6].flag, a[7].flag};
     return sw_searchsorted(queue, a[0].iter, a[1].iter, a[2].iter, &search);
 }
 
@@ -158,11 +172,6 @@ static sw_status open_histogram(sw_queue queue, const argument *a) {
                     .edge_type = a[5].type,
                     .open_end = true};
     return sw_histogram(queue, a[0].iter, &bins, a[1].iter, sw_discard());
-}
-
-/* An order is three arguments: its key, its less, and whether it descends. */
-static sw_order order_in(const argument *a) {
-    return (sw_order){a[0].optional_op, a[1].optional_op, a[2].flag};
 }
 
 static sw_status sort(sw_queue queue, const argument *a) {
@@ -231,7 +240,7 @@ static sw_status group_by(sw_queue queue, const argument *a) {
 }
 
 /* Arguments are: i an input, o an output, I and O tuples of those, p an operator, t a dtype, f a
- * flag, a an axis or another small integer, n a count. */
+ * flag or text, a an axis or another small integer, n a count. */
 typedef struct {
     const char *name, *arguments;
     sw_status (*run)(sw_queue queue, const argument *arguments);
@@ -245,6 +254,7 @@ static const algorithm algorithms[] = {
     {"TRANSFORM", "Iop", transform},
     {"COPY", "io", copy},
     {"ASSIGN", "ioa", assign},
+    {"CAST", "ioa", cast},
     {"SCATTER", "iioa", scatter},
     {"ARGMIN", "iop", argmin},
     {"ARGMAX", "iop", argmax},
@@ -303,7 +313,10 @@ static bool lower_argument(Lowering *lowering, char kind, PyObject *object, argu
     case 't': return (lowered->type = type_of(object, NULL));
     case 'a': lowered->axis = (int)PyLong_AsLong(object); return !PyErr_Occurred();
     case 'n': lowered->count = PyLong_AsLongLong(object); return !PyErr_Occurred();
-    case 'f': lowered->flag = PyObject_IsTrue(object); return !PyErr_Occurred();
+    case 'f':
+        if (PyUnicode_Check(object)) return (lowered->text = PyUnicode_AsUTF8AndSize(object, NULL));
+        lowered->flag = PyObject_IsTrue(object);
+        return !PyErr_Occurred();
     default: return lower_sequence(lowering, object, kind == 'o', &lowered->iter);
     }
 }
@@ -341,6 +354,8 @@ static bool run_lowered(Call *call, request *asked, const argument *arguments, s
     sw_queue queue = queue_of(call);
     /* Stopping halfway would spoil an array that the caller keeps, which may be the input. */
     if (!call->fills_given_output) queue.should_stop = has_signal_raised;
+    /* The core no longer sees that an output is an input, once the inputs have been copied. */
+    queue.keeps_outputs = asked->copies_inputs;
     sw_scratch scratch = {0};
     if (asked->storage) {
         queue.scratch = &scratch;
@@ -359,8 +374,11 @@ static bool run_lowered(Call *call, request *asked, const argument *arguments, s
 }
 
 static bool attempt(Call *call, request *asked, bool copies_inputs, sw_status *status) {
+    asked->copies_inputs = copies_inputs;
     int64_t room[128];
-    Lowering lowering = {call, copies_inputs, NULL, {.next = (char *)room, .left = sizeof room}};
+    Lowering lowering = {.call = call,
+                         .copies_inputs = copies_inputs,
+                         .arena = {.next = (char *)room, .left = sizeof room}};
     const char *kinds = asked->chosen->arguments;
     argument arguments[MOST_ARGUMENTS];
     memset(arguments, 0, strlen(kinds) * sizeof *arguments);

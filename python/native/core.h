@@ -169,6 +169,7 @@ typedef struct {
     bool copies_inputs;
     PyObject *held;
     sw_arena arena;
+    struct lowered_node *nodes;
 } Lowering;
 
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter);

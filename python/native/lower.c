@@ -69,9 +69,11 @@ static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
     return (iter->names = names);
 }
 
-static bool lower_take(Lowering *lowering, PyObject *parts, bool written, sw_iter *iter) {
+static bool lower_take(Lowering *lowering, PyObject *node, bool written, sw_iter *iter) {
+    PyObject *parts = PyTuple_GetItem(node, PARTS), *flags = PyTuple_GetItem(node, OP);
     sw_iter *both = room_in(lowering, 2 * sizeof *both);
     if (both) *iter = sw_take(&both[1], &both[0]);
+    if (flags != Py_None) iter->flags = (unsigned)PyLong_AsLong(flags);
     return both && lower_sequence(lowering, PyTuple_GetItem(parts, 1), written, &both[1]) &&
            lower_sequence(lowering, PyTuple_GetItem(parts, 0), false, &both[0]);
 }
@@ -90,7 +92,7 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
         return (iter->type = type_of(PyTuple_GetItem(node, DTYPE), NULL)) &&
                lower_counter(lowering, node, iter);
     case SW_ITER_GENERATE: return lower_generator(lowering, node, iter);
-    case SW_ITER_TAKE: return lower_take(lowering, parts, written, iter);
+    case SW_ITER_TAKE: return lower_take(lowering, node, written, iter);
     case SW_ITER_ZIP:
         return lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count) &&
                lower_names(lowering, PyTuple_GetItem(node, NAMES), iter);
@@ -101,12 +103,33 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
     }
 }
 
+/* A node that occurs twice gives one description, by which the core knows to compute it once. */
+typedef struct lowered_node {
+    PyObject *node;
+    sw_iter iter;
+    struct lowered_node *next;
+} lowered_node;
+
+static bool lower_input(Lowering *lowering, PyObject *node, sw_iter *iter) {
+    lowered_node *known = lowering->nodes;
+    while (known && known->node != node) known = known->next;
+    if (!known) {
+        known = room_in(lowering, sizeof *known);
+        if (!known || !lower_node(lowering, node, false, &known->iter)) return false;
+        known->node = node, known->next = lowering->nodes;
+        lowering->nodes = known;
+    }
+    *iter = known->iter;
+    return true;
+}
+
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter) {
     if (Py_TYPE(sequence) == view_type)
         return lower_view(lowering, (View *)sequence, written, iter);
     if (!PyTuple_Check(sequence) || PyTuple_Size(sequence) != NODE_FIELDS)
         return PyErr_Format(PyExc_TypeError, "expected a view or a node");
-    return lower_node(lowering, sequence, written, iter);
+    return written ? lower_node(lowering, sequence, true, iter)
+                   : lower_input(lowering, sequence, iter);
 }
 
 static sw_iter *room_for(Lowering *lowering, PyObject *tuple, int *count) {

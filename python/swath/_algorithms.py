@@ -10,6 +10,7 @@ from . import _core
 from ._compacting import COUNT
 from ._core import begin
 from ._dtypes import as_dtype
+from ._flags import as_flag
 from ._folds import along_axis, check_out_shape, prepare_fold
 from ._lazy import Lazy, Shape
 from ._operands import without_numbers
@@ -70,6 +71,7 @@ def scan(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
+    exclusive, reverse = as_flag("exclusive", exclusive), as_flag("reverse", reverse)
     shape: Shape = (items.size,)
     if axis is not None:
         shape = items.shape

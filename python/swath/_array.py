@@ -11,6 +11,7 @@ from . import _assigning, _core, _export, _indexing
 from ._core import CPU, View
 from ._devices import device_name, parse_device
 from ._dtypes import DType, as_dtype, for_numpy, handle_of, plain
+from ._flags import as_flag
 from ._inputs import any_view
 from ._lazy import Lazy
 from ._libraries import OWN, Shape
@@ -68,8 +69,7 @@ class Array:
 
     def __getitem__(self, key: Any) -> "Array":
         """As in NumPy, but one item is an array of no dimensions."""
-        view = _indexing.view_for(self._view, key)
-        return Array(_indexing.gather(self._view, key) if view is None else view)
+        return Array(_indexing.item_at(self._view, key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
         view = _indexing.view_for(self._view, key)
@@ -121,7 +121,7 @@ class Array:
         view, level = self._view, _assigning.casting_level(casting)
         dtype = _completed(as_dtype(dtype), self.dtype)
         _assigning.check_cast(view.dtype, dtype.base, level, 1)
-        if not copy and handle_of(dtype) == handle_of(view.dtype):
+        if not as_flag("copy", copy) and handle_of(dtype) == handle_of(view.dtype):
             return self
         if dtype.shape:
             layout = layout_of(view)[(..., *(None,) * dtype.ndim)]
@@ -299,5 +299,5 @@ def concatenate(
     result, start = new_array(shape, dtype, call.device, call.stream), 0
     for array in arrays:
         part = result[(*(slice(None),) * axis, slice(start, start := start + array.shape[axis]))]
-        _assigning.assign(Stored(_core.owning(part._view)), Stored(array._view), level)
+        _assigning.assign(Stored(_core.owning(part._view)), Stored(array._view), level, is_new=True)
     return result

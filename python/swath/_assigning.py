@@ -85,12 +85,15 @@ def check_fits(values: Shape, target: Shape) -> None:
         raise ValueError(f"could not broadcast input array from shape {values} into shape {target}")
 
 
-def assign(target: Lazy, values: Lazy, level: int = UNSAFE) -> None:
-    """If the kernel may find a fault, such as a bad index, this waits for it."""
+def assign(target: Lazy, values: Lazy, level: int = UNSAFE, *, is_new: bool = False) -> None:
+    """If the kernel may find a fault, such as a bad index, this waits for it.
+
+    The target is then as it was, unless it `is_new`, and so has nothing to keep.
+    """
     check_fits(values.shape, target.shape)
     call = _core.begin(None, None)
     output = target.write(call, target.item_type())
-    call.run(_core.ASSIGN, lowered(call, values, "value"), output, level)
+    call.run(_core.CAST if is_new else _core.ASSIGN, lowered(call, values, "value"), output, level)
     call.result(None)
 
 
@@ -98,7 +101,7 @@ def cast(view: View, dtype: DType, level: int) -> View:
     call = _core.begin(None, None)
     call.input(view, "x")
     result = allocate(view.shape, dtype, call.device, call.stream)
-    call.run(_core.ASSIGN, view, call.output(_core.owning(result), dtype), level)
+    call.run(_core.CAST, view, call.output(_core.owning(result), dtype), level)
     call.result(None)
     return result
 

@@ -12,6 +12,7 @@ from ._lazy import DISCARD, Lowered, Node, Shape
 from ._libraries import OWN
 from ._operators import Bound, CSource
 from ._plans import map_plan, plan_for
+from ._sharing import once_a_walk
 
 COUNT = np.dtype(np.int64)
 NOWHERE = Node(DISCARD, None, ())
@@ -36,11 +37,15 @@ def bound_predicate(pred: Any, item: DType) -> Bound:
     return plan_for(map_plan, pred, (item,), False)[1]
 
 
-def _updates(described: Any) -> bool:
+@once_a_walk
+def _updates(described: tuple[Any, ...]) -> bool:
     """Whether any operator in these sequences and bound operators changes a captured array."""
-    if isinstance(described, _core.Operator):
-        return described.updates
-    return isinstance(described, tuple) and any(map(_updates, described))
+    for part in described:
+        if isinstance(part, _core.Operator) and part.updates:
+            return True
+        if isinstance(part, tuple) and _updates(part):
+            return True
+    return False
 
 
 def given_outputs(out: Any, count: int) -> Sequence[Any]:

@@ -11,8 +11,11 @@ from . import _core
 from ._compacting import COUNT, bound_predicate, bound_test, compact, is_predicate
 from ._core import begin
 from ._dtypes import plain
+from ._flags import as_flag
 from ._folds import prepare_fold
 from ._lazy import Lowered
+from ._ordering import bound_relation
+from ._sequences import as_columns
 
 
 def count(x: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any = None) -> Any:
@@ -81,10 +84,10 @@ def unique_by_key(
     A run goes on while `equal(previous, current)` holds, by default `==` field by field.
     """
     call = begin(stream, device)
-    inputs = [call.input(keys, "keys")]
+    inputs = [call.input(as_columns(keys), "keys")]
     if values is not None:
-        inputs.append(call.input(values, "values"))
-    test = bound_test(equal, inputs[0].dtype, inputs[0].dtype)
+        inputs.append(call.input(as_columns(values), "values"))
+    test = bound_relation("equal", inputs[0].dtype, equal)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run(_core.UNIQUE_BY_KEY, *[*inputs, None][:2], *[*outputs, None][:2], counted, test)
@@ -98,8 +101,8 @@ def run_lengths(
 ) -> Any:
     """The first item of each run, and the run's length."""
     call = begin(stream, device)
-    items = call.input(x, "x")
-    test = bound_test(equal, items.dtype, items.dtype)
+    items = call.input(as_columns(x), "x")
+    test = bound_relation("equal", items.dtype, equal)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run(_core.RUN_LENGTHS, items, *outputs, counted, test)
@@ -112,8 +115,8 @@ def run_ids(
 ) -> Any:
     """For each item, the number of its run, from 0."""
     call = begin(stream, device)
-    items = call.input(x, "x")
-    test = bound_test(equal, items.dtype, items.dtype)
+    items = call.input(as_columns(x), "x")
+    test = bound_relation("equal", items.dtype, equal)
     shape = (items.size,)
     target = call.destination(out, shape, COUNT)
     call.run(_core.RUN_IDS, items, target, test)
@@ -133,8 +136,8 @@ def reduce_by_key(
 ) -> Any:
     """The first key of each run, and the fold of the run's values."""
     call = begin(stream, device)
-    runs, items = call.input(keys, "keys"), call.input(values, "values")
-    test = bound_test(equal, runs.dtype, runs.dtype)
+    runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
+    test = bound_relation("equal", runs.dtype, equal)
     plan, bound, _ = prepare_fold(call, items.dtype, op, None, dtype)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
@@ -158,9 +161,9 @@ def scan_by_key(
     device: Any = None,
 ) -> Any:
     """A scan of `values` that starts again, from `init`, with each run of keys."""
-    call = begin(stream, device)
-    runs, items = call.input(keys, "keys"), call.input(values, "values")
-    test = bound_test(equal, runs.dtype, runs.dtype)
+    call, exclusive = begin(stream, device), as_flag("exclusive", exclusive)
+    runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
+    test = bound_relation("equal", runs.dtype, equal)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     target = call.destination(out, (items.size,), plan.result, items, plan.running)
     call.run(

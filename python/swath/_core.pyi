@@ -18,6 +18,7 @@ SCAN_AXIS: int
 TRANSFORM: int
 COPY: int
 ASSIGN: int
+CAST: int
 SCATTER: int
 ARGMIN: int
 ARGMAX: int
@@ -72,6 +73,7 @@ class View:
 
 @final
 class Operator:
+    arguments: tuple[Any, ...]  # Those that made it.
     updates: bool
     def __new__(
         cls,
@@ -235,6 +237,7 @@ def locate(address: int, /) -> int: ...
 class Blob:
     data: bytes
     label: str
+    architectures: tuple[int, ...]
     def __new__(cls, data: bytes, /) -> Blob: ...
     def run(self, function: Callable[..., Any], /, *args: Any) -> Any:
         """Calls the function, whose GPU algorithms take their kernels from the blob."""

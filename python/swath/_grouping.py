@@ -9,8 +9,10 @@ from . import _core
 from ._compacting import COUNT, compact, given_outputs
 from ._core import begin
 from ._dtypes import plain
+from ._flags import as_flag
 from ._folds import prepare_fold
 from ._lazy import Lowered
+from ._sequences import as_columns
 
 
 def unique(
@@ -26,6 +28,9 @@ def unique(
     """The distinct items in order, and what else is asked for, as `numpy.unique` gives them."""
     call = begin(stream, device)
     items = call.input(x, "x")
+    return_index = as_flag("return_index", return_index)
+    return_inverse = as_flag("return_inverse", return_inverse)
+    return_counts = as_flag("return_counts", return_counts)
     results = [(plain(items.dtype), items)]
     results += [(COUNT, items) for is_asked in (return_index, return_counts) if is_asked]
     inverse, place = None, 2 if return_index else 1
@@ -61,7 +66,7 @@ def group_by(
 ) -> Any:
     """The distinct keys in order, and for each the fold of its values in the order they came."""
     call = begin(stream, device)
-    groups, items = call.input(keys, "keys"), call.input(values, "values")
+    groups, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     plan, bound, _ = prepare_fold(call, items.dtype, op, None, dtype)
 
     def run(outputs: tuple[Lowered, ...], count: Lowered) -> None:

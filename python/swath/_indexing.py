@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._assigning import UNSAFE, assign, check_fits, lowered
+from ._assigning import UNSAFE, assign, cast, check_fits, lowered
 from ._compacting import COUNT, compact
 from ._core import CPU, View
 from ._dtypes import DType, declared_alignment, is_record
 from ._inputs import any_view
-from ._lazy import Lazy, Lowered, Shape
+from ._lazy import DISTINCT, IN_RANGE, Lazy, Lowered, Shape
 from ._libraries import OWN
 from ._memory import allocate, copy_to, layout_of, with_layout
 from ._operators import c_op
@@ -51,6 +51,21 @@ def view_for(view: View, key: Any) -> View | None:
     if not all(map(_is_basic, keys)):
         return None
     return with_layout(view, layout_of(view)[keys if any(k is ... for k in keys) else (*keys, ...)])
+
+
+def item_at(view: View, key: Any) -> View:
+    """What `key` gives. One item that is no record is a read-only copy, as NumPy's scalars are."""
+    if (part := view_for(view, key)) is None:
+        return gather(view, key)
+    keys = key if isinstance(key, tuple) else (key,)
+    if part.shape or is_record(part.dtype) or any(k is ... for k in keys):
+        return part
+    if part.device == CPU:
+        copy = allocate((), part.dtype, CPU, 0)
+        layout_of(copy)[...] = layout_of(part)
+    else:
+        copy = cast(part, part.dtype, 0)
+    return with_layout(copy, np.broadcast_to(layout_of(copy), ()))
 
 
 def _index_array(key: Any, device: int) -> Lazy:
@@ -134,7 +149,7 @@ class Selection:
         for array, (_, length) in zip(arrays, self.indices, strict=True):
             positions = Map(c_op(_STEP, length), (positions, array), shape)
         checked = Stored(allocate(shape, COUNT, self.source.device, self.source.stream))
-        assign(checked, positions)
+        assign(checked, positions, is_new=True)
         return checked
 
     def flat_indices(self) -> Lazy:
@@ -205,14 +220,15 @@ def gather(view: View, key: Any) -> View:
     is_plain = is_flat and len(chosen.indices) == 1 and chosen.only_mask() is None
     taken = Take(source, chosen.indices[0][0] if is_plain else chosen.flat_indices())
     result = allocate(taken.shape, view.dtype, view.device, view.stream)
-    assign(Stored(_core.owning(result)), taken)
+    assign(Stored(_core.owning(result)), taken, is_new=True)
     return result
 
 
 def scatter(view: View, key: Any, values: Lazy) -> None:
     """Assigns to those items. Of several values for one item, the last stays."""
     chosen = _selection(view, key)
-    target = Take(Stored(chosen.source), chosen.flat_indices())
+    # One value may go to a place many times, since all its stores are alike.
+    target = Take(Stored(chosen.source), chosen.flat_indices(), IN_RANGE | DISTINCT)
     if values.size == 1 or chosen.only_mask() is not None:
         return assign(target, values)
     check_fits(values.shape, target.shape)

@@ -18,6 +18,7 @@ from ._dtypes import (
     is_record,
     with_alignment,
 )
+from ._flags import as_flag
 
 
 def _moved(dtype: DType, handle: int, recurse: bool) -> DType:
@@ -61,7 +62,7 @@ def make_aligned_dtype(dtype: Any, *, alignment: int = -1, recurse: bool = True)
     given = as_dtype(np.dtype(dtype, align=True))
     if (alignment := operator.index(alignment)) < 1 and alignment != -1:
         raise ValueError(f"an alignment must be a power of two, got {alignment}")
-    alignment = max(alignment, 0)
+    alignment, recurse = max(alignment, 0), as_flag("recurse", recurse)
     described = given if recurse or not is_record(given) else _pinned(given, is_record)
     handle = _core.aligned_type(handle_of(described), alignment, True)
     return for_numpy(with_alignment(_moved(given, handle, recurse), alignment))

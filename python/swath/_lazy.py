@@ -16,6 +16,8 @@ Cut: TypeAlias = Callable[[Layout], Layout]
 
 # In the order of sw_iter_kind.
 VALUE, COUNTING, SHUFFLED, DISCARD, MAP, ZIP, TAKE, _, MAP_OUTPUT, GENERATE = range(2, 12)
+# Flags of a take, as in swath.h.
+IN_RANGE, DISTINCT = 32, 128
 
 
 class Node(NamedTuple):
@@ -25,7 +27,7 @@ class Node(NamedTuple):
     dtype: Any
     shape: Shape
     parts: tuple["Lowered", ...] = ()  # A take's are its indices, then its source.
-    op: Any = None
+    op: Any = None  # A take has its flags here.
     names: tuple[str, ...] | None = None
     counter: tuple[int, Shape, int, int] | None = None  # Start, strides, limit and seed.
 

@@ -94,6 +94,8 @@ class CSource:
         updated = tuple(i for i, each in enumerate(captures) if any(each is u for u in updates))
         if len(updated) < len(updates):
             raise ValueError("c_op: each array in 'updates' must be one of the captures")
+        if not all(isinstance(each, Lazy) or _core.view(each) for each in updates):
+            raise TypeError("c_op: 'updates' takes arrays. A list would stay unchanged.")
         self.compiled = Operator(_SOURCE, source, named, updated)
         self.captures = tuple(
             _capture(source, c, i - len(captures)) for i, c in enumerate(captures)

@@ -1,10 +1,14 @@
 """`key=`, `order=`, `less=` and `descending=`, as the parts of the core's sw_order."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from ._dtypes import DType, is_record
+from ._flags import as_flag
 from ._operators import Bound, key_function
 from ._plans import map_plan, plan_for
+
+Descending: TypeAlias = bool | Sequence[bool]
 
 
 class Ordering(NamedTuple):
@@ -12,7 +16,7 @@ class Ordering(NamedTuple):
 
     key: Bound | None
     less: Bound | None
-    descending: bool
+    descending: bool | str  # Text has the `directions`.
 
 
 def _field_names(argument: str, names: Any, item: DType) -> tuple[str, ...]:
@@ -44,22 +48,53 @@ def bound_key(item: DType, key: Any, order: Any = None) -> tuple[Bound | None, D
     return bound, plan.result
 
 
-def bound_less(key_type: DType, less: Any) -> Bound | None:
-    """A comparison gives an int in C. From Python, an int more likely means a three-way `cmp`."""
-    if less is None:
+def bound_relation(argument: str, key_type: DType, relation: Any) -> Bound | None:
+    """`less` or `equal`. A number from Python more likely means a three-way `cmp` than a truth."""
+    if relation is None:
         return None
-    plan, bound = plan_for(map_plan, less, (key_type, key_type), callable(less))
-    if callable(less) and plan.result.kind == "i":
+    plan, bound = plan_for(map_plan, relation, (key_type, key_type), callable(relation))
+    if callable(relation) and plan.result.kind != "b":
+        example = "a < b" if argument == "less" else "a == b"
         raise TypeError(
-            f"argument 'less' must return true or false, got {plan.result}. "
-            "Write `a < b`, not a difference or a sign."
+            f"argument '{argument}' must return true or false, got {plan.result}. "
+            f"Write `{example}`, not a difference or a sign."
         )
     return bound
 
 
+def directions(descending: Any, key_type: DType, key: Any, order: Any) -> bool | str:
+    """A list has a direction for each field of the key, or for each that `order` names."""
+    if descending is False:
+        return False
+    if not (isinstance(descending, list | tuple) or getattr(descending, "ndim", 0) == 1):
+        return as_flag("descending", descending)
+    flags = [as_flag("descending", each) for each in descending]
+    names = key if order is None else order
+    if isinstance(names, str | list | tuple):
+        count = 1 if isinstance(names, str) else len(names)
+    else:
+        count = len(key_type.names or ()) if is_record(key_type) else 1
+    if len(flags) != count:
+        raise ValueError(
+            f"argument 'descending' has {len(flags)} directions, but the key has {count} "
+            f"field{'s' * (count != 1)}. Give one for each, or one bool for all."
+        )
+    if order is not None:
+        flags += [False] * (len(key_type.names or ()) - count)
+    if len(set(flags)) < 2:
+        return any(flags)
+    return "".join("-" if flag else "+" for flag in flags)
+
+
 def ordering(
-    item: DType, *, key: Any = None, order: Any = None, less: Any = None, descending: bool = False
+    item: DType,
+    *,
+    key: Any = None,
+    order: Any = None,
+    less: Any = None,
+    descending: Descending = False,
 ) -> Ordering:
     """The order of such items. With both `key` and `less`, `less` compares the keys."""
     reader, key_type = bound_key(item, key, order)
-    return Ordering(reader, bound_less(key_type, less), descending)
+    comparison = bound_relation("less", key_type, less)
+    return Ordering(reader, comparison, directions(descending, key_type, key, order))

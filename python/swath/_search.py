@@ -12,7 +12,7 @@ from ._dtypes import DType, is_record, promoted
 from ._folds import check_out_shape
 from ._inputs import any_view
 from ._lazy import Lowered
-from ._ordering import bound_key, bound_less
+from ._ordering import Descending, bound_key, bound_relation, directions
 from ._struct import Struct
 from ._times import fits, with_numpys_times
 
@@ -72,7 +72,7 @@ def searchsorted(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     out: Any = None,
     stream: Any = None,
     device: Any = None,
@@ -99,6 +99,10 @@ def searchsorted(
     else:
         target = call.output(out, COUNT)
         check_out_shape("searchsorted", target, sought.shape)
-    options = reader, bound_less(key_type, less), descending, side == "right", are_keys
-    call.run(_core.SEARCHSORTED, items, sought, target, *options)
+    parts = (
+        reader,
+        bound_relation("less", key_type, less),
+        directions(descending, key_type, key, order),
+    )
+    call.run(_core.SEARCHSORTED, items, sought, target, *parts, side == "right", are_keys)
     return call.result(result) if out is None else out

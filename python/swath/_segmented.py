@@ -9,6 +9,7 @@ from . import _core
 from ._compacting import COUNT, NOWHERE, Run, bound_predicate, bound_test, compact, counted
 from ._core import Call, begin
 from ._dtypes import plain
+from ._flags import as_flag
 from ._folds import prepare_fold
 from ._lazy import Lowered
 from ._operators import key_function
@@ -67,7 +68,7 @@ def segmented_scan(
     segments, _ = segments_of(call, offsets)
     plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
     target = call.destination(out, (items.size,), plan.result, items, plan.running)
-    options = plan.accumulator, exclusive, out is None
+    options = plan.accumulator, as_flag("exclusive", exclusive), out is None
     call.run(_core.SEGMENTED_SCAN, items, segments, target, bound, start, *options)
     return call.finish()
 

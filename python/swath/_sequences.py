@@ -3,7 +3,8 @@
 import math
 import operator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -11,12 +12,14 @@ from numpy.lib.stride_tricks import as_strided
 from . import _core, _lazy
 from ._core import Call, View
 from ._dtypes import DType, as_dtype, is_record, native, zip_dtype
+from ._flags import as_flag
 from ._inputs import any_view
 from ._lazy import Cut, Lazy, Lowered, Node, Shape
 from ._memory import layout_of, with_layout
 from ._operands import without_numbers
 from ._operators import c_op
 from ._plans import map_plan, plan_for
+from ._sharing import once_a_walk
 
 
 @dataclass(eq=False, repr=False)
@@ -24,6 +27,7 @@ class Stored(Lazy):
     """An array, or one value, within a lazy sequence."""
 
     view: View
+    made_from: str | None = None  # The class of what the array is a copy of.
 
     def __post_init__(self) -> None:
         self.shape = self.view.shape
@@ -35,13 +39,20 @@ class Stored(Lazy):
         return call.input(self.view, argument)
 
     def write(self, call: Call, given: DType) -> Lowered:
+        if self.made_from:
+            raise TypeError(
+                f"argument 'out': expected arrays, got a {self.made_from} among its parts, which "
+                "would stay unchanged. Make it an array first."
+            )
         return call.output(self.view, given)
 
     def cut(self, cut: Cut, shape: Shape) -> Lazy:
         if self.view.device == _core.ANY_DEVICE:
             return Repeat(self.view, shape)
         cut_view = with_layout(self.view, cut(layout_of(self.view)))
-        return Stored(_core.streaming(cut_view) if self.view.is_streaming else cut_view)
+        return Stored(
+            _core.streaming(cut_view) if self.view.is_streaming else cut_view, self.made_from
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -81,11 +92,11 @@ class Arange(Lazy):
     def read(self, call: Call, argument: str) -> Lowered:
         return self._node(_lazy.COUNTING)
 
-    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+    def cut(self, cut: Cut, shape: Shape) -> Self:
         whole = as_strided(np.zeros(1, np.uint8), self.shape, self.strides)
         part = cut(whole)
         moved = wrapped(part.ctypes.data - whole.ctypes.data) if part.size else 0
-        return replace(self, shape=shape, first=self.first + moved, strides=part.strides)
+        return replace(self, shape=part.shape, first=self.first + moved, strides=part.strides)
 
 
 @dataclass(eq=False, repr=False)
@@ -97,28 +108,58 @@ class Shuffled(Arange):
         return self._node(_lazy.SHUFFLED, self.limit, wrapped(self.seed))
 
 
+class Compound(Lazy):
+    """A sequence made of others. Equal cuts of one are one object, so a call computes that once."""
+
+    # For a cut: the uncut sequence, and the positions of the items in that.
+    _origin: "tuple[Compound, Arange] | None" = None
+
+    def cut_parts(self, cut: Cut, shape: Shape) -> "Compound":
+        raise NotImplementedError
+
+    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+        whole, positions = self._origin or (self, _positions(self.shape))
+        positions = positions.cut(cut, shape)
+        key = (id(whole), shape, positions.shape, positions.first, positions.strides)
+        if (part := _cuts.get(key)) is None:
+            part = self.cut_parts(cut, shape)
+            part._origin = whole, positions
+            _cuts[key] = part
+        return part
+
+
+_cuts: WeakValueDictionary[tuple[Any, ...], Compound] = WeakValueDictionary()
+
+
+def _positions(shape: Shape) -> Arange:
+    strides = tuple(wrapped(math.prod(shape[d + 1 :])) for d in range(len(shape)))
+    return Arange(np.dtype(np.int64), 0, 1, shape, 0, strides)
+
+
 @dataclass(eq=False, repr=False)
-class Map(Lazy):
+class Map(Compound):
     op: Any
     parts: tuple[Lazy, ...]
     shape: Shape
 
+    @once_a_walk
     def item_type(self) -> DType:
         types = tuple(part.item_type() for part in self.parts)
         result: DType = plan_for(map_plan, self.op, types, True)[0].result
         return result
 
+    @once_a_walk
     def read(self, call: Call, argument: str) -> Lowered:
         parts = tuple([part.read(call, argument) for part in self.parts])
         plan, bound = plan_for(map_plan, self.op, tuple([part.dtype for part in parts]), True)
         return Node(_lazy.MAP, plan.result, self.shape, parts, bound)
 
-    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+    def cut_parts(self, cut: Cut, shape: Shape) -> Compound:
         return Map(self.op, tuple(part.cut(cut, shape) for part in self.parts), shape)
 
 
 @dataclass(eq=False, repr=False)
-class Zip(Lazy):
+class Zip(Compound):
     parts: tuple[Lazy, ...]
     names: tuple[str, ...] | None
 
@@ -126,9 +167,11 @@ class Zip(Lazy):
         self.shape = _common_shape(self.parts)
         self.is_open = all(part.is_open for part in self.parts)
 
+    @once_a_walk
     def item_type(self) -> DType:
         return zip_dtype(self.names, tuple(part.item_type() for part in self.parts))
 
+    @once_a_walk
     def read(self, call: Call, argument: str) -> Lowered:
         parts = tuple([part.read(call, argument) for part in self.parts])
         dtype = zip_dtype(self.names, tuple([part.dtype for part in parts]))
@@ -146,35 +189,39 @@ class Zip(Lazy):
     def needs_type(self) -> bool:
         return any(part.needs_type() for part in self.parts)
 
-    def cut(self, cut: Cut, shape: Shape) -> Lazy:
+    def cut_parts(self, cut: Cut, shape: Shape) -> Compound:
         return Zip(tuple(part.cut(cut, shape) for part in self.parts), self.names)
 
 
 @dataclass(eq=False, repr=False)
-class Take(Lazy):
+class Take(Compound):
     source: Lazy
     indices: Lazy
+    flags: int = 0
 
     def __post_init__(self) -> None:
         self.shape = self.indices.shape
 
+    @once_a_walk
     def item_type(self) -> DType:
         return self.source.item_type()
 
+    @once_a_walk
     def read(self, call: Call, argument: str) -> Lowered:
         source = self.source.read(call, argument)
         indices = self.indices.read(call, "indices")
-        return Node(_lazy.TAKE, source.dtype, self.shape, (indices, source))
+        return Node(_lazy.TAKE, source.dtype, self.shape, (indices, source), self.flags)
 
     def write(self, call: Call, given: DType) -> Lowered:
         source = self.source.write(call, given)
-        return Node(_lazy.TAKE, None, self.shape, (self.indices.read(call, "indices"), source))
+        indices = self.indices.read(call, "indices")
+        return Node(_lazy.TAKE, None, self.shape, (indices, source), self.flags)
 
     def needs_type(self) -> bool:
         return self.source.needs_type()
 
-    def cut(self, cut: Cut, shape: Shape) -> Lazy:
-        return Take(self.source, self.indices.cut(cut, shape))
+    def cut_parts(self, cut: Cut, shape: Shape) -> Compound:
+        return Take(self.source, self.indices.cut(cut, shape), self.flags)
 
 
 class Discard(Lazy):
@@ -212,7 +259,12 @@ def wrapped(number: int) -> int:
 
 
 def _as_lazy(x: Any, argument: str) -> Lazy:
-    return x if isinstance(x, Lazy) else Stored(any_view(x, argument))
+    return x if isinstance(x, Lazy) else _stored(x, argument)
+
+
+def _stored(x: Any, argument: str) -> Stored:
+    view = any_view(x, argument)
+    return Stored(view, None if view.owner is x or _core.view(x) else type(x).__name__)
 
 
 def _as_parts(xs: tuple[Any, ...]) -> tuple[Lazy, ...]:
@@ -295,9 +347,27 @@ def zip(*xs: Any, **named: Any) -> Lazy:
     return Zip(_as_parts((*xs, *named.values())), names if named else None)
 
 
-def take(x: Any, indices: Any) -> Lazy:
-    """`x[indices]`, with `x` taken flat. As an output it scatters, to distinct indices."""
-    taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"))
+def as_columns(x: Any) -> Any:
+    """A tuple of sequences as their zip, and anything else as it is."""
+    if not (isinstance(x, tuple) and _is_column(x)):
+        return x
+    return Zip(_as_parts(tuple(as_columns(part) for part in x)), getattr(x, "_fields", None))
+
+
+def _is_column(x: Any) -> bool:
+    if isinstance(x, tuple):
+        return bool(x) and all(_is_column(part) for part in x)
+    return isinstance(x, list | range) or len(getattr(x, "shape", ())) > 0
+
+
+def take(x: Any, indices: Any, *, distinct: bool = False) -> Lazy:
+    """`x[indices]`, with `x` taken flat.
+
+    As an output it scatters, and of the items for one index the last stays. `distinct` promises
+    that no item of `x` is named twice, which saves the time and scratch for that.
+    """
+    flags = _lazy.DISTINCT if as_flag("distinct", distinct) else 0
+    taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"), flags)
     if (kind := taken.indices.item_type()).kind not in "iu":
         raise TypeError(
             f"take: the indices must be integers, got {kind}. For a mask, use sw.select."
@@ -316,7 +386,8 @@ def streaming(x: Any) -> Lazy:
     """An array, with a hint that it is read once and should not push other data out of caches."""
     if isinstance(x, Lazy):
         raise TypeError("streaming: expected an array. Give the hint to the arrays inside instead.")
-    return Stored(_core.streaming(any_view(x, "x")))
+    stored = _stored(x, "x")
+    return replace(stored, view=_core.streaming(stored.view))
 
 
 def discard() -> Lazy:

@@ -2,7 +2,7 @@
 
 `key` is a field name, a list of them, or a function that returns a number or a tuple. `order` is
 NumPy's: fields to compare first, after which the others break ties. `less(a, b)` is a strict order
-of the items, or of their keys.
+of the items, or of their keys. `descending` is one bool, or one for each field of the key.
 """
 
 import operator
@@ -12,10 +12,12 @@ from . import _core
 from ._compacting import COUNT, outputs_of
 from ._core import begin
 from ._dtypes import plain, promoted
+from ._flags import as_flag
 from ._folds import along_axis, check_out_shape
 from ._lazy import Shape
-from ._ordering import bound_key, ordering
+from ._ordering import Descending, bound_key, ordering
 from ._segmented import segments_of
+from ._sequences import as_columns
 
 
 def _sort(
@@ -49,7 +51,7 @@ def sort(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     axis: int | None = None,
     out: Any = None,
     stream: Any = None,
@@ -66,7 +68,7 @@ def argsort(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     axis: int | None = None,
     out: Any = None,
     stream: Any = None,
@@ -84,14 +86,14 @@ def sort_by_key(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     out: Any = None,
     stream: Any = None,
     device: Any = None,
 ) -> Any:
     """The keys in order, and the values in the order of their keys. `out` is a pair."""
     call = begin(stream, device)
-    inputs = call.input(keys, "keys"), call.input(values, "values")
+    inputs = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     parts = ordering(inputs[0].dtype, key=key, order=order, less=less, descending=descending)
     results = [(plain(each.dtype), each) for each in inputs]
     made, targets = outputs_of(call, out, (inputs[0].size,), results)
@@ -106,7 +108,7 @@ def segmented_sort(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     out: Any = None,
     stream: Any = None,
     device: Any = None,
@@ -128,7 +130,7 @@ def merge(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     out: Any = None,
     stream: Any = None,
     device: Any = None,
@@ -156,7 +158,7 @@ def top_k(
     """The `k` best items and their flat indices, best first; NaN is largest. `out` is a pair."""
     call = begin(stream, device)
     items = call.input(x, "x")
-    k = operator.index(k)
+    k, largest = operator.index(k), as_flag("largest", largest)
     if not 0 <= k <= items.size:
         raise ValueError(f"top_k: argument 'k': expected 0 to {items.size}, got {k}")
     made, targets = outputs_of(call, out, (k,), [(plain(items.dtype), items), (COUNT, items)])

@@ -13,6 +13,7 @@ const sw_iter *sw_array_behind(const sw_iter *iter) {
 
 bool sw_only_moves(const sw_iter *x, const sw_iter *out) {
     const sw_iter *from = sw_array_behind(x), *to = sw_array_behind(out);
+    if (out->kind == SW_ITER_TAKE && !(out->flags & SW_DISTINCT)) return false;
     return from && to && from->type == to->type && to->type->fields && to->type->size &&
            (!to->type->has_gaps || to->flags & SW_OWNS_PADDING);
 }

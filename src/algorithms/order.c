@@ -1,15 +1,32 @@
 #include "algorithms/order.h"
+#include "model/relation.h"
 #include "model/typing.h"
 
 sw_status sw_bind_order(sw_binder *binder, const sw_order *order, sw_bound_order *bound) {
     const sw_order given = order ? *order : (sw_order){0};
-    *bound = (sw_bound_order){.descending = given.descending};
-    sw_buffer_word(&binder->key,
-                   (given.key ? 4U : 0) | (given.less ? 2U : 0) | (given.descending ? 1U : 0));
+    *bound = (sw_bound_order){.descending = given.descending, .directions = given.directions};
+    sw_buffer_word(&binder->key, (given.directions ? 8U : 0) | (given.key ? 4U : 0) |
+                                     (given.less ? 2U : 0) | (given.descending ? 1U : 0));
+    if (given.directions)
+        sw_buffer_append(&binder->key, given.directions, strlen(given.directions) + 1);
+    if (given.directions && given.less)
+        return sw_fail(SW_ERROR_VALUE, "a direction for each field does not go with 'less', which "
+                                       "compares whole keys. Write the directions into it.");
     if (given.less && given.less->kind != SW_OP_SOURCE)
         return sw_fail(SW_ERROR_TYPE, "argument 'less': no built-in operator is an order");
     if (given.key) SW_TRY(sw_bind_op(binder, given.key, &bound->key));
     return given.less ? sw_bind_op(binder, given.less, &bound->less) : SW_OK;
+}
+
+sw_status sw_check_directions(const char *directions, const sw_type *key) {
+    if (!directions) return SW_OK;
+    size_t count = strlen(directions);
+    if (strspn(directions, "+-") < count)
+        return sw_fail(SW_ERROR_VALUE, "argument 'directions': expected only '+' and '-'");
+    if (sw_is_record(key) && (size_t)key->count == count) return SW_OK;
+    return sw_fail(SW_ERROR_VALUE,
+                   "'descending' has %zu directions, but the key is %s. Give one for each field.",
+                   count, SW_NAME_OF(key));
 }
 
 static sw_status about(const char *argument, sw_status status) {
@@ -26,13 +43,10 @@ sw_status sw_type_order_key(sw_arena *arena, sw_bound_order *order, const sw_typ
 }
 
 sw_status sw_type_order_less(sw_arena *arena, const sw_bound_order *order) {
-    if (!order->less) return SW_OK;
+    if (!order->less) return sw_check_directions(order->directions, order->key_type);
     const sw_type *keys[] = {order->key_type, order->key_type};
     SW_TRY(about("less", sw_type_bound_op(arena, order->less, keys, 2, SW_BOOL)));
-    const sw_type *result = order->less->typed.result;
-    if (result->kind == SW_KIND_BOOL || result->category == SW_INTEGER) return SW_OK;
-    return sw_fail(SW_ERROR_TYPE, "argument 'less' must return true or false, got %s",
-                   SW_NAME_OF(result));
+    return sw_check_relation("less", &order->less->typed);
 }
 
 sw_status sw_type_order(sw_arena *arena, sw_bound_order *order, const sw_type *item) {
@@ -42,7 +56,9 @@ sw_status sw_type_order(sw_arena *arena, sw_bound_order *order, const sw_type *i
 
 static const char *comparison(sw_emitter *e, const sw_bound_order *order) {
     const sw_type *key = order->key_type;
-    if (!order->less) return SW_TEXT(e, "%s(a, b)", sw_order_function(e, key, order->descending));
+    if (!order->less)
+        return SW_TEXT(e, "%s(a, b)",
+                       sw_order_function(e, key, order->descending, order->directions));
     const sw_expression keys[] = {{order->descending ? "b" : "a", key},
                                   {order->descending ? "a" : "b", key}};
     return SW_TEXT(e, "%s != 0", sw_applied(e, order->less, keys));

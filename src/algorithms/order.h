@@ -5,11 +5,15 @@
 typedef struct {
     sw_bound_op *key, *less; /* Each may be NULL. */
     bool descending;
+    const char *directions;
     const sw_type *item_type, *key_type; /* From sw_type_order(). */
 } sw_bound_order;
 
 /* `order` may be NULL, for NumPy's order of the items themselves. */
 sw_status sw_bind_order(sw_binder *binder, const sw_order *order, sw_bound_order *bound);
+
+/* Checks that the `directions` of an sw_order, which may be NULL, suit its key. */
+sw_status sw_check_directions(const char *directions, const sw_type *key);
 
 /* The rest is for composers. */
 /* Types the operators for such items. The same as the next two, one after the other. */
@@ -22,5 +26,5 @@ sw_status sw_type_order_less(sw_arena *arena, const sw_bound_order *order);
  *     order_key_t key_of(w, order_item_t item)
  *     bool key_less(w, order_key_t a, order_key_t b)      `a` goes strictly before `b`
  *     bool item_less(w, order_item_t a, order_item_t b)
- * The last two allow for `descending`. */
+ * The last two allow for `descending` and `directions`. */
 void sw_emit_order(sw_emitter *e, const sw_bound_order *order);

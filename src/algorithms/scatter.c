@@ -1,5 +1,6 @@
-/* A scatter to indices that may repeat. Every item with one index stores the value of the last of
- * them, so it does not matter in which order their stores land. */
+/* Assignment to indices that may repeat. Every item with one index stores the value of the last of
+ * them, so it does not matter in which order their stores land. A written take locks its places
+ * instead, which serves any algorithm, but does not let several threads move one large record. */
 #include "algorithms/tasks.h"
 #include "base/numbers.h"
 #include "engine/composite.h"
@@ -16,7 +17,7 @@ enum { FREE_SLOTS, CLAIM_SLOTS, READ_SLOTS };
 
 static void plan(sw_plan *plan) {
     int64_t slots = ((const last_call *)plan->call)->slots, chunk = plan->recipe->group_items;
-    sw_step step = {.count = slots, .board = sw_plan_scratch(plan, 8 * slots)};
+    sw_step step = {.count = 1 + slots, .board = sw_plan_scratch(plan, 8 * (1 + slots))};
     sw_plan_tasks(plan, FREE_SLOTS, chunk, step);
     step.count = plan->count;
     sw_plan_tasks(plan, CLAIM_SLOTS, chunk, step);
@@ -49,12 +50,8 @@ static sw_status bind_and_run(last_call *call, const sw_iter *indices, int64_t l
     SW_TRY(sw_bind_whole(binder, "indices", indices, 0, &shape, &call->indices));
     SW_TRY(sw_bind_exactly(binder, "last", last, SW_WRITTEN, shape.count, &call->last));
     call->call.count = shape.count;
-    /* Either a slot for every index, or a hash table that is at most half full. */
-    int64_t needed = sw_min(limit, 2 * sw_min(shape.count, 1LL << 50)), bits = 1;
-    while (1LL << bits < needed) bits++;
-    call->slots = sw_min(1LL << bits, limit);
     call->limit_word = sw_next_word(binder);
-    sw_buffer_append(&binder->words, (int64_t[]){limit, bits}, 2 * sizeof bits);
+    call->slots = sw_bind_slots(binder, shape.count, limit);
     return sw_call_run(&call->call, compose);
 }
 
@@ -84,11 +81,28 @@ static sw_status steps(sw_composite *composite, const void *given) {
     last.ndim = indices.ndim;
     last.shape = indices.length;
     SW_STEP(composite, find_last(composite->queue, &a->indices, out.count, &last));
-    SW_STEP(composite, sw_assign(composite->queue, sw_take(&a->x, &last),
-                                 sw_take(&a->out, &a->indices), a->casting));
+    sw_op unless_bad =
+        sw_c_op("int64_t place(Index index, Last last) { return last < 0 ? -1UL >> 1 : index; }");
+    const sw_iter both[] = {a->indices, last}, places = sw_map(&unless_bad, both, 2);
+    unsigned in_range = a->indices.flags & SW_IN_RANGE;
+    sw_iter from = sw_take(&a->x, &last), to = sw_take(&a->out, in_range ? &a->indices : &places);
+    from.flags = in_range, to.flags = in_range | SW_DISTINCT;
+    SW_STEP(composite, sw_assign(composite->queue, from, to, a->casting));
     return SW_OK;
 }
 
+/* Whether nothing but an index can be at fault. After that nothing is stored, so nothing need be
+ * saved of an output that may be far longer than the indices. */
+static bool only_indices_can_fail(const arguments *a) {
+    const sw_type *from = a->x.type, *to = a->out.type;
+    if (sw_has_parts(&a->indices) || a->indices.generator || sw_has_parts(&a->x) ||
+        a->out.kind != SW_ITER_ARRAY || !from || !to)
+        return false;
+    return from == to || (from->category <= SW_COMPLEX && to->category <= SW_COMPLEX);
+}
+
 sw_status sw_scatter(sw_queue queue, sw_iter x, sw_iter indices, sw_iter out, sw_casting casting) {
-    return sw_run_composite("scatter", queue, steps, &(arguments){x, indices, out, casting});
+    const arguments given = {x, indices, out, casting};
+    queue.keeps_outputs = !only_indices_can_fail(&given);
+    return sw_run_composite("scatter", queue, steps, &given);
 }

@@ -197,6 +197,9 @@ static sw_status bind_and_run(search_call *search, const sw_iter *sorted, const 
     sw_shape items, shape;
     unsigned use = SW_IN_ORDER | SW_IN_PLACE;
     SW_TRY(sw_bind_whole(binder, "sorted", sorted, 0, &items, &search->sorted));
+    SW_TRY(sw_check_one_axis("sorted", &items,
+                             "search each row by itself, or for a key of several "
+                             "columns pass those as a zip"));
     SW_TRY(sw_bind_whole(binder, "needles", needles, use, &shape, &search->needles));
     SW_TRY(sw_bind_exactly(binder, "out", out, use | SW_WRITTEN, shape.count, &search->out));
     SW_TRY(sw_check_holds("out", out, items.count));

@@ -3,6 +3,7 @@
 #include "algorithms/tasks.h"
 #include "algorithms/tiles.h"
 #include "base/numbers.h"
+#include "model/relation.h"
 #include "model/typing.h"
 
 typedef struct {
@@ -61,7 +62,8 @@ static sw_status type_keys(sw_arena *arena, sift_call *call) {
         int operands = call->sift->rule == SW_BY_RUNS ? 2 : 1;
         SW_TRY(
             sw_type_bound_op(arena, call->tests[i], (const sw_type *[]){key, key}, operands, NULL));
-        SW_TRY(check_truth(call->tests[i]->typed.result, "the predicate's result"));
+        SW_TRY(operands == 2 ? sw_check_relation("equal", &call->tests[i]->typed)
+                             : check_truth(call->tests[i]->typed.result, "the predicate's result"));
     }
     for (int way = 0; way < SW_MOST_WAYS; way++)
         SW_TRY(sw_type_output(arena, call->parts[way], key));

@@ -1,4 +1,5 @@
 /* A transform is a copy from a mapped sequence. */
+#include "algorithms/transform.h"
 #include "algorithms/leaves.h"
 #include "algorithms/move.h"
 #include "algorithms/tasks.h"
@@ -96,7 +97,7 @@ sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out
     return run("transform", true, queue, &mapped, &out);
 }
 
-sw_status sw_assign(sw_queue queue, sw_iter x, sw_iter out, sw_casting casting) {
+sw_status sw_cast_into(sw_queue queue, sw_iter x, sw_iter out, sw_casting casting) {
     if ((unsigned)casting > SW_CAST_UNSAFE)
         return sw_fail(SW_ERROR_VALUE, "assign: argument 'casting': expected an sw_casting");
     const sw_iter *from = sw_array_behind(&x), *to = sw_array_behind(&out);
@@ -104,4 +105,9 @@ sw_status sw_assign(sw_queue queue, sw_iter x, sw_iter out, sw_casting casting) 
     sw_op cast = sw_builtin(SW_CAST_UNDER(casting));
     sw_iter mapped = sw_map(&cast, &x, 1);
     return run("assign", false, queue, &mapped, &out);
+}
+
+sw_status sw_assign(sw_queue queue, sw_iter x, sw_iter out, sw_casting casting) {
+    queue.keeps_outputs = true;
+    return sw_cast_into(queue, x, out, casting);
 }

@@ -51,6 +51,49 @@ const char *sw_equality_function(sw_emitter *e, const sw_type *type) {
     return sw_comparison_function(e, type->native, type->native);
 }
 
+static const char *is_nan(sw_emitter *e, const sw_type *leaf, const char *value) {
+    if (leaf->category == SW_COMPLEX) return SW_TEXT(e, "SW_HAS_NAN(%s)", value);
+    if (leaf->category == SW_REAL) return SW_TEXT(e, "(%s != %s)", value, value);
+    return sw_is_time(leaf) ? SW_TEXT(e, "(%s == SW_NAT)", value) : "false";
+}
+
+static void match_leaves(sw_emitter *e, const sw_place *place, const sw_place *same,
+                         const void *unused) {
+    (void)unused;
+    const sw_type *type = place->type;
+    const char *a = sw_in_variable(e, "a", place), *b = sw_in_variable(e, "b", same);
+    SW_EMIT(e, "    same &= (%s) | (%s & %s);\n", leaves_equal(e, type, a, type, b),
+            is_nan(e, type, a), is_nan(e, type, b));
+}
+
+const char *sw_same_key_function(sw_emitter *e, const sw_type *key) {
+    const char *name, *type = sw_c_type(e, key);
+    if (!sw_declare(e, "same_key", key, NULL, 0, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool same = true;\n", name,
+            type, type);
+    sw_each_leaf(e, key, key, match_leaves, NULL);
+    SW_EMIT(e, "    return same;\n}\n");
+    return name;
+}
+
+static void tie_nan(sw_emitter *e, const sw_place *place, const sw_place *same,
+                    const void *unused) {
+    (void)same, (void)unused;
+    const char *z = sw_in_variable(e, "key", place);
+    if (place->type->category == SW_COMPLEX)
+        SW_EMIT(e, "    if (SW_HAS_NAN(%s)) %s.real = %s.imag = %s.real + %s.imag;\n", z, z, z, z,
+                z);
+}
+
+const char *sw_tie_nans_function(sw_emitter *e, const sw_type *key) {
+    const char *name, *type = sw_c_type(e, key);
+    if (!sw_declare(e, "tie_nans", key, NULL, 0, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION %s %s(%s key) {\n", type, name, type);
+    sw_each_leaf(e, key, key, tie_nan, NULL);
+    SW_EMIT(e, "    return key;\n}\n");
+    return name;
+}
+
 /* Complex numbers go by which parts are NaN, then by the parts. */
 const char *sw_precedes(sw_emitter *e, const sw_type *number, const char *a, const char *b) {
     if (number->category <= SW_INTEGER) return SW_TEXT(e, "(%s < %s)", a, b);
@@ -88,16 +131,23 @@ static void play_number(sw_emitter *e, const sw_place *place, const sw_place *un
 
 /* A large value lies in memory, where its numbers' addresses tell their order. So it may be walked
  * by tables. */
-void sw_emit_contest(sw_emitter *e, const sw_type *type, const char *a, const char *b,
-                     sw_number_contest *wins, const void *context) {
-    const contest c = {a, b, wins, context, type->native->size <= SW_REGISTER_BYTES};
+static void emit_contest(sw_emitter *e, const sw_type *type, contest c, const char *directions,
+                         const void *turned_context) {
+    c.in_order = type->native->size <= SW_REGISTER_BYTES;
+    contest turned = c;
+    turned.context = turned_context;
     SW_EMIT(e, "    bool won = false;\n");
     if (c.in_order)
         SW_EMIT(e, "    bool tied = true;\n");
     else
-        SW_EMIT(e, "    const uint8_t *first = (const uint8_t *)(&%s + 1);\n", a);
-    sw_each_number_unordered(e, type, play_number, &c);
+        SW_EMIT(e, "    const uint8_t *first = (const uint8_t *)(&%s + 1);\n", c.a);
+    sw_each_key_number(e, type, directions, play_number, &c, &turned);
     SW_EMIT(e, "    return won;\n");
+}
+
+void sw_emit_contest(sw_emitter *e, const sw_type *type, const char *a, const char *b,
+                     sw_number_contest *wins, const void *context) {
+    emit_contest(e, type, (contest){a, b, wins, .context = context}, NULL, NULL);
 }
 
 /* Downwards it is the reverse of sw_precedes(), but for NaN and NaT, which stay last. */
@@ -110,11 +160,13 @@ static const char *precedes(sw_emitter *e, const sw_type *number, const char *a,
                    sw_precedes(e, number, a, b), sw_precedes(e, number, b, a));
 }
 
-const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descending) {
+const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descending,
+                              const char *directions) {
     const char *name, *value = sw_c_type(e, type);
-    if (!sw_declare(e, "order", type->native, NULL, descending, &name)) return name;
+    if (!sw_declare(e, "order", type->native, directions, descending, &name)) return name;
     SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n", name, value, value);
-    sw_emit_contest(e, type, "a", "b", precedes, &descending);
+    emit_contest(e, type, (contest){"a", "b", precedes, .context = &descending}, directions,
+                 &(bool){!descending});
     SW_EMIT(e, "}\n");
     return name;
 }

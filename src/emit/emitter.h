@@ -67,6 +67,10 @@ void sw_each_number_unordered(sw_emitter *e, const sw_type *type, sw_number_visi
 void sw_each_run(sw_emitter *e, const sw_type *type, sw_number_visitor *visit, const void *context);
 void sw_each_leaf(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number_visitor *visit,
                   const void *context);
+/* sw_each_number_unordered() for a key with the `directions` of an sw_order, which may be NULL. The
+ * numbers of a field with a '-' get the context `turned`. */
+void sw_each_key_number(sw_emitter *e, const sw_type *key, const char *directions,
+                        sw_number_visitor *visit, const void *context, const void *turned);
 /* For other walks: a field by number, or a subarray's item by the expression `index`. */
 sw_place sw_part_of(sw_emitter *e, const sw_place *whole, int64_t field, const char *index);
 /* What goes before the loops over a value of this type. */
@@ -132,8 +136,12 @@ typedef const char *sw_number_contest(sw_emitter *e, const sw_type *number, cons
 void sw_emit_contest(sw_emitter *e, const sw_type *type, const char *a, const char *b,
                      sw_number_contest *wins, const void *context);
 /* The function `bool (T, T)` that tells what sw_precedes() does, field by field. NaN and NaT are
- * last when descending too. */
-const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descending);
+ * last when descending too. The last two arguments are those of an sw_order. */
+const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descending,
+                              const char *directions);
+/* The functions of SW_SAME_KEY and SW_TIE_NANS. */
+const char *sw_same_key_function(sw_emitter *e, const sw_type *key);
+const char *sw_tie_nans_function(sw_emitter *e, const sw_type *key);
 
 /* ---- exact_keys.c ---- */
 
@@ -146,7 +154,8 @@ const char *sw_exact_key(sw_emitter *e, const char *value, const sw_type *from, 
 /* ---- words.c ---- */
 
 /* The function `sw_words_type(T) (T)`. */
-const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending);
+const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending,
+                              const char *directions);
 /* The word of a 16-bit float, from its bits in memory. */
 const char *sw_word_of_half(sw_emitter *e, const char *bits, const sw_type *half, bool descending);
 /* The bits of a key whose word is `word`, if the key is a plain number; else NULL. */

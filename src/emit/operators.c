@@ -127,7 +127,10 @@ static const char *function_of(sw_emitter *e, const sw_bound_op *op) {
     sw_op_kind kind = op->op->kind;
     if (kind == SW_OP_SOURCE) return source_function(e, op);
     if (sw_gives_words(kind))
-        return sw_words_function(e, op->typed.parameters[0], kind == SW_DESCENDING_WORDS);
+        return sw_words_function(e, op->typed.parameters[0], kind == SW_DESCENDING_WORDS,
+                                 op->op->source);
+    if (kind == SW_SAME_KEY) return sw_same_key_function(e, op->typed.parameters[0]);
+    if (kind == SW_TIE_NANS) return sw_tie_nans_function(e, op->typed.parameters[0]);
     if (!sw_is_comparison(kind)) return sw_builtin_function(e, kind, op->typed.result);
     return SW_TEXT(e, "%s%s", kind == SW_EQUAL ? "" : "!",
                    sw_comparison_function(e, op->typed.parameters[0], op->typed.parameters[1]));

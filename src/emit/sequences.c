@@ -27,6 +27,15 @@ const char *sw_address(sw_emitter *e, const sw_node *array) {
     return SW_TEXT(e, "sw_memory(%s)", position(e, array));
 }
 
+/* One item of an input, as it is being read. Each part that it uses more than once is computed
+ * into a variable, so that the text grows with the distinct parts. */
+typedef struct {
+    const char **staged;
+    const char *variables;
+    int number; /* Differs from that of any other reading with variables. */
+} reading;
+
+static const char *read_part(sw_emitter *e, const sw_node *node, reading *read);
 static const char *read_item(sw_emitter *e, const sw_node *node, const char **staged);
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged);
@@ -75,12 +84,12 @@ static const char *computed_item(sw_emitter *e, const sw_node *node,
     return node->is_stored ? item : sw_as_stored(e, item, node->type);
 }
 
-static const char *read_parts(sw_emitter *e, const sw_node *node, const char **staged) {
+static const char *read_parts(sw_emitter *e, const sw_node *node, reading *read) {
     int count = node->part_count;
     sw_expression *parts = sw_arena_take(e->arena, (size_t)count * sizeof *parts);
     if (!parts) return "";
     for (int i = 0; i < count; i++)
-        parts[i] = (sw_expression){read_item(e, node->parts[i], staged), node->parts[i]->type};
+        parts[i] = (sw_expression){read_part(e, node->parts[i], read), node->parts[i]->type};
     if (node->kind == SW_ITER_MAP) return computed_item(e, node, parts);
     const char *record = SW_TEXT(e, "sw_make(%s", sw_c_type(e, node->type));
     for (int i = 0; i < count; i++) record = SW_TEXT(e, "%s, %s", record, parts[i].text);
@@ -98,9 +107,8 @@ static int limit_word(const sw_node *take) {
     return take->iter->flags & SW_IN_RANGE ? -1 : take->word;
 }
 
-/* Where in its source a take's item is. */
-static const char *taken_index(sw_emitter *e, const sw_node *take, const char **staged) {
-    const char *index = read_item(e, take->parts[0], staged);
+/* Where in its source a take's item is. `index` is the item of its indices. */
+static const char *taken_index(sw_emitter *e, const sw_node *take, const char *index) {
     if (take->parts[0]->type->is_unsigned || limit_word(take) < 0)
         return SW_TEXT(e, "(int64_t)%s", index);
     return SW_TEXT(e, "sw_from_end(%s, w[%d])", index, take->word);
@@ -109,7 +117,8 @@ static const char *taken_index(sw_emitter *e, const sw_node *take, const char **
 void sw_emit_address(sw_emitter *e, const char *name, const sw_node *node) {
     const char *check = "";
     if (node->source)
-        check = SW_TEXT(e, "    i = %s;\n    if (!%s) return 0;\n", taken_index(e, node, NULL),
+        check = SW_TEXT(e, "    i = %s;\n    if (!%s) return 0;\n",
+                        taken_index(e, node, sw_item(e, node->parts[0])),
                         is_within(e, limit_word(node)));
     const char *address = sw_address(e, node->source ? node->source : node);
     SW_EMIT(e,
@@ -138,8 +147,8 @@ const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_word
     return name;
 }
 
-static const char *read_item(sw_emitter *e, const sw_node *node, const char **staged) {
-    if (node->is_unused) return SW_TEXT(e, "sw_zero(%s)", sw_c_type(e, node->type));
+static const char *read_by_kind(sw_emitter *e, const sw_node *node, reading *read) {
+    const char **staged = read->staged;
     switch (node->kind) {
     case SW_ITER_ARRAY: {
         const char *load = sw_loader(e, node->type, staged ? 1 : node->alignment);
@@ -153,13 +162,39 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
         return SW_TEXT(e, "sw_permuted(%s, w[%d], w[%d])", position(e, node), node->word - 2,
                        node->word - 1);
     case SW_ITER_TAKE: {
-        const char *read = sw_checked_reader(e, node->source, limit_word(node));
-        return SW_TEXT(e, "%s(w, %s)", read, taken_index(e, node, staged));
+        const char *reader = sw_checked_reader(e, node->source, limit_word(node));
+        const char *index = read_part(e, node->parts[0], read);
+        return SW_TEXT(e, "%s(w, %s)", reader, taken_index(e, node, index));
     }
     case SW_ITER_GENERATE:
         return computed_item(e, node, (sw_expression[]){advanced_state(e, node)});
-    default: return read_parts(e, node, staged);
+    default: return read_parts(e, node, read);
     }
+}
+
+static const char *read_part(sw_emitter *e, const sw_node *node, reading *read) {
+    if (node->is_unused) return SW_TEXT(e, "sw_zero(%s)", sw_c_type(e, node->type));
+    if (node->same_as) node = node->same_as;
+    if (!node->is_shared) return read_by_kind(e, node, read);
+    const char *name;
+    if (sw_declare(e, "part", node, NULL, read->number, &name)) {
+        const char *item = read_by_kind(e, node, read);
+        read->variables = SW_TEXT(e, "%s    const %s %s = %s;\n", read->variables,
+                                  sw_c_type(e, node->type), name, item);
+    }
+    return name;
+}
+
+static const char *read_item(sw_emitter *e, const sw_node *node, const char **staged) {
+    reading read = {staged, "", e->declaration_count};
+    const char *item = read_part(e, node, &read), *name;
+    if (!*read.variables) return item;
+    sw_declare(e, "item", node, NULL, read.number, &name);
+    const char *type = sw_c_type(e, node->type);
+    SW_EMIT(e, "%sSW_FUNCTION %s %s(const int64_t *w, int64_t i%s) {\n%s    return %s;\n}\n",
+            staged ? "template <class Run>\n" : "", type, name, staged ? ", Run &run, int j" : "",
+            read.variables, item);
+    return SW_TEXT(e, "%s(w, i%s)", name, staged ? ", run, j" : "");
 }
 
 const char *sw_item(sw_emitter *e, const sw_node *node) { return read_item(e, node, NULL); }
@@ -178,17 +213,35 @@ static const char *write_zip(sw_emitter *e, const sw_node *zip, sw_expression va
     return SW_TEXT(e, "%s }", block);
 }
 
+/* The statements `store`, run so that of the items for one place the last stays. */
+static const char *in_turn(sw_emitter *e, const sw_node *take, const char *store) {
+    sw_emit_file(e, "common/turns.h");
+    return SW_TEXT(e,
+                   "for (sw_turn turn = sw_announce(w + %d, i, item); turn.is_wanted;)\n"
+                   "        if (sw_begin_turn(&turn)) {\n"
+                   "            if (turn.is_wanted) { %s }\n"
+                   "            sw_end_turn(&turn);\n"
+                   "        }",
+                   take->word, store);
+}
+
+/* `item` counts the items of the whole output, where `i` becomes a place in the source. */
 static const char *write_taken(sw_emitter *e, const sw_node *take, sw_expression value) {
     const char *name;
     if (sw_declare(e, "scatter", take, NULL, 0, &name)) {
         const char *type = sw_c_type(e, take->type);
         const char *body = write_item(e, take->source, (sw_expression){"value", take->type}, NULL);
-        SW_EMIT(e,
-                "SW_FUNCTION void %s(const int64_t *w, int64_t i, SW_IN(%s) value) {\n"
-                "    if (%s) { %s }\n}\n",
-                name, type, is_within(e, limit_word(take)), body);
+        if (!(take->iter->flags & SW_DISTINCT)) body = in_turn(e, take, body);
+        SW_EMIT(
+            e,
+            "SW_FUNCTION void %s(const int64_t *w, int64_t i, int64_t item, SW_IN(%s) value) {\n"
+            "    if (%s) { %s }\n}\n",
+            name, type, is_within(e, limit_word(take)), body);
     }
-    return SW_TEXT(e, "%s(w, %s, %s);", name, taken_index(e, take, NULL), value.text);
+    const char *item =
+        take->use & SW_RANKED ? "item" : SW_TEXT(e, "i ^ w[%d]", take->word + SW_ORDER_WORD);
+    return SW_TEXT(e, "%s(w, %s, %s, %s);", name, taken_index(e, take, sw_item(e, take->parts[0])),
+                   item, value.text);
 }
 
 /* Statements that store `value`, which they evaluate once. */

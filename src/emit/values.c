@@ -162,6 +162,15 @@ void sw_each_number_unordered(sw_emitter *e, const sw_type *type, sw_number_visi
     walk_through(e, type, type, (walk){visit, context, .keeps_order = false});
 }
 
+void sw_each_key_number(sw_emitter *e, const sw_type *key, const char *directions,
+                        sw_number_visitor *visit, const void *context, const void *turned) {
+    if (!directions) sw_each_number_unordered(e, key, visit, context);
+    for (int64_t i = 0; directions && i < key->count; i++) {
+        sw_place field = sw_part_of(e, &(sw_place){key, "", "0", key->size, NULL}, i, "");
+        sw_each_number_in(e, &field, visit, directions[i] == '-' ? turned : context);
+    }
+}
+
 void sw_each_run(sw_emitter *e, const sw_type *type, sw_number_visitor *visit,
                  const void *context) {
     bool keeps_runs = !e->for_gpu || type->native->size > SW_REGISTER_BYTES;

@@ -65,16 +65,19 @@ static void add_number(sw_emitter *e, const sw_place *place, const sw_place *unu
     }
 }
 
-const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending) {
+const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending,
+                              const char *directions) {
     const char *name, *value = sw_c_type(e, key), *result = sw_c_type(e, sw_words_type(key));
-    if (!sw_declare(e, "words", key, NULL, descending, &name)) return name;
+    if (!sw_declare(e, "words", key, directions, descending, &name)) return name;
     int64_t bytes = sw_max(1, sw_key_bytes(key));
     sw_emit_file(e, key->has_halves ? "sort/half_bits.h" : "sort/order_bits.h");
     SW_EMIT(e,
             "SW_FUNCTION %s %s(SW_IN(%s) key) {\n"
             "    uint64_t words[%" PRId64 "] = {0};\n    int at = 0;\n",
             result, name, value, sw_ceil_div(bytes, 8));
-    sw_each_number_unordered(e, key, add_number, &(layout){descending, (int)sw_key_spread(key)});
+    int spread = (int)sw_key_spread(key);
+    sw_each_key_number(e, key, directions, add_number, &(layout){descending, spread},
+                       &(layout){!descending, spread});
     if (bytes <= 8) {
         SW_EMIT(e, "    return (%s)(words[0] >> %" PRId64 ");\n}\n", result, 64 - 8 * bytes);
         return name;

@@ -4,8 +4,10 @@
 #include "base/process.h"
 #include "engine/blob.h"
 #include "engine/builder.h"
+#include "engine/composite.h"
 #include "engine/faults.h"
 #include "engine/overlap.h"
+#include "engine/undo.h"
 
 void sw_call_begin(sw_call *call, const char *name, sw_queue queue) {
     call->name = name;
@@ -91,6 +93,8 @@ static sw_status build(sw_call *call, sw_session *session, sw_composer *compose,
                          : sw_builder_add(session, &source);
     sw_buffer_free(&e.text);
     sw_buffer_free(&e.linked);
+    /* A build cannot tell whether the call will be made in place. */
+    if (status == SW_OK && !program && e.checks_indices) return sw_undo_compile(call->queue);
     return status;
 }
 
@@ -106,6 +110,30 @@ static sw_status run_program(sw_call *call, sw_session *session, sw_program *pro
     if (!sw_on_gpu(session)) return sw_take_cpu_fault();
     sw_note_checked_call(!sw_cuda_is_capturing(session));
     return SW_OK;
+}
+
+typedef struct {
+    sw_call *call;
+    const sw_session *session;
+    sw_program *program;
+} only_step;
+
+static sw_status run_as_step(sw_composite *composite, const void *arguments) {
+    const only_step *step = arguments;
+    sw_session session = *step->session;
+    session.queue = composite->queue;
+    sw_note_step(step->call->binder.arrays, true);
+    return sw_end_step(composite, run_program(step->call, &session, step->program));
+}
+
+/* A call that may have to be undone becomes a composite of one step, unless it is a step already.
+ */
+static sw_status run_safely(sw_call *call, sw_session *session, sw_program *program) {
+    const sw_node *arrays = call->binder.arrays;
+    if (sw_note_step(arrays, program->checks_indices) || !program->checks_indices ||
+        !sw_has_arrays_to_keep(arrays, call->queue.keeps_outputs))
+        return run_program(call, session, program);
+    return sw_run_steps(call->queue, run_as_step, &(only_step){call, session, program});
 }
 
 static sw_status run_in_session(sw_call *call, sw_session *session, sw_composer *compose) {
@@ -127,7 +155,7 @@ static sw_status run_in_session(sw_call *call, sw_session *session, sw_composer 
     SW_TRY(sw_check_overlap(binder->arrays));
     sw_program *program = sw_find_program(&binder->key);
     if (!program) SW_TRY(build(call, session, compose, portable, &program));
-    sw_status status = run_program(call, session, program);
+    sw_status status = run_safely(call, session, program);
     sw_release_program(program);
     return status;
 }

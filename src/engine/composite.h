@@ -1,9 +1,10 @@
 /* An algorithm that is a series of calls of others, with arrays of its own between them.
  *
  * The steps run twice. The first time they only check, compile and size their scratch, so a step
- * that would fail on the host does before any has written. */
+ * that would fail on the host does before any has written. That pass also finds the outputs that
+ * undo.h must keep. */
 #pragma once
-#include "base/error.h"
+#include "model/node.h"
 
 typedef struct {
     sw_queue queue; /* For the steps. */
@@ -19,8 +20,19 @@ typedef sw_status sw_steps(sw_composite *composite, const void *arguments);
 
 sw_status sw_run_composite(const char *name, sw_queue queue, sw_steps *steps,
                            const void *arguments);
+/* The same, with the steps' messages as they are. */
+sw_status sw_run_steps(sw_queue queue, sw_steps *steps, const void *arguments);
+/* Tells any composite that this thread is in about its step. False if there is none. */
+bool sw_note_step(const sw_node *arrays, bool checks);
+
 /* An array that lasts until the last step. Its items start unset. */
 sw_iter sw_temporary(sw_composite *composite, const sw_type *type, int64_t count);
+
+/* While sizing, temporaries are at addresses that no memory has, nor an outer composite. */
+enum { SW_TEMPORARY_SHIFT = 60 };
+static inline bool sw_is_temporary(const void *data) {
+    return (uintptr_t)data >> SW_TEMPORARY_SHIFT != 0;
+}
 
 sw_status sw_end_step(sw_composite *composite, sw_status status);
 #define SW_STEP(composite, call) SW_TRY(sw_end_step(composite, call))

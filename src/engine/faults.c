@@ -20,7 +20,7 @@ typedef struct reporter {
 
 static reporter *_Atomic reporters;
 static _Thread_local reporter *own;
-static _Thread_local volatile uint32_t cpu_word;
+static _Thread_local volatile uint32_t cpu_word, *diverted_word;
 static _Thread_local bool has_pending_check;
 static _Thread_local int holds;
 
@@ -68,9 +68,11 @@ sw_status sw_fault_word(sw_session *session, volatile uint32_t **word) {
     if (!own) SW_TRY(add_reporter());
     atomic_store_explicit(&own->device, session->queue.device, memory_order_relaxed);
     atomic_store_explicit(&own->stream, session->queue.stream, memory_order_relaxed);
-    *word = own->word;
+    *word = diverted_word ? diverted_word : own->word;
     return SW_OK;
 }
+
+void sw_divert_faults(volatile uint32_t *word) { diverted_word = word; }
 
 static sw_status report(uint32_t fault, const char *where) {
     static const char *const of_values[] = {

@@ -4,6 +4,8 @@
 
 /* The word for a call in this session. */
 sw_status sw_fault_word(sw_session *session, volatile uint32_t **word);
+/* Until this is called with NULL, the thread's GPU calls get this word in place of its own. */
+void sw_divert_faults(volatile uint32_t *word);
 /* The error, once, of what the thread's latest CPU call has reported. */
 sw_status sw_take_cpu_fault(void);
 /* The same for the GPU calls that this thread has queued. */

@@ -25,7 +25,7 @@ static bool apart_in_period(const sw_node *a, const sw_node *b, int64_t period) 
     return gap >= x.size && gap + y.size <= period;
 }
 
-static bool are_apart(const sw_node *a, const sw_node *b) {
+bool sw_are_apart(const sw_node *a, const sw_node *b) {
     extent x = extent_of(a, 0), y = extent_of(b, 0);
     if (x.start + x.size <= y.start || y.start + y.size <= x.start) return true;
     for (int d = 0; d < a->ndim; d++)
@@ -59,7 +59,7 @@ static bool is_in_place(const sw_node *out, const sw_node *in) {
 
 static sw_status check_pair(const sw_node *out, const sw_node *other) {
     if (other == out || other->lengths[0] == 0 || out->use & other->use & SW_MODIFIED ||
-        are_apart(out, other))
+        sw_are_apart(out, other))
         return SW_OK;
     if (out->use & other->use & SW_WRITTEN && out->iter->flags & other->iter->flags & SW_SHARED)
         return SW_OK;

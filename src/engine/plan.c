@@ -8,7 +8,7 @@ enum { SCRATCH_ALIGNMENT = 16 };
 void *sw_plan_scratch(sw_plan *plan, int64_t bytes) {
     size_t start = plan->scratch_bytes;
     plan->scratch_bytes += (size_t)sw_round_up(bytes, SCRATCH_ALIGNMENT);
-    return plan->in_earnest && bytes ? plan->scratch + start : NULL;
+    return plan->scratch && bytes ? plan->scratch + start : NULL;
 }
 
 void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step) {
@@ -31,6 +31,21 @@ void sw_plan_launch_as(sw_plan *plan, int kernel, int64_t blocks, int threads, i
 void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *step) {
     sw_plan_launch_as(plan, kernel, blocks, plan->recipe->threads, plan->recipe->shared_bytes,
                       step);
+}
+
+/* Gives each written take whose indices may repeat an empty table of places. */
+static void plan_scatters(sw_plan *plan) {
+    int64_t *words = (int64_t *)((sw_step *)plan->argument + 1);
+    for (const sw_node *take = plan->call->binder.scatters; take; take = take->next_scatter) {
+        int64_t bytes = take->slots * SW_CLAIM_BYTES;
+        void *table = sw_plan_scratch(plan, bytes);
+        words[take->word + SW_TABLE_WORD] = (intptr_t)table;
+        if (!table || plan->status != SW_OK) continue;
+        if (sw_on_gpu(plan->session))
+            plan->status = sw_cuda_clear(plan->session, table, (size_t)bytes);
+        else
+            memset(table, 0, (size_t)bytes);
+    }
 }
 
 sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data) {
@@ -67,6 +82,7 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *c
                       .program = program,
                       .argument = call->binder.words.data};
     sw_plan plan = sizing;
+    plan_scatters(&sizing);
     program->recipe.family->plan(&sizing);
     if (queue->scratch && !queue->scratch->data) {
         queue->scratch->size =
@@ -89,6 +105,7 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *c
         plan.status = sw_cuda_clear(session, plan.board, board_in_scratch);
     }
     plan.in_earnest = true;
+    plan_scatters(&plan);
     program->recipe.family->plan(&plan);
     sw_status released = sw_give_back_scratch(session, scratch);
     return plan.status != SW_OK ? plan.status : released;

@@ -117,7 +117,12 @@ static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *n
     return SW_OK;
 }
 
-static sw_status bind_parts(sw_binder *binder, const sw_shape *shape, unsigned use, sw_node *node) {
+/* `seen` lists the lazy nodes so far of one sequence, whose items are all read at one index. */
+static sw_status bind_node(sw_binder *binder, const char *argument, const sw_iter *iter,
+                           const sw_shape *shape, unsigned use, sw_node **seen, sw_node **bound);
+
+static sw_status bind_parts(sw_binder *binder, const sw_shape *shape, unsigned use, sw_node **seen,
+                            sw_node *node) {
     const sw_iter *iter = node->iter;
     node->part_count = iter->part_count;
     if (!(node->parts = sw_arena_take(&binder->arena, (size_t)iter->part_count * sizeof(void *))))
@@ -127,18 +132,43 @@ static sw_status bind_parts(sw_binder *binder, const sw_shape *shape, unsigned u
         if (iter->names && !iter->names[i])
             return sw_fail(SW_ERROR_VALUE, "argument '%s': a name is NULL", node->argument);
         if (iter->names) key_text(binder, iter->names[i]);
-        SW_TRY(sw_bind(binder, node->argument, &iter->parts[i], shape, use, &node->parts[i]));
+        SW_TRY(
+            bind_node(binder, node->argument, &iter->parts[i], shape, use, seen, &node->parts[i]));
     }
     return SW_OK;
 }
 
-static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+int64_t sw_bind_slots(sw_binder *binder, int64_t count, int64_t limit) {
+    /* Either a slot for every index, or a hash table that is at most half full. */
+    int64_t needed = sw_min(limit, 2 * sw_min(count, 1LL << 50)), bits = 1;
+    while (1LL << bits < needed) bits++;
+    sw_buffer_append(&binder->words, (int64_t[]){limit, bits}, 2 * sizeof bits);
+    return sw_min(1LL << bits, limit);
+}
+
+static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node **seen,
+                           sw_node *node) {
+    unsigned flags = node->iter->flags, use = node->use;
+    unsigned ranks = use & SW_WRITTEN && !(flags & SW_REARRANGES) ? SW_RANKED : 0;
     sw_shape whole;
     SW_TRY(sw_bind_whole(binder, node->argument, node->iter->source,
-                         node->use & (SW_WRITTEN | SW_AT_END), &whole, &node->source));
+                         ranks | (use & (SW_WRITTEN | SW_AT_END)), &whole, &node->source));
+    int64_t limit = whole.is_open ? INT64_MAX : whole.count;
     node->word = sw_next_word(binder);
-    sw_buffer_word(&binder->words, (uint64_t)(whole.is_open ? INT64_MAX : whole.count));
-    return bind_parts(binder, shape, node->use & (node->use & SW_WRITTEN ? SW_FLIPPED : ~0U), node);
+    if (!(use & SW_WRITTEN)) {
+        sw_buffer_word(&binder->words, (uint64_t)limit);
+        return bind_parts(binder, shape, use, seen, node);
+    }
+    int64_t slots = sw_bind_slots(binder, shape->count, limit);
+    bool goes_backwards = !(use & SW_FLIPPED) != !(use & SW_REVERSED);
+    sw_buffer_append(&binder->words, (int64_t[]){0, goes_backwards ? INT64_MAX : 0}, 16);
+    sw_buffer_word(&binder->key, flags & (SW_DISTINCT | SW_REARRANGES));
+    if (!(flags & SW_DISTINCT) && !whole.is_open) {
+        node->slots = slots;
+        node->next_scatter = binder->scatters;
+        binder->scatters = node;
+    }
+    return bind_parts(binder, shape, use & SW_FLIPPED, &(sw_node *){NULL}, node);
 }
 
 static sw_status bind_value(sw_binder *binder, sw_node *node) {
@@ -176,7 +206,8 @@ static sw_status check_direction(const sw_node *node) {
                    written ? "written" : "read");
 }
 
-static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node *node) {
+static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node **seen,
+                           sw_node *node) {
     const sw_iter *iter = node->iter;
     SW_TRY(check_direction(node));
     /* Items of no bytes are all alike, and nothing has to be stored of them. */
@@ -192,31 +223,52 @@ static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node *no
     case SW_ITER_SHUFFLED: return bind_shuffle(binder, shape, node);
     case SW_ITER_GENERATE: return bind_generator(binder, shape, node);
     case SW_ITER_DISCARD: return SW_OK;
-    case SW_ITER_TAKE: return bind_take(binder, shape, node);
-    case SW_ITER_ZIP: return bind_parts(binder, shape, node->use, node);
+    case SW_ITER_TAKE: return bind_take(binder, shape, seen, node);
+    case SW_ITER_ZIP: return bind_parts(binder, shape, node->use, seen, node);
     default:
         SW_TRY(sw_bind_op(binder, iter->op, &node->op));
-        return bind_parts(binder, shape, node->use, node);
+        return bind_parts(binder, shape, node->use, seen, node);
     }
 }
 
-sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
-                  const sw_shape *shape, unsigned use, sw_node **bound) {
+/* Parts are held by value, so copies of one lazy sequence are known by what they point to. */
+static sw_node *find_same(sw_node *seen, const sw_iter *iter, unsigned use) {
+    for (sw_node *node = seen; node; node = node->next_in_input) {
+        const sw_iter *other = node->iter;
+        if (other->parts == iter->parts && other->part_count == iter->part_count &&
+            other->kind == iter->kind && other->op == iter->op && other->source == iter->source &&
+            other->names == iter->names && other->flags == iter->flags && node->use == use)
+            return node;
+    }
+    return NULL;
+}
+
+static sw_status bind_node(sw_binder *binder, const char *argument, const sw_iter *iter,
+                           const sw_shape *shape, unsigned use, sw_node **seen, sw_node **bound) {
     if (iter->skipped) SW_TRY(sw_move_leaves(&binder->arena, &iter));
     if (iter->kind == SW_ITER_REVERSE)
-        return sw_bind(binder, argument, iter->parts, shape, use ^ SW_FLIPPED, bound);
+        return bind_node(binder, argument, iter->parts, shape, use ^ (SW_FLIPPED | SW_REVERSED),
+                         seen, bound);
     sw_node *node = *bound = sw_arena_take(&binder->arena, sizeof(sw_node));
     if (!node) return sw_fail_for_memory();
-    if (++binder->depth > SW_MAX_NESTING)
-        return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
     node->iter = iter;
-    node->kind = iter->kind;
     node->argument = argument;
     node->use = use;
+    bool may_be_shared = sw_has_parts(iter) && !(use & SW_WRITTEN);
+    if (may_be_shared && (node->same_as = find_same(*seen, iter, use))) {
+        node->same_as->is_shared = true;
+        sw_buffer_word(&binder->key, node->same_as->key_place << 8 | SW_ITER_NONE);
+        return SW_OK;
+    }
+    if (++binder->depth > SW_MAX_NESTING)
+        return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
+    node->key_place = binder->key.size;
+    node->kind = iter->kind;
     node->type = iter->type;
     sw_buffer_word(&binder->key, (uintptr_t)iter->type << 8 | iter->kind);
-    SW_TRY(bind_kind(binder, shape, node));
+    SW_TRY(bind_kind(binder, shape, seen, node));
     binder->depth--;
+    if (may_be_shared) node->next_in_input = *seen, *seen = node;
     bool is_array = node->kind == SW_ITER_ARRAY;
     uint8_t structure[8] = {(uint8_t)node->ndim,
                             (uint8_t)node->order,
@@ -227,6 +279,11 @@ sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
                             sw_is_one_value(iter)};
     sw_buffer_append(&binder->key, structure, sizeof structure);
     return SW_OK;
+}
+
+sw_status sw_bind(sw_binder *binder, const char *argument, const sw_iter *iter,
+                  const sw_shape *shape, unsigned use, sw_node **bound) {
+    return bind_node(binder, argument, iter, shape, use, &(sw_node *){NULL}, bound);
 }
 
 sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *iter, unsigned use,
@@ -267,7 +324,10 @@ sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result) {
     bound->op = op;
     int counts[] = {op->kind, op->capture_count, op->type_count, 0};
     sw_buffer_append(&binder->key, counts, sizeof counts);
-    if (op->kind != SW_OP_SOURCE) return SW_OK;
+    if (op->kind != SW_OP_SOURCE) {
+        if (sw_gives_words(op->kind)) key_text(binder, op->source ? op->source : "");
+        return SW_OK;
+    }
 
     key_text(binder, op->ltoir ? "" : op->source);
     if (op->ltoir) sw_key_ltoir(op->ltoir, &binder->key);

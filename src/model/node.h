@@ -3,6 +3,7 @@
  * Binding splits a description in two: its structure, which goes into the key of the compiled
  * program, and its addresses, lengths and values, which go into the words that kernels get as
  * arguments. Broadcasts, flips and advances are pushed down to the leaves, so no node is a reverse.
+ * Where one input has the same lazy part twice, the second is a node that only refers to the first.
  */
 #pragma once
 #include "model/operator.h"
@@ -18,7 +19,12 @@ enum {
     SW_FLIPPED = 8,
     SW_AT_END = 16,   /* Written only when all reading has ended. */
     SW_MODIFIED = 32, /* By sw_atomic_add or sw_set. */
+    SW_REVERSED = 64, /* Changes with SW_FLIPPED at a reverse, but not at an algorithm's flip. */
+    SW_RANKED = 128,  /* Written through a take, which says which of the items came last. */
 };
+
+/* A flag of a written take that only rearranges an algorithm's results into the output's order. */
+enum { SW_REARRANGES = 1 << 16 };
 
 typedef struct sw_node sw_node;
 
@@ -44,6 +50,17 @@ struct sw_node {
     int part_count;
     sw_bound_op *op; /* A generator's is its read or its write. */
 
+    sw_node *same_as; /* If set, the node has no kind or parts, and has this one's items. */
+    bool is_shared;   /* Some node is the same as this one. */
+    size_t key_place; /* Identifies it in the key. */
+    sw_node *next_in_input;
+
+    /* A written take whose indices may repeat has a table of places in scratch, and the words that
+     * kernels/common/turns.h describes. Any written take then has a mask that turns the kernel's
+     * index into a number that rises from the output's first item to its last. */
+    int64_t slots;
+    sw_node *next_scatter;
+
     /* Generators. Their positions are a counter's. */
     sw_node *state;
     sw_bound_op *advance;
@@ -64,6 +81,7 @@ struct sw_node {
     int64_t stage; /* Where a GPU tile of it lies in shared memory. */
 };
 
+enum { SW_TABLE_WORD = 2, SW_ORDER_WORD, SW_CLAIM_BYTES = 16 };
 enum { SW_ORIGIN_WORD, SW_STRIDE_WORD, SW_INNER_WORDS };
 
 typedef struct {
@@ -71,7 +89,7 @@ typedef struct {
     sw_buffer key;
     sw_buffer words;    /* Word 0 is kept for the address of the error word. */
     size_t words_start; /* Bytes of `words` that come before word 0. */
-    sw_node *arrays;
+    sw_node *arrays, *scatters;
     int depth;
 } sw_binder;
 
@@ -85,6 +103,9 @@ sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *
 sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
                           unsigned use, int64_t count, sw_node **node);
 sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result);
+/* Adds the two words of kernels/common/slots.h for `count` indices below `limit`. Returns how many
+ * slots the table needs. */
+int64_t sw_bind_slots(sw_binder *binder, int64_t count, int64_t limit);
 
 static inline int sw_next_word(const sw_binder *binder) {
     return (int)((binder->words.size - binder->words_start) / 8);

@@ -58,6 +58,11 @@ static sw_status type_builtin(const sw_type *const *operands, const sw_type *wan
         typed->parameters[0] = operands[0];
         return (typed->result = sw_words_type(operands[0])) ? SW_OK : sw_last_status();
     }
+    if (kind == SW_SAME_KEY || kind == SW_TIE_NANS) {
+        for (int i = 0; i < typed->operand_count; i++) typed->parameters[i] = operands[0]->native;
+        typed->result = kind == SW_SAME_KEY ? SW_BOOL : operands[0];
+        return SW_OK;
+    }
     if (typed->operand_count != 2)
         return sw_fail(SW_ERROR_TYPE, "a built-in operator takes 2 operands, got %d",
                        typed->operand_count);

@@ -6,11 +6,16 @@
 /* Built-ins for swath's own use. Over (key, index) records, they keep the first extreme key. */
 #define SW_FIRST_MINIMUM ((sw_op_kind)(SW_NOT_EQUAL + 1))
 #define SW_FIRST_MAXIMUM ((sw_op_kind)(SW_NOT_EQUAL + 2))
-/* These turn their one operand into the words of model/words.h. */
+/* These turn their one operand into the words of model/words.h. Their `source` may hold the
+ * `directions` of an sw_order. */
 #define SW_ASCENDING_WORDS ((sw_op_kind)(SW_NOT_EQUAL + 3))
 #define SW_DESCENDING_WORDS ((sw_op_kind)(SW_NOT_EQUAL + 4))
+/* These two make a group of all NaNs, in any field. The first compares two keys. The second gives
+ * its operand with one NaN for all complex ones, which would otherwise have an order among them. */
+#define SW_SAME_KEY ((sw_op_kind)(SW_NOT_EQUAL + 5))
+#define SW_TIE_NANS ((sw_op_kind)(SW_NOT_EQUAL + 6))
 /* This one casts its operand to the type that is wanted, under an sw_casting. */
-#define SW_CAST_UNDER(casting) ((sw_op_kind)(SW_NOT_EQUAL + 5 + (casting)))
+#define SW_CAST_UNDER(casting) ((sw_op_kind)(SW_NOT_EQUAL + 7 + (casting)))
 
 /* What a name in an operator's source stands for: a type, or the view of a captured array. */
 typedef struct {

@@ -1,4 +1,5 @@
 #include "model/shape.h"
+#include "base/buffer.h"
 #include "base/numbers.h"
 
 #include <inttypes.h>
@@ -84,9 +85,35 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
                                        : SW_OK;
 }
 
-static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth);
+/* The shape that some parts broadcast to. Parts that occur twice are looked at once. */
+typedef struct {
+    const sw_iter *parts;
+    int part_count;
+    sw_shape shape;
+} known_shape;
 
-static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int depth) {
+static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth, sw_buffer *known);
+
+static sw_status shape_of_parts(const sw_iter *iter, sw_shape *shape, int depth, sw_buffer *known) {
+    for (size_t i = 0; i < known->size / sizeof(known_shape); i++) {
+        const known_shape *entry = (const known_shape *)known->data + i;
+        if (entry->parts != iter->parts || entry->part_count != iter->part_count) continue;
+        *shape = entry->shape;
+        return SW_OK;
+    }
+    SW_TRY(shape_at_depth(&iter->parts[0], shape, depth + 1, known));
+    for (int i = 1; i < iter->part_count; i++) {
+        sw_shape part = {0};
+        SW_TRY(shape_at_depth(&iter->parts[i], &part, depth + 1, known));
+        SW_TRY(sw_broadcast(shape, &part));
+    }
+    known_shape *added = depth ? (known_shape *)sw_buffer_extend(known, sizeof *added) : NULL;
+    if (added) *added = (known_shape){iter->parts, iter->part_count, *shape};
+    return known->failed ? sw_fail_for_memory() : SW_OK;
+}
+
+static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int depth,
+                                      sw_buffer *known) {
     switch (iter->kind) {
     case SW_ITER_ARRAY:
     case SW_ITER_VALUE:
@@ -105,17 +132,11 @@ static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int 
         return sw_fail(SW_ERROR_VALUE, "expected at least one input");
     if (depth == SW_MAX_NESTING)
         return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
-    SW_TRY(shape_at_depth(&iter->parts[0], shape, depth + 1));
-    for (int i = 1; i < iter->part_count; i++) {
-        sw_shape part = {0};
-        SW_TRY(shape_at_depth(&iter->parts[i], &part, depth + 1));
-        SW_TRY(sw_broadcast(shape, &part));
-    }
-    return SW_OK;
+    return shape_of_parts(iter, shape, depth, known);
 }
 
-static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth) {
-    SW_TRY(shape_before_advance(iter, shape, depth));
+static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth, sw_buffer *known) {
+    SW_TRY(shape_before_advance(iter, shape, depth, known));
     int64_t skipped = iter->skipped;
     if (skipped < 0)
         return sw_fail(SW_ERROR_VALUE, "cannot advance by a negative count, %" PRId64, skipped);
@@ -133,7 +154,11 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth)
 }
 
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
-    return shape_at_depth(iter, shape, 0);
+    known_shape room[8];
+    sw_buffer known = {.data = (char *)room, .room = sizeof room};
+    sw_status status = shape_at_depth(iter, shape, 0, &known);
+    sw_buffer_free(&known);
+    return status;
 }
 
 sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape) {
@@ -153,6 +178,15 @@ sw_status sw_check_count(const char *argument, const sw_shape *shape, int64_t co
     if (shape->is_open || shape->count == count) return SW_OK;
     return sw_fail(SW_ERROR_VALUE, "argument '%s': expected %" PRId64 " item%s, got %" PRId64,
                    argument, count, count == 1 ? "" : "s", shape->count);
+}
+
+sw_status sw_check_one_axis(const char *argument, const sw_shape *shape, const char *remedy) {
+    if (shape->ndim < 2 || shape->count == shape->length[0]) return SW_OK;
+    return sw_fail(
+        SW_ERROR_VALUE,
+        "argument '%s': expected one axis, got the shape %s. To take it flat, reshape it "
+        "to (-1,); %s.",
+        argument, sw_describe_shape(shape).text, remedy);
 }
 
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most) {

@@ -21,6 +21,8 @@ sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape);
 /* The same, with the argument's name in any message. */
 sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape);
 sw_status sw_check_count(const char *argument, const sw_shape *shape, int64_t count);
+/* Refuses items that lie along any axis but the first. `remedy` ends the message. */
+sw_status sw_check_one_axis(const char *argument, const sw_shape *shape, const char *remedy);
 /* Refuses an array of numbers that could not hold `most`, an index or a count. */
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most);
 /* Widens `shape` so that both it and `other` broadcast to it. */

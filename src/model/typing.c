@@ -102,6 +102,7 @@ static sw_status type_parts(sw_arena *arena, sw_node *node, const sw_type *wante
 
 sw_status sw_type_input(sw_arena *arena, sw_node *node, const sw_type *wanted) {
     if (node->kind == SW_ITER_GENERATE) return type_generator_input(arena, node, wanted);
+    if (node->same_as) node->type = node->same_as->type;
     if (!node->parts) return SW_OK;
     if (node->kind != SW_ITER_TAKE) return type_parts(arena, node, wanted);
     SW_TRY(type_indices(arena, node));
@@ -166,6 +167,13 @@ bool sw_is_void(const sw_node *output) {
     return true;
 }
 
+/* Whether another part of the input may need the items of something in this one. */
+static bool has_shared(const sw_node *node) {
+    bool has = node->is_shared;
+    for (int i = 0; i < node->part_count && !has; i++) has = has_shared(node->parts[i]);
+    return has;
+}
+
 void sw_mark_unused(sw_node *input, const sw_node *output) {
     if (sw_is_void(output))
         input->is_unused = true;
@@ -175,5 +183,5 @@ void sw_mark_unused(sw_node *input, const sw_node *output) {
         sw_mark_unused(input->source, output);
     else if (input->kind == SW_ITER_ZIP && output->kind == SW_ITER_ZIP)
         for (int i = 0; i < input->part_count; i++)
-            sw_mark_unused(input->parts[i], output->parts[i]);
+            if (!has_shared(input->parts[i])) sw_mark_unused(input->parts[i], output->parts[i]);
 }

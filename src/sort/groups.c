@@ -1,16 +1,20 @@
 /* unique and group_by: a sort, and then an algorithm on runs. */
 #include "sort/steps.h"
 
-/* Plain NaNs, and NaTs, are one key. Within records they stay unequal, as in NumPy. */
-static const sw_op *same_key(const sw_type *key, sw_op *op) {
-    if (key->category == SW_COMPLEX)
-        *op = sw_c_op("bool same(Key a, Key b) {\n"
-                      "    return SW_HAS_NAN(a) || (a.real == b.real && a.imag == b.imag);\n}");
-    else if (key->category == SW_REAL || sw_is_time(key))
-        *op = sw_c_op("bool same(Key a, Key b) { return a != a || a == b; }");
-    else
-        return NULL;
-    return op;
+static const sw_op same_key = {.kind = SW_SAME_KEY}, tie_nans = {.kind = SW_TIE_NANS};
+
+static bool has_complex(const sw_type *type) {
+    if (type->item) return has_complex(type->item);
+    bool has = type->category == SW_COMPLEX;
+    for (int64_t i = 0; type->fields && i < type->count && !has; i++)
+        has = has_complex(type->fields[i].type);
+    return has;
+}
+
+/* Complex NaNs have an order among them. It would change that of their group's values, and in a
+ * record it would part keys that are equal. */
+static sw_order order_of_groups(const sw_type *key) {
+    return (sw_order){.key = has_complex(key) ? &tie_nans : NULL};
 }
 
 static sw_status sorted_temporary(sw_composite *composite, const char *name, const sw_iter *input,
@@ -42,11 +46,13 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
     const sw_type *index = sw_index_type(sorted.count);
     sw_iter positions = sw_counting(index, 0, 1, sorted.count), none = {0}, nowhere = sw_discard();
     sw_iter order = sw_temporary(composite, index, needs_order ? sorted.count : 0);
+    /* Of plain complex NaNs, NumPy keeps the first in their own order. */
+    const sw_order by_groups = order_of_groups(sorted.type);
     SW_TRY(sw_sort_step(composite, &asked->x, needs_order ? &positions : NULL, &sorted,
-                        needs_order ? &order : NULL, NULL));
+                        needs_order ? &order : NULL,
+                        sw_is_record(sorted.type) ? &by_groups : NULL));
 
-    sw_op op;
-    const sw_op *same = same_key(sorted.type, &op);
+    const sw_op *same = &same_key;
     sw_queue queue = composite->queue;
     if (extras->indices.kind) SW_TRY(sw_check_holds("indices", &extras->indices, sorted.count - 1));
     if (extras->counts.kind)
@@ -79,16 +85,13 @@ typedef struct {
 static sw_status fold_groups(sw_composite *composite, const void *arguments) {
     const group_request *asked = arguments;
     sw_iter keys, values;
-    sw_op same, tie_nans = sw_c_op("Key tie_nans(Key z) {\n"
-                                   "    return SW_HAS_NAN(z) ? sw_make(Key, NAN, NAN) : z;\n}");
     SW_TRY(sorted_temporary(composite, "keys", &asked->keys, &keys));
     SW_TRY(sorted_temporary(composite, "values", &asked->values, &values));
-    /* Complex NaNs have an order among them, which would change that of their group's values. */
-    const sw_order order = {.key = keys.type->category == SW_COMPLEX ? &tie_nans : NULL};
+    const sw_order order = order_of_groups(keys.type);
     SW_TRY(sw_sort_step(composite, &asked->keys, &asked->values, &keys, &values, &order));
     SW_STEP(composite,
             sw_reduce_by_key(composite->queue, keys, values, asked->keys_out, asked->values_out,
-                             asked->count, asked->op, same_key(keys.type, &same), asked->fold));
+                             asked->count, asked->op, &same_key, asked->fold));
     return SW_OK;
 }
 

@@ -34,7 +34,8 @@ static bool emit_words(const sw_sort_call *call, sw_emitter *e) {
     sw_expression key = sw_decoded_key(e, job);
     const char *value = order->key ? sw_applied(e, order->key, &key) : key.text;
     const char *word =
-        SW_TEXT(e, "%s(%s)", sw_words_function(e, order->key_type, order->descending), value);
+        SW_TEXT(e, "%s(%s)",
+                sw_words_function(e, order->key_type, order->descending, order->directions), value);
     const char *bits = sw_bits_from_word(e, key.type, order->descending);
     if (bits && key.type->has_halves && !order->key)
         word = sw_word_of_half(e, "key.part[0]", key.type, order->descending);

@@ -57,6 +57,7 @@ static sw_status extract_words(sw_composite *composite, const request *asked, sw
     const sw_type *words = sw_words_type(asked->key_type);
     if (!words) return sw_last_status();
     sw_op to_words = sw_builtin(job->order.descending ? SW_DESCENDING_WORDS : SW_ASCENDING_WORDS);
+    to_words.source = job->order.directions;
     sw_iter key = job->order.key ? sw_map(job->order.key, keys->in, 1) : *keys->in;
     sw_iter parts[2] = {sw_temporary(composite, sw_part(words, 0), job->count)};
     if (words->fields) parts[1] = sw_temporary(composite, sw_part(words, 1), job->count);
@@ -188,6 +189,7 @@ static sw_status survey(request *asked) {
     asked->key_type = keys->type;
     if (job->order.key && !(asked->key_type = sw_result_type(*job->order.key, &keys->type, 1)))
         return sw_fail(sw_last_status(), "argument 'key': %s", sw_last_error());
+    SW_TRY(sw_check_directions(job->order.directions, asked->key_type));
     return job->has_bit_range ? survey_bit_range(asked) : SW_OK;
 }
 

@@ -31,10 +31,11 @@ static inline sw_iter sw_in_shape(sw_iter temporary, const sw_shape *shape) {
     return temporary;
 }
 
-/* A take whose indices are right by construction, so that nobody need wait to hear of a fault. */
+/* A take whose indices are right by construction, so that nobody need wait to hear of a fault. As
+ * an output, its indices are a permutation. */
 static inline sw_iter sw_sure_take(const sw_iter *x, const sw_iter *indices) {
     sw_iter take = sw_take(x, indices);
-    take.flags |= SW_IN_RANGE;
+    take.flags |= SW_IN_RANGE | SW_DISTINCT | SW_REARRANGES;
     return take;
 }
 

@@ -42,6 +42,7 @@ static sw_status find_best_of_each(sw_composite *composite, const request *asked
     if (!type->fields) better = sw_builtin(asked->order.descending ? SW_MAXIMUM : SW_MINIMUM);
     *best = sw_temporary(composite, type, count / length);
     sw_segments segments = sw_boundaries(sw_counting(SW_INT64, 0, length, best->count + 1));
+    segments.are_flat = true;
     /* These segments cannot be wrong, and a later step reads the same input. */
     bool checked = composite->checks_indices;
     SW_STEP(composite,

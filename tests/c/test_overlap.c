@@ -79,10 +79,35 @@ static void other_overlaps_are_refused(void) {
     CHECK(device_holds(device, host, BYTES));
 }
 
+static sw_status waited(sw_status status) {
+    return status == SW_OK ? sw_synchronize(queue) : status;
+}
+
+static void a_bad_index_leaves_inputs_and_assigned_arrays_whole(void) {
+    const int64_t host[] = {2, 0, 3}, zeros[3] = {0};
+    sw_iter x = numbers(to_device(host, sizeof host), 3);
+    sw_iter table = numbers(to_device(host, sizeof host), 3), picked = sw_take(&table, &x);
+    sw_iter out = numbers(to_device(zeros, sizeof zeros), 3);
+    sw_scratch scratch = {0};
+    sw_queue own = queue, keeping = queue;
+    own.scratch = &scratch, keeping.keeps_outputs = true;
+    CHECK_OK(sw_copy(own, picked, x));
+    char *memory = scratch.data = device_filled(0xFF, scratch.size + 16);
+    CHECK_ERROR(waited(sw_copy(own, picked, x)), SW_ERROR_BOUNDS, "out of range");
+    CHECK(device_holds(x.data, host, sizeof host));
+    CHECK(device_is_filled(memory + scratch.size, 0xFF, 16));
+
+    CHECK_ERROR(waited(sw_copy(keeping, picked, out)), SW_ERROR_BOUNDS, "out of range");
+    CHECK_ERROR(waited(sw_assign(queue, picked, out, SW_CAST_NO)), SW_ERROR_BOUNDS, "out of range");
+    CHECK_ERROR(waited(sw_scatter(queue, table, x, out, SW_CAST_NO)), SW_ERROR_BOUNDS, "range");
+    CHECK(device_holds(out.data, zeros, sizeof zeros));
+}
+
 void test_overlap(void) {
     RUN(scan_in_place_and_into_the_neighbour);
     RUN(reduce_into_an_item_of_the_input);
     RUN(scan_into_a_sibling_field);
     RUN(copy_between_columns_of_a_matrix);
     RUN(other_overlaps_are_refused);
+    RUN(a_bad_index_leaves_inputs_and_assigned_arrays_whole);
 }

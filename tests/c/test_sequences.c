@@ -169,6 +169,28 @@ static void a_bad_index_scatters_nothing(void) {
     CHECK(holds(ids, (int64_t[]){1, 2, 0}, 3));
 }
 
+static void the_last_item_for_an_index_stays(void) {
+    sw_iter x = input((int64_t[]){6, 7, 8, 9}, 4), out = output(2);
+    sw_iter indices = input((int64_t[]){0, 1, 0, -1}, 4), places = sw_take(&out, &indices);
+    CHECK_OK(sw_copy(queue, x, places));
+    CHECK(holds(out, (int64_t[]){8, 9}, 2));
+    CHECK_OK(sw_copy(queue, x, sw_reverse(&places)));
+    CHECK(holds(out, (int64_t[]){9, 8}, 2));
+}
+
+/* There are 2^40 paths from the top to the array. */
+static void a_part_that_occurs_twice_is_computed_once(void) {
+    enum { LEVELS = 40 };
+    sw_op add = sw_builtin(SW_ADD);
+    sw_iter x = input((int64_t[]){1, 2, 3}, 3), out = output(2), pairs[LEVELS][2];
+    for (int level = 0; level < LEVELS; level++) {
+        pairs[level][0] = pairs[level][1] = x;
+        x = sw_map(&add, pairs[level], 2);
+    }
+    CHECK_OK(sw_copy(queue, sw_iter_advance(x, 1), out));
+    CHECK(holds(out, (int64_t[]){2LL << LEVELS, 3LL << LEVELS}, 2));
+}
+
 /* Not worth more GPU kernels: these only pass other arguments to the kinds above. */
 static void counts_masks_and_lengths(void) {
     sw_iter x = input((int64_t[]){4, 4, -1, 0, 0, 0}, 6), count = output(1);
@@ -233,6 +255,8 @@ void test_sequences(void) {
     RUN(reduce_by_key_starts_each_run_from_init);
     RUN(scan_by_key_runs_in_place);
     RUN(a_bad_index_scatters_nothing);
+    RUN(the_last_item_for_an_index_stays);
+    if (!on_gpu()) RUN(a_part_that_occurs_twice_is_computed_once);
     if (!on_gpu()) RUN(counts_masks_and_lengths);
     RUN(bad_sequences_are_refused);
     RUN(bad_arguments_are_refused);

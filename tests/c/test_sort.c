@@ -55,7 +55,9 @@ static void check_scratch(const sw_type *type, sw_order order, parts sorted, siz
             sorted == RANGES
                 ? sw_ranges(sw_counting(SW_INT64, 0, 1, 1), sw_counting(SW_INT64, count, 1, 1))
                 : sw_boundaries(sw_counting(SW_INT64, 0, count, 2));
-        CHECK_OK(sorted >= SEGMENTS ? sw_segmented_sort(own, x, none, one, x, none, &order)
+        sw_iter out = x; /* In place, offsets that may be bad would take another copy. */
+        out.data = (void *)(1ULL << 51);
+        CHECK_OK(sorted >= SEGMENTS ? sw_segmented_sort(own, x, none, one, out, none, &order)
                                     : sw_sort_axis(own, x, sorted == ROWS, x, &order));
         const size_t copy = (size_t)(count * size);
         CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + slack);
@@ -130,7 +132,23 @@ static void values_follow_their_keys_within_segments(void) {
     CHECK(device_holds(out, order_by(rank), BYTES));
 }
 
+static void each_field_of_a_key_has_a_direction(void) {
+    const int64_t firsts[] = {1, 2, 1, 2}, seconds[] = {5, 6, 6, 5};
+    int64_t order[4];
+    const sw_iter columns[] = {sw_array(firsts, SW_INT64, 4), sw_array(seconds, SW_INT64, 4)};
+    sw_iter keys = sw_zip(columns, 2, NULL), out = sw_array(order, SW_INT64, 4);
+    CHECK_OK(sw_argsort(queue, keys, out, &(sw_order){.directions = "-+"}));
+    CHECK(device_holds(order, (int64_t[]){3, 1, 0, 2}, sizeof order));
+    CHECK_OK(sw_argsort(queue, keys, out, &(sw_order){.descending = true, .directions = "-+"}));
+    CHECK(device_holds(order, (int64_t[]){2, 0, 1, 3}, sizeof order));
+    CHECK_ERROR(sw_argsort(queue, keys, out, &(sw_order){.directions = "-"}), SW_ERROR_VALUE,
+                "one for each field");
+    CHECK_ERROR(sw_argsort(queue, keys, out, &(sw_order){.directions = "-0"}), SW_ERROR_VALUE,
+                "'directions'");
+}
+
 void test_sort(void) {
+    if (!on_gpu()) RUN(each_field_of_a_key_has_a_direction);
     RUN(scratch_that_fails_leaves_the_input_whole);
     RUN(scratch_is_one_copy_and_a_tenth);
     RUN(a_partial_overlap_is_refused);
