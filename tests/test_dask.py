@@ -1,5 +1,7 @@
 """swath.dask gives what swath gives for the whole array, however that is cut into chunks."""
 
+import importlib
+
 import dask
 import dask.array as da
 import numpy as np
@@ -9,6 +11,7 @@ from dask.callbacks import Callback
 import swath as sw
 import swath.dask as swd
 from outputs import host, skip_emulator
+from processes import run_python
 from samples import assert_same, rng
 
 COUNT = 300
@@ -277,3 +280,64 @@ def test_cupy_chunks_give_cupy_results(real_gpu):
     results = swd.reduce(chunks, sw.add), swd.sort(chunks), swd.transform(sw.add, chunks, 1)
     for result, expected in zip(dask.compute(*results), (x.sum(), np.sort(x), x + 1), strict=True):
         assert_same(result.get(), np.asarray(expected))
+
+
+SETTINGS = """
+SCALE, TABLE = 2, [10, 20]
+class Limits:
+    low = 1
+def scaled(n, offset):
+    return SCALE * n + offset
+def is_high(n):
+    return n > Limits.low
+def looked_up(n):
+    return TABLE[n % 2]
+def add_modulo(a, b):
+    return (a + b) % TABLE[0]
+"""
+
+
+def test_a_modules_operator_reads_its_globals_at_the_call(tmp_path, monkeypatch):
+    (tmp_path / "dask_settings.py").write_text(SETTINGS)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("dask_settings")
+    x = da.from_array(np.array([5, 2, 1, 4]), chunks=3)
+    results = [
+        swd.transform(module.scaled, x, 100),
+        swd.select(x, module.is_high),
+        swd.sort(x, key=module.looked_up),
+        swd.top_k(x, 1, key=module.looked_up)[0],
+        swd.scan(x, module.add_modulo),
+    ]
+    module.SCALE, module.TABLE[0], module.Limits.low = 3, 99, 4
+    found = [result.compute().tolist() for result in results]
+    assert found == [[110, 104, 102, 108], [5, 2, 4], [2, 4, 5, 1], [5], [5, 7, 8, 2]]
+
+
+def test_directions_and_nans_in_keys_across_chunks():
+    rows = np.array([(i % 3, np.nan if i % 2 else i % 4) for i in range(COUNT)], "i2,f4")
+    ordered = swd.sort(chunked(rows), descending=[True, False]).compute()
+    assert ordered.tobytes() == rows[np.lexsort((rows["f1"], -rows["f0"]))].tobytes()
+    _, counts = swd.group_by(chunked(rows), chunked(np.ones(COUNT, int)), sw.add)
+    assert counts.compute().tolist() == [25, 25, 50] * 3
+
+
+def test_a_bad_index_on_a_gpu_fails_its_task(gpu):
+    table = np.arange(3)
+    x = chunked(np.array([0, 7]), (2,), gpu.device)
+    with pytest.raises(sw.BoundsError):
+        swd.scan(x, lambda a, b: table[b]).compute()
+
+
+def test_query_planning_is_refused():
+    script = """
+        import dask
+        dask.config.set({"array.query-planning": True})
+        import dask.array as da, swath.dask as swd
+        for call in (lambda x: swd.reduce(x, sw.add), lambda x: swd.transform(abs, x)):
+            try:
+                call(da.ones(4, chunks=2))
+            except NotImplementedError as error:
+                print("query planning" in str(error))
+    """
+    assert run_python(script) == ["True", "True"]

@@ -88,7 +88,13 @@ static PyObject *updates(PyObject *self, void *unused) {
     return PyBool_FromLong(PyTuple_Size(((Operator *)self)->updated));
 }
 
-static PyGetSetDef properties[] = {{"updates", updates, NULL, NULL, NULL}, {0}};
+static PyObject *arguments(PyObject *self, void *unused) {
+    (void)unused;
+    return Py_NewRef(((Operator *)self)->texts);
+}
+
+static PyGetSetDef properties[] = {
+    {"updates", updates, NULL, NULL, NULL}, {"arguments", arguments, NULL, NULL, NULL}, {0}};
 static PyMethodDef methods[] = {{"from_ltoir", from_ltoir, METH_VARARGS | METH_CLASS, NULL}, {0}};
 static PyType_Slot slots[] = {{Py_tp_new, create},
                               {Py_tp_methods, methods},

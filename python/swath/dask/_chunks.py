@@ -8,13 +8,20 @@ from dask.array.dispatch import concatenate_lookup
 from dask.sizeof import sizeof
 
 from .._array import Array, asarray, concatenate
+from .._core import begin
 from .._dtypes import DType, for_numpy
 
 
 def stored(x: Any) -> Any:
     """Dask sends and spills a NumPy array without copying it."""
     array = asarray(x)
-    return np.asarray(array) if array.device == "cpu" else array
+    if array.device == "cpu":
+        return np.asarray(array)
+    # A fault in the call that filled it must fail this task, and not the thread's next one.
+    call = begin(None, None)
+    call.input(array, "x")
+    call.result(None)
+    return array
 
 
 def as_declared(chunk: Any, dtype: DType) -> Any:

@@ -6,17 +6,21 @@ from .. import _algorithms as local
 from .._array import asarray, empty
 from .._core import begin
 from .._dtypes import DType, as_dtype
+from .._flags import as_flag
 from .._folds import prepare_fold
-from .._operators import Bound
 from .._plans import Plan
 from ._chunks import joined, stored
-from ._graph import Graph, tree
+from ._graph import Graph, pinned, tree
 from ._inputs import flat_inputs, stand_in
 
 
-def plan_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Plan, Bound]:
-    """Between chunks, values have the plan's `running` type, so that they are rounded once."""
-    return prepare_fold(begin(None, None), as_dtype(x.dtype), op, stand_in(init), dtype)[:2]
+def plan_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Plan, Any]:
+    """The plan and the pinned operator.
+
+    Between chunks, values have the plan's `running` type, so that they are rounded once.
+    """
+    plan, bound, _ = prepare_fold(begin(None, None), as_dtype(x.dtype), op, stand_in(init), dtype)
+    return plan, pinned(op, bound)
 
 
 def _new(beside: Any, shape: Any, dtype: DType) -> Any:
@@ -38,9 +42,9 @@ def _finish(totals: Any, *, op: Any, init: Any, running: DType, result: DType) -
 def reduce(x: Any, op: Any, init: Any = None, *, dtype: Any = None) -> Any:
     """The fold of `init` and the items of `x`, in order, as a Dask array of no dimensions."""
     (x,) = flat_inputs(x=x)
-    plan, bound = plan_fold(x, op, init, dtype)
+    plan, op = plan_fold(x, op, init, dtype)
     graph = Graph("reduce", x)
-    fold = graph.step(total, bound, op=op, running=plan.running)
+    fold = graph.step(total, op=op, running=plan.running)
     finish = graph.step(_finish, op=op, init=init, running=plan.running, result=plan.result)
     return graph.scalar(finish(tree(fold, list(map(fold, graph.chunks[0])))), plan.result)
 
@@ -69,9 +73,10 @@ def scan(
 ) -> Any:
     """The fold of `init` and the items up to each item of `x`, in the same chunks."""
     (x,) = flat_inputs(x=x)
-    plan, bound = plan_fold(x, op, init, dtype)
+    plan, op = plan_fold(x, op, init, dtype)
+    exclusive, reverse = as_flag("exclusive", exclusive), as_flag("reverse", reverse)
     graph = Graph("scan", x)
-    fold = graph.step(total, bound, op=op, running=plan.running, reverse=reverse)
+    fold = graph.step(total, op=op, running=plan.running, reverse=reverse)
     carry = graph.step(_carry, op=op, init=init, running=plan.running)
     options = {"exclusive": exclusive, "reverse": reverse, "dtype": plan.running}
     scan_chunk = graph.step(_scan, op=op, init=init, result=plan.result, **options)

@@ -14,7 +14,7 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
 
 from .._dtypes import DType
-from .._operators import Bound
+from .._operators import Bound, builtin_for, c_op
 from ._chunks import as_declared, exported, meta_like
 from ._inputs import is_deferred
 
@@ -39,16 +39,30 @@ class _Pickled:
         return self._function(*arguments, **settings)
 
 
-def frozen(function: Callable[..., Any], *bounds: Bound | None, **settings: Any) -> Any:
-    """A delayed `function` with its `settings`, as they and what they capture are now.
+def pinned(op: Any, bound: Bound | None) -> Any:
+    """The operator as workers get it. `bound` is what the call's plan made of it.
 
-    `bounds` are the operators among them. Each worker gets a copy, so none may update an array.
-    Dask arrays among them are computed with the graph.
+    A Python function goes as its translation, with the values that it reads now. A pickle would
+    name a module's function, whose globals a worker reads later and in its own process.
     """
-    if any((b[0] if isinstance(b, tuple) else b).updates for b in bounds if b is not None):
+    if bound is None:
+        return op
+    compiled, captures = bound if isinstance(bound, tuple) else (bound, ())
+    if compiled.updates:
         raise ValueError(
             "an operator cannot update an array under Dask: workers would change copies"
         )
+    if not callable(op) or builtin_for(op):
+        return op
+    _, source, types, *_ = compiled.arguments
+    return c_op(source, *captures, types=dict(types))
+
+
+def frozen(function: Callable[..., Any], **settings: Any) -> Any:
+    """A delayed `function` with its `settings`, as they and what they capture are now.
+
+    Operators among them must be `pinned`. Dask arrays among them are computed with the graph.
+    """
     deferred = {name: settings.pop(name) for name in list(settings) if is_deferred(settings[name])}
     pickled = _Pickled(cloudpickle.dumps(partial(function, **settings)))
     ready = delayed(pickled, name=f"function-{uuid.uuid4().hex}", traverse=False)
@@ -101,11 +115,9 @@ class Graph:
         all_taken = self._add("taken", _nothing, *parts)
         return [Task(None, _first, part, all_taken) for part in parts]
 
-    def step(
-        self, function: Callable[..., Any], *bounds: Bound | None, **settings: Any
-    ) -> Callable[..., TaskRef]:
+    def step(self, function: Callable[..., Any], **settings: Any) -> Callable[..., TaskRef]:
         """Like `add` for one function, whose `settings` are frozen and go to each worker once."""
-        self._collections.append(ready := frozen(function, *bounds, **settings))
+        self._collections.append(ready := frozen(function, **settings))
         return partial(self._add, function.__name__, apply, TaskRef(ready.key))
 
     def array(

@@ -15,6 +15,15 @@ UNLIKE_CUTS = (
 )
 
 
+def check_no_query_planning() -> None:
+    """With it, Dask's arrays are expressions, which cannot be made from a graph of tasks."""
+    if hasattr(da.Array, "expr"):
+        raise NotImplementedError(
+            "swath.dask does not work with Dask's array query planning. Turn it off before "
+            "dask.array is imported: dask.config.set({'array.query-planning': False})."
+        )
+
+
 def is_array(x: Any) -> bool:
     """As opposed to one value on the host."""
     return isinstance(x, da.Array | list | tuple | range) or len(getattr(x, "shape", ())) > 0
@@ -67,6 +76,7 @@ def check_cuts(cuts: Sequence[tuple[float, ...]]) -> None:
 
 def flat_inputs(**arrays: Any) -> list[Any]:
     """The arrays in one dimension, cut at the same places."""
+    check_no_query_planning()
     for argument, x in arrays.items():
         if not isinstance(x, da.Array):
             raise TypeError(

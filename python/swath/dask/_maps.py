@@ -8,12 +8,21 @@ import numpy as np
 
 from .. import _algorithms, _compaction
 from .._dtypes import DType, as_dtype, plain
+from .._inputs import WEAK_KINDS
 from .._operands import without_numbers
 from .._plans import map_plan, plan_for
 from .._unwrapping import unwrapped
 from ._chunks import as_declared, exported, meta_like, stored
-from ._graph import Graph, apply, frozen
-from ._inputs import UNLIKE_CUTS, as_dask, check_cuts, flat_inputs, is_array, tidy
+from ._graph import Graph, apply, frozen, pinned
+from ._inputs import (
+    UNLIKE_CUTS,
+    as_dask,
+    check_cuts,
+    check_no_query_planning,
+    flat_inputs,
+    is_array,
+    tidy,
+)
 
 
 def _paired_axes(arrays: list[Any]) -> list[tuple[int, list[int]]]:
@@ -48,18 +57,22 @@ def _transform(
 
 def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
     """`op(*items)` for the items of `xs`, which broadcast together. `dtype` is the result's."""
+    check_no_query_planning()
     if not any(isinstance(x, da.Array) for x in xs):
         raise TypeError("transform: expected the operator, then at least one Dask array")
     xs = tuple(tidy(as_dask(x, "xs")) if is_array(x) else unwrapped(x, "xs") for x in xs)
     arrays = [x for x in xs if isinstance(x, da.Array)]
-    values = {place: x for place, x in enumerate(xs) if not isinstance(x, da.Array)}
     typed_op, types = without_numbers(op, xs, lambda x: as_dtype(x.dtype), lambda kind: kind)
     plan, bound = plan_for(map_plan, typed_op, types, dtype is None)
     result = plan.result if dtype is None else as_dtype(dtype)
     axes = range(max(x.ndim for x in arrays))
     meta = meta_like(arrays[0]._meta, result, len(axes))
     inputs = {"declared": [x.dtype for x in arrays], "paired": _paired_axes(arrays)}
-    step = frozen(_transform, bound, op=op, values=values, dtype=result, meta=meta, **inputs)
+    if len(types) < len(xs):  # The operator has captured the Python numbers.
+        xs = tuple(x for x in xs if type(x) not in WEAK_KINDS)
+    values = {place: x for place, x in enumerate(xs) if not isinstance(x, da.Array)}
+    op = pinned(typed_op, bound)
+    step = frozen(_transform, op=op, values=values, dtype=result, meta=meta, **inputs)
     indexed = [each for x in arrays for each in (x, tuple(axes[len(axes) - x.ndim :]))]
     name = f"transform-{uuid.uuid4().hex}"
     return da.blockwise(apply, tuple(axes), step, None, *indexed, name=name, meta=meta)
@@ -77,5 +90,5 @@ def select(x: Any, pred_or_mask: Any) -> Any:
     else:
         graph = Graph("select", *flat_inputs(x=x))
         bound = plan_for(map_plan, pred_or_mask, (as_dtype(x.dtype),), False)[1]
-        keep = graph.step(_select, bound, pred=pred_or_mask)
+        keep = graph.step(_select, pred=pinned(pred_or_mask, bound))
     return graph.array(list(map(keep, *graph.chunks)), plain(x.dtype))

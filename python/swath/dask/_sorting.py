@@ -6,10 +6,10 @@ from typing import Any
 from .. import _grouping, _sorting
 from .._array import asarray
 from .._dtypes import DType, as_dtype, plain
-from .._ordering import ordering
+from .._ordering import Descending, ordering
 from ._chunks import stored
 from ._folds import plan_fold
-from ._graph import Graph
+from ._graph import Graph, pinned
 from ._inputs import flat_inputs
 from ._shuffle import Run, shuffle
 
@@ -35,14 +35,15 @@ def sort(
     key: Any = None,
     order: Any = None,
     less: Any = None,
-    descending: bool = False,
+    descending: Descending = False,
     chunks: int | None = None,
 ) -> Any:
     """The items in a stable order, in so many `chunks` of like sizes; by default as many as `x`."""
     (x,) = flat_inputs(x=x)
     options = {"key": key, "order": order, "less": less, "descending": descending}
     bound, graph = ordering(as_dtype(x.dtype), **options), Graph("sort", x)
-    arrange = graph.step(_sort, bound.key, bound.less, **options)
+    options.update(key=pinned(key, bound.key), less=pinned(less, bound.less))
+    arrange = graph.step(_sort, **options)
     runs = [arrange(graph.add(_columns, chunk)) for chunk in graph.chunks[0]]
     ranges = shuffle(graph, runs, _part_count(chunks, x), splits_ties=True, **options)
     return graph.array([graph.add(operator.getitem, arrange(r), 0) for r in ranges], plain(x.dtype))
@@ -61,9 +62,9 @@ def group_by(
     Both come in so many `chunks`; by default as many as the input has.
     """
     keys, values = flat_inputs(keys=keys, values=values)
-    plan, bound = plan_fold(values, op, None, dtype)
+    plan, op = plan_fold(values, op, None, dtype)
     graph = Graph("group_by", keys, values)
-    start = graph.step(_group, bound, op=op, running=plan.running, result=plan.running)
+    start = graph.step(_group, op=op, running=plan.running, result=plan.running)
     finish = graph.step(_group, op=op, running=plan.running, result=plan.result)
     runs = [start(graph.add(_columns, *pair)) for pair in zip(*graph.chunks, strict=True)]
     groups = list(map(finish, shuffle(graph, runs, _part_count(chunks, keys), splits_ties=False)))

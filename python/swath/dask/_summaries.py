@@ -13,11 +13,12 @@ from .._array import asarray
 from .._compacting import COUNT
 from .._core import begin
 from .._dtypes import as_dtype, plain
+from .._flags import as_flag
 from .._operators import add, maximum, minimum
 from .._ordering import bound_key
 from ._chunks import joined, stored
 from ._folds import total
-from ._graph import Graph, tree
+from ._graph import Graph, pinned, tree
 from ._inputs import flat_inputs, is_deferred, stand_in
 
 
@@ -96,8 +97,9 @@ def top_k(x: Any, k: int, *, key: Any = None, largest: bool = True) -> tuple[Any
     """The `k` best items and their flat indices, best first, each in one chunk."""
     (x,) = flat_inputs(x=x)
     _check_k(k := operator.index(k), x.size)
+    key, largest = pinned(key, bound_key(as_dtype(x.dtype), key)[0]), as_flag("largest", largest)
     graph, options = Graph("top_k", x), {"k": k, "key": key, "largest": largest}
-    of_chunk = graph.step(_best_of_chunk, bound_key(as_dtype(x.dtype), key)[0], **options)
+    of_chunk = graph.step(_best_of_chunk, **options)
     best = tree(graph.step(_best_of_best, **options), list(map(of_chunk, graph.chunks[0])))
     items, indices = (graph.add(_column, best, name, k) for name in ("items", "indices"))
     return graph.array([items], plain(x.dtype), [k]), graph.array([indices], COUNT, [k])
