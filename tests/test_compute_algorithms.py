@@ -126,7 +126,7 @@ def test_segments_between_boundaries(arrays, run):
 
 def test_too_many_segments():
     offsets = {"start_offsets_in": X, "end_offsets_in": X, "num_segments": 2**31}
-    message = r"Segmented sort does not currently support more than 2\^31-1 segments\."
+    message = r"'num_segments': expected fewer than 2\*\*31"
     with pytest.raises(RuntimeError, match=message):
         sc.segmented_reduce(d_in=X, d_out=X, op=PLUS, h_init=int32(0), **offsets)
     with pytest.raises(RuntimeError, match=message):

@@ -142,6 +142,29 @@ def test_capabilities(gpu):
         RuntimeError, match=f"built for sm_{other}, but this GPU is sm_{major}{minor}"
     ):
         run_sum(make_sum(other), gpu.put)
+    with pytest.raises(RuntimeError, match=f"built for sm_{other}, but the GPUs here are sm_"):
+        sc.deserialize(make_sum(other).serialize())
+
+
+def test_a_placeholders_interface_has_all_but_an_address():
+    interface = sc.ProxyArray("i4,f8").__cuda_array_interface__
+    assert (interface["typestr"], interface["descr"]) == ("|V12", [("f0", "<i4"), ("f1", "<f8")])
+    assert interface["shape"] == (1,) and interface.get("stream") is None
+    with pytest.raises(RuntimeError, match="build-time placeholder"):
+        interface["data"]
+
+
+def test_a_blob_undoes_a_call_in_place(gpu):
+    table, x = gpu.put(np.int32([1, 2])), gpu.put(np.int32([0, 5]))
+
+    def look_up(i):
+        return table[i]
+
+    algorithm = sc.make_unary_transform(d_in=ITEMS, d_out=ITEMS, op=look_up)
+    algorithm(d_in=x, d_out=x, op=look_up, num_items=2)
+    with pytest.raises(sw.BoundsError):
+        sw.synchronize()
+    assert x.tolist() == [0, 5]
 
 
 @pytest.mark.parametrize(

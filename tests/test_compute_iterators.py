@@ -142,6 +142,23 @@ def test_types_and_directions():
         assert list(found) == expected
 
 
+def test_quoted_annotations_under_the_future_import():
+    source = """from __future__ import annotations
+@sc.gpu_struct
+class Halves:
+    low: "np.int8"
+    high: "float32"
+def split(x) -> "Halves":
+    return x / 2, x / 2
+def narrowed(x) -> "np.int8":
+    return x + 256
+"""
+    names = {"sc": sc, "np": np}
+    exec(source, names)
+    assert items(sc.TransformIterator(sc.CountingIterator(3), names["split"]), 1) == [(1, 1.5)]
+    assert items(sc.TransformIterator(sc.CountingIterator(3), names["narrowed"]), 1) == [3]
+
+
 def test_annotations_cast_the_values():
     kind = np.dtype(np.uint8)
 
@@ -189,6 +206,12 @@ def test_a_negative_index_is_out_of_range():
         items(picked, 2)
     with pytest.raises(sw.BoundsError):
         copy(X, picked, 2)
+
+
+def test_the_last_item_for_an_index_stays():
+    out = np.zeros(2, np.int32)
+    copy(X, sc.PermutationIterator(out, np.int32([1, 0, 1, 0])), 4)
+    assert out.tolist() == X[[3, 2]].tolist()
 
 
 def test_two_scatters_may_share_an_array():

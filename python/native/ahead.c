@@ -131,9 +131,19 @@ static PyObject *data(PyObject *self, void *unused) {
     return Py_NewRef(((Blob *)self)->bytes);
 }
 
+static PyObject *architectures(PyObject *self, void *unused) {
+    (void)unused;
+    const sw_blob *blob = &((Blob *)self)->blob;
+    int64_t numbers[SW_MAX_ARCHITECTURES];
+    for (int i = 0; i < blob->architecture_count; i++) numbers[i] = blob->architectures[i];
+    return tuple_of(numbers, blob->architecture_count);
+}
+
 static PyMethodDef methods[] = {{"run", run, METH_VARARGS, NULL}, {0}};
-static PyGetSetDef properties[] = {
-    {"label", label, NULL, NULL, NULL}, {"data", data, NULL, NULL, NULL}, {0}};
+static PyGetSetDef properties[] = {{"label", label, NULL, NULL, NULL},
+                                   {"data", data, NULL, NULL, NULL},
+                                   {"architectures", architectures, NULL, NULL, NULL},
+                                   {0}};
 static PyType_Slot slots[] = {{Py_tp_new, create},
                               {Py_tp_dealloc, destroy},
                               {Py_tp_methods, methods},

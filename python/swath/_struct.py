@@ -1,5 +1,6 @@
 """Record classes, whose dtype follows from their annotations."""
 
+import contextlib
 import inspect
 import sys
 from collections.abc import Iterator, Mapping
@@ -140,11 +141,12 @@ def annotations_of(cls: type, callers_names: dict[str, Any]) -> dict[str, Any]:
             found.update(inspect.get_annotations(base))
     module_names = vars(sys.modules[cls.__module__]) if cls.__module__ in sys.modules else {}
     for name, annotation in found.items():
-        if isinstance(annotation, str):
-            try:
+        with contextlib.suppress(NameError, SyntaxError):
+            if isinstance(annotation, str):
+                found[name] = annotation = eval(annotation, dict(module_names), callers_names)
+            # Under that import, one that was in quotes is text twice over.
+            if isinstance(annotation, str) and annotation not in np.sctypeDict:
                 found[name] = eval(annotation, dict(module_names), callers_names)
-            except (NameError, SyntaxError):
-                continue
     return found
 
 

@@ -2,12 +2,26 @@
 
 from typing import Any, NoReturn
 
+import numpy as np
+
 from swath import _ahead
 from swath._core import View
-from swath._dtypes import DType, as_dtype
+from swath._dtypes import DType, as_dtype, for_numpy
 
 # As long as any array that a call could ask for, so that it is refused for being a placeholder.
 _LENGTH = 1 << 40
+
+
+class _Interface(dict[str, Any]):
+    """A CUDA Array Interface that has every entry but the address."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        if key != "data":
+            raise KeyError(key)
+        raise RuntimeError("a ProxyArray is a build-time placeholder, which has no memory")
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key == "data" else super().get(key, default)
 
 
 class ProxyArray:
@@ -18,6 +32,12 @@ class ProxyArray:
 
     def __swath_view__(self) -> View:
         return _ahead.proxy_view((_LENGTH,), self.dtype, 0)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        """That of one item. Asking it for "data" raises RuntimeError."""
+        model = np.empty(1, for_numpy(self.dtype)).__array_interface__
+        return _Interface({key: fact for key, fact in model.items() if key != "data"})
 
     def __repr__(self) -> str:
         return f"ProxyArray({self.dtype})"

@@ -47,25 +47,37 @@ class Rehearsal:
         )
 
 
-def _capture_key(capture: Any) -> Hashable:
-    """What is on the host counts with its value, and an array on a GPU with its type."""
-    if isinstance(capture, np.generic | np.ndarray):
-        return capture.dtype, capture.shape, hash(capture.tobytes())
-    return _structure(_core.view(capture) or capture)
+class _Structure:
+    """Lists each node once, and stands its number in for it, so that shared parts cost nothing."""
 
+    def __init__(self) -> None:
+        self.nodes: list[Hashable] = []
+        self._numbers: dict[int, int] = {}
 
-def _structure(x: Any) -> Hashable:
-    if isinstance(x, View):
-        return x.dtype, x.device, x.is_streaming, min(x.strides, default=0) < 0
-    if isinstance(x, Node):
-        return x.kind, x.dtype, _structure(x.parts), _structure(x.op), x.counter and x.counter[1]
-    if isinstance(x, tuple) and len(x) == 2 and isinstance(x[0], Operator):
-        return x[0], tuple(map(_capture_key, x[1]))
-    if isinstance(x, tuple):
-        return tuple(map(_structure, x))
-    return None if type(x) is int else x
+    def _of_capture(self, capture: Any) -> Hashable:
+        """What is on the host counts with its value, and an array on a GPU with its type."""
+        if isinstance(capture, np.generic | np.ndarray):
+            return capture.dtype, capture.shape, hash(capture.tobytes())
+        return self.of(_core.view(capture) or capture)
+
+    def of(self, x: Any) -> Hashable:
+        if isinstance(x, View):
+            return x.dtype, x.device, x.is_streaming, min(x.strides, default=0) < 0
+        if isinstance(x, Node):
+            if id(x) not in self._numbers:
+                strides = x.counter and x.counter[1]
+                self.nodes.append((x.kind, x.dtype, self.of(x.parts), self.of(x.op), strides))
+                self._numbers[id(x)] = len(self.nodes)
+            return self._numbers[id(x)]
+        if isinstance(x, tuple) and len(x) == 2 and isinstance(x[0], Operator):
+            return x[0], tuple(map(self._of_capture, x[1]))
+        if isinstance(x, tuple):
+            return tuple(map(self.of, x))
+        return None if type(x) is int else x
 
 
 def structure_of(planned: Planned) -> Hashable:
     """Equal for calls with equal types, nests of iterators, operators and captures."""
-    return planned[0], *map(_structure, planned[1:])
+    structure = _Structure()
+    arguments = structure.of(planned[1:])
+    return planned[0], arguments, *structure.nodes

@@ -13,7 +13,9 @@ FOLLOWING = object()
 
 def checked_segments(count: Any) -> int:
     if checked_count(count, "num_segments") >= 1 << 31:
-        raise RuntimeError("Segmented sort does not currently support more than 2^31-1 segments.")
+        raise RuntimeError(
+            f"argument 'num_segments': expected fewer than 2**31, got {count}. Split the call."
+        )
     return int(count)
 
 

@@ -77,6 +77,7 @@ class Sketch:
         self.has_proxies = False
         self._device = 0
         self._planner = planner
+        self._twins: dict[int, IteratorBase] = {}  # A part that occurs twice is copied once.
         self._arguments = {
             name: self._placeholder(x, name.startswith("d_") or name.endswith("_offsets_in"))
             for name, x in arguments.items()
@@ -90,9 +91,10 @@ class Sketch:
         if isinstance(x, DoubleBuffer):
             return DoubleBuffer(*(self._placeholder(half, True) for half in x.d_buffers))
         if isinstance(x, IteratorBase):
-            twin = copy.copy(x)
-            vars(twin).update({name: self._part(name, part) for name, part in vars(x).items()})
-            return twin
+            if id(x) not in self._twins:
+                self._twins[id(x)] = twin = copy.copy(x)
+                vars(twin).update({name: self._part(name, part) for name, part in vars(x).items()})
+            return self._twins[id(x)]
         if isinstance(x, np.ndarray | np.generic | Struct) and not takes_arrays:
             return x
         view = _core.view(x)

@@ -10,8 +10,10 @@ import numpy as np
 from swath import _core, _lazy
 from swath._core import Call, View
 from swath._dtypes import DType, as_dtype, is_record, plain, zip_dtype
+from swath._flags import as_flag
 from swath._lazy import Lowered, Node
 from swath._sequences import wrapped
+from swath._sharing import once_a_walk
 from swath._struct import Struct
 from swath._unwrapping import unwrapped
 
@@ -187,11 +189,17 @@ class ReverseIterator(_Over):
 
 
 class PermutationIterator(_Over):
-    """`values[indices[i]]`. As an output, its indices must differ from each other."""
+    """`values[indices[i]]`. As an output, it keeps the last item for each index.
 
-    def __init__(self, values: Any, indices: Any) -> None:
+    `distinct` promises that there is only one, which saves the time and scratch for that.
+    """
+
+    _flags = 0
+
+    def __init__(self, values: Any, indices: Any, *, distinct: bool = False) -> None:
         super().__init__(values, "values")
         self._indices = as_iterator(indices, "indices")
+        self._flags = _lazy.DISTINCT if as_flag("distinct", distinct) else 0
 
     def _room(self, at: Span) -> int:
         return at.room(self._indices)
@@ -210,7 +218,7 @@ class PermutationIterator(_Over):
 
     def _write(self, at: Span, given: DType) -> Lowered:
         values = at.whole(self._underlying).write(self._underlying, given)
-        return Node(_lazy.TAKE, None, (at.count,), (self._places(at), shared(values)))
+        return Node(_lazy.TAKE, None, (at.count,), (self._places(at), shared(values)), self._flags)
 
 
 def _annotated_type(function: Any, of_result: bool) -> "DType | None":
@@ -221,9 +229,11 @@ def _annotated_type(function: Any, of_result: bool) -> "DType | None":
     name = "return" if of_result else next(iter(function.__code__.co_varnames), "")
     annotation = function.__annotations__.get(name)
     try:
-        if isinstance(annotation, str) and annotation not in np.sctypeDict:
-            cells = inspect.getclosurevars(function).nonlocals
-            annotation = eval(annotation, function.__globals__, cells)
+        # Under `from __future__ import annotations`, one that was in quotes is text twice over.
+        for _ in range(2):
+            if isinstance(annotation, str) and annotation not in np.sctypeDict:
+                cells = inspect.getclosurevars(function).nonlocals
+                annotation = eval(annotation, function.__globals__, cells)
     except (NameError, SyntaxError) as error:
         raise TypeError(
             f"cannot tell what the annotation {annotation!r} means ({error}). "
@@ -303,6 +313,7 @@ class ZipIterator(IteratorBase):
         self.is_input_iterator = all(part.is_input_iterator for part in self._parts)
         self.is_output_iterator = all(part.is_output_iterator for part in self._parts)
 
+    @once_a_walk
     def _dtype(self) -> DType:
         return zip_dtype(self._names, tuple([part._dtype() for part in self._parts]))
 
@@ -310,9 +321,11 @@ class ZipIterator(IteratorBase):
         known = tuple([kind for part in self._parts if (kind := part._stored()) is not None])
         return zip_dtype(self._names, known) if len(known) == len(self._parts) else None
 
+    @once_a_walk
     def _room(self, at: Span) -> int:
         return min(at.room(part) for part in self._parts)
 
+    @once_a_walk
     def _read(self, at: Span) -> Lowered:
         parts = tuple([at.read(part) for part in self._parts])
         dtype = zip_dtype(self._names, tuple([part.dtype for part in parts]))
