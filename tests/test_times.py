@@ -124,6 +124,23 @@ def test_times_that_the_host_can_check_need_no_check_in_the_kernel():
     assert translation.captures(op) is None
 
 
+def test_times_made_in_the_operator(pd):
+    def op(t):
+        later = t + datetime.timedelta(days=days, hours=0.5) + pd.Timedelta(1, "ns")
+        return t < datetime.datetime(9999, 12, 31), t < pd.Timestamp("2020-02-01"), later - t
+
+    for days in (0, 1):
+        gap = (86400 * days + 1800) * 10**9 + 1
+        assert sw.transform(op, YEAR_2020).tolist() == [(True, True, gap), (True, False, gap)]
+    with pytest.raises(sw.CompileError, match="present time"):
+        sw.transform(lambda t: t < pd.Timestamp("now"), YEAR_2020)
+
+
+def test_a_list_of_both_kinds_is_refused():
+    with pytest.raises(TypeError, match="both datetimes and timedeltas"):
+        sw.sort([FAR, datetime.timedelta(1)])
+
+
 def test_pandas_times_as_captures(pd):
     def op(t):
         return t == at, t + gap, t if t > at else pd.NaT, t - at == pd.NaT, (t - at) + pd.NaT
@@ -150,6 +167,7 @@ def test_pandas_times_as_arguments(pd):
     assert sw.transform(sw.add, spans, gap).tolist() == [8, 9]
     assert np.isnat(sw.transform(sw.add, spans, pd.NaT)).all()
     assert sw.searchsorted(YEAR_2020, [at, pd.NaT, at - gap]).tolist() == [2, 2, 1]
+    assert sw.searchsorted(YEAR_2020, [pd.NaT, FAR, EARLY]).tolist() == [2, 2, 0]
     assert sw.searchsorted(spans, [pd.NaT, gap]).tolist() == [2, 2]
     assert sw.sort([pd.NaT, gap]).tolist() == [7, None]
     assert np.asarray(sw.asarray(spans) != pd.NaT).all()

@@ -143,6 +143,14 @@ def test_on_each_back_end(backend):
         (lambda a, b: math.exp(a) > b, np.float16(12), np.int32(10**6), False),
         (lambda a, b: round(a, -1) + round(b, -2), np.uint8(255), np.int64(2**60), 2**60 + 284),
         (lambda a, b: round(float(a), 2), np.float64(2.675), np.int8(0), 2.67),
+        (lambda a, b: a << 32 | b, np.uint32(2**31), np.uint32(5), 2**63 + 5),
+        (
+            lambda a, b: a * a % b,
+            np.uint32(4 * 10**9),
+            np.uint32(2**32 - 5),
+            16 * 10**18 % (2**32 - 5),
+        ),
+        (lambda a, b: a * a - b * b, np.uint32(1), np.uint32(2), -3),
         (lambda a, b: (-1) ** a + b, np.int64(-3), np.int8(0), -1),
     ],
 )

@@ -14,7 +14,7 @@ from ._inputs import any_view
 from ._lazy import Lowered
 from ._ordering import Descending, bound_key, bound_relation, directions
 from ._struct import Struct
-from ._times import fits, with_numpys_times
+from ._times import COARSEST, fits, with_numpys_times
 
 _SCALARS = (int, float, complex, str, bytes, datetime.date, datetime.timedelta, np.generic)
 _NO_ARRAYS = (list, tuple, range, Struct, *_SCALARS)
@@ -43,7 +43,9 @@ def _from_python(needles: Any, like: DType) -> Any:
         limits = np.iinfo(like.newbyteorder("="))
         if all(limits.min <= n <= limits.max for n in listed):
             return np.array(needles, like)
-    array = np.asarray(any_view(with_numpys_times(needles, like), "needles").owner)
+    array = np.asarray(
+        any_view(with_numpys_times(needles, COARSEST.get(like.kind, like)), "needles").owner
+    )
     if like.kind in "Mm" and array.dtype.kind == like.kind and np.can_cast(array.dtype, like):
         return array.astype(like) if fits(array, like) else array
     return array.astype(like.kind) if {like.kind, array.dtype.kind} == {"S", "U"} else array

@@ -10,6 +10,8 @@ from . import _core
 from ._dtypes import DType
 
 PYTHONS_TIMES = (datetime.date, datetime.timedelta)
+# By kind. A NaT of such a type leaves the unit of a list to the other items.
+COARSEST: dict[str, DType] = {"M": np.dtype("M8[Y]"), "m": np.dtype("m8[W]")}
 _NUMPYS_TIMES = (np.datetime64, np.timedelta64)
 _MOST_TICKS = 2**63 - 1
 _MICROSECOND = datetime.timedelta(microseconds=1)
@@ -106,9 +108,12 @@ def fits(times: Any, dtype: DType) -> bool:
 
 
 def times_array(values: Any) -> "np.ndarray[Any, Any]":
-    """An array of a list of times, in the finest of their units. A NaT has the coarsest."""
-    times = with_numpys_times(values, np.dtype("m8[W]" if _has_span(values) else "M8[Y]"))
+    """An array of a list of times, in the finest of their units."""
+    kind = "m" if _has_span(values) else "M"
+    times = with_numpys_times(values, COARSEST[kind])
     array = np.asarray(times)
+    if array.dtype.kind in "Mm" and array.dtype.kind != kind:
+        raise ValueError("it has both datetimes and timedeltas")
     check_times_fit(times, array.dtype)
     return array
 

@@ -11,10 +11,19 @@ from typing import Any
 from .datatypes import BOOL, INT64, INT128, UINT64, Scalar
 from .faults import mistyped
 from .helpers import helper
-from .integers import BITWISE, DIVISIONS, SHIFTS, exact_span, natural_result, wide_type
+from .integers import (
+    BITWISE,
+    DIVISIONS,
+    SHIFTS,
+    exact_span,
+    grows_to_uint64,
+    natural_result,
+    wide_type,
+)
 from .program import Program
 from .promotion import (
     Span,
+    are_grown,
     check_value_is_known,
     covering,
     exceeds_int64,
@@ -168,13 +177,15 @@ def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Numb
     check_width(a, b)
     weak = a.weak and b.weak
     nominal, natural = nominal_type(a, b), natural_result(symbol, a, b)
-    of, modular = INT64, False
+    of, modular, grown = INT64, False, are_grown(a, b)
     if exceeds_int64(a, b) and program.as_numba:
         of = UINT64
     elif exceeds_int64(a, b):
         a, b = (_as_unsigned(program, number) for number in (a, b))
         of, modular = wide_type(symbol, a, b, wraps=nominal is UINT64 and not weak)
         nominal = nominal if of is UINT64 or weak else INT64
+    elif grows_to_uint64(symbol, a, b) and not program.as_numba:
+        of = UINT64
     if symbol == "**" and b.low < 0 and not program.as_numba:
         _check_exponent(program, a, b)
     # Division and shifts need their operands' values. The others need only the result's bits.
@@ -195,8 +206,10 @@ def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Numb
         nominal = covering(nominal, result.low, result.high)
     modular = modular and (of is INT128 or result.high > INT64.high)
     natural = None if of is INT128 else natural
-    large = result.is_constant and result.traits.large
-    return with_traits(result, weak, Traits(nominal, natural, large, modular))
+    large = result.is_constant and result.traits.large and not grown
+    return with_traits(
+        result, weak, Traits(nominal, natural, large, modular, grown and of is UINT64)
+    )
 
 
 def _held_in(program: Program, number: Number, of: Scalar) -> Number:
@@ -208,9 +221,10 @@ def _as_unsigned(program: Program, number: Number) -> Number:
     if number.low >= 0 or not is_natural(program, number):
         return number
     unsigned = cast(program, number, UINT64)
+    traits = number.traits._replace(grown=number.type is not INT128)
     if number.sources:
         unsigned.high = number.high
-    return with_traits(unsigned, number.weak, number.traits)
+    return with_traits(unsigned, number.weak, traits)
 
 
 def _check_exponent(program: Program, base: Number, exponent: Number) -> None:

@@ -7,7 +7,7 @@ from types import CodeType, FunctionType, MethodType
 
 from swath._struct import Struct
 
-from . import atomics, intrinsics, numba, outside
+from . import atomics, intrinsics, numba, outside, times
 from .bytecode import local_names
 from .datatypes import RecordType
 from .faults import mistyped, unsupported
@@ -37,6 +37,10 @@ def call(program: Program, callee: Value, arguments: Sequence[Value], keywords: 
         return intrinsics.invoke(program, target.__name__, intrinsic, arguments, keywords)
     if isinstance(target, FunctionType):
         return call_function(program, callee, outside.code_of(program, callee), arguments, keywords)
+    if times.is_time_class(target):
+        return times.construct_on_host(
+            outside.same_object(program, callee), program, *arguments, **keywords
+        )
     record = outside.struct_type(program, callee)
     if record:
         inherited = f"{{}}.__init__ is {program.reader.hold(Struct.__init__)}"

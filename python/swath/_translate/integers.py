@@ -6,8 +6,16 @@ narrows its range again. All others wrap in 64.
 
 import operator
 
-from .datatypes import INT64, INT128, UINT64, Scalar
-from .promotion import Span, check_value_is_known, exceeds_int64, is_bits_only, natural_if, span
+from .datatypes import INT64, INT128, UINT32, UINT64, Scalar
+from .promotion import (
+    Span,
+    are_grown,
+    check_value_is_known,
+    exceeds_int64,
+    is_bits_only,
+    natural_if,
+    span,
+)
 from .values import Conditions, Number
 
 DIVISIONS = {"//": "floor_divide", "%": "modulo"}
@@ -70,6 +78,14 @@ def natural_result(symbol: str, a: Number, b: Number) -> Conditions | None:
     return natural_if(*((b,) if symbol == "%" else (a,) if symbol in (*SHIFTS, "**") else (a, b)))
 
 
+def grows_to_uint64(symbol: str, a: Number, b: Number) -> bool:
+    """Whether a product or shift of up to 32 bits by as many needs uint64, as `high << 32` does."""
+    if symbol not in ("*", "<<", "**") or not UINT32.holds(*span(a, b)):
+        return False
+    limits = exact_span(symbol, a, b)
+    return limits is not None and UINT64.holds(*limits) and not INT64.holds(*limits)
+
+
 def wide_type(symbol: str, a: Number, b: Number, wraps: bool) -> tuple[Scalar, bool]:
     """The type of arithmetic on a uint64 or an int128, and whether its result is modular.
 
@@ -91,7 +107,8 @@ def wide_type(symbol: str, a: Number, b: Number, wraps: bool) -> tuple[Scalar, b
         is_hash = is_hash or symbol in ("*", "^") or bool(overflows)
     if is_natural or (is_hash and symbol not in DIVISIONS) or (wraps and span(*sources)[0] >= 0):
         return UINT64, is_hash
-    if not exceeds_int64(*sources) or (limits and INT64.holds(*limits)):
+    wraps_as_int64 = are_grown(*sources) and symbol not in (*DIVISIONS, ">>")
+    if wraps_as_int64 or not exceeds_int64(*sources) or (limits and INT64.holds(*limits)):
         return INT64, False
     # Steps of 64 bits cannot leave 128, even in a loop that has made their range unknown.
     is_step = symbol in ("+", "-") and any(n.high - n.low < 1 << 72 for n in (a, b))

@@ -43,6 +43,11 @@ def exceeds_int64(*numbers: Number) -> bool:
     return any(number.type in (UINT64, INT128) for number in numbers)
 
 
+def are_grown(*numbers: Number) -> bool:
+    """Whether those that exceed int64 all come from narrower integers."""
+    return all(number.traits.grown for number in numbers if exceeds_int64(number))
+
+
 def is_bits_only(number: Number) -> bool:
     """Whether it has neither a known value nor a known sign, but only its low 64 bits."""
     return number.type is INT128 and number.traits.modular
@@ -153,7 +158,9 @@ def joined_traits(of: Scalar, weak: bool, numbers: Sequence[Number]) -> Traits:
         is_bits_only(number) if of is INT128 else number.traits.modular for number in numbers
     )
     large = of is UINT64 and any(number.traits.large for number in numbers)
-    return Traits(nominal, natural_if(*numbers), large, modular)
+    return Traits(
+        nominal, natural_if(*numbers), large, modular, of is UINT64 and are_grown(*numbers)
+    )
 
 
 def fills(field: Scalar, number: Number) -> bool:

@@ -6,14 +6,14 @@ import numpy as np
 
 from swath._core import time_scale
 from swath._dtypes import promoted
-from swath._times import check_times_fit, fits
+from swath._times import PYTHONS_TIMES, check_times_fit, fits, numpy_time
 
 from . import arithmetic, outside, places
 from .arithmetic import COMPARISONS, ZERO
 from .datatypes import ANY_NAT, BOOL, FLOAT64, INT32, INT64, TimeType
-from .faults import Fault, mistyped
+from .faults import Fault, mistyped, unsupported
 from .program import Program
-from .scalars import constant, narrowed, record_cast, spell
+from .scalars import constant, narrowed, record_cast, spell, static_integer
 from .values import NONE, Host, Number, Place, Value
 
 
@@ -214,6 +214,38 @@ def unary(program: Program, symbol: str, span: Value) -> Value:
     return binary(program, symbol, ZERO, span)
 
 
+def _constant_time(program: Program, made: Any) -> Place:
+    time = _made(program, TimeType.of(made.dtype), constant(int(made.view(np.int64))))
+    program.captured_times[time.code] = Host(made)
+    return time
+
+
+def is_time_class(target: Any) -> bool:
+    """Whether it is one of those of `datetime` or pandas."""
+    is_time = isinstance(target, type) and issubclass(target, PYTHONS_TIMES)
+    return is_time and target.__module__.partition(".")[0] in ("datetime", "pandas")
+
+
+def construct_on_host(make: Any, program: Program, *arguments: Value, **keywords: Value) -> Value:
+    """datetime(2020, 1, 1) and its kin, whose arguments are compiled in."""
+
+    def known(value: Value) -> Any:
+        if isinstance(value, Host):
+            return outside.setting(program, value)
+        if isinstance(value, Number) and value.is_constant:
+            return value.known
+        return static_integer(program, value, f"an argument of {make.__name__}()")
+
+    given, named = list(map(known, arguments)), {k: known(v) for k, v in keywords.items()}
+    try:
+        made = make(*given, **named)
+        if getattr(made, "tzinfo", None) or {"now", "today"} & {*given, *named.values()}:
+            raise unsupported("a time zone or the present time", "Capture a time with no zone.")
+        return _constant_time(program, numpy_time(made))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Fault(type(error), str(error)) from None
+
+
 def construct(make: Any, program: Program, value: Value, unit: Value = NONE) -> Value:
     """np.datetime64() and np.timedelta64()."""
     if not isinstance(unit, Host):
@@ -225,9 +257,7 @@ def construct(make: Any, program: Program, value: Value, unit: Value = NONE) -> 
             made = make(outside.setting(program, value), *units)
             if units and isinstance(value.target, str):
                 check_times_fit(value.target, made.dtype)
-            time = _made(program, TimeType.of(made.dtype), constant(int(made.view(np.int64))))
-            program.captured_times[time.code] = Host(made)
-            return time
+            return _constant_time(program, made)
         of = _type(value) if is_time(value) and not units else TimeType.of(make(0, *units).dtype)
     except (TypeError, ValueError) as error:
         raise Fault(type(error), str(error)) from None

@@ -34,6 +34,8 @@ class Traits(NamedTuple):
     large: bool = False
     # Only its value modulo 2^64 is known.
     modular: bool = False
+    # It is a uint64 only because a product or shift of narrower integers may need all 64 bits.
+    grown: bool = False
 
 
 class Number(Value):
