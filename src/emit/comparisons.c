@@ -29,51 +29,42 @@ static const char *leaves_equal(sw_emitter *e, const sw_type *x, const char *a, 
                    reals_equal(e, x, sw_imaginary_of(e, a, x), y, sw_imaginary_of(e, b, y)));
 }
 
-static void compare_leaves(sw_emitter *e, const sw_place *a, const sw_place *b,
-                           const void *unused) {
-    (void)unused;
-    SW_EMIT(
-        e, "    equal &= %s;\n",
-        leaves_equal(e, a->type, sw_in_variable(e, "a", a), b->type, sw_in_variable(e, "b", b)));
-}
-
-const char *sw_comparison_function(sw_emitter *e, const sw_type *a, const sw_type *b) {
-    const char *name, *first = sw_c_type(e, a), *second = sw_c_type(e, b);
-    if (!sw_declare(e, "equal", a, b, 0, &name)) return name;
-    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool equal = true;\n", name,
-            first, second);
-    sw_each_leaf(e, a, b, compare_leaves, NULL);
-    SW_EMIT(e, "    return equal;\n}\n");
-    return name;
-}
-
-const char *sw_equality_function(sw_emitter *e, const sw_type *type) {
-    return sw_comparison_function(e, type->native, type->native);
-}
-
 static const char *is_nan(sw_emitter *e, const sw_type *leaf, const char *value) {
     if (leaf->category == SW_COMPLEX) return SW_TEXT(e, "SW_HAS_NAN(%s)", value);
     if (leaf->category == SW_REAL) return SW_TEXT(e, "(%s != %s)", value, value);
     return sw_is_time(leaf) ? SW_TEXT(e, "(%s == SW_NAT)", value) : "false";
 }
 
-static void match_leaves(sw_emitter *e, const sw_place *place, const sw_place *same,
-                         const void *unused) {
-    (void)unused;
-    const sw_type *type = place->type;
-    const char *a = sw_in_variable(e, "a", place), *b = sw_in_variable(e, "b", same);
-    SW_EMIT(e, "    same &= (%s) | (%s & %s);\n", leaves_equal(e, type, a, type, b),
-            is_nan(e, type, a), is_nan(e, type, b));
+static void compare_leaves(sw_emitter *e, const sw_place *a, const sw_place *b,
+                           const void *nans_are_equal) {
+    const char *x = sw_in_variable(e, "a", a), *y = sw_in_variable(e, "b", b);
+    const char *equal = leaves_equal(e, a->type, x, b->type, y);
+    if (*(const bool *)nans_are_equal)
+        equal = SW_TEXT(e, "(%s) | (%s & %s)", equal, is_nan(e, a->type, x), is_nan(e, b->type, y));
+    SW_EMIT(e, "    equal &= %s;\n", equal);
+}
+
+static const char *comparison(sw_emitter *e, const sw_type *a, const sw_type *b,
+                              bool nans_are_equal) {
+    const char *name, *first = sw_c_type(e, a), *second = sw_c_type(e, b);
+    if (!sw_declare(e, "equal", a, b, nans_are_equal, &name)) return name;
+    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool equal = true;\n", name,
+            first, second);
+    sw_each_leaf(e, a, b, compare_leaves, &nans_are_equal);
+    SW_EMIT(e, "    return equal;\n}\n");
+    return name;
+}
+
+const char *sw_comparison_function(sw_emitter *e, const sw_type *a, const sw_type *b) {
+    return comparison(e, a, b, false);
+}
+
+const char *sw_equality_function(sw_emitter *e, const sw_type *type) {
+    return sw_comparison_function(e, type->native, type->native);
 }
 
 const char *sw_same_key_function(sw_emitter *e, const sw_type *key) {
-    const char *name, *type = sw_c_type(e, key);
-    if (!sw_declare(e, "same_key", key, NULL, 0, &name)) return name;
-    SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n    bool same = true;\n", name,
-            type, type);
-    sw_each_leaf(e, key, key, match_leaves, NULL);
-    SW_EMIT(e, "    return same;\n}\n");
-    return name;
+    return comparison(e, key, key, true);
 }
 
 static void tie_nan(sw_emitter *e, const sw_place *place, const sw_place *same,
