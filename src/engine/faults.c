@@ -113,11 +113,16 @@ sw_status sw_take_cpu_fault(void) {
     return fault ? report(fault, "") : SW_OK;
 }
 
+static uint32_t fault_in(const reporter *of) { return __atomic_load_n(of->word, __ATOMIC_RELAXED); }
+
 /* A kernel may set the word at any time, so one that was read as zero is not written. */
 static uint32_t take_from(reporter *from) {
     sw_lock();
-    uint32_t fault = *from->word;
-    if (fault) *from->word = 0, from->taken = fault;
+    uint32_t fault = fault_in(from);
+    if (fault) {
+        __atomic_store_n(from->word, 0, __ATOMIC_RELAXED);
+        from->taken = fault;
+    }
     if (from == own) fault = atomic_exchange(&from->taken, 0);
     sw_unlock();
     return fault;
@@ -131,7 +136,7 @@ sw_status sw_take_own_fault(void) {
 sw_status sw_take_faults(const sw_queue *queue) {
     uint32_t fault = 0;
     for (reporter *other = reporters; other; other = other->next) {
-        if (other == own || !*other->word ||
+        if (other == own || !fault_in(other) ||
             (queue && (other->device != queue->device || other->stream != queue->stream)))
             continue;
         uint32_t found = take_from(other);
@@ -144,7 +149,7 @@ sw_status sw_take_faults(const sw_queue *queue) {
 sw_status sw_take_earlier_fault(sw_session *session) {
     if (!own || holds) return SW_OK;
     if (own->taken) own->taken = 0;
-    if (!*own->word || (sw_on_gpu(session) && sw_cuda_is_capturing(session))) return SW_OK;
+    if (!fault_in(own) || (sw_on_gpu(session) && sw_cuda_is_capturing(session))) return SW_OK;
     SW_TRY(sw_cuda_drain());
     return sw_take_own_fault();
 }
