@@ -81,12 +81,14 @@ static sw_status report(uint32_t fault, const char *where) {
         [SW_NOT_A_NUMBER] = "a string that was cast was not a number",
         [SW_NOT_A_DATE] = "a string that was cast was not an ISO date that its new type holds",
         [SW_NO_ROOM_FOR_DATE] = "a datetime was cast to a string that was too short for it",
-        [SW_NEGATIVE_EXPONENT] = "an operator raised an integer to a negative power, which needs a "
-                                 "float as its base, as in 10.0 ** n",
-        [SW_INTEGER_OVERFLOW] = "an operator mixed uint64 with signed integers, and its result did "
-                                "not fit int64, so it needs a cast such as np.uint64() or float()",
-        [SW_TIME_OVERFLOW] = "a time did not fit the unit that it was converted to, so it needs a "
-                             "coarser one",
+        [SW_NEGATIVE_EXPONENT] =
+            ("an operator raised an integer to a negative power, which needs a "
+             "float as its base, as in 10.0 ** n"),
+        [SW_INTEGER_OVERFLOW] =
+            ("an operator mixed uint64 with signed integers, and its result did "
+             "not fit int64, so it needs a cast such as np.uint64() or float()"),
+        [SW_TIME_OVERFLOW] = ("a time did not fit the unit that it was converted to, so it needs a "
+                              "coarser one"),
         [SW_BAD_RANGE] = "a histogram's range was backwards or not finite, as with NaN samples",
         [SW_BAD_EDGES] = "a histogram's edges decreased or had a NaN",
         [SW_NARROW_BINS] = "a histogram had too many bins for its range, so two edges were equal",
