@@ -43,6 +43,18 @@ static void copy_log(void *program, FILE *to) {
     free(log);
 }
 
+/* The driver reserves gigabytes of stack for a kernel that calls into it. */
+static bool calls_the_driver(void *program) {
+    static const char NAME[] = "__cuda_syscall";
+    size_t bytes = 0;
+    char *cubin =
+        REAL(nvrtcGetCUBINSize)(program, &bytes) == NVRTC_SUCCESS ? malloc(bytes + 1) : NULL;
+    bool calls = cubin && REAL(nvrtcGetCUBIN)(program, cubin) == NVRTC_SUCCESS &&
+                 memmem(cubin, bytes, NAME, strlen(NAME));
+    free(cubin);
+    return calls;
+}
+
 static bool compiles_for(const Compilation *compilation, const char *target, bool in_full) {
     const char *options[MOST_OPTIONS + 2] = {target};
     int count = 1;
@@ -59,6 +71,9 @@ static bool compiles_for(const Compilation *compilation, const char *target, boo
     if (result != NVRTC_SUCCESS) {
         copy_log(program, compilation->log);
         fprintf(compilation->log, "%s with %s\n", REAL(nvrtcGetErrorString)(result), target);
+    } else if (in_full && calls_the_driver(program)) {
+        fprintf(compilation->log, "The kernel has a __cuda_syscall with %s\n", target);
+        result = NVRTC_ERROR_COMPILATION;
     }
     REAL(nvrtcDestroyProgram)(&program);
     return result == NVRTC_SUCCESS;

@@ -53,9 +53,11 @@ template <int THREADS> class BulkCopier {
             copy_engine::load(arrival, shared, global, bytes);
     }
 
+    // Threads wait for the parity of a round, so one that still waited for the last round when this
+    // one ended would wait for ever. Closing the round after the barrier rules that out.
     SW_DEVICE void finish_loads() {
-        if (threadIdx.x == 0) copy_engine::close_loads(arrival);
         __syncthreads();
+        if (threadIdx.x == 0) copy_engine::close_loads(arrival);
         copy_engine::await_loads(arrival, phase);
         phase ^= 1;
     }

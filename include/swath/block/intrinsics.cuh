@@ -166,9 +166,16 @@ SW_DEVICE void prepare(unsigned arrival) {
     fence();
 }
 
+// Before Blackwell's compilers, a load could name only the cluster's shared memory as its target.
+// On sm_120 that form is a call into the driver, which reserves a large stack for every thread.
+#if __CUDA_ARCH__ >= 1000
+#define SW_BULK_LOAD "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes"
+#else
+#define SW_BULK_LOAD "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+#endif
+
 SW_DEVICE void load(unsigned arrival, void *shared, const void *global, unsigned bytes) {
-    asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+    asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n" SW_BULK_LOAD
                  " [%2], [%3], %1, [%0];" ::"r"(arrival),
                  "r"(bytes), "r"(address_of(shared)), "l"(global)
                  : "memory");
@@ -177,9 +184,8 @@ SW_DEVICE void load(unsigned arrival, void *shared, const void *global, unsigned
 // The same for bytes that the L2 cache should give up first.
 SW_DEVICE void load_once(unsigned arrival, void *shared, const void *global, unsigned bytes) {
     asm volatile("{\n.reg .b64 policy;\ncreatepolicy.fractional.L2::evict_first.b64 policy, 1.0;\n"
-                 "mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
-                 " [%2], [%3], %1, [%0], policy;\n}" ::"r"(arrival),
+                 "mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n" SW_BULK_LOAD
+                 ".L2::cache_hint [%2], [%3], %1, [%0], policy;\n}" ::"r"(arrival),
                  "r"(bytes), "r"(address_of(shared)), "l"(global)
                  : "memory");
 }
