@@ -50,7 +50,7 @@ class Driver:
             self.call("cuCtxPopCurrent_v2", ...)
 
     def shrink_stacks(self):
-        """Those of large records take gigabytes, which the driver would keep from other workers."""
+        """Spilled registers can take a gigabyte, which the driver would keep from other workers."""
         with self.on(0):
             if (self.call("cuCtxGetLimit", ..., STACK_LIMIT) or 0) > USUAL_STACK_BYTES:
                 self.call("cuCtxSetLimit", STACK_LIMIT, USUAL_STACK_BYTES)

@@ -29,7 +29,7 @@ def _nvrtc():
 @functools.cache
 def to_ltoir(source, architecture=75):
     nvrtc, program, size = _nvrtc(), ctypes.c_void_p(), ctypes.c_size_t()
-    options = (ctypes.c_char_p * 2)(b"-dlto", b"-arch=sm_%d" % architecture)
+    options = (ctypes.c_char_p * 3)(b"-dlto", b"-default-device", b"-arch=sm_%d" % architecture)
     assert not nvrtc.nvrtcCreateProgram(
         ctypes.byref(program), source.encode(), b"op", 0, None, None
     )

@@ -79,9 +79,11 @@ INSTANT_NVRTC = """
 int nvrtcVersion(int *major, int *minor) { *major = 13, *minor = 0; return 0; }
 int nvrtcGetCUBINSize(void *program, long *size) { *size = 1; return 0; }
 int nvrtcGetCUBIN(void *program, char *cubin) { *cubin = 0; return 0; }
+int nvrtcGetNumSupportedArchs(int *count) { *count = 1; return 0; }
+int nvrtcGetSupportedArchs(int *architectures) { *architectures = 90; return 0; }
 #define NOTHING(name) int nvrtc##name() { return 0; }
 NOTHING(CreateProgram) NOTHING(CompileProgram) NOTHING(DestroyProgram) NOTHING(GetProgramLogSize)
-NOTHING(GetProgramLog) NOTHING(GetLTOIRSize) NOTHING(GetLTOIR)
+NOTHING(GetProgramLog) NOTHING(GetLTOIRSize) NOTHING(GetLTOIR) NOTHING(GetPTXSize) NOTHING(GetPTX)
 """
 
 

@@ -2,13 +2,6 @@
 #pragma once
 #include "common/casts.h"
 
-/* For what is too long to repeat at each field of a record. */
-#ifdef __cplusplus
-#define SW_ROUTINE static __device__ __noinline__
-#else
-#define SW_ROUTINE static __attribute__((noinline))
-#endif
-
 /* `length` also counts the characters that had no room. The rest of the string is left alone. */
 typedef struct {
     void *chars;

@@ -3,8 +3,10 @@
 #pragma once
 #include "common/faults.h"
 
+/* A routine is a function that is too long to repeat wherever it is called. */
 #ifdef __cplusplus
 #define SW_FUNCTION static __device__ __forceinline__
+#define SW_ROUTINE static __device__ __noinline__
 #define SW_IN(Type) const Type &
 template <class Type> struct sw_aggregate { using type = Type; };
 #define sw_make(Type, ...) (Type(typename sw_aggregate<Type>::type{__VA_ARGS__}))
@@ -13,6 +15,7 @@ template <class Type> struct sw_aggregate { using type = Type; };
 #define sw_set_bytes memset
 #else
 #define SW_FUNCTION static inline __attribute__((always_inline))
+#define SW_ROUTINE static __attribute__((noinline))
 #define SW_IN(Type) Type
 #define sw_make(Type, ...) ((Type){__VA_ARGS__})
 #define sw_zero(Type) ((Type){0})

@@ -9,8 +9,16 @@
 
 #define SW_PLAN (*(const sw_merge_plan *)(w + SW_PLAN_WORD))
 
+/* A block's sort has hundreds of comparisons, which take minutes to compile if each has its own
+ * copies of large records. */
+#if SW_COMPARES_APART
+#define SW_COMPARISON SW_ROUTINE
+#else
+#define SW_COMPARISON SW_FUNCTION
+#endif
+
 /* Whether `a` goes strictly before `b`. */
-SW_FUNCTION bool goes_before(const int64_t *w, SW_IN(item_t) a, SW_IN(item_t) b) {
+SW_COMPARISON bool goes_before(const int64_t *w, SW_IN(item_t) a, SW_IN(item_t) b) {
     return item_less(w, compared_item(w, a.key), compared_item(w, b.key));
 }
 

@@ -1,7 +1,10 @@
 /* swath._core: the warm path of the Python face. python/swath/_core.pyi describes it from the
  * outside. What is rare or done once is left to Python functions, called hooks here. */
 #pragma once
+#include <pyconfig.h>
+#ifndef Py_GIL_DISABLED /* Free-threaded builds lack this stable ABI. */
 #define Py_LIMITED_API 0x030b0000
+#endif
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION

@@ -4,10 +4,10 @@
 
 #include "backends/cuda/toolkit.h"
 
-static const char *locate_library(const char *name) {
+static const char *locate_library(const char *name, int index) {
     static _Thread_local char path[4096];
     PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *found = call_hook("_config", "locate_library", "(s)", name);
+    PyObject *found = call_hook("_config", "locate_library", "(si)", name, index);
     const char *bytes = found && found != Py_None ? PyBytes_AsString(found) : NULL;
     if (bytes) snprintf(path, sizeof path, "%s", bytes);
     if (PyErr_Occurred()) PyErr_WriteUnraisable(NULL);
@@ -81,10 +81,24 @@ static bool fill(PyObject *module) {
            PyModule_AddIntConstant(module, "SOME_GPU", SOME_GPU) == 0;
 }
 
+/* The GIL guards this module's tables. A free-threaded build turns it on to import such a module,
+ * unless it was told not to. */
+static bool require_gil(void) {
+    PyObject *ask = PySys_GetObject("_is_gil_enabled");
+    PyObject *answer = ask ? PyObject_CallNoArgs(ask) : Py_NewRef(Py_True);
+    bool has_gil = answer == Py_True;
+    if (answer && !has_gil)
+        PyErr_SetString(PyExc_ImportError,
+                        "swath needs the GIL, which PYTHON_GIL=0 or -X gil=0 keeps off. Start "
+                        "Python without that setting; swath's calls release the GIL as they work.");
+    Py_XDECREF(answer);
+    return has_gil;
+}
+
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "swath._core", .m_size = -1,
                                      .m_methods = functions};
-    if (PyArray_ImportNumPyAPI() < 0) return NULL;
+    if (!require_gil() || PyArray_ImportNumPyAPI() < 0) return NULL;
     sw_set_toolkit_locator(locate_library);
     PyObject *module = PyModule_Create(&definition);
     if (module && !fill(module)) Py_CLEAR(module);

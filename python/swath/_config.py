@@ -1,7 +1,9 @@
 """Configuration, the kernel cache, and waiting."""
 
 import atexit
+import glob
 import os
+import sys
 from typing import Any, NamedTuple
 
 from . import _core
@@ -55,8 +57,15 @@ def synchronize(stream: Any = None, *, device: Any = None) -> None:
     _core.synchronize(max(ordinal, 0), handle, stream is None)
 
 
-def locate_library(name: str) -> bytes | None:
-    """For the core, when the loader lacks a CUDA library: pip's, conda's or a toolkit's."""
+def locate_library(name: str, index: int = 0) -> bytes | None:
+    """For the core, when the loader has no CUDA library that suits: each of pip's in turn, newest
+    first, and then conda's or a toolkit's. cuda-pathfinder alone would offer only one."""
+    pattern = f"nvidia/*/lib/lib{name}.so.[0-9][0-9]"
+    wheels = [os.path.join(p, found) for p in sys.path for found in glob.glob(pattern, root_dir=p)]
+    if index < len(wheels):
+        return os.fsencode(sorted(wheels, key=os.path.basename, reverse=True)[index])
+    if index > len(wheels):
+        return None
     try:
         from cuda import pathfinder  # type: ignore[import-not-found, import-untyped, unused-ignore]
     except ImportError:

@@ -35,6 +35,8 @@ typedef struct {
     void *kernels[SW_MAX_KERNELS];
     int threads; /* Of a block. Zero on the CPU. */
     int shared_bytes;
+    size_t frame_bytes; /* Of a thread's variables, for which each launch must find room. */
+    sw_scratch frames;  /* That room, on a GPU. */
 } sw_module;
 
 struct sw_backend {
@@ -44,8 +46,9 @@ struct sw_backend {
 
     /* Appends all that decides a binary besides its source: compiler, options and target. */
     sw_status (*identify)(sw_session *session, const sw_source *source, sw_buffer *identity);
-    sw_status (*compile)(sw_session *session, const sw_source *source, sw_buffer *binary);
-    /* `names` ends with NULL. The module's threads and shared_bytes are set already. */
+    sw_status (*compile)(sw_session *session, const sw_source *source, sw_buffer *binary,
+                         size_t *frame_bytes);
+    /* `names` ends with NULL. The module's sizes are set already. */
     sw_status (*load)(sw_session *session, const sw_buffer *binary, const char *const *names,
                       sw_module *module);
     /* Waits until nothing queued can use the module. */

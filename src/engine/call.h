@@ -43,6 +43,9 @@ struct sw_plan {
     char *scratch, *board;
     size_t scratch_bytes, board_bytes;
     uint32_t tags;
+    int64_t most_threads; /* Of a launch. */
+    int most_block_threads;
+    sw_scratch frames;
 };
 
 void *sw_plan_scratch(sw_plan *plan, int64_t bytes);

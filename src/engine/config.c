@@ -29,8 +29,10 @@ static void report_gpus(sw_buffer *report) {
     }
     sw_driver.cuDriverGetVersion(&version);
     sw_buffer_print(report, "driver: CUDA %d.%d\n", version / 1000, version % 1000 / 10);
-    if (sw_nvrtc_version(&version) == SW_OK)
-        sw_buffer_print(report, "NVRTC: %d.%d\n", version / 1000, version % 1000 / 10);
+    sw_nvrtc nvrtc;
+    if (sw_nvrtc_choose(sw_gpu_architecture(0), false, &nvrtc) == SW_OK)
+        sw_buffer_print(report, "NVRTC: %d.%d, for sm_%d\n", nvrtc.major, nvrtc.minor,
+                        nvrtc.target);
     else
         sw_buffer_print(report, "NVRTC: %s\n", sw_last_error());
 }

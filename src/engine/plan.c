@@ -19,9 +19,11 @@ void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step) {
 
 void sw_plan_launch_as(sw_plan *plan, int kernel, int64_t blocks, int threads, int shared_bytes,
                        const sw_step *step) {
+    plan->most_threads = sw_max(plan->most_threads, blocks * threads);
+    plan->most_block_threads = (int)sw_max(plan->most_block_threads, threads);
     if (!plan->in_earnest || plan->status != SW_OK || step->groups == 0) return;
     sw_module module = plan->program->module;
-    module.threads = threads, module.shared_bytes = shared_bytes;
+    module.threads = threads, module.shared_bytes = shared_bytes, module.frames = plan->frames;
     memcpy(plan->argument, step, sizeof *step);
     plan->status = plan->session->backend->launch(plan->session, &module, kernel,
                                                   sw_on_gpu(plan->session) ? blocks : step->groups,
@@ -73,6 +75,16 @@ sw_status sw_give_back_scratch(sw_session *session, void *data) {
     return SW_OK;
 }
 
+/* Adds room for the threads' frames after the planner's scratch. A launch that the planner makes
+ * only in earnest fits in it too, if its blocks are no larger than the recipe's. */
+static size_t plan_frames(sw_plan *sizing) {
+    int block_threads = (int)sw_max(sizing->most_block_threads, sizing->recipe->threads);
+    size_t bytes = sw_cuda_room_for_frames(sizing->session, sizing->program->module.frame_bytes,
+                                           sizing->most_threads, block_threads);
+    sw_plan_scratch(sizing, (int64_t)bytes);
+    return bytes;
+}
+
 sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *call) {
     const sw_queue *queue = &session->queue;
     sw_plan sizing = {.recipe = &program->recipe,
@@ -84,6 +96,8 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *c
     sw_plan plan = sizing;
     plan_scatters(&sizing);
     program->recipe.family->plan(&sizing);
+    size_t frames_start = sizing.scratch_bytes;
+    if (sw_on_gpu(session) && program->module.frame_bytes) plan.frames.size = plan_frames(&sizing);
     if (queue->scratch && !queue->scratch->data) {
         queue->scratch->size =
             (size_t)sw_max(1, (int64_t)(sizing.scratch_bytes + sizing.board_bytes));
@@ -99,6 +113,7 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *c
     void *scratch = NULL;
     SW_TRY(sw_take_scratch(session, sizing.scratch_bytes + board_in_scratch, &scratch));
     plan.scratch = scratch;
+    if (scratch && plan.frames.size) plan.frames.data = plan.scratch + frames_start;
     if (scratch && board_in_scratch) {
         plan.board = plan.scratch + sizing.scratch_bytes;
         plan.tags = 1;

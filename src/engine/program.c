@@ -87,9 +87,20 @@ void sw_append_source(sw_buffer *to, const sw_source *source) {
     for (int i = 0; i < source->linked_count; i++) sw_append_modules(source->linked[i]->ltoir, to);
 }
 
+/* A binary is the back end's code, and then its frames' size as a word. */
+static sw_status compile_binary(sw_session *session, const sw_source *source, sw_buffer *binary) {
+    size_t frame_bytes = 0;
+    SW_TRY(session->backend->compile(session, source, binary, &frame_bytes));
+    sw_buffer_word(binary, frame_bytes);
+    return binary->failed ? sw_fail_for_memory() : SW_OK;
+}
+
 /* Without a program there is nothing to load the binary into. */
 static sw_status load_binary(sw_session *session, const sw_buffer *binary, sw_program *program) {
     if (!program) return SW_OK;
+    size_t *frame_bytes = &program->module.frame_bytes;
+    if (binary->size < sizeof *frame_bytes) return sw_fail(SW_ERROR_VALUE, "a kernel is damaged");
+    memcpy(frame_bytes, binary->data + binary->size - sizeof *frame_bytes, sizeof *frame_bytes);
     return session->backend->load(session, binary, program->recipe.family->kernels,
                                   &program->module);
 }
@@ -98,6 +109,7 @@ static sw_status fetch_or_compile(sw_session *session, const sw_source *source, 
                                   sw_program *program) {
     sw_buffer identity = {0};
     sw_status status = session->backend->identify(session, source, &identity);
+    sw_buffer_print(&identity, " with frame size ");
     sw_append_source(&identity, source);
     if (status == SW_OK && identity.failed) status = sw_fail_for_memory();
     if (status == SW_OK && sw_disk_fetch(&identity, binary) &&
@@ -106,7 +118,7 @@ static sw_status fetch_or_compile(sw_session *session, const sw_source *source, 
     } else if (status == SW_OK) {
         sw_buffer_free(binary);
         compiles++;
-        status = session->backend->compile(session, source, binary);
+        status = compile_binary(session, source, binary);
         if (status == SW_OK) status = load_binary(session, binary, program);
         if (status == SW_OK) sw_disk_store(&identity, binary);
     }

@@ -11,6 +11,7 @@ enum {
     MOST_GPU_UNITS = 16,
     ITEM_REGISTERS = 36, /* Of a GPU thread's 64. */
     MOST_THREAD_ITEMS = 23,
+    MOST_SPELLED_WORDS = 512, /* A GPU copies a longer record in a loop. */
     CPU_TILE_BYTES =
         1 << 15, /* A task keeps one on its stack, which may be a caller's small one. */
 };
@@ -143,6 +144,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     recipe->fan_in = sorts && e->for_gpu && !job->marks.kind ? 4 : 2;
     recipe->group_items = base->small_tiles ? 50 : CPU_TILE_BYTES / sw_item_bytes(job);
     if (e->for_gpu) shape_blocks(call, e, recipe);
+    sw_emit_define(e, "SW_COMPARES_APART",
+                   e->for_gpu && item->native->size > MOST_SPELLED_WORDS * item->native->alignment);
     sw_emit_define(e, "SW_SORTS", sorts);
     sw_emit_define(e, "SW_RUNS_ARE_BUFFERS", sorts || call->columns[SW_KEY_COLUMN].are_both_plain);
     sw_emit_define(e, "SW_WAYS", recipe->fan_in);

@@ -22,8 +22,8 @@ int nvrtcVersion(int *major, int *minor) {
     visit_host_settings(add_to_hash, &hash);
     add_to_hash(&hash, checked_architectures());
     add_to_hash(&hash, folder_of_compiled_sets() ? "some in full" : "all in full");
-    *major = 1000 + (int)(hash >> 16);
-    *minor = (int)(hash & 0xffff);
+    *major = 13;
+    *minor = (int)(hash >> 1);
     return NVRTC_SUCCESS;
 }
 
@@ -89,6 +89,29 @@ int nvrtcGetCUBIN(void *program, char *cubin) {
     const Program *self = program;
     if (!self->object) return NVRTC_ERROR_INVALID_INPUT;
     write_image(cubin, self->object, self->object_bytes);
+    return NVRTC_SUCCESS;
+}
+
+/* Its PTX is always empty. */
+SW_API int nvrtcGetPTXSize(void *program, size_t *bytes) {
+    *bytes = 1;
+    return NVRTC_SUCCESS;
+}
+
+SW_API int nvrtcGetPTX(void *program, char *ptx) {
+    *ptx = 0;
+    return NVRTC_SUCCESS;
+}
+
+static const int ARCHITECTURES[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+
+SW_API int nvrtcGetNumSupportedArchs(int *count) {
+    *count = sizeof ARCHITECTURES / sizeof *ARCHITECTURES;
+    return NVRTC_SUCCESS;
+}
+
+SW_API int nvrtcGetSupportedArchs(int *architectures) {
+    memcpy(architectures, ARCHITECTURES, sizeof ARCHITECTURES);
     return NVRTC_SUCCESS;
 }
 

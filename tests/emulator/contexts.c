@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MOST_NESTED_CONTEXTS = 16 };
 
@@ -63,8 +64,17 @@ CUresult require_context_of(int device, const char *thing) {
                 thing, device, current);
 }
 
+static int setting(const char *name, int otherwise) {
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+static int architecture(void) { return setting("SWATH_EMULATOR_GPU", 90); }
+
+bool has_pools(void) { return setting("SWATH_EMULATOR_POOLS", 1); }
+
 CUresult cuDriverGetVersion(int *version) {
-    *version = 13000;
+    *version = setting("SWATH_EMULATOR_DRIVER", 13000);
     return CUDA_SUCCESS;
 }
 
@@ -87,8 +97,9 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, int device) {
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = MULTIPROCESSORS; break;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *value = 50 << 20; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = 9; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = 0; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = architecture() / 10; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = architecture() % 10; break;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: *value = has_pools(); break;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
         *value = SHARED_PER_MULTIPROCESSOR;
         break;

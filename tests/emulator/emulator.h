@@ -17,6 +17,7 @@ enum {
     CUDA_ERROR_ILLEGAL_ADDRESS = 700,
     CUDA_ERROR_MISALIGNED_ADDRESS = 716,
     CUDA_ERROR_LAUNCH_FAILED = 719,
+    CUDA_ERROR_NOT_SUPPORTED = 801,
 };
 
 /* An H100 with few multiprocessors. */
@@ -42,6 +43,7 @@ enum {
 /* Returns `error`, for which cuGetErrorString now gives this text on the calling thread. */
 __attribute__((format(printf, 2, 3))) CUresult fail(CUresult error, const char *format, ...);
 
+bool has_pools(void);
 CUresult require_init(void);
 CUresult require_device(int device);
 /* Fails unless the calling thread has a context. */

@@ -96,7 +96,12 @@ bool reaches_red_zone(const void *at, size_t bytes) {
     return reaches;
 }
 
+static CUresult require_pools(void) {
+    return has_pools() ? CUDA_SUCCESS : fail(CUDA_ERROR_NOT_SUPPORTED, "the GPU has no pools");
+}
+
 CUresult cuMemPoolCreate(void **pool, const CUmemPoolProps *properties) {
+    TRY(require_pools());
     if (properties->allocation_type != CU_MEM_ALLOCATION_TYPE_PINNED ||
         properties->location_type != CU_MEM_LOCATION_TYPE_DEVICE)
         return fail(CUDA_ERROR_INVALID_VALUE, "a pool holds pinned memory of one device");
@@ -164,7 +169,23 @@ static CUresult release(const void *arguments) {
     return CUDA_SUCCESS;
 }
 
+/* The driver does not promise to wait for the work that uses the memory, so this never does. */
+CUresult cuMemFree_v2(void *data) {
+    TRY(require_device_range(data, 1));
+    return release(&data);
+}
+
+SW_API CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
+    int device;
+    TRY(current_device(&device));
+    pthread_mutex_lock(&lock);
+    *free_bytes = DEVICE_BYTES - bytes_in_use[device];
+    pthread_mutex_unlock(&lock);
+    return cuDeviceTotalMem_v2(total_bytes, device);
+}
+
 CUresult cuMemFreeAsync(void *data, void *stream) {
+    TRY(require_pools());
     TRY(require_device_range(data, data ? 1 : 0));
     return data ? submit_release(stream, release, data) : CUDA_SUCCESS;
 }

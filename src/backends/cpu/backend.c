@@ -29,9 +29,10 @@ static sw_status identify(sw_session *session, const sw_source *source, sw_buffe
     return sw_cc_identify(identity);
 }
 
-static sw_status compile(sw_session *session, const sw_source *source, sw_buffer *binary) {
+static sw_status compile(sw_session *session, const sw_source *source, sw_buffer *binary,
+                         size_t *frame_bytes) {
     (void)session;
-    return sw_cc_compile(source->text, binary);
+    return sw_cc_compile(source->text, binary, frame_bytes);
 }
 
 /* dlopen() takes a path that it has seen for the library that it loaded then, and descriptors are
@@ -71,8 +72,7 @@ static void unload(sw_session *session, sw_module *module) {
 static sw_status launch(sw_session *session, const sw_module *module, int kernel, int64_t groups,
                         void *argument) {
     sw_task_kernel *tasks = (sw_task_kernel *)module->kernels[kernel];
-    if (sw_pool_run(tasks, argument, groups, session->queue.should_stop)) return SW_OK;
-    return sw_fail(SW_ERROR_STOPPED, "stopped, as the queue's should_stop asked");
+    return sw_pool_run(tasks, module->frame_bytes, argument, groups, session->queue.should_stop);
 }
 
 /* First touching its scratch can take a sort longer than sorting. So large blocks get huge pages,

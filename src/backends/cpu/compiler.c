@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +17,6 @@ static const char *const options[] = {
     "-O2",
     "-fopenmp-simd",
     "-fpeel-loops",
-    "-march=native",
     "-fPIC",
     "-pipe",
     "-fwrapv",
@@ -30,6 +28,10 @@ static const char *const options[] = {
     "-Werror=return-type",
     "-Werror=implicit-function-declaration",
 };
+
+/* The ways to ask for this machine's instructions, of which a compiler takes the first that it
+ * knows. The last asks for nothing. */
+static const char *const targets[] = {"-march=native", "-mcpu=native", "-O2"};
 
 enum { MOST_EXTRA_ARGUMENTS = 8 };
 
@@ -66,27 +68,42 @@ static sw_status run(const char *const *extra, sw_buffer *output) {
     return sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' failed:\n%s", arguments[0], output->data);
 }
 
-sw_status sw_cc_identify(sw_buffer *identity) {
-    static sw_buffer known; /* The compiler's name, a zero byte, then its macros. */
+/* Appends the compiler's macros, which it prints only for a target that it takes. */
+static sw_status find_target(const char **target, sw_buffer *identity) {
+    sw_status status = SW_ERROR_COMPILE;
+    for (size_t i = 0; status == SW_ERROR_COMPILE && i < SW_COUNT_OF(targets); i++) {
+        sw_buffer macros = {0};
+        *target = targets[i];
+        status = run((const char *[]){*target, "-dM", "-E", "-xc", "/dev/null", NULL}, &macros);
+        /* A process that ignores SIGCHLD gets no exit status. */
+        if (status == SW_OK && !(macros.data && strstr(macros.data, "#define")))
+            status = sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s",
+                             sw_cc_name(), macros.data ? macros.data : "");
+        if (status == SW_OK) sw_buffer_print(identity, "%s %s", *target, macros.data);
+        sw_buffer_free(&macros);
+    }
+    return status == SW_OK && identity->failed ? sw_fail_for_memory() : status;
+}
+
+static sw_status identify(const char **target, sw_buffer *identity) {
+    static sw_buffer known; /* The compiler's name, a zero byte, then its target and macros. */
+    static const char *known_target;
     const char *name = sw_cc_name();
-    for (size_t i = 0; i < SW_COUNT_OF(options); i++) sw_buffer_print(identity, "%s ", options[i]);
     sw_lock();
     bool is_known = known.data && strcmp(known.data, name) == 0;
     if (is_known) sw_buffer_append(identity, known.data, known.size);
+    *target = known_target;
     sw_unlock();
     if (is_known) return SW_OK;
 
-    sw_buffer macros = {0}, found = {0};
-    sw_status status = run((const char *[]){"-dM", "-E", "-xc", "/dev/null", NULL}, &macros);
+    sw_buffer found = {0};
     sw_buffer_append(&found, name, strlen(name) + 1);
-    sw_buffer_append(&found, macros.data, macros.size);
-    sw_buffer_free(&macros);
-    if (status == SW_OK && found.failed) status = sw_fail_for_memory();
+    sw_status status = find_target(target, &found);
     if (status == SW_OK) {
         sw_buffer_append(identity, found.data, found.size);
         sw_lock();
         sw_buffer older = known;
-        known = found;
+        known = found, known_target = *target;
         found = older;
         sw_unlock();
     }
@@ -94,39 +111,83 @@ sw_status sw_cc_identify(sw_buffer *identity) {
     return status;
 }
 
-static sw_status compile_files(const char *source, const char *source_path, const char *binary_path,
-                               sw_buffer *binary) {
-    FILE *file = fopen(source_path, "we");
-    bool written = file && fputs(source, file) >= 0;
-    if (!file || fclose(file) != 0 || !written)
-        return sw_fail(SW_ERROR_COMPILE, "cannot write %s: %s", source_path, strerror(errno));
+sw_status sw_cc_identify(sw_buffer *identity) {
+    const char *target;
+    for (size_t i = 0; i < SW_COUNT_OF(options); i++) sw_buffer_print(identity, "%s ", options[i]);
+    return identify(&target, identity);
+}
+
+/* Runs the compiler, and reads a file that it makes. A process that ignores SIGCHLD gets no exit
+ * status, so a missing file is a failure too. */
+static sw_status make(const char *const *arguments, const char *path, sw_buffer *contents) {
     sw_buffer log = {0};
-    sw_status status = run(
-        (const char *[]){"-shared", "-nostartfiles", "-o", binary_path, source_path, "-lm", NULL},
-        &log);
-    int descriptor = open(binary_path, O_RDONLY | O_CLOEXEC);
-    /* A process that ignores SIGCHLD gets no exit status, so a missing file is a failure too. */
-    if (status == SW_OK && (descriptor < 0 || !sw_buffer_read(binary, descriptor)))
-        status = binary->failed ? sw_fail_for_memory()
-                                : sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s",
-                                          sw_cc_name(), log.data);
+    sw_status status = run(arguments, &log);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (status == SW_OK && (descriptor < 0 || !sw_buffer_read(contents, descriptor)))
+        status = contents->failed
+                     ? sw_fail_for_memory()
+                     : sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s",
+                               sw_cc_name(), log.data);
     sw_buffer_free(&log);
     if (descriptor >= 0) close(descriptor);
     return status;
 }
 
-sw_status sw_cc_compile(const char *source, sw_buffer *binary) {
-    char folder[PATH_MAX], source_path[PATH_MAX + 16], binary_path[PATH_MAX + 16];
-    snprintf(folder, sizeof folder, "%s/swath-XXXXXX", sw_setting("TMPDIR", "/tmp"));
+/* The compiler's report has a line for each function: its name, a tab, its frame's bytes, a tab and
+ * a remark, which counts as no number. */
+static size_t sum_frames(const char *report) {
+    size_t sum = 0;
+    while (report && (report = strchr(report, '\t'))) sum += strtoul(++report, NULL, 10);
+    return sum;
+}
+
+enum { SOURCE, OBJECT, STACK_REPORT, LIBRARY, FILES };
+
+/* Linking is a step of its own, since only then do all compilers put the report by the object. */
+static sw_status compile_files(const char *source, const char *const *paths, sw_buffer *binary,
+                               size_t *frame_bytes) {
+    FILE *file = fopen(paths[SOURCE], "we");
+    bool written = file && fputs(source, file) >= 0;
+    if (!file || fclose(file) != 0 || !written)
+        return sw_fail(SW_ERROR_COMPILE, "cannot write %s: %s", paths[SOURCE], strerror(errno));
+    const char *target;
+    sw_buffer identity = {0}, report = {0};
+    sw_status status = identify(&target, &identity);
+    if (status == SW_OK)
+        status = make((const char *[]){target, "-fstack-usage", "-c", "-o", paths[OBJECT],
+                                       paths[SOURCE], NULL},
+                      paths[STACK_REPORT], &report);
+    *frame_bytes = sum_frames(report.data);
+    sw_buffer_free(&identity);
+    sw_buffer_free(&report);
+    SW_TRY(status);
+    return make((const char *[]){"-shared", "-nostartfiles", "-o", paths[LIBRARY], paths[OBJECT],
+                                 "-lm", NULL},
+                paths[LIBRARY], binary);
+}
+
+static sw_status compile_in_new_folder(sw_arena *arena, const char *source, sw_buffer *binary,
+                                       size_t *frame_bytes) {
+    static const char *const suffixes[FILES] = {"c", "o", "su", "so"};
+    char *folder = (char *)sw_arena_print(arena, "%s/swath-XXXXXX", sw_setting("TMPDIR", "/tmp"));
+    if (arena->failed) return sw_fail_for_memory();
     if (!mkdtemp(folder))
         return sw_fail(SW_ERROR_COMPILE,
                        "cannot make %s to compile in: %s. Set TMPDIR to a writable folder.", folder,
                        strerror(errno));
-    snprintf(source_path, sizeof source_path, "%s/kernel.c", folder);
-    snprintf(binary_path, sizeof binary_path, "%s/kernel.so", folder);
-    sw_status status = compile_files(source, source_path, binary_path, binary);
-    unlink(source_path);
-    unlink(binary_path);
+    const char *paths[FILES];
+    for (int i = 0; i < FILES; i++)
+        paths[i] = sw_arena_print(arena, "%s/kernel.%s", folder, suffixes[i]);
+    sw_status status =
+        arena->failed ? sw_fail_for_memory() : compile_files(source, paths, binary, frame_bytes);
+    for (int i = 0; i < FILES; i++) unlink(paths[i]);
     rmdir(folder);
+    return status;
+}
+
+sw_status sw_cc_compile(const char *source, sw_buffer *binary, size_t *frame_bytes) {
+    sw_arena arena = {0};
+    sw_status status = compile_in_new_folder(&arena, source, binary, frame_bytes);
+    sw_arena_free(&arena);
     return status;
 }

@@ -5,5 +5,5 @@
 const char *sw_cc_name(void);
 /* Appends the options, and the macros that show the compiler's version and this CPU's features. */
 sw_status sw_cc_identify(sw_buffer *identity);
-/* Makes a shared object. */
-sw_status sw_cc_compile(const char *source, sw_buffer *binary);
+/* Makes a shared object, whose functions together take `frame_bytes` of stack. */
+sw_status sw_cc_compile(const char *source, sw_buffer *binary, size_t *frame_bytes);

@@ -1,10 +1,11 @@
 #include "backends/cpu/pool.h"
+#include "backends/cpu/quota.h"
+#include "base/error.h"
 #include "base/numbers.h"
 #include "base/process.h"
+#include "base/stack.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -14,10 +15,17 @@ enum { LONGEST_BATCH = 64, MS_BETWEEN_QUESTIONS = 200 };
 
 typedef struct {
     sw_task_kernel *kernel;
+    size_t frame_bytes;
     const void *argument;
     int64_t count, batch;
     _Atomic int64_t next;
+    _Atomic sw_status status;
 } job;
+
+typedef struct {
+    const job *work;
+    int64_t first;
+} batch;
 
 typedef struct {
     pthread_mutex_t lock;
@@ -47,15 +55,25 @@ static bool is_time_to_ask(void) {
     return true;
 }
 
-static bool take_part(job *work, bool (*should_stop)(void)) {
+static void *run_batch(void *taken) {
+    const job *work = ((batch *)taken)->work;
+    int64_t first = ((batch *)taken)->first;
+    work->kernel(work->argument, first, sw_min(first + work->batch, work->count));
+    return NULL;
+}
+
+static void abandon(job *work, sw_status cause) {
+    work->next = work->count;
+    work->status = cause;
+}
+
+static void take_part(job *work, bool (*should_stop)(void)) {
     for (int64_t first; (first = atomic_fetch_add(&work->next, work->batch)) < work->count;) {
-        if (should_stop && is_time_to_ask() && should_stop()) {
-            work->next = work->count;
-            return false;
-        }
-        work->kernel(work->argument, first, sw_min(first + work->batch, work->count));
+        if (should_stop && is_time_to_ask() && should_stop())
+            abandon(work, SW_ERROR_STOPPED);
+        else if (!sw_call_with_stack(work->frame_bytes, run_batch, &(batch){work, first}))
+            abandon(work, SW_ERROR_MEMORY);
     }
-    return true;
 }
 
 static void *serve(void *unused) {
@@ -73,26 +91,20 @@ static void *serve(void *unused) {
     return unused;
 }
 
-/* Workers block all signals, which stay the application's. Fewer workers only cost speed. */
+/* Fewer workers only cost speed. */
 static void start_workers(int count) {
-    sigset_t all, before;
-    pthread_attr_t attributes;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    for (pthread_t thread; pool.started < count; pool.started++)
-        if (pthread_create(&thread, &attributes, serve, NULL) != 0) break;
-    pthread_attr_destroy(&attributes);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    for (pthread_t thread; pool.started < count; pool.started++) {
+        if (!sw_start_thread(&thread, WORKER_STACK_BYTES, serve, NULL)) break;
+        pthread_detach(thread);
+    }
 }
 
 int sw_pool_threads(void) {
     int64_t chosen = sw_option_value(SW_OPTION_THREADS);
     if (chosen) return (int)sw_min(chosen, CPU_SETSIZE);
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
+    return (int)sw_min(CPU_COUNT(&allowed), sw_cpu_quota());
 }
 
 static bool post(job *work, int helpers) {
@@ -108,19 +120,32 @@ static bool post(job *work, int helpers) {
     return is_free;
 }
 
-bool sw_pool_run(sw_task_kernel *kernel, const void *argument, int64_t count,
-                 bool (*should_stop)(void)) {
-    int64_t worthwhile = count / TASKS_WORTH_A_THREAD;
-    int64_t threads = worthwhile < 2 ? 1 : sw_min(worthwhile, sw_pool_threads());
-    job work = {kernel, argument, count, sw_min(sw_ceil_div(count, 32 * threads), LONGEST_BATCH),
-                0};
-    bool has_helpers = threads > 1 && post(&work, (int)threads - 1);
-    bool finished = take_part(&work, should_stop);
-    if (!has_helpers) return finished;
+static void await_helpers(void) {
     pthread_mutex_lock(&pool.lock);
     pool.wanted = 0;
     while (pool.working) pthread_cond_wait(&pool.finished, &pool.lock);
     pool.current = NULL;
     pthread_mutex_unlock(&pool.lock);
-    return finished;
+}
+
+sw_status sw_pool_run(sw_task_kernel *kernel, size_t frame_bytes, const void *argument,
+                      int64_t count, bool (*should_stop)(void)) {
+    int64_t worthwhile = count / TASKS_WORTH_A_THREAD;
+    int64_t threads = worthwhile < 2 ? 1 : sw_min(worthwhile, sw_pool_threads());
+    job work = {.kernel = kernel,
+                .frame_bytes = frame_bytes,
+                .argument = argument,
+                .count = count,
+                .batch = sw_min(sw_ceil_div(count, 32 * threads), LONGEST_BATCH)};
+    bool has_helpers = threads > 1 && post(&work, (int)threads - 1);
+    take_part(&work, should_stop);
+    if (has_helpers) await_helpers();
+    if (work.status == SW_ERROR_STOPPED)
+        return sw_fail(SW_ERROR_STOPPED, "stopped, as the queue's should_stop asked");
+    if (work.status == SW_ERROR_MEMORY)
+        return sw_fail(SW_ERROR_MEMORY,
+                       "cannot start a thread with the %zu bytes of stack that the kernel's "
+                       "variables take. Give the operator smaller arrays.",
+                       frame_bytes);
+    return SW_OK;
 }

@@ -1,7 +1,8 @@
+#include "backends/cuda/compiler.h"
 #include "backends/cuda/driver.h"
+#include "backends/cuda/frames.h"
 #include "backends/cuda/gpu.h"
-#include "backends/cuda/nvjitlink.h"
-#include "backends/cuda/nvrtc.h"
+#include "backends/cuda/unpooled.h"
 #include "base/numbers.h"
 #include "base/process.h"
 
@@ -11,10 +12,13 @@
  * takes longer than a sort of as many bytes, and the driver takes it back if the process runs
  * short. */
 enum { POOL_KEEPS_ONE_IN = 8 };
+/* The frames of a launch take at most this share, unless one block needs more. */
+enum { FRAMES_TAKE_ONE_IN = 16 };
 
 typedef struct {
     atomic_bool is_open;
     void *context;
+    bool has_pools;
     void *_Atomic pool;
     uint64_t total_bytes;
     _Atomic uint64_t threshold; /* The pool's. */
@@ -85,6 +89,7 @@ static sw_status open_gpu(int ordinal) {
     };
     size_t total = 0;
     SW_TRY(sw_driver_check(sw_driver.cuDeviceTotalMem(&total, device), "asking the GPU's size"));
+    bool has_pools = attribute(device, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
     gpu *opened = &gpus[ordinal];
     sw_lock();
     if (!opened->is_open) {
@@ -92,6 +97,7 @@ static sw_status open_gpu(int ordinal) {
         opened->architecture = architecture;
         opened->limits = limits;
         opened->total_bytes = total;
+        opened->has_pools = has_pools;
         opened->is_open = true;
     }
     sw_unlock();
@@ -119,17 +125,6 @@ static void leave(sw_session *session) {
     if (session->switched_context) sw_driver.cuCtxPopCurrent(&left);
 }
 
-static sw_status identify(sw_session *session, const sw_source *source, sw_buffer *identity) {
-    SW_TRY(sw_nvrtc_identify(session->architecture, identity));
-    return source->linked_count ? sw_nvjitlink_identify(identity) : SW_OK;
-}
-
-static sw_status compile(sw_session *session, const sw_source *source, sw_buffer *binary) {
-    return source->linked_count
-               ? sw_nvjitlink_compile(session->architecture, source, binary)
-               : sw_nvrtc_compile(session->architecture, source->text, SW_CUBIN, binary);
-}
-
 static sw_status load(sw_session *session, const sw_buffer *binary, const char *const *names,
                       sw_module *module) {
     (void)session;
@@ -154,13 +149,37 @@ static void unload(sw_session *session, sw_module *module) {
     if (sw_driver.cuCtxSynchronize() == 0) sw_driver.cuModuleUnload(module->handle);
 }
 
-static sw_status launch(sw_session *session, const sw_module *module, int kernel, int64_t groups,
-                        void *argument) {
-    return sw_driver_check(sw_driver.cuLaunchKernel(module->kernels[kernel], (unsigned)groups, 1, 1,
+static sw_status launch_blocks(sw_session *session, const sw_module *module, int kernel,
+                               int64_t blocks, void **parameters) {
+    return sw_driver_check(sw_driver.cuLaunchKernel(module->kernels[kernel], (unsigned)blocks, 1, 1,
                                                     (unsigned)module->threads, 1, 1,
                                                     (unsigned)module->shared_bytes,
-                                                    session->queue.stream, &argument, NULL),
+                                                    session->queue.stream, parameters, NULL),
                            "launching the kernel");
+}
+
+size_t sw_cuda_room_for_frames(const sw_session *session, size_t frame_bytes, int64_t threads,
+                               int block_threads) {
+    uint64_t most_bytes = ((const gpu *)session->device)->total_bytes / FRAMES_TAKE_ONE_IN;
+    int64_t most = sw_option_value(SW_OPTION_SMALL_TILES) ? 3 * (int64_t)block_threads
+                                                          : (int64_t)(most_bytes / frame_bytes);
+    return (size_t)sw_max(block_threads, sw_min(threads, most)) * frame_bytes +
+           SW_FRAME_SLACK_BYTES;
+}
+
+/* A grid whose frames do not all fit runs in equal parts, one after another. That is safe because a
+ * block waits only for those before it. */
+static sw_status launch(sw_session *session, const sw_module *module, int kernel, int64_t groups,
+                        void *argument) {
+    if (!module->frame_bytes) return launch_blocks(session, module, kernel, groups, &argument);
+    int64_t most = (int64_t)((module->frames.size - SW_FRAME_SLACK_BYTES) / module->frame_bytes) /
+                   module->threads;
+    int64_t part = sw_ceil_div(groups, sw_ceil_div(groups, most));
+    void *frames = module->frames.data;
+    for (uint32_t first = 0, all = (uint32_t)groups; first < all; first += (uint32_t)part)
+        SW_TRY(launch_blocks(session, module, kernel, sw_min(part, all - first),
+                             (void *[]){&frames, &first, &all, argument}));
+    return SW_OK;
 }
 
 /* Threads that race here may each make a pool; all but one stay empty. */
@@ -179,10 +198,13 @@ static sw_status make_pool(sw_session *session) {
 
 static sw_status allocate(sw_session *session, size_t bytes, void **data) {
     gpu *device = session->device;
-    if (!device->pool) SW_TRY(make_pool(session));
-    CUresult result =
-        sw_driver.cuMemAllocFromPoolAsync(data, bytes, device->pool, session->queue.stream);
-    if (result != CUDA_ERROR_OUT_OF_MEMORY) return sw_driver_check(result, "allocating GPU memory");
+    if (device->has_pools && !device->pool) SW_TRY(make_pool(session));
+    sw_status status = device->has_pools
+                           ? sw_driver_check(sw_driver.cuMemAllocFromPoolAsync(
+                                                 data, bytes, device->pool, session->queue.stream),
+                                             "allocating GPU memory")
+                           : sw_unpooled_allocate(session, bytes, data);
+    if (status != SW_ERROR_MEMORY) return status;
     return sw_fail(SW_ERROR_MEMORY, "out of memory on GPU %d for %zu bytes", session->queue.device,
                    bytes);
 }
@@ -205,6 +227,7 @@ static void renew_threshold(gpu *device) {
 
 static sw_status release(sw_session *session, void *data) {
     gpu *device = session->device;
+    if (!device->has_pools) return sw_unpooled_release(session, data);
     CUresult result = sw_driver.cuMemFreeAsync(data, session->queue.stream);
     if (device->pool) renew_threshold(device);
     return sw_driver_check(result, "freeing GPU memory");
@@ -263,6 +286,6 @@ int sw_cuda_locate(const void *address) {
 }
 
 const sw_backend sw_cuda_backend = {
-    ".cu",  enter,  leave,    identify, compile,  load,
-    unload, launch, allocate, release,  transfer, synchronize,
+    ".cu",  enter,  leave,    sw_cuda_identify, sw_cuda_compile, load,
+    unload, launch, allocate, release,          transfer,        synchronize,
 };

@@ -16,6 +16,7 @@ enum {
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+    CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED = 115,
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
     CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
@@ -67,6 +68,7 @@ typedef struct {
     X(cuMemPoolGetAttribute, , (void *pool, int attribute, void *value))                           \
     X(cuMemAllocFromPoolAsync, , (void **data, size_t bytes, void *pool, void *stream))            \
     X(cuMemAlloc, _v2, (void **data, size_t bytes))                                                \
+    X(cuMemFree, _v2, (void *data))                                                                \
     X(cuMemFreeAsync, , (void *data, void *stream))                                                \
     X(cuMemHostAlloc, , (void **data, size_t bytes, unsigned flags))                               \
     X(cuMemsetD8Async, , (void *data, unsigned char value, size_t bytes, void *stream))            \

@@ -19,6 +19,10 @@ int sw_cuda_locate(const void *address);
 sw_status sw_cuda_drain(void);
 bool sw_cuda_is_capturing(sw_session *session);
 sw_status sw_cuda_clear(sw_session *session, void *data, size_t bytes);
+/* The bytes of scratch for a program with moved frames, whose longest launch has `threads` and
+ * whose largest block has `block_threads`. */
+size_t sw_cuda_room_for_frames(const sw_session *session, size_t frame_bytes, int64_t threads,
+                               int block_threads);
 /* Zeroed host memory that kernels can write, and that is never freed. */
 sw_status sw_cuda_allocate_mapped(size_t bytes, void **data);
 

@@ -1,10 +1,8 @@
 #include "backends/cuda/nvjitlink.h"
-#include "backends/cuda/nvrtc.h"
 #include "backends/cuda/toolkit.h"
-#include "base/process.h"
+#include "base/stack.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
 #define NVJITLINK_FUNCTIONS(X)                                                                     \
@@ -29,9 +27,6 @@ typedef struct {
 
 enum { NVJITLINK_INPUT_LTOIR = 3 };
 
-static functions linker;
-static atomic_bool is_loaded;
-
 /* Older libraries have their functions only under names with a version. */
 static void *look_up(void *library, const char *name, int major) {
     char versioned[64];
@@ -40,36 +35,57 @@ static void *look_up(void *library, const char *name, int major) {
     return function ? function : dlsym(library, versioned);
 }
 
-/* It must be of NVRTC's major version and no older, so the one that came with NVRTC is best. */
-static sw_status load(void) {
-    if (is_loaded) return SW_OK;
-    int version = 0;
-    SW_TRY(sw_nvrtc_version(&version));
-    int major = version / 1000;
-    void *library =
-        sw_open_toolkit_library("nvJitLink", "SWATH_NVJITLINK", major, major, sw_nvrtc_address());
-    if (!library)
-        return sw_fail(
-            SW_ERROR_COMPILE,
-            "nvJitLink, which links LTO-IR operators, was not found (%s). Install it with "
-            "'pip install swath[cu%d]' or the CUDA toolkit, or give its path in SWATH_NVJITLINK.",
-            sw_last_error(), major);
-    functions found;
+typedef struct {
+    const sw_nvrtc *nvrtc;
+    bool takes_older;
+    functions *found;
+} demand;
+
+static bool suits(void *library, void *context) {
+    const demand *wanted = context;
+    const sw_nvrtc *nvrtc = wanted->nvrtc;
+    functions *linker = wanted->found;
+    const char *missing = NULL;
 #define LOOK_UP(name, parameters)                                                                  \
-    if (!(*(void **)&found.name = look_up(library, #name, major)))                                 \
-        return sw_fail(SW_ERROR_COMPILE,                                                           \
-                       "the nvJitLink library lacks %s; swath needs 12.3 or later", #name);
+    if (!(*(void **)&linker->name = look_up(library, #name, nvrtc->major))) missing = #name;
     NVJITLINK_FUNCTIONS(LOOK_UP)
-    found.nvJitLinkVersion(&found.major, &found.minor);
-    sw_lock();
-    if (!is_loaded) linker = found;
-    is_loaded = true;
-    sw_unlock();
-    return SW_OK;
+    if (missing) {
+        sw_set_message("it lacks %s, and swath needs 12.3 or later", missing);
+        return false;
+    }
+    linker->nvJitLinkVersion(&linker->major, &linker->minor);
+    if (linker->major == (unsigned)nvrtc->major &&
+        (wanted->takes_older || linker->minor >= (unsigned)nvrtc->minor))
+        return true;
+    sw_set_message("%u.%u does not suit NVRTC %d.%d", linker->major, linker->minor, nvrtc->major,
+                   nvrtc->minor);
+    return false;
 }
 
-sw_status sw_nvjitlink_identify(sw_buffer *identity) {
-    SW_TRY(load());
+/* It must be of NVRTC's major version, and should be no older, so the one that came with NVRTC is
+ * best. Only programs that are not in memory get here, so the search is not remembered. */
+static sw_status load(const sw_nvrtc *nvrtc, functions *linker) {
+    demand wanted = {nvrtc, false, linker};
+    const sw_toolkit_search search = {"nvJitLink",
+                                      "SWATH_NVJITLINK",
+                                      nvrtc->major,
+                                      nvrtc->major,
+                                      (const void *)nvrtc->nvrtcVersion,
+                                      suits,
+                                      &wanted};
+    if (sw_find_toolkit_library(&search)) return SW_OK;
+    wanted.takes_older = true;
+    if (sw_find_toolkit_library(&search)) return SW_OK;
+    return sw_fail(
+        SW_ERROR_COMPILE,
+        "nvJitLink, which links LTO-IR operators, was not found (%s). Install it with "
+        "'pip install swath[cu%d]' or the CUDA toolkit, or give its path in SWATH_NVJITLINK.",
+        sw_last_error(), nvrtc->major);
+}
+
+sw_status sw_nvjitlink_identify(const sw_nvrtc *nvrtc, sw_buffer *identity) {
+    functions linker;
+    SW_TRY(load(nvrtc, &linker));
     sw_buffer_print(identity, " nvJitLink %u.%u", linker.major, linker.minor);
     return SW_OK;
 }
@@ -87,57 +103,76 @@ static bool comes_earlier(const sw_source *source, int op, int module) {
     return false;
 }
 
-static int link_modules(void *link, const sw_buffer *kernels, const sw_source *source) {
-    int result =
-        linker.nvJitLinkAddData(link, NVJITLINK_INPUT_LTOIR, kernels->data, kernels->size, "swath");
-    for (int op = 0; op < source->linked_count; op++) {
-        const sw_ltoir *ltoir = source->linked[op]->ltoir;
+typedef struct {
+    functions linker;
+    const sw_buffer *kernels;
+    const sw_source *source;
+    void *link;
+    int result;
+} linking;
+
+static void *link_modules(void *context) {
+    linking *job = context;
+    const functions *linker = &job->linker;
+    int result = linker->nvJitLinkAddData(job->link, NVJITLINK_INPUT_LTOIR, job->kernels->data,
+                                          job->kernels->size, "swath");
+    for (int op = 0; op < job->source->linked_count; op++) {
+        const sw_ltoir *ltoir = job->source->linked[op]->ltoir;
         for (int m = 0; result == 0 && m < ltoir->module_count; m++)
-            if (!comes_earlier(source, op, m))
-                result =
-                    linker.nvJitLinkAddData(link, NVJITLINK_INPUT_LTOIR, ltoir->modules[m].data,
-                                            ltoir->modules[m].size, ltoir->name);
+            if (!comes_earlier(job->source, op, m))
+                result = linker->nvJitLinkAddData(job->link, NVJITLINK_INPUT_LTOIR,
+                                                  ltoir->modules[m].data, ltoir->modules[m].size,
+                                                  ltoir->name);
     }
-    return result == 0 ? linker.nvJitLinkComplete(link) : result;
+    job->result = result == 0 ? linker->nvJitLinkComplete(job->link) : result;
+    return NULL;
 }
 
-static sw_status link_kernels(int architecture, const sw_buffer *kernels, const sw_source *source,
-                              bool to_ptx, sw_buffer *code) {
-    char target[24];
-    snprintf(target, sizeof target, "-arch=sm_%d", architecture);
-    /* Fusing is the linker's choice, whatever the modules were compiled with. */
-    const char *options[] = {target, "-lto", "-fma=0", "-ptx"};
-    void *link = NULL;
-    int result = linker.nvJitLinkCreate(&link, 3 + to_ptx, options);
-    if (result == 0) result = link_modules(link, kernels, source);
-    sw_status status = SW_OK;
-    if (result != 0) {
-        sw_buffer log = {0};
-        bool has_log = link && sw_fetch_output(link, linker.nvJitLinkGetErrorLogSize,
-                                               linker.nvJitLinkGetErrorLog, &log);
-        status = sw_fail(
-            SW_ERROR_COMPILE,
-            "nvJitLink %u.%u cannot link the operator '%s' for sm_%d (error %d). It takes LTO-IR "
-            "of its own major version, from no newer a compiler and for no newer a GPU, that "
-            "defines each extern \"C\" function once:\n%s",
-            linker.major, linker.minor, source->linked[0]->ltoir->name, architecture, result,
-            has_log ? log.data : "");
-        sw_buffer_free(&log);
-    } else if (!(to_ptx ? sw_fetch_output(link, linker.nvJitLinkGetLinkedPtxSize,
-                                          linker.nvJitLinkGetLinkedPtx, code)
-                        : sw_fetch_output(link, linker.nvJitLinkGetLinkedCubinSize,
-                                          linker.nvJitLinkGetLinkedCubin, code))) {
-        status = sw_fail_for_memory();
-    }
-    if (link) linker.nvJitLinkDestroy(&link);
+static sw_status refuse(const linking *job, int architecture) {
+    const functions *linker = &job->linker;
+    sw_buffer log = {0};
+    bool has_log = job->link && sw_fetch_output(job->link, linker->nvJitLinkGetErrorLogSize,
+                                                linker->nvJitLinkGetErrorLog, &log);
+    sw_status status = sw_fail(
+        SW_ERROR_COMPILE,
+        "nvJitLink %u.%u cannot link the operator '%s' for sm_%d (error %d). It takes LTO-IR "
+        "of its own major version, from no newer a compiler and for no newer a GPU, that "
+        "defines each extern \"C\" function once:\n%s",
+        linker->major, linker->minor, job->source->linked[0]->ltoir->name, architecture,
+        job->result, has_log ? log.data : "");
+    sw_buffer_free(&log);
     return status;
 }
 
-static sw_status compile_and_link(int architecture, const sw_source *source, bool to_ptx,
-                                  sw_buffer *code) {
+static sw_status link_kernels(const sw_nvrtc *nvrtc, const sw_buffer *kernels,
+                              const sw_source *source, bool to_ptx, sw_buffer *code) {
+    linking job = {.kernels = kernels, .source = source};
+    const functions *linker = &job.linker;
+    SW_TRY(load(nvrtc, &job.linker));
+    char target[24];
+    snprintf(target, sizeof target, "-arch=sm_%d", nvrtc->target);
+    /* Fusing is the linker's choice, whatever the modules were compiled with. */
+    const char *options[] = {target, "-lto", "-fma=0", "-ptx"};
+    job.result = linker->nvJitLinkCreate(&job.link, 3 + to_ptx, options);
+    bool has_run =
+        job.result == 0 && sw_call_with_stack(SW_COMPILER_STACK_BYTES, link_modules, &job);
+    sw_status status = SW_OK;
+    if (job.result != 0)
+        status = refuse(&job, nvrtc->target);
+    else if (!has_run || !(to_ptx ? sw_fetch_output(job.link, linker->nvJitLinkGetLinkedPtxSize,
+                                                    linker->nvJitLinkGetLinkedPtx, code)
+                                  : sw_fetch_output(job.link, linker->nvJitLinkGetLinkedCubinSize,
+                                                    linker->nvJitLinkGetLinkedCubin, code)))
+        status = sw_fail_for_memory();
+    if (job.link) linker->nvJitLinkDestroy(&job.link);
+    return status;
+}
+
+sw_status sw_nvjitlink_compile(const sw_nvrtc *nvrtc, const sw_source *source, bool to_ptx,
+                               sw_buffer *code) {
     sw_buffer kernels = {0};
-    sw_status status = sw_nvrtc_compile(architecture, source->text, SW_LTOIR, &kernels);
-    if (status == SW_OK) status = link_kernels(architecture, &kernels, source, to_ptx, code);
+    sw_status status = sw_nvrtc_compile_ltoir(nvrtc, source->text, &kernels);
+    if (status == SW_OK) status = link_kernels(nvrtc, &kernels, source, to_ptx, code);
     sw_buffer_free(&kernels);
     return status;
 }
@@ -167,14 +202,14 @@ static bool shows_mismatch(const char *ptx, const char *name, int pointers) {
 
 /* The linker does not compare a call with the function's parameters. Where they differ, it makes
  * the kernel trap, or leaves the result unset. */
-static sw_status check_parameters(int architecture, const sw_source *source, const sw_op *op) {
+static sw_status check_parameters(const sw_nvrtc *nvrtc, const sw_source *source, const sw_op *op) {
     const char *name = op->ltoir->name;
     int pointers = op->capture_count + op->ltoir->operand_count + 1;
     sw_buffer text = {0}, ptx = {0};
     write_probe(name, pointers, &text);
     const sw_source probe = {text.data, source->linked, source->linked_count};
     sw_status status =
-        text.failed ? sw_fail_for_memory() : compile_and_link(architecture, &probe, true, &ptx);
+        text.failed ? sw_fail_for_memory() : sw_nvjitlink_compile(nvrtc, &probe, true, &ptx);
     if (status == SW_OK && ptx.data && shows_mismatch(ptx.data, name, pointers))
         status = sw_fail(
             SW_ERROR_TYPE,
@@ -187,9 +222,8 @@ static sw_status check_parameters(int architecture, const sw_source *source, con
     return status;
 }
 
-sw_status sw_nvjitlink_compile(int architecture, const sw_source *source, sw_buffer *cubin) {
-    SW_TRY(load());
+sw_status sw_nvjitlink_check(const sw_nvrtc *nvrtc, const sw_source *source) {
     for (int i = 0; i < source->linked_count; i++)
-        SW_TRY(check_parameters(architecture, source, source->linked[i]));
-    return compile_and_link(architecture, source, false, cubin);
+        SW_TRY(check_parameters(nvrtc, source, source->linked[i]));
+    return SW_OK;
 }

@@ -1,8 +1,11 @@
 /* nvJitLink, loaded at run time when a program first has an LTO-IR operator. SWATH_NVJITLINK names
  * a library to use instead of the one found. */
 #pragma once
-#include "backends/backend.h"
+#include "backends/cuda/nvrtc.h"
 
-sw_status sw_nvjitlink_identify(sw_buffer *identity);
-/* Compiles the source's text to LTO-IR, and links that with its operators. */
-sw_status sw_nvjitlink_compile(int architecture, const sw_source *source, sw_buffer *cubin);
+sw_status sw_nvjitlink_identify(const sw_nvrtc *nvrtc, sw_buffer *identity);
+/* Fails if an operator's function does not take the pointers that it would be given. */
+sw_status sw_nvjitlink_check(const sw_nvrtc *nvrtc, const sw_source *source);
+/* Compiles the source's text to LTO-IR, and links that with its operators, to a cubin or to PTX. */
+sw_status sw_nvjitlink_compile(const sw_nvrtc *nvrtc, const sw_source *source, bool to_ptx,
+                               sw_buffer *code);

@@ -1,14 +1,45 @@
 /* NVRTC, loaded at run time. SWATH_NVRTC names a library to use instead of the one found. */
 #pragma once
-#include "base/buffer.h"
+#include "backends/backend.h"
 
-typedef enum { SW_CUBIN, SW_LTOIR } sw_nvrtc_output;
+#define SW_NVRTC_FUNCTIONS(X)                                                                      \
+    X(nvrtcVersion, (int *major, int *minor))                                                      \
+    X(nvrtcGetNumSupportedArchs, (int *count))                                                     \
+    X(nvrtcGetSupportedArchs, (int *architectures))                                                \
+    X(nvrtcCreateProgram, (void **program, const char *source, const char *name, int headers,      \
+                           const char *const *texts, const char *const *names))                    \
+    X(nvrtcCompileProgram, (void *program, int count, const char *const *options))                 \
+    X(nvrtcGetProgramLogSize, (void *program, size_t *size))                                       \
+    X(nvrtcGetProgramLog, (void *program, char *log))                                              \
+    X(nvrtcGetCUBINSize, (void *program, size_t *size))                                            \
+    X(nvrtcGetCUBIN, (void *program, char *cubin))                                                 \
+    X(nvrtcGetPTXSize, (void *program, size_t *size))                                              \
+    X(nvrtcGetPTX, (void *program, char *ptx))                                                     \
+    X(nvrtcGetLTOIRSize, (void *program, size_t *size))                                            \
+    X(nvrtcGetLTOIR, (void *program, char *ltoir))                                                 \
+    X(nvrtcDestroyProgram, (void **program))
 
-/* As 1000 * major + 10 * minor. */
-sw_status sw_nvrtc_version(int *version);
-/* Within the library, once sw_nvrtc_version() has succeeded. */
-const void *sw_nvrtc_address(void);
-/* `architecture` is as 90 for sm_90. */
-sw_status sw_nvrtc_identify(int architecture, sw_buffer *identity);
-sw_status sw_nvrtc_compile(int architecture, const char *source, sw_nvrtc_output output,
-                           sw_buffer *code);
+/* A library, and what it compiles for. */
+typedef struct {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+#define SW_DECLARE(name, parameters) int(*name) parameters;
+    SW_NVRTC_FUNCTIONS(SW_DECLARE)
+#undef SW_DECLARE
+    int major, minor;
+    int target; /* 90 for sm_90. */
+} sw_nvrtc;
+
+/* The first NVRTC that suits the driver and knows the architecture; or else the first that knows an
+ * earlier one of its family, whose code it runs too. A blob's may be too new for this driver. */
+sw_status sw_nvrtc_choose(int architecture, bool for_blob, sw_nvrtc *chosen);
+
+/* NVRTC and nvJitLink recurse deeply, and expect the stack of a program's main thread. */
+enum { SW_COMPILER_STACK_BYTES = 4 << 20 };
+
+void sw_nvrtc_identify(const sw_nvrtc *nvrtc, sw_buffer *identity);
+/* `ptx` is optional, and gets what the cubin was assembled from. */
+sw_status sw_nvrtc_compile(const sw_nvrtc *nvrtc, const char *source, sw_buffer *cubin,
+                           sw_buffer *ptx);
+sw_status sw_nvrtc_compile_ltoir(const sw_nvrtc *nvrtc, const char *source, sw_buffer *ltoir);
+/* Assembles a module of PTX that lacks its head of version, target and address size. */
+sw_status sw_nvrtc_assemble(const sw_nvrtc *nvrtc, const char *ptx, sw_buffer *cubin);

@@ -2,13 +2,22 @@
 #pragma once
 #include "base/buffer.h"
 
-/* Names a function that is asked for a library's path, or NULL, if the system's loader has none. */
-void sw_set_toolkit_locator(const char *(*locate)(const char *name));
-/* Opens the path in the environment `variable`, or else the newest lib<name>.so of these major
- * versions, first beside the library that has the function `sibling`, if that is given. NULL on
- * failure, with the reason as the message. */
-void *sw_open_toolkit_library(const char *name, const char *variable, int newest, int oldest,
-                              const void *sibling);
+/* Names a function that gives further paths of a library, one for each index and then NULL. They
+ * are tried after the system's loader. */
+void sw_set_toolkit_locator(const char *(*locate)(const char *name, int index));
+
+typedef struct {
+    const char *name;     /* As in lib<name>.so. */
+    const char *variable; /* If it is set in the environment, only that path is tried. */
+    int newest, oldest;   /* The major versions to ask the loader for. */
+    const void *sibling;  /* Optional. The folder of the library with this address comes first. */
+    /* Whether the library will do. If not, it sets the message to why. */
+    bool (*suits)(void *library, void *context);
+    void *context;
+} sw_toolkit_search;
+
+/* Leaves the first library that suits open. If none does, the message has their reasons. */
+bool sw_find_toolkit_library(const sw_toolkit_search *search);
 /* Appends a log or code that a pair of the libraries' functions gives. */
 bool sw_fetch_output(void *handle, int (*get_size)(void *, size_t *), int (*get)(void *, char *),
                      sw_buffer *into);
