@@ -25,7 +25,7 @@ headers: | $(CCCL)
 
 # nvcc's front end alone, which is several times as quick. Only sources that tell the two CUBs apart
 # meet both.
-check_each = printf '%s\n' $1 | xargs -n1 $(nvcc) $2 -ptx -fdevice-syntax-only -o /dev/null
+check_each = printf '%s\n' $1 | xargs -r -n1 $(nvcc) $2 -ptx -fdevice-syntax-only -o /dev/null
 check: | $(CCCL)
 	$(call check_each,$(SOURCES))
 	$(call check_each,$(shell grep -l IS_RECENT_CUB $(SOURCES)),-I$(CCCL))
