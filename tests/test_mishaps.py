@@ -80,11 +80,12 @@ INTERRUPTS = """
     import signal
     signal.signal(signal.SIGALRM, signal.default_int_handler)
 
-    def interrupted(call):
-        signal.setitimer(signal.ITIMER_REAL, 0.01)
+    def interrupted(call, again=0):
+        signal.setitimer(signal.ITIMER_REAL, 0.01, again)
         try:
             call()
         except KeyboardInterrupt:
+            signal.setitimer(signal.ITIMER_REAL, 0)
             return True
 """
 
@@ -98,6 +99,39 @@ def test_ctrl_c_stops_a_call_that_would_take_minutes(threads):
     print(interrupted(lambda: total(2**39)), total(3))
     """
     assert run_python(INTERRUPTS + script, SWATH_THREADS=threads) == ["True 3.0"]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_ctrl_c_stops_an_operator_that_would_never_end(threads):
+    script = """
+    import math
+
+    def collatz(n):
+        steps = 0
+        while n != 1:
+            n, steps = 3 * n + 1 if n & 1 else n // 2, steps + 1
+        return steps
+
+    def costly(x):
+        for _ in range(2000):
+            for _ in range(2000):
+                x = math.sin(x) + 1
+        return x
+
+    def steps(x, **keywords):
+        return sw.transform(collatz, x, **keywords)
+
+    steps(np.arange(1, 5)), sw.transform(costly, np.zeros(1))
+    last_is_zero = np.arange(1 << 20)[::-1] % (1 << 19)
+    print(interrupted(lambda: steps(np.arange(5))), interrupted(lambda: steps(last_is_zero)))
+    print(interrupted(lambda: sw.transform(costly, np.zeros(1 << 20))))
+
+    # The first of two lets a call with an output go on.
+    print(interrupted(lambda: steps(np.arange(5), out=np.zeros(5, int)), again=0.5))
+    print(steps(np.arange(1, 5)))
+    """
+    lines = run_python(INTERRUPTS + script, SWATH_THREADS=threads)
+    assert lines == ["True True", "True", "True", "[0 1 7 2]"]
 
 
 def test_ctrl_c_lets_a_sort_in_place_finish():

@@ -21,14 +21,21 @@
 #define SW_ITEMS_ADD_TO(...) _Pragma("unroll 1")
 #define SW_SERIAL _Pragma("unroll 1")
 #else
+#ifdef SW_HAS_POLLS
+#define SW_POLL() sw_poll()
+#else
+#define SW_POLL()
+#endif
 /* The local copy shows the compiler that stores cannot change the arguments. */
 #define SW_TASK(name)                                                                              \
     SW_TASK_BODY(name);                                                                            \
     __attribute__((visibility("default"), flatten)) void name(const sw_launch *shared,             \
                                                               int64_t first, int64_t end) {        \
         const sw_launch launch = *shared;                                                          \
-        for (int64_t task = first; task < end; task++)                                             \
+        for (int64_t task = first; task < end; task++) {                                           \
+            SW_POLL();                                                                             \
             name##_task(&launch.step, launch.words, task);                                         \
+        }                                                                                          \
     }                                                                                              \
     SW_TASK_BODY(name)
 #ifdef SW_HAS_UPDATES

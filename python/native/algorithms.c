@@ -340,11 +340,33 @@ static bool has_signal_raised(void) {
     return raised;
 }
 
+/* What a handler raised during the call that this thread runs. */
+typedef struct {
+    PyObject *type, *value, *traceback;
+} held_error;
+static _Thread_local held_error *held;
+
+/* The first exception is held until the call ends. A second stops it, or nothing could end an
+ * operator that loops for ever. */
+static bool has_signal_raised_twice(void) {
+    if (!has_signal_raised()) return false;
+    if (held->type) return true;
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyErr_Fetch(&held->type, &held->value, &held->traceback);
+    PyGILState_Release(state);
+    return false;
+}
+
 static sw_status run_released(const request *asked, sw_queue queue, const argument *arguments) {
+    held_error first = {0}, *outer = held;
+    held = &first;
     PyThreadState *state = PyEval_SaveThread();
     sw_status status = asked->chosen->run(with_ahead(queue), arguments);
     PyEval_RestoreThread(state);
-    return status;
+    held = outer;
+    if (!first.type) return status;
+    PyErr_Restore(first.type, first.value, first.traceback);
+    return SW_ERROR_STOPPED;
 }
 
 /* False if Python raised; otherwise `status` is the core's answer. Storage that cannot serve is
@@ -353,7 +375,7 @@ static sw_status run_released(const request *asked, sw_queue queue, const argume
 static bool run_lowered(Call *call, request *asked, const argument *arguments, sw_status *status) {
     sw_queue queue = queue_of(call);
     /* Stopping halfway would spoil an array that the caller keeps, which may be the input. */
-    if (!call->fills_given_output) queue.should_stop = has_signal_raised;
+    queue.should_stop = call->fills_given_output ? has_signal_raised_twice : has_signal_raised;
     /* The core no longer sees that an output is an input, once the inputs have been copied. */
     queue.keeps_outputs = asked->copies_inputs;
     sw_scratch scratch = {0};

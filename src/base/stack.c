@@ -35,12 +35,26 @@ static size_t bytes_left(void) {
     return left < size ? left : 0;
 }
 
-bool sw_call_with_stack(size_t bytes, void *(*run)(void *), void *argument) {
+struct timespec sw_next_watch(void) {
+    enum { NANOSECONDS = 1000000000, A_WATCH = NANOSECONDS / 10 };
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    time.tv_sec += (time.tv_nsec + A_WATCH) / NANOSECONDS;
+    time.tv_nsec = (time.tv_nsec + A_WATCH) % NANOSECONDS;
+    return time;
+}
+
+bool sw_call_with_stack(size_t bytes, void *(*run)(void *), void (*watch)(void *), void *argument) {
     if (bytes <= SURE_BYTES || bytes + MARGIN_BYTES <= bytes_left()) {
         run(argument);
         return true;
     }
     pthread_t thread;
-    return sw_start_thread(&thread, bytes + SPARE_BYTES, run, argument) &&
-           pthread_join(thread, NULL) == 0;
+    if (!sw_start_thread(&thread, bytes + SPARE_BYTES, run, argument)) return false;
+    while (watch) {
+        const struct timespec deadline = sw_next_watch();
+        if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) return true;
+        watch(argument);
+    }
+    return pthread_join(thread, NULL) == 0;
 }

@@ -97,6 +97,7 @@ static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
         if (strstr(op->op->source, "_time") || strstr(op->op->source, "SW_NAT"))
             sw_emit_file(e, "common/times.h");
         sw_emit_file(e, "common/math.h");
+        sw_emit_file(e, "common/stops.h");
         for (int i = 0; i < typed->binding_count; i++) {
             const sw_binding *binding = &typed->bindings[i];
             const char *type =

@@ -69,6 +69,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+_WORK_OF_A_CALL = 30  # Of the C library, in statements.
 _EXACT_IN_FLOAT64 = 1 << 53
 
 ZERO, ONE, TRUE, FALSE = constant(0), constant(1), constant(True), constant(False)
@@ -141,6 +142,7 @@ def function(program: Program, name: str, *arguments: Number) -> Number:
     """A function of <math.h>."""
     of, weak = float_type(*arguments)
     call = f"{name}({', '.join(spell(argument, of) for argument in arguments)})"
+    program.extra_work += _WORK_OF_A_CALL
     return rounded(program, call, of, weak, *arguments)
 
 
@@ -165,6 +167,7 @@ def _float_binary(program: Program, symbol: str, a: Number, b: Number) -> Number
         expression = f"{x} * {x}" if b.is_constant and b.known == 2 else f"pow({x}, {y})"
     else:
         raise mistyped(f"bit operations take integers, not {a if a.type.is_float else b}")
+    program.extra_work += _WORK_OF_A_CALL * (symbol in ("//", "%", "**"))
     result = rounded(program, expression, of, weak, a, b)
     if weak and symbol in ("+", "-", "*") and (a.sources or b.sources):
         derive(program, result, ARITHMETIC[symbol], a, b)

@@ -15,6 +15,7 @@ from .operations import truth
 from .program import Program
 from .scalars import pin, within
 from .sequences import SHORT
+from .stops import meter_loop
 from .values import UNBOUND, Cursor, Heap, Number, Value
 
 _MOST_COPIES = 128  # Of a loop's body, by unrolling that is only for speed.
@@ -199,16 +200,19 @@ class Flow:
         program, live = self._program, self._blocks[head].live
         program.has_branched = True
         entry = State(entry.locals, entry.stack, entry.heap)
+        length = cursor.series.length() if isinstance(cursor, Cursor) else None
+        before_loop = program.gap()
         entry.gap = program.gap()
         outer_loop = program.loop
         program.loop = began = program.tick()
         body_size, step_count = len(program.body), len(program.steps)
+        extra_work, work = program.extra_work, program.work
         waiting = {number: states[:] for number, states in self._waiting.items()}
         joiner = Joiner(program)
         paths = [entry]
-        if isinstance(cursor, Cursor):
+        if isinstance(cursor, Cursor) and length:
             # Saves the pass that would find out that the position moves.
-            end = Number("", ONE.type, True, (0, cursor.series.length().high))
+            end = Number("", ONE.type, True, (0, length.high))
             moved = [*entry.stack[:-1], Cursor(cursor.series, end)]
             paths.append(State(entry.locals, moved, entry.heap))
         current = self._join(joiner, paths, live)
@@ -223,7 +227,7 @@ class Flow:
             stores_stand = all(each.born > began for each in program.frozen[frozen:])
             if stores_stand and _outline(joiner, arriving) == _outline(joiner, current):
                 break
-            current = arriving
+            current, program.extra_work = arriving, extra_work
             del program.body[body_size:], program.steps[step_count:]
             self._waiting = {number: states[:] for number, states in waiting.items()}
         else:
@@ -232,6 +236,8 @@ class Flow:
         with program.filling(gap):
             program.emit(f"L{began}:;")
             self._transfer(current, arriving)
+        uncounted = meter_loop(program, before_loop, gap, length, program.work - work)
+        program.extra_work = extra_work + uncounted
         program.loop = outer_loop
 
 

@@ -101,8 +101,10 @@ def for_each(program: Program, count: int, rolled: bool, visit: Callable[[Number
             visit(constant(index))
         return
     name = program.declare(INT64)
+    before = program.work
     with program.braces(f"for ({name} = 0; {name} < {count}; {name}++)"):
         visit(Number(name, INT64, True, (0, max(count - 1, 0))))
+    program.extra_work += (program.work - before) * max(count - 1, 0)
 
 
 def from_start(program: Program, index: Number, length: Number) -> Number:

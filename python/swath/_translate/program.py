@@ -10,6 +10,7 @@ from swath._dtypes import DType
 from .datatypes import ArrayType, DataType, RecordType, Scalar, StringType, TimeType
 from .faults import unsupported
 from .reader import Reader
+from .stops import metered
 from .values import Captured, Heap, Host, Keywords, Mutable, Number, Traits, Value
 
 # target = operation(arguments), in a type. An argument is a C expression or a Python number.
@@ -48,6 +49,7 @@ class Program:
         self.loop = 0  # Identifies the innermost run-time loop.
         self.copies = 1  # How many times unrolled loops repeat the code being translated.
         self.has_branched = False
+        self.extra_work = 0  # The work that `body` does beyond one for each statement.
 
         # The arithmetic, for `associativity`. The steps do not tell what `opaque` variables hold.
         self.steps: list[Step] = []
@@ -62,6 +64,10 @@ class Program:
 
     def emit(self, statement: str) -> None:
         self.body.append(statement)
+
+    @property
+    def work(self) -> int:
+        return len(self.body) + self.extra_work
 
     def gap(self) -> list[str]:
         gap: list[str] = []
@@ -129,7 +135,7 @@ class Program:
         self, result: DataType | None, operands: list[str]
     ) -> tuple[str, dict[str, DType], list[str], tuple[int, ...]]:
         """The source, the records it names, its captures' expressions, and which it updates."""
-        body = _indent(_flatten(self.body))
+        body = _indent(metered(_flatten(self.body), self.work))
         used = set(re.findall(r"(?<![.\w])\w+", body))
         variables = [text for name, text in self._declarations.items() if name in used]
         captures = {name: capture for name, capture in self._captures.items() if name in used}

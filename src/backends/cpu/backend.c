@@ -56,6 +56,8 @@ static sw_status load(sw_session *session, const sw_buffer *binary, const char *
     const char *cause = written ? dlerror() : strerror(errno);
     if (descriptor >= 0) close(descriptor);
     if (!module->handle) return sw_fail(SW_ERROR_COMPILE, "cannot load the kernel: %s", cause);
+    void (**poll)(void) = dlsym(module->handle, "sw_poll");
+    if (poll) *poll = sw_pool_poll;
     for (int i = 0; names[i]; i++)
         if (!(module->kernels[i] = dlsym(module->handle, names[i]))) {
             dlclose(module->handle);

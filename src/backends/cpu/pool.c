@@ -6,6 +6,7 @@
 #include "base/stack.h"
 
 #include <sched.h>
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -20,12 +21,17 @@ typedef struct {
     int64_t count, batch;
     _Atomic int64_t next;
     _Atomic sw_status status;
+    bool (*should_stop)(void);
+    pthread_t caller; /* The only thread that asks should_stop. */
 } job;
 
 typedef struct {
-    const job *work;
+    job *work;
     int64_t first;
+    jmp_buf exit;
 } batch;
+
+static _Thread_local batch *running;
 
 typedef struct {
     pthread_mutex_t lock;
@@ -55,25 +61,44 @@ static bool is_time_to_ask(void) {
     return true;
 }
 
-static void *run_batch(void *taken) {
-    const job *work = ((batch *)taken)->work;
-    int64_t first = ((batch *)taken)->first;
-    work->kernel(work->argument, first, sw_min(first + work->batch, work->count));
-    return NULL;
-}
-
 static void abandon(job *work, sw_status cause) {
     work->next = work->count;
     work->status = cause;
 }
 
-static void take_part(job *work, bool (*should_stop)(void)) {
-    for (int64_t first; (first = atomic_fetch_add(&work->next, work->batch)) < work->count;) {
-        if (should_stop && is_time_to_ask() && should_stop())
-            abandon(work, SW_ERROR_STOPPED);
-        else if (!sw_call_with_stack(work->frame_bytes, run_batch, &(batch){work, first}))
-            abandon(work, SW_ERROR_MEMORY);
+static bool is_abandoned(job *work) {
+    if (work->status == SW_OK && work->should_stop && pthread_equal(work->caller, pthread_self()) &&
+        is_time_to_ask() && work->should_stop())
+        abandon(work, SW_ERROR_STOPPED);
+    return work->status != SW_OK;
+}
+
+/* A kernel holds no lock or memory, so it can be left at any point. */
+void sw_pool_poll(void) {
+    if (is_abandoned(running->work)) longjmp(running->exit, 1);
+}
+
+static void *run_batch(void *taken) {
+    batch *const outer = running; /* A should_stop may itself make a call. */
+    running = taken;
+    if (!setjmp(running->exit)) {
+        const job *work = running->work;
+        int64_t first = running->first;
+        work->kernel(work->argument, first, sw_min(first + work->batch, work->count));
     }
+    running = outer;
+    return NULL;
+}
+
+static void watch_batch(void *taken) { is_abandoned(((batch *)taken)->work); }
+
+static void take_part(job *work) {
+    batch taken;
+    taken.work = work;
+    while ((taken.first = atomic_fetch_add(&work->next, work->batch)) < work->count &&
+           !is_abandoned(work))
+        if (!sw_call_with_stack(work->frame_bytes, run_batch, watch_batch, &taken))
+            abandon(work, SW_ERROR_MEMORY);
 }
 
 static void *serve(void *unused) {
@@ -84,7 +109,7 @@ static void *serve(void *unused) {
         pool.wanted--;
         pool.working++;
         pthread_mutex_unlock(&pool.lock);
-        take_part(work, NULL);
+        take_part(work);
         pthread_mutex_lock(&pool.lock);
         if (--pool.working == 0) pthread_cond_signal(&pool.finished);
     }
@@ -120,10 +145,16 @@ static bool post(job *work, int helpers) {
     return is_free;
 }
 
-static void await_helpers(void) {
+static void await_helpers(job *work) {
     pthread_mutex_lock(&pool.lock);
     pool.wanted = 0;
-    while (pool.working) pthread_cond_wait(&pool.finished, &pool.lock);
+    while (pool.working) {
+        const struct timespec deadline = sw_next_watch();
+        if (pthread_cond_timedwait(&pool.finished, &pool.lock, &deadline) == 0) continue;
+        pthread_mutex_unlock(&pool.lock);
+        is_abandoned(work);
+        pthread_mutex_lock(&pool.lock);
+    }
     pool.current = NULL;
     pthread_mutex_unlock(&pool.lock);
 }
@@ -135,11 +166,13 @@ sw_status sw_pool_run(sw_task_kernel *kernel, size_t frame_bytes, const void *ar
     job work = {.kernel = kernel,
                 .frame_bytes = frame_bytes,
                 .argument = argument,
+                .should_stop = should_stop,
+                .caller = pthread_self(),
                 .count = count,
                 .batch = sw_min(sw_ceil_div(count, 32 * threads), LONGEST_BATCH)};
     bool has_helpers = threads > 1 && post(&work, (int)threads - 1);
-    take_part(&work, should_stop);
-    if (has_helpers) await_helpers();
+    take_part(&work);
+    if (has_helpers) await_helpers(&work);
     if (work.status == SW_ERROR_STOPPED)
         return sw_fail(SW_ERROR_STOPPED, "stopped, as the queue's should_stop asked");
     if (work.status == SW_ERROR_MEMORY)

@@ -10,3 +10,5 @@ int sw_pool_threads(void);
  * has. After a failure, some tasks are undone. */
 sw_status sw_pool_run(sw_task_kernel *kernel, size_t frame_bytes, const void *argument,
                       int64_t count, bool (*should_stop)(void));
+/* For a running kernel. It does not return if the call is to stop. */
+void sw_pool_poll(void);

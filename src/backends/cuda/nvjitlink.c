@@ -155,7 +155,7 @@ static sw_status link_kernels(const sw_nvrtc *nvrtc, const sw_buffer *kernels,
     const char *options[] = {target, "-lto", "-fma=0", "-ptx"};
     job.result = linker->nvJitLinkCreate(&job.link, 3 + to_ptx, options);
     bool has_run =
-        job.result == 0 && sw_call_with_stack(SW_COMPILER_STACK_BYTES, link_modules, &job);
+        job.result == 0 && sw_call_with_stack(SW_COMPILER_STACK_BYTES, link_modules, NULL, &job);
     sw_status status = SW_OK;
     if (job.result != 0)
         status = refuse(&job, nvrtc->target);

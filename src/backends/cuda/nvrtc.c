@@ -181,7 +181,7 @@ static sw_status compile(const sw_nvrtc *nvrtc, const char *source, sw_buffer *c
         return sw_fail_for_memory();
     void *program = job.program;
     sw_status status = SW_OK;
-    bool has_run = sw_call_with_stack(SW_COMPILER_STACK_BYTES, run_compiler, &job);
+    bool has_run = sw_call_with_stack(SW_COMPILER_STACK_BYTES, run_compiler, NULL, &job);
     if (has_run && job.result != 0)
         status = refuse(&job);
     else if (!has_run ||
