@@ -130,7 +130,12 @@ def test_samples_near_given_edges(backend, dtype, edge_type):
         rows += [np.sort(random_bytes(200, edge_type))]
     for row in rows:
         edges = np.array(row).astype(edge_type)
-        check(backend, near(edges, dtype), edges)
+        x = near(edges, dtype)
+    if {x.dtype.kind, edges.dtype.kind} == {"i", "u"}:  # NumPy may round both to float64.
+        counts = np.histogram(x.astype(object), edges.astype(object))[0]
+        assert_results(sw.histogram(backend.put(x), backend.put(edges)), counts, edges)
+    else:
+        check(backend, x, edges)
 
 
 def test_bool_and_bfloat16(backend):
