@@ -158,9 +158,10 @@ def test_a_scan_in_place_keeps_the_order_of_operands(arrays, run):
 
 
 def test_a_fold_refuses_an_operator_that_is_not_associative():
+    x = np.ones(50_000, np.int32)
     for op in (OpKind.MINUS, lambda a, b: a - b):
         with pytest.raises(ValueError, match="associative"):
-            sc.reduce_into(d_in=X, d_out=int32(0), num_items=N, op=op, h_init=int32(0))
+            sc.reduce_into(d_in=x, d_out=int32(0), num_items=len(x), op=op, h_init=int32(0))
 
 
 # ---- Transforms and compaction ----

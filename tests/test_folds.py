@@ -251,22 +251,6 @@ def test_other_spellings_of_builtins(op):
     assert sw.reduce(values, op) == expected
 
 
-@pytest.mark.parametrize(
-    "op",
-    [
-        lambda a, b: a - b,
-        lambda h, x: 0.9 * h + 0.1 * x,
-        operator.sub,
-        np.divide,
-        sw.c_op("double f(double a, double b) { return a / b; }"),
-        sw.c_op("T f(T h, T x) { return 0.9f * h + (1 - 0.9f) * x; }"),
-    ],
-)
-def test_a_plainly_non_associative_operator_is_refused(op):
-    with pytest.raises(ValueError, match=r"(?s)associative.*affine"):
-        sw.scan(np.ones(5), op)
-
-
 def test_more_than_2_to_the_32_items(backend):
     if backend.is_emulated:
         pytest.skip("the emulator crosses launches with small tiles instead")

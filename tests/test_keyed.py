@@ -246,7 +246,6 @@ def test_a_scan_may_overwrite_its_keys(backend):
         (lambda x, out: sw.unique_by_key(x, equal=lambda a: a, out=out), TypeError),
         (lambda x, out: sw.run_ids(x, out=out[:3]), ValueError),
         (lambda x, out: sw.reduce_by_key(x, x / 2, sw.add, out=(sw.discard(), out)), TypeError),
-        (lambda x, out: sw.reduce_by_key(x, x, lambda a, b: a - b), ValueError),
         (lambda x, out: sw.scan_by_key(x, x[:3], sw.add, out=out), ValueError),
         (lambda x, out: sw.scan_by_key(x, x, sw.maximum, exclusive=True, out=out), ValueError),
     ],

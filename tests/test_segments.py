@@ -506,7 +506,6 @@ def test_a_new_result_is_checked_before_it_is_returned(backend):
         (lambda x, out: sw.segmented_reduce(x, (x, x[:3]), sw.add, out=out), ValueError),
         (lambda x, out: sw.segmented_reduce(x, (x, x), sw.add, x[:3], out=out), ValueError),
         (lambda x, out: sw.segmented_reduce(x / 2, (x, x), sw.add, out=out), TypeError),
-        (lambda x, out: sw.segmented_scan(x, x, lambda a, b: a - b, out=out), ValueError),
         (lambda x, out: sw.segmented_scan(x, x, sw.add, out=out[:3]), ValueError),
         (lambda x, out: sw.segmented_scan(x, x, sw.maximum, exclusive=True, out=out), ValueError),
         (lambda x, out: sw.segmented_argmax(x, x, out=out), ValueError),

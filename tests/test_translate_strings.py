@@ -144,4 +144,4 @@ def test_faults(function, error, words):
 
 def test_a_difference_of_times_is_no_fold():
     with pytest.raises(ValueError, match="associative"):
-        sw.reduce(table()["wait"], lambda a, b: a - b)
+        sw.reduce(np.arange(50_000).view("m8[s]"), lambda a, b: a - b)

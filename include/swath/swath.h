@@ -282,6 +282,14 @@ typedef struct sw_ltoir {
     size_t state_alignment; /* A power of two, or 0. Every pointer is aligned to at least 16. */
 } sw_ltoir;
 
+/* How a fold may group the steps of its operator. A built-in needs no check. */
+typedef enum sw_grouping {
+    SW_CHECKED, /* In parallel, while the kernel checks on the items that this changes nothing. */
+    SW_CHECKED_FOR_NAN, /* The same, but only a NaN can fail, so sw_check_indices() never waits. */
+    SW_ASSOCIATIVE,     /* In parallel, unchecked. */
+    SW_SEQUENTIAL,      /* From left to right, with a thread for each lane, segment or run. */
+} sw_grouping;
+
 struct sw_op {
     sw_op_kind kind;
     const char *source;
@@ -293,6 +301,7 @@ struct sw_op {
     /* Record types that the source names and that its signature does not bind. */
     const sw_named_type *types;
     int type_count;
+    sw_grouping grouping;
 };
 
 /* Built-in operators apply field by field to records. */
@@ -303,6 +312,11 @@ SW_API sw_op sw_c_op(const char *source);
 /* For GPUs only: nvJitLink inlines the function into the kernel. The operator may have one capture,
  * from sw_value(), whose bytes are its state. */
 SW_API sw_op sw_ltoir_op(const sw_ltoir *ltoir);
+/* The operator with the promise that it is associative, so that a fold makes no check. */
+SW_API sw_op sw_associative(sw_op op);
+/* The operator as the step state = op(state, item) of a left-to-right loop, which need not be
+ * associative. The state has the type of the fold's init, which may differ from the items'. */
+SW_API sw_op sw_sequential(sw_op op);
 
 /* ---- Queues and memory ---- */
 
@@ -379,7 +393,9 @@ typedef struct sw_fold {
     bool zero_gaps; /* Segmented scan: store zeros for items in no segment, which else stay. */
 } sw_fold;
 
-/* A fold's operator must be associative. Operands keep their order, and floats repeat bit for bit.
+/* A fold gives the result of the left-to-right loop, up to rounding, and floats repeat bit for bit.
+ * An operator that proves not to be associative on the items is SW_ERROR_VALUE, reported as a bad
+ * index is; see sw_grouping.
  * With no items and no init, SW_ADD gives 0, SW_MULTIPLY gives 1, and the others an error. The
  * same holds for the first result of an exclusive scan. */
 SW_API sw_status sw_reduce(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold);

@@ -2,6 +2,7 @@
  * ends it. Every group takes an equal share of the path, and finishes the segments that lie within
  * it. One that began earlier is left to a second kernel, with the pieces that the groups folded. */
 #pragma once
+#include "common/fold_check.h"
 #include "common/segments.h"
 
 typedef struct {
@@ -12,6 +13,11 @@ typedef struct {
     int64_t unfinished; /* The segment that began before the share and ends in it, or -1. */
     acc_t head, tail;   /* The folds of that one's items, and of those after the last end. */
     bool has_head, has_tail, has_end;
+#if SW_CHECKS_FOLD
+    bool has_before;
+    stretch_t continued; /* Its items of a segment that began before it. */
+    acc_t before;        /* For tasks: the fold of that segment up to those. */
+#endif
 } share_t;
 
 static_assert(sizeof(share_t) <= SW_SHARE_BYTES, "the planner sized scratch for a smaller share");
@@ -50,13 +56,29 @@ SW_FUNCTION void report_bad_segment(const int64_t *w) {
     if (SW_CHECKS_SEGMENTS) sw_report(w, SW_BAD_SEGMENT);
 }
 
+/* From a segment's place to its item. */
+SW_FUNCTION int64_t shift_of(const int64_t *w, int64_t segment) {
+    return SW_GATHERS ? starts_at(w, segment) - boundary(w, segment) : 0;
+}
+
+#if SW_CHECKS_FOLD
+/* A checked fold begins each segment with its init, as the loop does. The others put it before the
+ * finished total, and so need not know which segment an item starts. */
+#define start_segment(w, segment, item) (SW_HAS_INIT ? combine(w, init_of(w, segment), item) : item)
+
+SW_FUNCTION stretch_t stretch_of(const int64_t *w, int64_t segment, int64_t place, int64_t count) {
+    return sw_make(stretch_t, place + shift_of(w, segment), count, 1, place - boundary(w, segment));
+}
+#endif
+
 SW_FUNCTION void finish_segment(const int64_t *w, int64_t segment, SW_IN(acc_t) total) {
 #if SW_FINDS_INDEX
     acc_t found = total;
     found.f1 -= starts_at(w, segment);
     out_put(w, segment, found);
 #else
-    out_put(w, segment, SW_HAS_INIT ? combine(w, init_of(w, segment), total) : total);
+    out_put(w, segment,
+            SW_HAS_INIT && !SW_CHECKS_FOLD ? combine(w, init_of(w, segment), total) : total);
 #endif
 }
 

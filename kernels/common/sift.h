@@ -59,6 +59,24 @@ SW_FUNCTION int64_t place_in_way(SW_IN(progress_t) progress, SW_IN(tally_t) tall
 #define run_init(w, i) init_of(w, SW_ROW_OF(i))
 #define is_inside(w, i) (inside_from(w, i) & 1)
 
+#if SW_CHECKS_FOLD
+SW_FUNCTION bool is_head(const int64_t *w, int64_t i) {
+#if SW_BY_RUNS
+    return i == 0 || !same_run(w, keys_at(w, i - 1), keys_at(w, i));
+#else
+    return heads_from(w, i) & 1;
+#endif
+}
+
+/* How many items from `i` on, in `direction`, are no heads; at most `most`. */
+SW_FUNCTION int64_t count_to_head(const int64_t *w, int64_t i, int direction, int64_t most) {
+    int64_t count = 0;
+    while (count < most && !is_head(w, i + direction * count)) count++;
+    return count;
+}
+#define SW_LANE_REACH(w, stretch) count_to_head(w, (stretch).first, -1, 256)
+#endif
+
 SW_FUNCTION acc_t start_run(const int64_t *w, int64_t i, SW_IN(acc_t) item) {
     return SW_HAS_INIT ? combine(w, run_init(w, i), item) : item;
 }

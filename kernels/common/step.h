@@ -13,6 +13,7 @@ typedef struct {
     float thread_items_inverse;
     /* Each block takes `share` tiles, and the first `longer_shares` blocks one more. */
     uint32_t share, longer_shares;
+    uint32_t only_checks; /* A checked fold's task stores nothing. */
 } sw_step;
 
 /* Room on the board for each block, and for the nodes of a tree over them that have at least

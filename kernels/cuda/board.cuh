@@ -17,6 +17,13 @@ template <class T> struct Board {
         : pairs(static_cast<swath::WordPair *>(step.board)),
           slots(SW_BOARD_SLOTS(gridDim.x, 1 << SW_TREE_BITS)), tag(step.tag) {}
 
+    // A second board, for values no larger, that lies after this one.
+    template <class U> SW_DEVICE Board<U> following(const sw_step &step) const {
+        Board<U> next(step);
+        next.pairs += PAIRS * slots;
+        return next;
+    }
+
     SW_DEVICE void publish(unsigned slot, const T &value) const {
         unsigned words[2 * PAIRS] = {};
         memcpy(words, &value, sizeof(T));

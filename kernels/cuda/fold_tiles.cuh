@@ -1,6 +1,6 @@
 // What reduce and scan share.
 #pragma once
-#include "cuda/launch_fold.cuh"
+#include "cuda/seams.cuh"
 
 struct Combine {
     const int64_t *w;
@@ -8,7 +8,9 @@ struct Combine {
 };
 
 using Partial = swath::Partial<acc_t>;
-using FoldShared = LaunchShared<acc_t, Combine>;
+struct FoldShared : LaunchShared<acc_t, Combine> {
+    SeamsShared seams;
+};
 
 // What comes before the launch's first item: the previous launch's carry, or init.
 SW_DEVICE Partial launch_seed(const sw_launch &launch) {
@@ -17,8 +19,33 @@ SW_DEVICE Partial launch_seed(const sw_launch &launch) {
     return {};
 }
 
-// Appends this thread's items to `fold`.
+#if !SW_IS_SCAN
+// The tiles of a reduce's block.
+struct TileRange {
+    unsigned first, end;
+
+    SW_DEVICE explicit TileRange(const sw_step &step) {
+        const unsigned longer = step.longer_shares;
+        first = blockIdx.x * step.share + (blockIdx.x < longer ? blockIdx.x : longer);
+        end = first + step.share + (blockIdx.x < longer);
+    }
+};
+
+SW_DEVICE void finish_reduce(const sw_launch &launch, const acc_t &total) {
+    if (launch.step.to)
+        *static_cast<acc_t *>(launch.step.to) = total;
+    else
+        out_put(launch.words, 0, total);
+}
+#endif
+
+// Appends this thread's items to `fold`: one by one if the fold is checked, else a run at a time.
 SW_DEVICE void fold_runs(const int64_t *w, const Tile &tile, Partial &fold) {
+    if constexpr (SW_CHECKS_FOLD)
+        return visit_runs<x_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
+            fold.present |= !starts_run;
+            fold.append(item, Combine{w});
+        });
     for_runs(tile, [&](int at, auto length) {
         constexpr int COUNT = decltype(length)::value;
         Run<x_tile::Arrays, COUNT> run;
@@ -30,3 +57,35 @@ SW_DEVICE void fold_runs(const int64_t *w, const Tile &tile, Partial &fold) {
         fold.append(total, Combine{w});
     });
 }
+
+#if SW_CHECKS_FOLD
+// Appends a loaded tile to thread 0's `carry`, and checks that this is what the loop would give.
+// Every thread calls left_of() once the carry is ready. If that gives a value, the loop is the one
+// that starts from it, which also tries the carry as a right operand. Gives the thread its own end
+// of that loop. Every thread has read the tile when any returns.
+template <class Left, class Stretch>
+SW_DEVICE acc_t append_checked(const int64_t *w, swath::WarpTotals<acc_t, THREADS> &warps,
+                               SeamsShared &seams_shared, Copier &copier, const Tile &tile,
+                               Partial &carry, Left left_of, Stretch stretch) {
+    const Combine op{w};
+    const int valid = tile.busy_threads();
+    Partial mine, before = threadIdx.x == 0 ? carry : Partial();
+    fold_runs(w, tile, mine);
+    const swath::BlockScan scan(warps, before.present ? op(before.value, mine.value) : mine.value,
+                                op, valid);
+    if (threadIdx.x == 0)
+        carry = Partial(scan.total());
+    else
+        before = scan.before();
+    const Partial left = left_of();
+    if (left.present && int(threadIdx.x) < valid) before.prepend(left.value, op);
+    const Seams seams(seams_shared, before.value, valid,
+                      [&] { return left.present ? op(left.value, scan.total()) : scan.total(); });
+    Partial running = before;
+    fold_runs(w, tile, running);
+    copier.release_shared();
+    __syncthreads();
+    seams.check_threads(w, running.value, before.present, stretch);
+    return running.value;
+}
+#endif

@@ -33,15 +33,18 @@ struct Totals {
 
 // Folds the thread's items, from start(j, item) at each head j, and returns the last run's fold.
 // With KEEPS_TOTALS, a head's place among the Totals gets the fold of the thread's items before it.
+// Those follow `*prefix`, if that is given.
 template <class Input, bool KEEPS_TOTALS, class Start>
-SW_DEVICE acc_t fold_own_runs(const int64_t *w, const Tile &tile, Mask heads, Start start) {
+SW_DEVICE acc_t fold_own_runs(const int64_t *w, const Tile &tile, Mask heads, Start start,
+                              const acc_t *prefix = nullptr) {
     swath::Slot<acc_t> running;
+    if (prefix) running.value = *prefix;
     int j = 0;
     const auto step = [&](const acc_t &item, bool starts_run) {
         const swath::Slot<acc_t> before = running;
         if (heads & 1)
             running.value = start(j, item);
-        else if (starts_run && j == 0)
+        else if (starts_run && j == 0 && !prefix)
             running.value = item;
         else
             running.value = combine(w, running.value, item);

@@ -1,7 +1,7 @@
 // One pass: a block holds its tile in shared memory while it learns the fold of all before it.
 #include "cuda/fold_tiles.cuh"
 
-SW_KERNEL(scan_tiles, THREADS) {
+FOLD_KERNEL(scan_tiles) {
     auto &shared = shared_as<FoldShared>();
     const int64_t *w = launch.words;
     const Combine op{w};
@@ -9,11 +9,16 @@ SW_KERNEL(scan_tiles, THREADS) {
     Copier copier(shared.copier);
     load_tile(x_tile::Arrays(), copier, w, tile, launch.step);
 
-    Partial running;
-    fold_runs(w, tile, running);
-    running = LaunchScan(shared, launch.step, running.value, op, tile.busy_threads(), [&] {
-                  return launch_seed(launch);
-              }).before_in_launch();
+    Partial mine;
+    fold_runs(w, tile, mine);
+    Partial running = LaunchScan(shared, launch.step, mine.value, op, tile.busy_threads(), [&] {
+                          return launch_seed(launch);
+                      }).before_in_launch();
+#if SW_CHECKS_FOLD
+    const bool has_prefix = running.present;
+    const Seams seams(shared.seams, running.value, tile.busy_threads(),
+                      [&] { return has_prefix ? op(running.value, mine.value) : mine.value; });
+#endif
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
         const Partial before = running;
         running.present |= SW_HAS_INIT || !starts_run;
@@ -22,5 +27,14 @@ SW_KERNEL(scan_tiles, THREADS) {
     });
     if (launch.step.to && is_last_block() && int(threadIdx.x) + 1 == tile.busy_threads())
         *static_cast<acc_t *>(launch.step.to) = running.value;
-    store_tile(out_tile::Arrays(), copier, w, tile);
+    const auto store = [&] { store_tile(out_tile::Arrays(), copier, w, tile); };
+#if SW_CHECKS_FOLD
+    seams.publish<acc_t>(launch.step, running.value);
+    store_and_check(store, [&] {
+        seams.check<acc_t>(launch, running.value, has_prefix,
+                           [&](int thread) { return own_stretch(tile, thread, 0); });
+    });
+#else
+    store();
+#endif
 }

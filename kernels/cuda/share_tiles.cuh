@@ -34,10 +34,18 @@ struct ShareShared {
     swath::Slot<acc_t> last; // The fold of the run that reaches the tile's end.
     swath::WarpTotals<Open, THREADS> warps;
     swath::WarpTotals<acc_t, THREADS> plain_warps;
+    SeamsShared seams;
+};
+
+struct FinishShared : LaunchShared<Open, Extend> {
+    SeamsShared seams;
 };
 
 // Tiles and shares end on a multiple of this, which keeps the next as aligned as the array is.
 constexpr int TILE = THREADS * SW_THREAD_ITEMS, ROUND_PLACES = TILE >= 4096 ? 256 : 16;
+// Each piece of a segment of this length gets a turn of its own. Gathering is so much slower than a
+// bulk copy that this pays for shorter ones too.
+constexpr int LONG = SW_GATHERS ? TILE / 8 : TILE / 2;
 
 // A whole warp searches, 32 probes a step. The first may be where even segments would put it.
 SW_DEVICE split_t find_split(const sw_step &step, const int64_t *w, int64_t block) {
@@ -60,7 +68,9 @@ SW_DEVICE split_t find_split(const sw_step &step, const int64_t *w, int64_t bloc
     while (low < high) probe_from(low, (high - low) / WARP_SIZE + 1);
     split_t split = split_at(w, length, distance, low);
     const int64_t start = boundary(w, split.segment), round = split.place & -ROUND_PLACES;
-    if (distance < length) split.place = round > start ? round : start;
+    // A checked fold cuts only long segments, so the others' prefixes are always known.
+    const int64_t least = start + (SW_CHECKS_FOLD ? LONG : 0);
+    if (distance < length) split.place = round >= least ? round : start;
     return split;
 }
 
@@ -75,6 +85,9 @@ class Share {
         }
         marks()[threadIdx.x] = 0;
         if (threadIdx.x == 0) result.unfinished = -1, shared.ended = ~0U;
+#if SW_CHECKS_FOLD
+        if (threadIdx.x == 0) result.continued.count = 0;
+#endif
         __syncthreads();
         at = shared.splits[0];
         first_place = at.place;
@@ -109,10 +122,7 @@ class Share {
         return reinterpret_cast<Mask *>(swath::dynamic_shared() + SW_MARKS_STAGE);
     }
 
-    // Each piece of a long segment gets a turn of its own. Gathering is so much slower than a bulk
-    // copy that this pays for shorter ones too.
     SW_DEVICE void fold_next() {
-        constexpr int LONG = SW_GATHERS ? TILE / 8 : TILE / 2;
         int64_t end = (at.place + TILE) & -ROUND_PLACES;
         if (end > to.place) end = to.place;
         const int64_t segment_end =
@@ -128,17 +138,12 @@ class Share {
 
     SW_DEVICE void fold_within(const Tile &tile, int64_t segment_end) {
         Tile items = tile;
-        if (SW_GATHERS) items.first += starts_at(w, at.segment) - boundary(w, at.segment);
+        items.first += shift_of(w, at.segment);
         begin_tile_load(x_tile::Arrays(), copier, w, items);
         finish_tile_load(x_tile::Arrays(), copier, w, items);
-        Partial mine;
-        fold_runs(w, items, mine);
-        copier.release_shared();
-        mine.value =
-            swath::block_reduce(shared.plain_warps, mine.value, Combine{w}, tile.busy_threads());
+        append_to_carry(items);
         at.place += tile.count;
         const bool ends = at.place == segment_end && at.segment < to.segment;
-        if (threadIdx.x == 0) carry.append(mine.value, Combine{w});
         if (threadIdx.x == 0 && ends) {
             shared.last.value = carry.value;
             carry.present = false;
@@ -146,6 +151,72 @@ class Share {
         }
         at.segment += ends;
     }
+
+#if SW_CHECKS_FOLD
+    // If the segment began in an earlier share, its init or first item stands in for the prefix.
+    SW_DEVICE void append_to_carry(const Tile &items) {
+        const int64_t start = boundary(w, at.segment), origin = items.first - (at.place - start);
+        const bool is_continued = start < first_place;
+        if (SW_HAS_INIT && at.place == start) carry = Partial(init_of(w, at.segment));
+        if (is_continued && at.place == first_place && threadIdx.x == 0)
+            result.continued = own_stretch(items, 0, origin);
+        Partial left;
+        if (is_continued) left = Partial(SW_HAS_INIT ? init_of(w, at.segment) : x_at(w, origin));
+        append_checked(
+            w, shared.plain_warps, shared.seams, copier, items, carry, [&] { return left; },
+            [&] { return own_stretch(items, int(threadIdx.x), origin); });
+    }
+
+    // Finds the totals of a tile's segments by the loop from each thread's prefix.
+    template <class Input> SW_DEVICE void total_segments(const Tile &tile, Mask heads) {
+        const Extend op{w};
+        const int valid = tile.busy_threads();
+        const int64_t own = tile.first + int(threadIdx.x) * tile.thread_items;
+        const auto segment_at = [&](int64_t place) {
+            return segment_holding(w, place, at.segment);
+        };
+        const auto start = [&](int j, const acc_t &item) {
+            return start_segment(w, segment_at(own + j), item);
+        };
+        if (threadIdx.x == 0 && !carry.present) heads |= 1;
+        const Open mine{fold_own_runs<Input, false>(w, tile, heads, start), true, heads != 0};
+        const Open seed{carry.value, threadIdx.x == 0 && carry.present, false};
+        const swath::BlockScan scan(shared.warps, op(seed, mine), op, valid);
+        const acc_t before = threadIdx.x ? scan.before().value.value : seed.value;
+        const acc_t total = fold_own_runs<Input, true>(w, tile, heads, start, &before);
+        const Seams seams(shared.seams, before, valid, [&] { return shared.last.value = total; });
+        __syncthreads();
+        seams.check_threads(w, total, !heads, [&] {
+            return stretch_of(w, segment_at(own), own,
+                              own_stretch(tile, int(threadIdx.x), 0).count);
+        });
+    }
+#else
+    SW_DEVICE void append_to_carry(const Tile &items) {
+        Partial mine;
+        fold_runs(w, items, mine);
+        copier.release_shared();
+        mine.value =
+            swath::block_reduce(shared.plain_warps, mine.value, Combine{w}, items.busy_threads());
+        if (threadIdx.x == 0) carry.append(mine.value, Combine{w});
+    }
+
+    // Finds the totals of a tile's segments. Each thread's first gets its prefix afterwards.
+    template <class Input> SW_DEVICE void total_segments(const Tile &tile, Mask heads) {
+        const Extend op{w};
+        const int valid = tile.busy_threads();
+        const auto as_it_is = [](int, const acc_t &item) { return item; };
+        const Open mine{fold_own_runs<Input, true>(w, tile, heads, as_it_is), true, heads != 0};
+        const Open seed{carry.value, threadIdx.x == 0 && carry.present, false};
+        const swath::BlockScan scan(shared.warps, op(seed, mine), op, valid);
+        if (int(threadIdx.x) < valid) {
+            const Open before = threadIdx.x ? scan.before().value : seed;
+            if (heads && before.has_value) complete_first_total(w, tile, heads, before.value);
+            if (int(threadIdx.x) == valid - 1) shared.last.value = op(before, mine).value;
+        }
+        __syncthreads();
+    }
+#endif
 
     SW_DEVICE void fold_across(const Tile &tile) {
 #if SW_GATHERS
@@ -165,10 +236,10 @@ class Share {
                               : int(shared.ended);
         const Mask heads = marks()[threadIdx.x];
         marks()[threadIdx.x] = 0;
-        const auto as_it_is = [](int, const acc_t &item) { return item; };
-        const Open mine{fold_own_runs<Input, true>(w, tile, heads, as_it_is), true, heads != 0};
-        if (tile.count) complete_totals(tile, mine, heads);
-        __syncthreads();
+        if (tile.count)
+            total_segments<Input>(tile, heads);
+        else
+            __syncthreads();
         if (threadIdx.x == 0) {
             shared.ended = ~0U;
             if (tile.count) carry = Partial(shared.last.value);
@@ -234,17 +305,6 @@ class Share {
     }
 #endif
 
-    SW_DEVICE void complete_totals(const Tile &tile, const Open &mine, Mask heads) {
-        const Extend op{w};
-        const int valid = tile.busy_threads();
-        const Open seed{carry.value, threadIdx.x == 0 && carry.present, false};
-        const swath::BlockScan scan(shared.warps, op(seed, mine), op, valid);
-        if (int(threadIdx.x) >= valid) return;
-        const Open before = threadIdx.x ? scan.before().value : seed;
-        if (heads && before.has_value) complete_first_total(w, tile, heads, before.value);
-        if (int(threadIdx.x) == valid - 1) shared.last.value = op(before, mine).value;
-    }
-
     SW_DEVICE void finish_segments(const Tile &tile, int ended) {
 #pragma unroll 1
         for (int first = int(threadIdx.x); first < ended; first += BATCH * THREADS) {
@@ -279,21 +339,39 @@ class Share {
     }
 };
 
-SW_KERNEL(fold_shares, THREADS) { Share(launch, shared_as<ShareShared>()).fold(); }
+FOLD_KERNEL(fold_shares) { Share(launch, shared_as<ShareShared>()).fold(); }
+
+#if SW_CHECKS_FOLD
+// Each share's prefix must be `after` of the share before it, if a segment goes on between them.
+SW_DEVICE void check_prefixes(const sw_launch &launch, SeamsShared &shared, const share_t *share,
+                              const Open &before, const Open &after, int valid) {
+    const Seams seams(shared, before.value, valid, [&] { return after.value; });
+    const auto stretch = [&] { return share->continued; };
+    seams.publish<Open>(launch.step, after.value);
+    __syncthreads();
+    seams.check_threads(launch.words, after.value, before.has_value && !share->has_end, stretch);
+    if (threadIdx.x == 0 && before.has_value)
+        Seams::check_blocks<Open>(launch, before.value, stretch);
+}
+#endif
 
 // A thread for each of the `count` shares.
-SW_KERNEL(finish_shares, THREADS) {
+FOLD_KERNEL(finish_shares) {
     const Extend op{launch.words};
     const int first = int(blockIdx.x) * THREADS, left = int(launch.step.count) - first;
     const bool is_valid = int(threadIdx.x) < left;
     const share_t &share =
         static_cast<const share_t *>(launch.step.from)[first + (is_valid ? threadIdx.x : 0)];
     const Open mine{share.tail, share.has_tail, share.has_end};
-    const Open before =
-        LaunchScan(shared_as<LaunchShared<Open, Extend>>(), launch.step, mine, op,
-                   left < THREADS ? left : THREADS, [] { return swath::Partial<Open>(Open{}); })
-            .before_in_launch()
-            .value;
+    auto &shared = shared_as<FinishShared>();
+    const int valid = left < THREADS ? left : THREADS;
+    const Open before = LaunchScan(shared, launch.step, mine, op, valid,
+                                   [] { return swath::Partial<Open>(Open{}); })
+                            .before_in_launch()
+                            .value;
+#if SW_CHECKS_FOLD
+    check_prefixes(launch, shared.seams, &share, before, is_valid ? op(before, mine) : mine, valid);
+#endif
     if (!is_valid || share.unfinished < 0) return;
     const Open whole = op(before, Open{share.head, share.has_head, false});
     if (whole.has_value) finish_segment(launch.words, share.unfinished, whole.value);

@@ -2,8 +2,8 @@
 // before it, it lists the marked items, way after way. Then neighbouring threads store neighbours
 // on that list, so the cost of storing follows what is kept.
 #include "common/sift.h"
-#include "cuda/launch_fold.cuh"
 #include "cuda/runs.cuh"
+#include "cuda/seams.cuh"
 
 using swath::WARP_SIZE;
 
@@ -16,6 +16,7 @@ struct Merge {
 
 struct SiftShared : LaunchShared<tally_t, Merge> {
     uint32_t before_tile[SW_COUNTS];
+    SeamsShared seams;
 };
 
 template <class Input> SW_DEVICE auto staged_item(const int64_t *w, const Tile &tile, int at) {
@@ -70,7 +71,7 @@ struct Marks {
 
 #if SW_SINK == SW_SCANS_RUNS
 SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, const Marks &marks,
-                                tally_t running, int64_t) {
+                                tally_t &running, int64_t) {
     Mask heads = marks.of_way[0], inside = marks.inside;
     int64_t i = tile.first + int(threadIdx.x) * tile.thread_items;
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool) {
@@ -86,7 +87,7 @@ SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, const Marks 
 }
 #elif SW_SINK == SW_NUMBERS_RUNS
 SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, const Marks &marks,
-                                tally_t running, int64_t earlier_runs) {
+                                tally_t &running, int64_t earlier_runs) {
     Mask heads = marks.of_way[0];
     map_runs<x_tile, out_tile>(w, tile, [&](const auto &, bool) {
         running.count[0] += heads & 1;
@@ -199,7 +200,7 @@ SW_DEVICE void store_kept(const int64_t *w, const Tile &tile, const List &list,
 #endif
 }
 
-SW_KERNEL(sift_tiles, THREADS) {
+FOLD_KERNEL(sift_tiles) {
     auto &shared = shared_as<SiftShared>();
     const sw_step &step = launch.step;
     const int64_t *w = launch.words;
@@ -217,11 +218,13 @@ SW_KERNEL(sift_tiles, THREADS) {
     tally_t mine;
     for (int way = 0; way < SW_COUNTS; way++) mine.count[way] = count_bits(marks.of_way[way]);
 #if SW_FOLDS
-    mine.value = fold_own_runs<x_tile, SW_SINK == SW_REDUCES_RUNS>(
-        w, tile, heads, [&](int j, const acc_t &item) {
-            if (SW_HAS_GAPS && !(marks.inside >> j & 1)) return item;
-            return start_run(w, tile.first + int(threadIdx.x) * tile.thread_items + j, item);
-        });
+    const auto start = [&](int j, const acc_t &item) {
+        if (SW_HAS_GAPS && !(marks.inside >> j & 1)) return item;
+        return start_run(w, tile.first + int(threadIdx.x) * tile.thread_items + j, item);
+    };
+    // A checked reduce finds its totals later, in the loop from the thread's prefix.
+    constexpr bool KEEPS_TOTALS = SW_SINK == SW_REDUCES_RUNS && !SW_CHECKS_FOLD;
+    mine.value = fold_own_runs<x_tile, KEEPS_TOTALS>(w, tile, heads, start);
 #endif
     const int valid = tile.busy_threads();
     const auto progress = [&] {
@@ -235,30 +238,57 @@ SW_KERNEL(sift_tiles, THREADS) {
 
     LaunchScan scan(shared, step, mine, op, valid,
                     [&] { return swath::Partial<tally_t>(progress().open); });
-    const auto finish = [&] {
-        const tally_t before = scan.before_in_launch().value;
-        if (is_last_block() && int(threadIdx.x) == valid - 1)
-            end_launch(&step, w, progress(), op(before, mine));
-        return before;
-    };
-#if SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS
-    stage_every_item(w, tile, marks, finish(), progress().done[0]);
-    if (SW_HAS_GAPS && !SW_ZEROES_GAPS && __syncthreads_or(marks.inside != ~Mask(0)))
-        store_some(out_tile::Arrays(), w, tile, [&](int64_t i) { return inside_from(w, i) & 1; });
-    else
-        store_tile(out_tile::Arrays(), copier, w, tile);
-#else
+#if SW_SINK == SW_KEEPS || SW_SINK == SW_REDUCES_RUNS
     const List list(tile, marks, scan.block_total(),
                     threadIdx.x ? scan.before_in_block().value : tally_t{});
-    const progress_t earlier = progress();
-    tally_t before = finish();
-#if SW_SINK == SW_REDUCES_RUNS
-    if (heads && (threadIdx.x || tile.first)) complete_first_total(w, tile, heads, before.value);
 #endif
-    for (int way = 0; way < SW_COUNTS; way++)
-        if (threadIdx.x == 0) shared.before_tile[way] = before.count[way];
-    __syncthreads();
-    for (int way = 0; way < SW_COUNTS; way++) before.count[way] = shared.before_tile[way];
-    store_kept(w, tile, list, earlier, before);
+    const progress_t earlier = progress();
+    tally_t running = scan.before_in_launch().value;
+    if (is_last_block() && int(threadIdx.x) == valid - 1)
+        end_launch(&step, w, earlier, op(running, mine));
+#if SW_CHECKS_FOLD
+    // A thread with a head has its total from the loop itself.
+    const Seams seams(shared.seams, running.value, valid, [&] { return op(running, mine).value; });
+    const auto publish = [&] { seams.publish<tally_t>(step, heads ? mine.value : running.value); };
+    const auto check = [&] {
+        seams.check<tally_t>(launch, running.value, !heads, [&](int thread) {
+            stretch_t stretch = own_stretch(tile, thread, 0);
+            stretch.count = count_to_head(w, stretch.first, 1, stretch.count);
+            return stretch;
+        });
+    };
+#endif
+
+#if SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS
+    stage_every_item(w, tile, marks, running, earlier.done[0]);
+    const auto store = [&] {
+        if (SW_HAS_GAPS && !SW_ZEROES_GAPS && __syncthreads_or(marks.inside != ~Mask(0)))
+            store_some(out_tile::Arrays(), w, tile,
+                       [&](int64_t i) { return inside_from(w, i) & 1; });
+        else
+            store_tile(out_tile::Arrays(), copier, w, tile);
+    };
+#elif SW_SINK == SW_ONLY_COUNTS
+    const auto store = [] {};
+#else
+#if SW_CHECKS_FOLD
+    running.value = fold_own_runs<x_tile, true>(w, tile, heads, start, &running.value);
+#elif SW_SINK == SW_REDUCES_RUNS
+    if (heads && (threadIdx.x || tile.first)) complete_first_total(w, tile, heads, running.value);
+#endif
+    const auto store = [&] {
+        for (int way = 0; way < SW_COUNTS; way++)
+            if (threadIdx.x == 0) shared.before_tile[way] = running.count[way];
+        __syncthreads();
+        tally_t before;
+        for (int way = 0; way < SW_COUNTS; way++) before.count[way] = shared.before_tile[way];
+        store_kept(w, tile, list, earlier, before);
+    };
+#endif
+#if SW_CHECKS_FOLD
+    publish();
+    store_and_check(store, check);
+#else
+    store();
 #endif
 }

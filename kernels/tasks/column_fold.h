@@ -13,7 +13,7 @@ SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *w, int64_t task,
             EACH_COLUMN(t, j) total[j] = combine(w, total[j], ITEM(t, w, of_items, row, j));
         }
     })
-    if (SW_IS_SCAN || step->to) {
+    if (SW_IS_SCAN || SW_CHECKS_FOLD || step->to) {
         EACH_COLUMN(t, j) { ((acc_t *)step->to)[COLUMN(t, t->above, j)] = total[j]; }
     } else if (SW_HAS_INIT && t->rows == 0) {
         EACH_COLUMN(t, j) out_put(w, COLUMN(t, t->lane, j), init_of(w, COLUMN(t, t->lane, j)));

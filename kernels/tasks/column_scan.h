@@ -1,6 +1,7 @@
 /* Scans each chunk of a level: the items into `out`, or the partial results `to` in place. A chunk
  * starts from its predecessor's entry in the level above, `from`, which has been scanned already
- * and leaves out the init. */
+ * and leaves out the init. Unless SW_IS_SCAN, only each column's last result is stored. */
+#include "common/fold_check.h"
 #include "tasks/column_fold.h"
 
 /* Small floats would be lost, one by one, in a large running total. So each stretch of SW_STRETCH
@@ -13,7 +14,8 @@ enum { STARTS, APPENDS, OPENS_STRETCH, GATHERS };
 
 SW_FUNCTION void scan_item(const sw_step *step, const int64_t *w, bool of_items, int how,
                            totals *so_far, int j, int64_t i, SW_IN(acc_t) item) {
-    if (of_items && SW_EXCLUSIVE && how != STARTS) out_put(w, i, so_far->running[j]);
+    const bool stores = SW_IS_SCAN && !(SW_CHECKS_FLOATS && step->only_checks);
+    if (of_items && SW_EXCLUSIVE && stores && how != STARTS) out_put(w, i, so_far->running[j]);
     if (how == STARTS) {
         so_far->running[j] = item;
     } else if (how == APPENDS) {
@@ -25,7 +27,7 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *w, bool of_items,
     }
     if (!of_items)
         ((acc_t *)step->to)[i] = so_far->running[j];
-    else if (!SW_EXCLUSIVE)
+    else if (!SW_EXCLUSIVE && stores)
         out_put(w, i, so_far->running[j]);
 }
 
@@ -34,17 +36,34 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *w, bool of_items,
     EACH_COLUMN(t, j)                                                                              \
     scan_item(step, w, of_items, how, &so_far, j, INDEX(t, row, j), ITEM(t, w, of_items, row, j))
 
+/* Where column `j` stands before the chunk that is `later` than this one, which is not the first.
+ */
+SW_FUNCTION acc_t prefix_of(const sw_step *step, const int64_t *w, const walk *t, bool has_init,
+                            int later, int j) {
+    const int64_t entry = t->above + (later - 1) * shape_of(w).inner;
+    const acc_t start = ((const acc_t *)step->from)[COLUMN(t, entry, j)];
+    return has_init ? combine(w, init_of(w, COLUMN(t, t->lane, j)), start) : start;
+}
+
+#if SW_CHECKS_FOLD
+/* Column `j` must have arrived at the next chunk's prefix. */
+SW_FUNCTION void check_column(const sw_step *step, const int64_t *w, const walk *t, int j,
+                              SW_IN(acc_t) total) {
+    if (!SW_HAS_INIT && !t->chunk) return; /* Its entry is this same loop's result. */
+    const acc_t next = prefix_of(step, w, t, SW_HAS_INIT, 1, j);
+    const acc_t before =
+        t->chunk ? prefix_of(step, w, t, SW_HAS_INIT, 0, j) : init_of(w, COLUMN(t, t->lane, j));
+    CHECK_TOTAL(w, total, next, before, t->rows,
+                sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step, t->chunk * step->share));
+}
+#endif
+
 SW_FUNCTION void scan_chunk(const sw_step *step, const int64_t *w, int64_t task, bool of_items) {
     const walk chunk = walk_of(step, w, task, of_items, step->to), *t = &chunk;
     const bool has_init = of_items && SW_HAS_INIT, has_start = has_init || t->chunk;
     totals so_far;
     if (t->chunk) {
-        const acc_t *previous = (const acc_t *)step->from + t->above - shape_of(w).inner;
-        EACH_COLUMN(t, j) {
-            const acc_t start = previous[COLUMN(t, 0, j)];
-            so_far.running[j] =
-                has_init ? combine(w, init_of(w, COLUMN(t, t->lane, j)), start) : start;
-        }
+        EACH_COLUMN(t, j) so_far.running[j] = prefix_of(step, w, t, has_init, 0, j);
     } else if (has_init) {
         EACH_COLUMN(t, j) so_far.running[j] = init_of(w, COLUMN(t, t->lane, j));
     }
@@ -59,6 +78,13 @@ SW_FUNCTION void scan_chunk(const sw_step *step, const int64_t *w, int64_t task,
             SCAN_ROW(GATHERS);
         }
     })
+#if SW_CHECKS_FOLD
+    if (of_items && t->chunk + 1 < step->first) {
+        EACH_COLUMN_IN_TURN(t, j) check_column(step, w, t, j, so_far.running[j]);
+    } else if (of_items && !SW_IS_SCAN) {
+        EACH_COLUMN(t, j) out_put(w, COLUMN(t, t->lane, j), so_far.running[j]);
+    }
+#endif
 }
 
 SW_TASK(scan_column_items) { scan_chunk(step, w, task, true); }

@@ -84,8 +84,10 @@ SW_FUNCTION acc_t load(const walk *t, const int64_t *w, bool of_items, int64_t i
         }                                                                                          \
     }
 #define ITEM(t, w, of_items, row, j) items[k][j]
+#define EACH_COLUMN_IN_TURN EACH_COLUMN
 #else
-#define EACH_COLUMN(t, j) SW_ITEMS_ARE_INDEPENDENT for (int j = 0; j < (t)->columns; j++)
+#define EACH_COLUMN_IN_TURN(t, j) for (int j = 0; j < (t)->columns; j++)
+#define EACH_COLUMN(t, j) SW_ITEMS_ARE_INDEPENDENT EACH_COLUMN_IN_TURN(t, j)
 #define EACH_ROW(t, w, of_items, row, ...)                                                         \
     for (int row = 0; row < (t)->rows; row++) __VA_ARGS__
 #define ITEM(t, w, of_items, row, j) load(t, w, of_items, INDEX(t, row, j))

@@ -5,10 +5,50 @@
 #include "tasks/lanes.h"
 #include "tasks/partials.h"
 
+#if SW_CHUNKS_IN_STEP > 1
+#define EACH_CHUNK(j) _Pragma("GCC unroll 8") for (int j = 0; j < SW_CHUNKS_IN_STEP; j++)
+#else
+#define EACH_CHUNK(j) for (int j = 0; j < 1; j++)
+#endif
+
+/* What comes before a window's first item: the last window's carry, or init. */
+#define HAS_SEED(step) ((step)->board || SW_HAS_INIT)
+#define SEED(step, w) ((step)->board ? *(const acc_t *)(step)->board : init_of(w, 0))
+
+#if SW_CHECKS_FOLD
+/* A checked fold goes through each chunk one item after another. So that steps still overlap, a
+ * task takes several whole chunks in step. They start from `prefixes`, if those are given. Returns
+ * how many chunks there were. */
+SW_FUNCTION int fold_chunks(const sw_step *step, const int64_t *w, int64_t task,
+                            const acc_t *prefixes, acc_t *totals) {
+    const int64_t chunk = task * SW_CHUNKS_IN_STEP, first = step->first + chunk * SW_CHUNK;
+    const int count = (int)at_most(step->count / SW_CHUNK - chunk, SW_CHUNKS_IN_STEP);
+    int64_t firsts[SW_CHUNKS_IN_STEP];
+    EACH_CHUNK(j) {
+        const int own = j < count ? j : 0; /* Spare places repeat the first chunk. */
+        totals[j] = x_at(w, firsts[j] = first + own * SW_CHUNK);
+        if (chunk + own ? prefixes != 0 : HAS_SEED(step))
+            totals[j] =
+                combine(w, chunk + own ? prefixes[chunk + own - 1] : SEED(step, w), totals[j]);
+    }
+    SW_SERIAL
+    for (int k = 1; k < SW_CHUNK; k++) {
+        EACH_CHUNK(j) totals[j] = combine(w, totals[j], x_at(w, firsts[j] + k));
+    }
+    return count;
+}
+
 SW_TASK(fold_items) {
-    const int64_t end = chunk_end(step, task, SW_CHUNK);
-    int64_t i = task * SW_CHUNK;
-    acc_t total = task == 0 && SW_HAS_INIT ? init_of(w, 0) : x_at(w, i++);
+    acc_t totals[SW_CHUNKS_IN_STEP];
+    const int count = fold_chunks(step, w, task, 0, totals);
+    EACH_CHUNK(j) if (j < count) finish(step, w, task * SW_CHUNKS_IN_STEP + j, &totals[j]);
+}
+#else
+SW_TASK(fold_items) {
+    const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
+    int64_t i = step->first + task * SW_CHUNK;
+    acc_t total = task == 0 && HAS_SEED(step) ? SEED(step, w) : x_at(w, i++);
     fold_stretch(w, i, end, &total);
     finish(step, w, task, &total);
 }
+#endif

@@ -1,35 +1,63 @@
-/* Each chunk starts from its predecessor's entry among the scanned partial results, `from`. */
+/* Each chunk starts from its predecessor's entry among the scanned partial results, `from`. Unless
+ * SW_IS_SCAN, only the last result is stored. */
+#include "common/fold_check.h"
 #include "tasks/fold_tasks.h"
 #include "tasks/scan_partials.h"
 
+#if SW_CHECKS_FOLD
+/* The loop through a chunk must arrive at the next one's prefix. The first chunk's entry is that
+ * same loop's result. */
+SW_FUNCTION void check_chunk(const sw_step *step, const int64_t *w, const acc_t *prefixes,
+                             int64_t chunk, const acc_t *total) {
+    const int64_t first = step->first + chunk * SW_CHUNK;
+    if (chunk)
+        CHECK_TOTAL(w, *total, prefixes[chunk], prefixes[chunk - 1], SW_CHUNK,
+                    sw_make(stretch_t, first, SW_CHUNK, 1, first));
+}
+
+/* Only checks the chunks, whose scanned partial results are in `to`. */
+SW_TASK(check_items) {
+    const acc_t *prefixes = (const acc_t *)step->to;
+    acc_t totals[SW_CHUNKS_IN_STEP];
+    const int count = fold_chunks(step, w, task, prefixes, totals);
+    EACH_CHUNK(j)
+    if (j < count) check_chunk(step, w, prefixes, task * SW_CHUNKS_IN_STEP + j, &totals[j]);
+}
+#endif
+
 SW_TASK(scan_items) {
-    const int64_t end = chunk_end(step, task, SW_CHUNK);
-    int64_t i = task * SW_CHUNK;
-    acc_t running;
-    if (task) {
-        running = ((const acc_t *)step->from)[task - 1];
-    } else if (SW_HAS_INIT) {
-        running = init_of(w, 0);
-    } else {
-        running = x_at(w, i);
-        out_put(w, i++, running);
+    const acc_t *prefixes = (const acc_t *)step->from;
+    const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
+    int64_t i = step->first + task * SW_CHUNK;
+    if (SW_IS_SCAN && i == end) return;
+    acc_t running = task ? prefixes[task - 1] : HAS_SEED(step) ? SEED(step, w) : x_at(w, i);
+    if (!task && !HAS_SEED(step)) {
+        if (SW_IS_SCAN) out_put(w, i, running);
+        i++;
     }
-#if SW_ROUNDS
-    /* Small items would be lost, one by one, in a large running total; so they gather apart. */
+    SW_MAYBE_UNUSED const int64_t first = i;
+#if SW_GATHERS_APART
     const acc_t before = running;
     acc_t gathered;
-    const int64_t first = i;
 #endif
     SW_SERIAL
     for (; i < end; i++) {
         const acc_t item = x_at(w, i);
         if (SW_EXCLUSIVE) out_put(w, i, running);
-#if SW_ROUNDS
+#if SW_GATHERS_APART
         gathered = i == first ? item : combine(w, gathered, item);
         running = combine(w, before, gathered);
 #else
         running = combine(w, running, item);
 #endif
-        if (!SW_EXCLUSIVE) out_put(w, i, running);
+        if (!SW_EXCLUSIVE && SW_IS_SCAN) out_put(w, i, running);
     }
+    if (task + 1 == step->groups) {
+        if (step->to) *(acc_t *)step->to = running;
+        if (!step->to && !SW_IS_SCAN) out_put(w, 0, running);
+        return;
+    }
+#if SW_CHECKS_FOLD
+    check_chunk(step, w, prefixes, task, &running);
+#endif
 }

@@ -15,11 +15,25 @@ SW_FUNCTION split_t find_split(const sw_step *step, const int64_t *w, int64_t ta
     return split_at(w, length, distance, low);
 }
 
+#if SW_CHECKS_FOLD
+/* Folds a segment's places from `place` to `end`, one by one. */
+SW_FUNCTION void fold_places(const int64_t *w, int64_t segment, int64_t place, int64_t end,
+                             acc_t *total, share_t *share) {
+    if (place >= end) return;
+    const stretch_t items = stretch_of(w, segment, place, end - place);
+    *total = x_at(w, items.first);
+    if (items.earlier == 0)
+        *total = start_segment(w, segment, *total);
+    else
+        share->continued = items;
+    fold_stretch(w, items.first + 1, items.first + items.count, total);
+}
+#else
 /* Folds a segment's places from `place` to `end`, a chunk at a time so that floats stay accurate.
  */
 SW_FUNCTION void fold_places(const int64_t *w, int64_t segment, int64_t place, int64_t end,
-                             acc_t *total) {
-    const int64_t shift = SW_GATHERS ? starts_at(w, segment) - boundary(w, segment) : 0;
+                             acc_t *total, share_t *share) {
+    const int64_t shift = shift_of(w, segment);
     SW_SERIAL
     for (int64_t first = place; first < end; first += SW_CHUNK) {
         acc_t chunk = x_at(w, first + shift);
@@ -28,11 +42,16 @@ SW_FUNCTION void fold_places(const int64_t *w, int64_t segment, int64_t place, i
         *total = first == place ? chunk : combine(w, *total, chunk);
     }
 }
+#endif
 
 SW_TASK(fold_shares) {
     const split_t from = find_split(step, w, task), to = find_split(step, w, task + 1);
     share_t *share = (share_t *)step->to + task;
     share->unfinished = -1;
+#if SW_CHECKS_FOLD
+    share->continued.count = 0;
+    share->has_before = false;
+#endif
     share->has_end = to.segment > from.segment;
     int64_t place = from.place, start = offsets_at(w, from.segment);
     if (to.segment < from.segment || to.place < place) report_bad_segment(w);
@@ -45,7 +64,7 @@ SW_TASK(fold_shares) {
             finish_empty(w, segment);
         } else {
             acc_t total;
-            fold_places(w, segment, place, end, &total);
+            fold_places(w, segment, place, end, &total, share);
             if (start == place) {
                 finish_segment(w, segment, total);
             } else {
@@ -56,21 +75,39 @@ SW_TASK(fold_shares) {
         }
     }
     share->has_tail = place < to.place;
-    fold_places(w, to.segment, place, to.place, &share->tail);
+    fold_places(w, to.segment, place, to.place, &share->tail, share);
 }
 
+/* Joins the pieces of the segment that ends in this share, from left to right. */
 SW_TASK(finish_shares) {
-    const share_t *shares = (const share_t *)step->from;
-    if (shares[task].unfinished < 0) return;
-    bool present = shares[task].has_head;
+    share_t *const shares = (share_t *)step->from, *const last = shares + task;
+    if (last->unfinished < 0) return;
+    share_t *share = task ? last - 1 : last;
+    while (share > shares && !share->has_end) share--;
+    bool present = false;
     acc_t total;
-    if (present) total = shares[task].head;
     SW_SERIAL
-    for (int64_t earlier = task - 1; earlier >= 0; earlier--) {
-        const share_t *share = &shares[earlier];
-        if (share->has_tail) total = present ? combine(w, share->tail, total) : share->tail;
-        present |= share->has_tail;
-        if (share->has_end) break;
+    for (; share <= last; share++) {
+        if (!(share < last ? share->has_tail : share->has_head)) continue;
+        const acc_t *piece = share < last ? &share->tail : &share->head;
+#if SW_CHECKS_FOLD
+        if (present) share->before = total, share->has_before = true;
+#endif
+        total = present ? combine(w, total, *piece) : *piece;
+        present = true;
     }
-    if (present) finish_segment(w, shares[task].unfinished, total);
+    if (present) finish_segment(w, last->unfinished, total);
 }
+
+#if SW_CHECKS_FOLD
+/* Folds each continued piece again, from its true prefix. */
+SW_TASK(check_shares) {
+    const share_t *share = (const share_t *)step->from + task;
+    const stretch_t items = share->continued;
+    if (!items.count || !share->has_before) return;
+    const acc_t joined = combine(w, share->before, share->has_end ? share->head : share->tail);
+    acc_t running = share->before;
+    fold_stretch(w, items.first, items.first + items.count, &running);
+    CHECK_TOTAL(w, running, joined, share->before, items.count, items);
+}
+#endif

@@ -3,6 +3,7 @@
 #include "common/sift.h"
 #define partial_t tally_t
 #define combine_partials merge
+#include "common/fold_check.h"
 #include "tasks/scan_partials.h"
 
 /* Notes the ways of `count` keys, and counts the first two. */
@@ -79,10 +80,23 @@ SW_FUNCTION void write_way(const int64_t *w, const uint8_t *ways, int64_t first,
 #endif
 }
 
+#if SW_CHECKS_FOLD
+/* A chunk with a head has its tally from the loop itself. One without must arrive at the next
+ * chunk's prefix. `total` is where it arrived, or NULL if it has not been folded yet. */
+SW_FUNCTION void check_chunk(const int64_t *w, int64_t first, int count, const tally_t *before,
+                             const acc_t *total) {
+    if (count == 0 || before[1].count[0] != before->count[0]) return;
+    acc_t running = total ? *total : before->value;
+    SW_SERIAL
+    for (int k = 0; !total && k < count; k++) running = combine(w, running, x_at(w, first + k));
+    CHECK_TOTAL(w, running, before[1].value, before->value, SW_CHUNK,
+                sw_make(stretch_t, first, count, 1, first));
+}
+#endif
+
 #if SW_FOLDS
 SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t first, int count,
                              const tally_t *before, int64_t earlier_runs) {
-    /* Until a run begins, items gather apart, so that a large running total swallows none. */
     acc_t running = before->value, gathered;
     int64_t runs = earlier_runs;
     SW_SERIAL
@@ -98,7 +112,7 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
                 out_put(w, runs - 1, running);
             runs++;
             running = start_run(w, first + k, item);
-        } else if (runs == earlier_runs) {
+        } else if (SW_GATHERS_APART && runs == earlier_runs) {
             gathered = k ? combine(w, gathered, item) : item;
             running = combine(w, before->value, gathered);
         } else {
@@ -106,6 +120,9 @@ SW_FUNCTION void write_folds(const int64_t *w, const uint8_t *ways, int64_t firs
         }
         if (SW_SINK == SW_SCANS_RUNS && !SW_EXCLUSIVE) out_put(w, first + k, running);
     }
+#if SW_CHECKS_FOLD
+    check_chunk(w, first, count, before, &running);
+#endif
 }
 #endif
 
@@ -115,6 +132,12 @@ SW_TASK(write_items) {
     SW_MAYBE_UNUSED const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
     const tally_t *before = &TALLIES[task];
     const progress_t earlier = PROGRESS;
+#if SW_CHECKS_FOLD
+    if (SW_CHECKS_FLOATS && step->only_checks) {
+        check_chunk(w, first, count, before, 0);
+        return;
+    }
+#endif
 #if SW_SINK == SW_KEEPS || SW_SINK == SW_REDUCES_RUNS
     write_way(w, ways, first, count, 0, place_in_way(earlier, *before, 0, first));
     if (SW_WAYS > 1) write_way(w, ways, first, count, 1, place_in_way(earlier, *before, 1, first));

@@ -104,7 +104,7 @@ static sw_status run_ids(sw_queue queue, const argument *a) {
 }
 
 static sw_status reduce_by_key(sw_queue queue, const argument *a) {
-    sw_fold fold = {.accumulator = a[7].type};
+    sw_fold fold = {.init = a[7].iter, .accumulator = a[8].type};
     return sw_reduce_by_key(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].iter, a[5].op,
                             a[6].optional_op, &fold);
 }
@@ -234,7 +234,7 @@ static sw_status unique(sw_queue queue, const argument *a) {
 }
 
 static sw_status group_by(sw_queue queue, const argument *a) {
-    sw_fold fold = {.accumulator = a[6].type};
+    sw_fold fold = {.init = a[6].iter, .accumulator = a[7].type};
     return sw_group_by(queue, a[0].iter, a[1].iter, a[2].iter, a[3].iter, a[4].iter, a[5].op,
                        &fold);
 }
@@ -265,7 +265,7 @@ static const algorithm algorithms[] = {
     {"UNIQUE_BY_KEY", "iiooop", unique_by_key},
     {"RUN_LENGTHS", "iooop", run_lengths},
     {"RUN_IDS", "iop", run_ids},
-    {"REDUCE_BY_KEY", "iioooppt", reduce_by_key},
+    {"REDUCE_BY_KEY", "iioooppit", reduce_by_key},
     {"SCAN_BY_KEY", "iioppitf", scan_by_key},
     {"SEGMENTED_REDUCE", "iIopit", segmented_reduce},
     {"SEGMENTED_SCAN", "iIopitff", segmented_scan},
@@ -287,7 +287,7 @@ static const algorithm algorithms[] = {
     {"MERGE", "iioppf", merge},
     {"TOP_K", "inoopf", top_k},
     {"UNIQUE", "iooooo", unique},
-    {"GROUP_BY", "iiooopt", group_by},
+    {"GROUP_BY", "iiooopit", group_by},
 };
 
 PyObject *algorithm_numbers(void) {

@@ -76,6 +76,10 @@ static bool fill(PyObject *module) {
            add_type(module, &blob_spec, &blob_type) && add_type(module, &call_spec, &call_type) &&
            PyModule_AddStringConstant(module, "VERSION", SW_VERSION) == 0 &&
            PyModule_AddIntConstant(module, "MOST_DEPTH", SW_MAX_TYPE_DEPTH) == 0 &&
+           PyModule_AddIntConstant(module, "CHECKED", SW_CHECKED) == 0 &&
+           PyModule_AddIntConstant(module, "CHECKED_FOR_NAN", SW_CHECKED_FOR_NAN) == 0 &&
+           PyModule_AddIntConstant(module, "ASSOCIATIVE", SW_ASSOCIATIVE) == 0 &&
+           PyModule_AddIntConstant(module, "SEQUENTIAL", SW_SEQUENTIAL) == 0 &&
            PyModule_AddIntConstant(module, "CPU", SW_CPU) == 0 &&
            PyModule_AddIntConstant(module, "ANY_DEVICE", SW_ANY_DEVICE) == 0 &&
            PyModule_AddIntConstant(module, "SOME_GPU", SOME_GPU) == 0;

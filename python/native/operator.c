@@ -14,17 +14,18 @@ static void destroy(PyObject *self) {
 
 static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     (void)keywords;
-    int kind;
+    int kind, grouping;
     const char *source;
     PyObject *pairs, *updated;
-    if (!PyArg_ParseTuple(args, "izO!O!", &kind, &source, &PyTuple_Type, &pairs, &PyTuple_Type,
-                          &updated))
+    if (!PyArg_ParseTuple(args, "izO!O!i", &kind, &source, &PyTuple_Type, &pairs, &PyTuple_Type,
+                          &updated, &grouping))
         return NULL;
     Operator *object = PyObject_New(Operator, type);
     if (!object) return NULL;
     int count = (int)PyTuple_Size(pairs);
     sw_named_type *named = PyMem_Calloc((size_t)count + 1, sizeof *named);
-    object->op = (sw_op){.kind = kind, .source = source, .types = named, .type_count = count};
+    object->op = (sw_op){
+        .kind = kind, .source = source, .types = named, .type_count = count, .grouping = grouping};
     object->texts = Py_NewRef(args);
     object->updated = updated;
     bool made = named || PyErr_NoMemory();

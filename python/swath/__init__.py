@@ -31,6 +31,7 @@ from ._histogram import histogram
 from ._layouts import c_declaration, include_dir, make_aligned_dtype
 from ._operators import (
     add,
+    associative,
     bitwise_and,
     bitwise_or,
     bitwise_xor,
@@ -40,6 +41,7 @@ from ._operators import (
     maximum,
     minimum,
     multiply,
+    sequential,
 )
 from ._search import searchsorted
 from ._segmented import (
@@ -79,6 +81,7 @@ __all__ = [
     "argmin",
     "argsort",
     "asarray",
+    "associative",
     "atomic_add",
     "bfloat16",
     "bitwise_and",
@@ -124,6 +127,7 @@ __all__ = [
     "segmented_select",
     "segmented_sort",
     "select",
+    "sequential",
     "set_option",
     "show_config",
     "shuffled",

@@ -29,18 +29,20 @@ def reduce(
     stream: Any = None,
     device: Any = None,
 ) -> Any:
-    """Folds `init` and the items of `x`, in order, with the associative operator `op`.
+    """Folds `init` and the items of `x`, in order, with the operator `op`.
 
-    `dtype` is the accumulator's type. With no items and no `init`, a sum is 0, a product is 1,
-    and anything else is a ValueError. With `axis`, each lane along it is folded, the result lacks
-    that axis, and `init` may be anything that broadcasts to the result.
+    The result is the left-to-right loop's, or a ValueError if `op` is not associative on these
+    items; `sequential(op)` takes any step. `dtype` is the accumulator's type. With no items and
+    no `init`, a sum is 0, a product is 1, and anything else is a ValueError. With `axis`, each lane
+    along it is folded, the result lacks that axis, and `init` may be anything that broadcasts to
+    the result.
     """
     call = begin(stream, device)
     items = call.input(x, "x")
     lanes: Shape = ()
     if axis is not None:
         axis, lanes, init = along_axis("reduce", items.shape, axis, init)
-    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, lanes, plan.result, items, plan.running)
     if axis is None:
         call.run(_core.REDUCE, items, target, bound, start, plan.accumulator)
@@ -76,7 +78,7 @@ def scan(
     if axis is not None:
         shape = items.shape
         axis, _, init = along_axis("scan", shape, axis, init)
-    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, shape, plan.result, items, plan.running)
     if axis is None:
         call.run(_core.SCAN, items, target, bound, start, plan.accumulator, exclusive, reverse)

@@ -22,7 +22,7 @@ UNSAFE = _CASTINGS.index("unsafe")
 _LARGEST_ARGUMENT = 1024  # Bytes. A larger value is uploaded.
 _TRUTH = np.dtype(bool)
 # Numbered as sw_op_kind.
-EQUAL, NOT_EQUAL = (_core.Operator(kind, None, (), ()) for kind in (10, 11))
+EQUAL, NOT_EQUAL = (_core.Operator(kind, None, (), (), _core.CHECKED) for kind in (10, 11))
 
 
 def casting_level(casting: str) -> int:

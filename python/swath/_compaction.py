@@ -127,6 +127,7 @@ def reduce_by_key(
     keys: Any,
     values: Any,
     op: Any,
+    init: Any = None,
     *,
     equal: Any = None,
     dtype: Any = None,
@@ -134,14 +135,24 @@ def reduce_by_key(
     stream: Any = None,
     device: Any = None,
 ) -> Any:
-    """The first key of each run, and the fold of the run's values."""
+    """The first key of each run, and the fold of `init` and the run's values."""
     call = begin(stream, device)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
-    plan, bound, _ = prepare_fold(call, items.dtype, op, None, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.REDUCE_BY_KEY, runs, items, *outputs, counted, bound, test, plan.accumulator)
+        call.run(
+            _core.REDUCE_BY_KEY,
+            runs,
+            items,
+            *outputs,
+            counted,
+            bound,
+            test,
+            start,
+            plan.accumulator,
+        )
 
     results = [(plain(runs.dtype), runs), (plan.result if out is None else plan.running, items)]
     return compact(call, run, results, out, (runs, items, bound, test))
@@ -164,7 +175,7 @@ def scan_by_key(
     call, exclusive = begin(stream, device), as_flag("exclusive", exclusive)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
-    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (items.size,), plan.result, items, plan.running)
     call.run(
         _core.SCAN_BY_KEY, runs, items, target, bound, test, start, plan.accumulator, exclusive

@@ -8,6 +8,10 @@ from ._libraries import Library
 
 VERSION: str
 CPU: int
+CHECKED: int  # These four are an sw_grouping.
+CHECKED_FOR_NAN: int
+ASSOCIATIVE: int
+SEQUENTIAL: int
 ANY_DEVICE: int  # Of a value on the host, which any device can take; or of a call, undecided.
 SOME_GPU: int
 
@@ -81,6 +85,7 @@ class Operator:
         source: str | None,
         types: tuple[tuple[str, np.dtype[Any]], ...],
         updated: tuple[int, ...],
+        grouping: int,
     ) -> Operator: ...
     @classmethod
     def from_ltoir(

@@ -6,12 +6,13 @@ import numpy as np
 
 from . import _core
 from ._core import Call
-from ._dtypes import DType, as_dtype
+from ._dtypes import as_dtype
+from ._fold_plans import InitType, fold_plan, sequential_plan
 from ._inputs import WEAK_KINDS, any_view, number_value
-from ._lazy import Lazy, Lowered, Node, Shape
+from ._lazy import MAP, TAKE, ZIP, Lazy, Lowered, Node, Shape
 from ._memory import layout_of
-from ._operators import Bound
-from ._plans import Plan, fold_plan, plan_for
+from ._operators import Bound, Grouped, builtin_for
+from ._plans import Plan, plan_for
 from ._sequences import Stored
 from ._struct import Struct, record_value
 from ._times import PYTHONS_TIMES, numpy_time
@@ -29,24 +30,46 @@ def _typed_init(call: Call, init: Any) -> Lowered:
     return call.input(view, "init")
 
 
+def _has_tuples(items: Lowered) -> bool:
+    """Whether the items are a zip's or a map's tuples, whose types nobody has declared."""
+    if type(items) is not Node or not items.dtype.names:
+        return False
+    if items.kind == TAKE:
+        return _has_tuples(items.parts[1])
+    return items.kind == ZIP or (items.kind == MAP and items.dtype.names[0] == "f0")
+
+
+def _init_type(init: Any) -> InitType:
+    if type(init) in WEAK_KINDS:
+        return type(init)
+    if not isinstance(init, tuple):
+        view = any_view(init, "init")
+        return np.dtype((view.dtype, view.shape))
+    names = getattr(init, "_fields", None) or [f"f{place}" for place in range(len(init))]
+    return tuple(zip(names, map(_init_type, init), strict=True))
+
+
 def prepare_fold(
-    call: Call, item: DType, op: Any, init: Any, dtype: Any
+    call: Call, items: Lowered, op: Any, init: Any, dtype: Any
 ) -> tuple[Plan, Bound, Lowered | None]:
+    """The plan, the operator with what it captures now, and the init as the core takes it."""
     if dtype is not None and not isinstance(dtype, type | str):
         dtype = dtype if isinstance(dtype, np.dtype) else as_dtype(dtype)
     if init is None:
-        plan, bound = plan_for(fold_plan, op, item, None, dtype)
-        return plan, bound, None
-    if type(init) in WEAK_KINDS:
-        plan, bound = plan_for(fold_plan, op, item, type(init), dtype)
-        return plan, bound, number_value(init, plan.weak_init, "init")
-    if isinstance(init, tuple):
-        plan, bound = plan_for(fold_plan, op, item, tuple, dtype)
-        return plan, bound, record_value(init, plan.weak_init)
+        return *plan_for(fold_plan, op, items.dtype, None, dtype, _has_tuples(items)), None
     if isinstance(init, PYTHONS_TIMES):
-        init = numpy_time(init, item)
-    start = _typed_init(call, init)
-    return *plan_for(fold_plan, op, item, start.dtype, dtype), start
+        init = numpy_time(init, items.dtype)
+    is_tuple = isinstance(init, tuple)
+    start = None if is_tuple or type(init) in WEAK_KINDS else _typed_init(call, init)
+    if type(op) is Grouped and op.is_sequential and not builtin_for(op.op):
+        state = _init_type(init) if start is None else start.dtype
+        plan, bound = plan_for(sequential_plan, op, items.dtype, state, dtype)
+    else:
+        kind = tuple if is_tuple else type(init) if start is None else start.dtype
+        plan, bound = plan_for(fold_plan, op, items.dtype, kind, dtype, _has_tuples(items))
+    if is_tuple:
+        return plan, bound, record_value(init, plan.weak_init)
+    return plan, bound, number_value(init, plan.weak_init, "init") if start is None else start
 
 
 def _init_of_lanes(name: str, init: Any, lanes: Shape) -> Any:

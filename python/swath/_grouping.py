@@ -58,19 +58,20 @@ def group_by(
     keys: Any,
     values: Any,
     op: Any,
+    init: Any = None,
     *,
     dtype: Any = None,
     out: Any = None,
     stream: Any = None,
     device: Any = None,
 ) -> Any:
-    """The distinct keys in order, and for each the fold of its values in the order they came."""
+    """The distinct keys in order, and for each the fold of `init` and its values as they came."""
     call = begin(stream, device)
     groups, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    plan, bound, _ = prepare_fold(call, items.dtype, op, None, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], count: Lowered) -> None:
-        call.run(_core.GROUP_BY, groups, items, *outputs, count, bound, plan.accumulator)
+        call.run(_core.GROUP_BY, groups, items, *outputs, count, bound, start, plan.accumulator)
 
     results = [(plain(groups.dtype), groups), (plan.result if out is None else plan.running, items)]
     return compact(call, run, results, out, (), once=True)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._core import Operator
+from ._core import ASSOCIATIVE, CHECKED, SEQUENTIAL, Operator
 from ._dtypes import DType, as_dtype, dtype_of
 from ._inputs import WEAK_KINDS, any_view, number_value, strong_type
 from ._lazy import Lazy
@@ -27,7 +27,7 @@ class Builtin:
     """An operator that applies field by field to records. Calling it calls NumPy's ufunc."""
 
     def __init__(self, kind: int, name: str) -> None:
-        self.compiled = Operator(kind, None, (), ())
+        self.compiled = Operator(kind, None, (), (), CHECKED)
         self.__name__ = name
         self.__wrapped__ = getattr(np, name)
 
@@ -96,7 +96,7 @@ class CSource:
             raise ValueError("c_op: each array in 'updates' must be one of the captures")
         if not all(isinstance(each, Lazy) or _core.view(each) for each in updates):
             raise TypeError("c_op: 'updates' takes arrays. A list would stay unchanged.")
-        self.compiled = Operator(_SOURCE, source, named, updated)
+        self.compiled = Operator(_SOURCE, source, named, updated, CHECKED)
         self.captures = tuple(
             _capture(source, c, i - len(captures)) for i, c in enumerate(captures)
         )
@@ -122,6 +122,39 @@ def c_op(
     if not isinstance(source, str):
         raise TypeError(f"c_op: expected C source as a str, got {type(source).__name__}")
     return CSource(source, captures, types or {}, updates)
+
+
+class Grouped:
+    """An operator with the user's word on how a fold may group its steps."""
+
+    def __init__(self, op: Any, is_sequential: bool) -> None:
+        self.op: Any = op.op if type(op) is Grouped else op
+        self.is_sequential = is_sequential
+        key_of(self.op)  # Refuses what is no operator.
+
+    def __call__(self, a: Any, b: Any) -> Any:
+        return self.op(a, b)
+
+    def __repr__(self) -> str:
+        return f"sw.{'sequential' if self.is_sequential else 'associative'}({self.op!r})"
+
+
+def sequential(op: Any) -> Grouped:
+    """`op` as the step `state = op(state, item)` of a loop, which need not be associative.
+
+    A fold then goes strictly from left to right, with one thread for each lane, segment, run or
+    group. The state has the type of `init`, which may differ from the items'.
+    """
+    return Grouped(op, True)
+
+
+def associative(op: Any) -> Grouped:
+    """`op` with the promise that it is associative, so that a fold makes no check."""
+    return Grouped(op, False)
+
+
+def ungrouped(op: Any) -> Any:
+    return op.op if type(op) is Grouped else op
 
 
 @functools.lru_cache(maxsize=256)
@@ -155,6 +188,8 @@ def key_of(op: Any) -> Hashable:
         return op.__code__
     if type(op) is CSource:
         return op.key
+    if type(op) is Grouped:
+        return Grouped, op.is_sequential, key_of(op.op)
     if builtin := builtin_for(op):
         return builtin
     if not callable(op):
@@ -165,24 +200,43 @@ def key_of(op: Any) -> Hashable:
     return operator_key(op)
 
 
-def specialise(op: Any, operands: tuple[DType, ...], *, associative: bool = False) -> Binder:
+def specialise(op: Any, operands: tuple[DType, ...], *, folds: bool = False) -> Binder:
     """Prepares `op` for these types. The result serves any operator with the same key."""
+    if type(op) is not Grouped:
+        return _specialise(op, operands, CHECKED, folds)
+    bind = _specialise(op.op, operands, SEQUENTIAL if op.is_sequential else ASSOCIATIVE, False)
+    return lambda other: bind(other.op)
+
+
+def _regrouped(compiled: Operator, grouping: int) -> Operator:
+    kind, source, types, updated, _ = compiled.arguments
+    return Operator(kind, source, types, updated, grouping)
+
+
+def _specialise(op: Any, operands: tuple[DType, ...], grouping: int, proves: bool) -> Binder:
     if builtin := builtin_for(op):
-        return lambda _: builtin.compiled
+        compiled = _regrouped(builtin.compiled, grouping)
+        return lambda _: compiled
     if isinstance(op, CSource):
-        return lambda other: (other.compiled, other.captures)
-    return binder_of(translate(op, operands, associative=associative))
+        compiled = _regrouped(op.compiled, grouping)
+        return lambda other: (compiled, other.captures)
+    translation = translate(op, operands, folds=proves)
+    return binder_of(translation, None if proves else grouping)
 
 
 @functools.lru_cache(maxsize=1024)
-def _compiled(source: str, types: Any, updated: tuple[int, ...], _tags: Any) -> Operator:
-    return Operator(_SOURCE, source, types, updated)
+def _compiled(
+    source: str, types: Any, updated: tuple[int, ...], grouping: int, _tags: Any
+) -> Operator:
+    return Operator(_SOURCE, source, types, updated, grouping)
 
 
-def binder_of(translation: Translation) -> Binder:
-    """Translations that come out the same share their Operator."""
+def binder_of(translation: Translation, grouping: int | None = None) -> Binder:
+    """Translations that come out the same share their Operator. `grouping` overrides its own."""
     types = tuple(translation.types.items())
-    compiled = _compiled(translation.source, types, translation.updated, _core.dtype_tags(types))
+    grouping = translation.grouping if grouping is None else grouping
+    tags = _core.dtype_tags(types)
+    compiled = _compiled(translation.source, types, translation.updated, grouping, tags)
     read_captures = translation.captures
     if read_captures is None:
         return lambda _: compiled

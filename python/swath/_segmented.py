@@ -41,7 +41,7 @@ def segmented_reduce(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (count,), plan.result, items, plan.running)
     call.run(_core.SEGMENTED_REDUCE, items, segments, target, bound, start, plan.accumulator)
     return call.finish()
@@ -66,7 +66,7 @@ def segmented_scan(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    plan, bound, start = prepare_fold(call, items.dtype, op, init, dtype)
+    plan, bound, start = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (items.size,), plan.result, items, plan.running)
     options = plan.accumulator, as_flag("exclusive", exclusive), out is None
     call.run(_core.SEGMENTED_SCAN, items, segments, target, bound, start, *options)

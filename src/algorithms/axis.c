@@ -1,6 +1,7 @@
 /* Folds along an axis: each goes to the flat fold, or to the folds of rows or of columns. */
 #include "algorithms/columns.h"
 #include "algorithms/rows.h"
+#include "algorithms/sequential.h"
 #include "base/error.h"
 #include "model/shape.h"
 
@@ -43,6 +44,8 @@ static sw_status fold_axis(bool is_scan, sw_queue queue, const sw_iter *x, int a
     int64_t lanes = shape.outer * shape.inner;
     if (lanes == 1) return (is_scan ? sw_scan : sw_reduce)(queue, *x, *out, *op, &fold);
     if (lanes == 0) drop_empty_init(&fold);
+    if (sw_is_sequential(op))
+        return sw_fold_lanes_sequentially(name, is_scan, queue, x, &shape, out, op, &fold);
     if (lanes && shape.length && shape.inner == 1)
         return (is_scan ? sw_scan_rows : sw_reduce_rows)(name, queue, x, lanes, shape.length, out,
                                                          op, &fold);

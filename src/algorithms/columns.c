@@ -6,12 +6,13 @@
 enum { FOLD_ITEMS, FOLD_PARTIALS, SCAN_ITEMS, SCAN_PARTIALS };
 
 enum {
-    CHUNK_ROWS = 256,       /* No more floats than this are folded one after another. */
-    CPU_BLOCK_BYTES = 2048, /* Of the columns of one task. */
-    CPU_BUSY_TASKS = 8,     /* So many make a second pass over a scan's items a loss. */
-    GPU_THREADS = 128,      /* Of a block. */
-    GPU_BUSY_THREADS = 192, /* A multiprocessor's share of such a number of tasks. */
-    GPU_BATCH_BYTES = 128,  /* That a thread loads at once. */
+    CHUNK_ROWS = 256,         /* No more floats than this are folded one after another. */
+    CHECKED_PASS_CHUNKS = 16, /* But a checked fold takes so many at once, to save a pass. */
+    CPU_BLOCK_BYTES = 2048,   /* Of the columns of one task. */
+    CPU_BUSY_TASKS = 8,       /* So many make a second pass over a scan's items a loss. */
+    GPU_THREADS = 128,        /* Of a block. */
+    GPU_BUSY_THREADS = 192,   /* A multiprocessor's share of such a number of tasks. */
+    GPU_BATCH_BYTES = 128,    /* That a thread loads at once. */
     GPU_BATCH_ITEMS = 32,
     GPU_ITEM_BATCH_BYTES = 32,
     GPU_FEWEST_LOADS = 4,
@@ -27,7 +28,7 @@ typedef struct {
     sw_call call;
     sw_folding folding;
     sw_columns shape;
-    bool is_scan, is_short;
+    bool is_scan, is_short, is_empty; /* The last is of a reduce's lanes. */
 } columns_call;
 
 /* In the recipe, `run` is the columns of a task, `group_items` the most rows of a chunk, `spread`
@@ -84,6 +85,9 @@ static void scan_level(sw_plan *plan, bool of_items, sw_step step) {
     }
     step.from = above;
     step.to = level;
+    step.only_checks = of_items && step.first > 1 && sw_checks_before_storing(plan);
+    if (step.only_checks) launch(plan, SCAN_ITEMS, &step);
+    step.only_checks = false;
     launch(plan, of_items ? SCAN_ITEMS : SCAN_PARTIALS, &step);
 }
 
@@ -104,9 +108,9 @@ static const sw_family scan_family = {
     plan_scan};
 
 static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *recipe) {
-    const sw_type *accumulator = call->folding.accumulator;
-    int64_t size = sw_max(accumulator->size, 1), batch = 1;
-    recipe->accumulator_bytes = accumulator->size;
+    const sw_folding *folding = &call->folding;
+    int64_t size = sw_max(folding->accumulator->size, 1), batch = 1;
+    recipe->accumulator_bytes = folding->running->size;
     recipe->run = sw_max(1, CPU_BLOCK_BYTES / size);
     recipe->group_items = recipe->fan_in = CHUNK_ROWS;
     recipe->resident_groups = CPU_BUSY_TASKS;
@@ -122,14 +126,15 @@ static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *reci
         recipe->run = sw_min(recipe->run, 5), recipe->resident_groups = 40;
         recipe->group_items = 8, recipe->fan_in = 3, batch = sw_min(batch, 4);
     }
-    int64_t stretch = accumulator->has_floats ? recipe->group_items : 0;
+    int64_t stretch = sw_gathers_apart(folding) ? recipe->group_items : 0;
     recipe->spread = stretch ? stretch * stretch : INT32_MAX / 2;
+    if (sw_examines_items(folding)) recipe->spread = CHECKED_PASS_CHUNKS * recipe->group_items;
     sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_WIDTH", recipe->run);
     sw_emit_define(e, "SW_BATCH", batch);
     /* A reduce has threads enough at the level of its items, and more fit if each holds fewer. */
     int64_t item_batch = sw_min(batch, sw_max(GPU_FEWEST_LOADS, GPU_ITEM_BATCH_BYTES / size));
-    sw_emit_define(e, "SW_ITEM_BATCH", call->is_scan ? batch : item_batch);
+    sw_emit_define(e, "SW_ITEM_BATCH", call->is_scan || folding->is_checked ? batch : item_batch);
     sw_emit_define(e, "SW_STRETCH", stretch);
 }
 
@@ -137,17 +142,20 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     columns_call *call = (columns_call *)base;
     sw_folding *folding = &call->folding;
     SW_TRY(sw_type_folding(e->arena, folding));
-    if (call->is_scan) SW_TRY(sw_check_repeatable(folding->x));
+    folding->is_checked &= !call->is_empty;
+    if (call->is_scan || folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
     if (folding->x->is_unused) {
         recipe->family = &sw_idle_family;
         return SW_OK;
     }
-    recipe->family = call->is_scan ? &scan_family : &reduce_family;
+    /* A scan that keeps only its last results checks a reduce exactly. */
+    recipe->family = call->is_scan || folding->is_checked ? &scan_family : &reduce_family;
+    sw_widen_sums(folding, call->is_scan);
     shape_tasks(call, e, recipe);
     sw_emit_define(e, "SW_IS_SCAN", call->is_scan);
-    sw_emit_folding(e, folding);
-    sw_emit_input(e, "x", folding->x, folding->accumulator, false);
-    sw_emit_output(e, "out", folding->out, folding->accumulator, false);
+    sw_emit_folding(e, folding, recipe);
+    sw_emit_items(e, folding, false);
+    sw_emit_results(e, folding, false);
     return SW_OK;
 }
 
@@ -169,7 +177,8 @@ static sw_status bind_and_run(columns_call *call, const sw_iter *x, sw_columns s
     shape.interleaving = interleaving_for(call, shape, op);
     call->shape = shape;
     sw_buffer_append(&binder->words, &shape, sizeof shape);
-    sw_buffer_word(&binder->key, call->is_scan << 1 | call->is_short);
+    call->is_empty = !call->is_scan && shape.length == 0 && op->kind == SW_OP_SOURCE;
+    sw_buffer_word(&binder->key, call->is_empty << 2 | call->is_scan << 1 | call->is_short);
     SW_TRY(sw_bind_exactly(binder, "x", x, use, count, &folding->x));
     SW_TRY(sw_bind_exactly(binder, "out", out, SW_WRITTEN | use,
                            call->is_scan ? count : folding->lanes, &folding->out));

@@ -1,7 +1,13 @@
 #include "algorithms/fold.h"
 #include "algorithms/folding.h"
+#include "algorithms/sequential.h"
 #include "algorithms/tasks.h"
+#include "base/numbers.h"
 #include "model/typing.h"
+
+/* A fold's window need not fit a cache, so it is longer than a compaction's and wakes threads less
+ * often. Each level of its tree may round its number of results up. */
+enum { CPU_WINDOW_GROWTH = 64, MOST_LEVELS = 8 };
 
 typedef struct {
     sw_call call;
@@ -17,25 +23,48 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
         recipe->family = &sw_idle_family;
         return SW_OK;
     }
-    if (kind->is_scan) SW_TRY(sw_check_repeatable(folding->x));
-    const sw_type *accumulator = folding->accumulator;
+    if (kind->is_scan || folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
+    if (kind->is_scan || !e->for_gpu) sw_widen_sums(folding, kind->is_scan);
+    int64_t size = folding->running->size;
     const sw_tiled sequences[] = {{.node = folding->x}, {.node = folding->out, .replaces = 1}};
-    bool tiled = sw_shape_tiles(call, e, &kind->style, sequences, kind->is_scan ? 2 : 1,
-                                accumulator->size, recipe);
-    if (!tiled) {
-        sw_shape_tasks(call, e, accumulator->size, recipe);
-        sw_shape_lanes(e, accumulator, folding->op->op->kind != SW_OP_SOURCE);
+    sw_tile_style style = kind->style;
+    style.checks_fold = folding->is_checked;
+    bool tiled = sw_shape_tiles(call, e, &style, sequences, kind->is_scan ? 2 : 1, size, recipe);
+    if (tiled) {
+        recipe->family = folding->is_checked ? kind->checked_tiles : kind->tiles;
+    } else {
+        sw_shape_fold_tasks(call, e, folding, size, recipe);
+        if (!e->for_gpu && !call->small_tiles) recipe->launch_groups *= CPU_WINDOW_GROWTH;
+        recipe->family = folding->is_checked ? kind->checked_tasks : kind->tasks;
     }
-    recipe->family = tiled ? kind->tiles : kind->tasks;
-    sw_emit_folding(e, folding);
-    sw_emit_input(e, "x", folding->x, accumulator, tiled);
-    if (tiled && !kind->is_scan) {
-        bool is_small = accumulator->size <= 16; /* Larger ones are slow to compile twice. */
-        sw_emit_define(e, "SW_REDUCES_UNSTAGED", is_small);
-        if (is_small) sw_emit_input(e, "x", folding->x, accumulator, false);
-    }
-    sw_emit_output(e, "out", folding->out, accumulator, tiled && kind->is_scan);
+    /* Larger accumulators are slow to compile twice. */
+    bool reduces_unstaged = tiled && !kind->is_scan && !folding->is_checked && size <= 16;
+    sw_emit_define(e, "SW_IS_SCAN", kind->is_scan);
+    sw_emit_define(e, "SW_REDUCES_UNSTAGED", reduces_unstaged);
+    sw_emit_folding(e, folding, recipe);
+    if (tiled) sw_emit_items(e, folding, true);
+    if (!tiled || reduces_unstaged || folding->is_checked) sw_emit_items(e, folding, false);
+    sw_emit_results(e, folding, tiled && kind->is_scan);
     return SW_OK;
+}
+
+void sw_plan_windows(sw_plan *plan, sw_window_planner *plan_window) {
+    const sw_recipe *recipe = plan->recipe;
+    int64_t length = sw_min(plan->count, recipe->launch_groups * recipe->group_items);
+    int64_t chunks = length > recipe->group_items ? sw_ceil_div(length, recipe->group_items) : 0;
+    int64_t results = chunks ? SW_BOARD_SLOTS(chunks, recipe->fan_in) + MOST_LEVELS : 0;
+    void *partials = sw_plan_scratch(plan, results * recipe->accumulator_bytes);
+    int64_t carry_bytes = length < plan->count ? recipe->accumulator_bytes : 0;
+    void *carries[] = {sw_plan_scratch(plan, carry_bytes), sw_plan_scratch(plan, carry_bytes)};
+    sw_step window = {0};
+    for (int turn = 0;; turn ^= 1) {
+        window.count = sw_min(length, plan->count - window.first);
+        window.board = window.to;
+        window.to = window.first + window.count < plan->count ? carries[turn] : NULL;
+        plan_window(plan, window, partials);
+        if (!window.to || plan->status != SW_OK) return; /* Sizing stops here too. */
+        window.first += length;
+    }
 }
 
 static sw_status bind_and_run(fold_call *fold, const sw_iter *x, const sw_iter *out,
@@ -60,6 +89,8 @@ static sw_status bind_and_run(fold_call *fold, const sw_iter *x, const sw_iter *
 
 sw_status sw_run_fold(const char *name, const sw_fold_kind *kind, sw_queue queue, const sw_iter *x,
                       const sw_iter *out, const sw_op *op, const sw_fold *options) {
+    if (sw_is_sequential(op))
+        return sw_fold_lanes_sequentially(name, kind->is_scan, queue, x, NULL, out, op, options);
     fold_call fold;
     fold.kind = kind;
     fold.folding.options = options ? *options : (sw_fold){0};

@@ -1,5 +1,4 @@
 #include "algorithms/folding.h"
-#include "model/associative.h"
 #include "model/typing.h"
 
 sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *op,
@@ -19,8 +18,9 @@ sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *o
                        needs_init);
     if (folding->init_is_identity)
         options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
-    sw_buffer_word(&binder->key, (uintptr_t)options->accumulator << 8 | options->exclusive << 2 |
-                                     (options->init.kind != 0) << 1 | folding->init_is_identity);
+    sw_buffer_word(&binder->key, (uintptr_t)options->accumulator << 8 | op->grouping << 3 |
+                                     options->exclusive << 2 | (options->init.kind != 0) << 1 |
+                                     folding->init_is_identity);
     folding->has_init_a_lane = false;
     if (!options->init.kind) return SW_OK;
     sw_shape shape;
@@ -45,27 +45,38 @@ static const sw_type *choose_accumulator(sw_arena *arena, const sw_folding *fold
     return type;
 }
 
+/* A record whose wide form would pass the limit of a type stays as it is. */
+static void widen(sw_folding *folding, sw_op_kind kind, bool pairs_doubles) {
+    if (folding->op->op->kind != kind || sw_is_sequential(folding->op->op)) return;
+    const sw_type *wide = sw_wide_type(folding->accumulator, kind, pairs_doubles);
+    if (wide) folding->running = wide->native;
+}
+
+void sw_widen_sums(sw_folding *folding, bool is_scan) { widen(folding, SW_ADD, is_scan); }
+
 sw_status sw_type_folding(sw_arena *arena, sw_folding *folding) {
     SW_TRY(sw_type_input(arena, folding->x, NULL));
     if (folding->init) SW_TRY(sw_type_input(arena, folding->init, NULL));
     const sw_type *type = choose_accumulator(arena, folding);
     if (!type) return sw_last_status();
-    type = folding->accumulator = type->native;
+    type = folding->running = folding->accumulator = type->native;
 
     const sw_op *op = folding->op->op;
     sw_strictness strictness = sw_is_logical(op->kind) ? SW_ANY_NUMBER : SW_MAY_NARROW;
     /* Only the caller narrows the items, and does not by giving a record as init. */
     bool from_init = op->kind == SW_OP_SOURCE && !folding->options.accumulator && !sw_is_leaf(type);
+    const sw_type *operands[] = {type, sw_item_type(folding)};
     SW_TRY(sw_check_conversion(
-        folding->x->type, type, from_init ? SW_KEEP_VALUE : strictness,
+        folding->x->type, operands[1], from_init ? SW_KEEP_VALUE : strictness,
         sw_arena_print(arena, "argument '%s', as the accumulator", folding->x->argument)));
     if (folding->init && !folding->init_is_identity)
         SW_TRY(sw_check_conversion(folding->init->type, type, strictness, "argument 'init'"));
     const sw_typed_op *typed = &folding->op->typed;
-    SW_TRY(sw_type_bound_op(arena, folding->op, (const sw_type *[]){type, type}, 2, type));
+    SW_TRY(sw_type_bound_op(arena, folding->op, operands, 2, type));
     SW_TRY(sw_check_conversion(typed->result, type, SW_MAY_NARROW, "the operator's result"));
-    if (typed->signature.body) SW_TRY(sw_check_associative(&typed->signature));
     SW_TRY(sw_type_output(arena, folding->out, type));
+    folding->is_checked = op->kind == SW_OP_SOURCE && op->grouping < SW_ASSOCIATIVE;
+    widen(folding, SW_MULTIPLY, false);
 
     /* Only a built-in is known to keep the fields apart. */
     if ((op->kind <= SW_LOGICAL_OR && op->kind != SW_OP_SOURCE) || sw_is_void(folding->out))
@@ -73,24 +84,74 @@ sw_status sw_type_folding(sw_arena *arena, sw_folding *folding) {
     return SW_OK;
 }
 
-void sw_emit_folding(sw_emitter *e, const sw_folding *folding) {
-    const sw_type *accumulator = folding->accumulator;
-    const sw_expression operands[] = {{"a", accumulator}, {"b", accumulator}};
+static bool is_wide(const sw_folding *folding) { return folding->running != folding->accumulator; }
+
+/* A wide fold reads `narrow_<name>`, through a function or a tile that widens each item. */
+static void emit_input(sw_emitter *e, const sw_folding *folding, const char *name,
+                       const sw_node *node, const sw_type *as, bool tiled) {
+    sw_emit_input(e, is_wide(folding) ? SW_TEXT(e, "narrow_%s", name) : name, node, as, tiled);
+    if (is_wide(folding) && tiled)
+        SW_EMIT(e,
+                "struct %s_tile : narrow_%s_tile {\ntemplate <class Run>\n"
+                "SW_FUNCTION acc_t at(const int64_t *w, int64_t i, Run &run, int j) {\n"
+                "    return widened(narrow_%s_tile::at(w, i, run, j));\n}\n};\n",
+                name, name, name);
+    else if (is_wide(folding))
+        SW_EMIT(e, "#define %s_at(w, i) widened(narrow_%s_at(w, i))\n", name, name);
+}
+
+void sw_emit_items(sw_emitter *e, const sw_folding *folding, bool tiled) {
+    emit_input(e, folding, "x", folding->x, sw_item_type(folding), tiled);
+}
+
+void sw_emit_results(sw_emitter *e, const sw_folding *folding, bool tiled) {
+    sw_emit_output(e, is_wide(folding) ? "narrow_out" : "out", folding->out, folding->accumulator,
+                   tiled);
+    if (is_wide(folding) && tiled)
+        SW_EMIT(e, "struct out_tile : narrow_out_tile {\ntemplate <class Run>\n"
+                   "SW_FUNCTION void put(const int64_t *w, Run &run, int j, const acc_t &value) {\n"
+                   "    narrow_out_tile::put(w, run, j, narrowed(value));\n}\n};\n");
+    else if (is_wide(folding))
+        SW_EMIT(e, "SW_FUNCTION void out_put(const int64_t *w, int64_t i, SW_IN(acc_t) value) {\n"
+                   "    narrow_out_put(w, i, narrowed(value));\n}\n");
+}
+
+static void emit_combine(sw_emitter *e, const sw_folding *folding) {
+    const sw_expression operands[] = {{"a", folding->accumulator}, {"b", sw_item_type(folding)}};
     const char *result = sw_applied(e, folding->op, operands);
-    result = sw_converted(e, result, folding->op->typed.result, accumulator);
-    const char *type = sw_c_type(e, accumulator);
+    result = sw_converted(e, result, folding->op->typed.result, folding->accumulator);
+    const char *item = sw_c_type(e, operands[1].type);
     SW_EMIT(e,
-            "typedef %s acc_t;\n"
-            "SW_FUNCTION acc_t combine(const int64_t *w, SW_IN(acc_t) a, SW_IN(acc_t) b) {\n"
+            "typedef %s item_t;\n"
+            "SW_FUNCTION acc_t combine(const int64_t *w, SW_IN(acc_t) a, SW_IN(item_t) b) {\n"
             "    return %s;\n}\n",
-            type, result);
+            item, result);
+}
+
+void sw_emit_folding(sw_emitter *e, const sw_folding *folding, sw_recipe *recipe) {
+    const sw_op *op = folding->op->op;
+    const char *type = sw_c_type(e, folding->running);
+    SW_EMIT(e, "typedef %s acc_t;\n", type);
+    if (is_wide(folding))
+        sw_emit_wide_fold(e, op->kind, folding->accumulator, folding->running);
+    else
+        emit_combine(e, folding);
     sw_emit_define(e, "SW_HAS_INIT", folding->init != NULL);
     sw_emit_define(e, "SW_EXCLUSIVE", folding->options.exclusive);
-    if (folding->init) sw_emit_input(e, "init", folding->init, accumulator, false);
+    sw_emit_define(e, "SW_GATHERS_APART", sw_gathers_apart(folding) && !e->for_gpu);
+    if (folding->init) emit_input(e, folding, "init", folding->init, folding->accumulator, false);
     SW_EMIT(e, "#define init_of(w, lane) %s\n",
             folding->has_init_a_lane ? "init_at(w, lane)"
             : folding->init          ? "init_at(w, 0)"
                                      : "sw_zero(acc_t)");
+
+    recipe->checks_fold = folding->is_checked;
+    recipe->examines_items = sw_examines_items(folding);
+    sw_emit_define(e, "SW_CHECKS_FOLD", recipe->checks_fold);
+    sw_emit_define(e, "SW_CHECKS_FLOATS", recipe->examines_items);
+    if (!folding->is_checked) return;
+    *(op->grouping == SW_CHECKED_FOR_NAN ? &e->checks_for_nan : &e->checks_indices) = true;
+    sw_emit_fold_check(e, folding->running, op);
 }
 
 sw_status sw_check_repeatable(const sw_node *input) {

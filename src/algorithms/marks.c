@@ -43,7 +43,8 @@ static sw_status find_inside(sw_queue queue, const sw_iter bitmaps[2]) {
                                 "}");
     sw_op across_words =
         sw_c_op("uint32_t go_on(uint32_t a, uint32_t b) { return a >> 31 ? ~b : b; }");
-    return sw_scan(queue, sw_map(&within_word, bitmaps, 2), bitmaps[1], across_words, NULL);
+    return sw_scan(queue, sw_map(&within_word, bitmaps, 2), bitmaps[1],
+                   sw_associative(across_words), NULL);
 }
 
 sw_status sw_mark_segments(sw_composite *composite, const sw_segment_list *list,

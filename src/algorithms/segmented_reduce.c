@@ -1,6 +1,7 @@
 #include "algorithms/folding.h"
 #include "algorithms/rows.h"
 #include "algorithms/segments.h"
+#include "algorithms/sequential.h"
 #include "algorithms/tasks.h"
 #include "algorithms/tiles.h"
 #include "base/numbers.h"
@@ -22,7 +23,7 @@ typedef struct {
     sw_bound_segments segments;
 } reduce_call;
 
-enum { FOLD_SHARES, FINISH_SHARES, MOST_TASKS = 8192 };
+enum { FOLD_SHARES, FINISH_SHARES, CHECK_SHARES, MOST_TASKS = 8192 };
 /* Short shares use memory best, but each begins with a search among the segments. */
 enum { WAVES = 8, WAVES_OF_FEW_SEGMENTS = 40, FEW_SEGMENTS = 1 << 15 };
 
@@ -55,19 +56,26 @@ static void plan_tasks(sw_plan *plan) {
     int64_t shares = sw_min(sw_ceil_div(plan->count, plan->recipe->group_items), MOST_TASKS);
     void *results = sw_plan_scratch(plan, shares * plan->recipe->carry_bytes);
     sw_plan_tasks(plan, FOLD_SHARES, 1, (sw_step){.count = shares, .to = results});
-    if (shares > 1)
-        sw_plan_tasks(plan, FINISH_SHARES, 1, (sw_step){.count = shares, .from = results});
+    if (shares == 1) return;
+    sw_plan_tasks(plan, FINISH_SHARES, 1, (sw_step){.count = shares, .from = results});
+    if (plan->recipe->checks_fold)
+        sw_plan_tasks(plan, CHECK_SHARES, 1, (sw_step){.count = shares, .from = results});
 }
 
 static const sw_family tiles = {
     "cuda/share_tiles.cuh", {"fold_shares", "finish_shares"}, plan_tiles};
 static const sw_family tasks = {
     "tasks/share_tasks.h", {"fold_shares", "finish_shares"}, plan_tasks};
-static const sw_tile_style style = {
-    .blocks_per_multiprocessor = 4, .most_threads = 256, .fewest_items = 3, .most_items = 64};
+static const sw_family checked_tasks = {
+    "tasks/share_tasks.h", {"fold_shares", "finish_shares", "check_shares"}, plan_tasks};
 
 static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
-    const sw_type *accumulator = call->folding.accumulator;
+    const sw_tile_style style = {.blocks_per_multiprocessor = 4,
+                                 .most_threads = 256,
+                                 .fewest_items = 3,
+                                 .most_items = 64,
+                                 .checks_fold = call->folding.is_checked};
+    const sw_type *accumulator = call->folding.running;
     sw_node totals = sw_spare_stage(accumulator), marks = sw_spare_stage(SW_UINT64);
     const sw_tiled sequences[] = {
         {.node = call->folding.x}, {.node = &totals, .replaces = 1}, {.node = &marks, .rows = 1}};
@@ -96,23 +104,26 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
         recipe->family = &sw_idle_family;
         return SW_OK;
     }
-    const sw_type *accumulator = folding->accumulator;
+    if (folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
     bool tiled = shape_tiles(call, e, recipe);
     if (!tiled) {
-        sw_shape_tasks(base, e, accumulator->size, recipe);
-        sw_shape_lanes(e, accumulator, folding->op->op->kind != SW_OP_SOURCE);
+        sw_widen_sums(folding, false);
+        sw_shape_fold_tasks(base, e, folding, folding->running->size, recipe);
     }
-    recipe->family = tiled ? &tiles : &tasks;
-    recipe->carry_bytes = 16 + sw_round_up(2 * accumulator->size, 8);
+    recipe->family = tiled ? &tiles : folding->is_checked ? &checked_tasks : &tasks;
+    int64_t size = folding->running->size;
+    recipe->carry_bytes = 16 + sw_round_up(2 * size, 8);
+    if (folding->is_checked) recipe->carry_bytes += 32 + sw_round_up(size, 8);
     e->checks_indices |= !call->asked->is_trusted;
     sw_emit_define(e, "SW_SHARE_BYTES", recipe->carry_bytes);
     sw_emit_define(e, "SW_LEAST_SHARE", recipe->group_items);
     sw_emit_define(e, "SW_CHECKS_SEGMENTS", !call->asked->is_trusted);
     sw_emit_define(e, "SW_FINDS_INDEX", call->asked->finds_index);
-    sw_emit_folding(e, folding);
-    sw_emit_input(e, "x", folding->x, accumulator, tiled);
-    if (tiled && gathers) sw_emit_input(e, "x", folding->x, accumulator, false);
-    sw_emit_output(e, "out", folding->out, accumulator, false);
+    sw_emit_define(e, "SW_IS_SCAN", 0);
+    sw_emit_folding(e, folding, recipe);
+    sw_emit_items(e, folding, tiled);
+    if (tiled && (gathers || folding->is_checked)) sw_emit_items(e, folding, false);
+    sw_emit_results(e, folding, false);
     return SW_OK;
 }
 
@@ -168,6 +179,8 @@ sw_status sw_reduce_segments(const char *name, sw_queue queue, const sw_iter *x,
         .name = name, .x = x, .out = out, .op = op, .fold = fold, .finds_index = finds_index};
     sw_status status = sw_list_segments(segments, x, &asked.list);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
+    if (sw_is_sequential(op))
+        return sw_reduce_segments_sequentially(name, queue, x, &asked.list, out, op, fold);
     return asked.list.ends ? sw_run_composite(name, queue, reduce_ranges, &asked)
                            : reduce(queue, &asked, NULL);
 }

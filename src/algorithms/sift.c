@@ -1,5 +1,6 @@
 #include "algorithms/sift.h"
 #include "algorithms/folding.h"
+#include "algorithms/sequential.h"
 #include "algorithms/tasks.h"
 #include "algorithms/tiles.h"
 #include "base/numbers.h"
@@ -38,6 +39,9 @@ static void plan_tasks(sw_plan *plan) {
         sw_plan_tasks(plan, TALLY_ITEMS, recipe->group_items, step);
         sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, step.board,
                                  tree);
+        step.only_checks = sw_checks_before_storing(plan);
+        if (step.only_checks) sw_plan_tasks(plan, WRITE_ITEMS, recipe->group_items, step);
+        step.only_checks = false;
         sw_plan_tasks(plan, WRITE_ITEMS, recipe->group_items, step);
         step.first += sw_max(window, 1);
     }
@@ -78,7 +82,8 @@ static sw_status type_values(sw_arena *arena, sift_call *call, int *sink) {
         SW_TRY(sw_type_folding(arena, values));
     } else {
         SW_TRY(sw_type_input(arena, values->x, NULL));
-        values->accumulator = values->x->type;
+        values->running = values->accumulator = values->x->type;
+        values->is_checked = false;
         SW_TRY(sw_type_output(arena, values->out, values->accumulator));
         sw_mark_unused(values->x, values->out);
     }
@@ -150,7 +155,7 @@ static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_
         return false;
     enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
     bool lists = sink == SW_KEEPS || sink == SW_REDUCES_RUNS;
-    sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(call->values.accumulator);
+    sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(call->values.running);
     sw_tiled sequences[SEQUENCES] = {{.node = call->keys}, {.node = call->values.x}};
     if (lists) sequences[LIST].node = &list;
     if (sink == SW_REDUCES_RUNS) sequences[TOTALS] = (sw_tiled){&totals, 1 << VALUES, 0};
@@ -166,7 +171,8 @@ static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_
                                  .most_threads = lists_all ? 512 : 256,
                                  .fewest_items = 3,
                                  .most_items = 64,
-                                 .looks_back = sink != SW_ONLY_COUNTS};
+                                 .looks_back = sink != SW_ONLY_COUNTS,
+                                 .checks_fold = folds(sink) && call->values.is_checked};
     if (call->keys->type->native->size > SW_REGISTER_BYTES ||
         !sw_shape_tiles(&call->call, e, &style, sequences, SEQUENCES, tally_bytes, recipe))
         return false;
@@ -176,10 +182,33 @@ static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_
     return true;
 }
 
+static int64_t tally_bytes_of(const sift_call *call, int sink) {
+    if (!folds(sink)) return 4 * sw_max(call->sift->ways - 1, 1);
+    int64_t alignment = sw_max(4, call->values.running->alignment);
+    return sw_round_up(alignment + call->values.running->size, alignment);
+}
+
+static void emit_values(sw_emitter *e, const sift_call *call, int sink, bool tiled, bool stages_out,
+                        sw_recipe *recipe) {
+    const sw_folding *values = &call->values;
+    if (folds(sink)) {
+        sw_emit_folding(e, values, recipe);
+        sw_emit_items(e, values, tiled);
+        if (tiled && sw_examines_items(values)) sw_emit_items(e, values, false);
+        sw_emit_results(e, values, false);
+        if (stages_out) sw_emit_results(e, values, true);
+        return;
+    }
+    sw_emit_define(e, "SW_CHECKS_FOLD", 0);
+    sw_emit_input(e, "x", values->x, values->accumulator, tiled);
+    sw_emit_output(e, "out", values->out, values->accumulator, false);
+    if (stages_out) sw_emit_output(e, "out", values->out, values->accumulator, true);
+}
+
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     static const char *const part_names[] = {"part0", "part1", "part2"};
     sift_call *call = (sift_call *)base;
-    const sw_folding *values = &call->values;
+    sw_folding *values = &call->values;
     int sink, ways = call->sift->ways;
     SW_TRY(type_keys(e->arena, call));
     SW_TRY(type_values(e->arena, call, &sink));
@@ -188,15 +217,16 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
         SW_TRY(sw_check_repeatable(call->keys));
     if (folds(sink)) SW_TRY(sw_check_repeatable(values->x));
 
-    int64_t counts = sw_max(ways - 1, 1), tally_bytes = 4 * counts;
-    if (folds(sink)) {
-        int64_t alignment = sw_max(4, values->accumulator->alignment);
-        tally_bytes = sw_round_up(alignment + values->accumulator->size, alignment);
-    }
+    if (sink == SW_SCANS_RUNS || (folds(sink) && !e->for_gpu))
+        sw_widen_sums(values, sink == SW_SCANS_RUNS);
+    int64_t tally_bytes = tally_bytes_of(call, sink);
     int rows = 0;
     bool tiled = shape_tiles(call, e, sink, tally_bytes, &rows, recipe);
-    if (!tiled) sw_shape_tasks(base, e, tally_bytes, recipe);
-    recipe->carry_bytes = 8 * counts + sw_round_up(tally_bytes, 8);
+    if (!tiled && folds(sink))
+        sw_shape_fold_tasks(base, e, values, tally_bytes, recipe);
+    else if (!tiled)
+        sw_shape_tasks(base, e, tally_bytes, recipe);
+    recipe->carry_bytes = 8 * sw_max(ways - 1, 1) + sw_round_up(tally_bytes, 8);
     recipe->family = tiled ? &tiles : &tasks;
 
     sw_emit_define(e, "SW_TALLY_BYTES", tally_bytes);
@@ -209,15 +239,11 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     sw_emit_marks(e, call->sift->marks.kind, call->room_word + SW_MOST_WAYS + 1);
     sw_emit_define(e, "SW_ZEROES_GAPS", folds(sink) && values->options.zero_gaps);
     emit_rule(e, call);
-    if (folds(sink)) sw_emit_folding(e, values);
     sw_emit_input(e, "keys", call->keys, call->keys->type, false);
     if (tiled) sw_emit_input(e, "keys", call->keys, call->keys->type, true);
-    sw_emit_input(e, "x", values->x, values->accumulator, tiled);
     for (int way = 0; way < SW_MOST_WAYS; way++)
         sw_emit_output(e, part_names[way], call->parts[way], call->keys->type, tiled && rows);
-    sw_emit_output(e, "out", values->out, values->accumulator, false);
-    if (tiled && (rows || writes_all(sink)))
-        sw_emit_output(e, "out", values->out, values->accumulator, true);
+    emit_values(e, call, sink, tiled, tiled && (rows || writes_all(sink)), recipe);
     sw_emit_output(e, "counts", call->counts, SW_INT64, false);
     return SW_OK;
 }
@@ -315,6 +341,7 @@ static sw_status bind_and_run(sift_call *call) {
 }
 
 sw_status sw_run_sift(sw_queue queue, const sw_sift *sift) {
+    if (sift->op && sw_is_sequential(sift->op)) return sw_fold_runs_sequentially(queue, sift);
     sift_call call;
     call.sift = sift;
     sw_call_begin(&call.call, sift->name, queue);

@@ -7,6 +7,12 @@ enum {
     FEW_THREADS = 128,
     RESERVED_PER_BLOCK = 1024, /* Shared memory that the driver takes. */
     THREADS_PER_MULTIPROCESSOR = 2048,
+    REGISTERS = 1 << 16, /* Of a multiprocessor. */
+    /* A checked fold is held to the registers that its usual path needs: so many, and so many of
+     * the values that it folds. Its rare search would otherwise take far more, and crowd out
+     * blocks. */
+    CHECK_REGISTERS = 32,
+    CHECK_LIVE_VALUES = 5,
     TREE_LEVELS = 3,
     MOST_LAUNCH_ITEMS = 1 << 30,
 };
@@ -110,8 +116,9 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     if (!e->for_gpu || sw_max(stages.largest_value, folded_bytes) > SW_REGISTER_BYTES) return false;
 
     int64_t run = choose_run(&stages), tree_bits = call->small_tiles ? 2 : 5;
-    int64_t first_stage =
-        sw_round_up(6 * VECTOR + (2 * style->most_threads / SW_WARP + 1) * folded_bytes, 128);
+    int64_t warps = style->most_threads / SW_WARP;
+    int64_t shared_values = 2 * warps + 1 + (style->checks_fold ? warps + 1 : 0);
+    int64_t first_stage = sw_round_up(6 * VECTOR + shared_values * folded_bytes, 128);
     int64_t share = limits->shared_per_multiprocessor / style->blocks_per_multiprocessor;
     tile_shape shape = choose_shape(&stages, style, run, share - RESERVED_PER_BLOCK - first_stage);
     if (call->small_tiles) shape = (tile_shape){2 * (int64_t)SW_WARP, run > 1 ? run : 3};
@@ -121,6 +128,11 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     int64_t tree_leaves = 1 << TREE_LEVELS * tree_bits;
     int64_t resident = limits->shared_per_multiprocessor / (shared_bytes + RESERVED_PER_BLOCK);
     resident = sw_max(1, sw_min(resident, THREADS_PER_MULTIPROCESSOR / shape.threads));
+    if (style->checks_fold) {
+        int64_t registers = CHECK_REGISTERS + CHECK_LIVE_VALUES * sw_ceil_div(folded_bytes, 4);
+        resident = sw_max(1, sw_min(resident, REGISTERS / registers / shape.threads));
+        sw_emit_define(e, "SW_RESIDENT_BLOCKS", resident);
+    }
     recipe->threads = (int)shape.threads;
     recipe->shared_bytes = (int)shared_bytes;
     recipe->group_items = shape.threads * shape.items;
@@ -157,9 +169,10 @@ static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
     return sw_min(runs * recipe->run, recipe->group_items / recipe->threads);
 }
 
-/* A message takes 16 bytes for each 8 of its value. */
+/* A message takes 16 bytes for each 8 of its value. A checked fold has a second set of them. */
 void sw_plan_tree_board(sw_plan *plan, sw_step *step) {
     int64_t message_bytes = VECTOR * sw_ceil_div(plan->recipe->accumulator_bytes, 8);
+    if (plan->recipe->checks_fold) message_bytes *= 2;
     if (step->groups > 1)
         sw_plan_board(plan, SW_BOARD_SLOTS(step->groups, plan->recipe->fan_in) * message_bytes,
                       step);

@@ -9,6 +9,7 @@ typedef struct {
     int fewest_items; /* A thread should have; large records get fewer threads. */
     int most_items;   /* A thread may have, or 0. */
     bool looks_back;  /* Its blocks use kernels/cuda/block_tree.cuh. */
+    bool checks_fold; /* They use kernels/cuda/seams.cuh. */
 } sw_tile_style;
 
 /* A typed sequence that goes through shared memory. */

@@ -18,8 +18,8 @@ static const char *beats(sw_emitter *e, const sw_type *number, const char *x, co
                    y, x, x, order, y, x, y, x, order, y);
 }
 
-static void combine_numbers(sw_emitter *e, const sw_place *place, const sw_place *unused,
-                            const void *context) {
+void sw_combine_numbers(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                        const void *context) {
     static const char *const symbols[] = {
         [SW_ADD] = "+",         [SW_MULTIPLY] = "*",    [SW_MINIMUM] = "<",
         [SW_MAXIMUM] = ">",     [SW_BITWISE_AND] = "&", [SW_BITWISE_OR] = "|",
@@ -69,7 +69,7 @@ const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *t
     }
     SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n    %s result;\n", value, name,
             value, value, value);
-    sw_each_leaf(e, type, type, combine_numbers, &kind);
+    sw_each_leaf(e, type, type, sw_combine_numbers, &kind);
     SW_EMIT(e, "    return result;\n}\n");
     return name;
 }

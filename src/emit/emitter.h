@@ -11,6 +11,7 @@ typedef struct sw_declaration sw_declaration;
 typedef struct {
     bool for_gpu;
     bool checks_indices; /* Something written uses the error word. */
+    bool checks_for_nan; /* So does a fold that can fail only on NaN, which nobody waits for. */
     sw_buffer text;
     sw_buffer linked; /* A `const sw_op *` for each LTO-IR operator that the text calls. */
     sw_arena *arena;
@@ -120,6 +121,20 @@ const char *sw_as_stored(sw_emitter *e, const char *value, const sw_type *type);
 
 /* The function `T (T, T)`. */
 const char *sw_builtin_function(sw_emitter *e, sw_op_kind kind, const sw_type *type);
+/* Its visitor, which sets a part of `result` from `a` and `b`. The context is the sw_op_kind. */
+sw_number_visitor sw_combine_numbers;
+
+/* ---- wide.c ---- */
+
+/* The type in which SW_ADD or SW_MULTIPLY carries a value. NULL if that would be too large. */
+const sw_type *sw_wide_type(const sw_type *native, sw_op_kind kind, bool pairs_doubles);
+/* Declares narrow_t, widened(), combine() and narrowed(), given `wide` as acc_t. */
+void sw_emit_wide_fold(sw_emitter *e, sw_op_kind kind, const sw_type *narrow, const sw_type *wide);
+
+/* ---- fold_check.c ---- */
+
+/* Declares the functions of acc_t that kernels/common/fold_check.h calls. */
+void sw_emit_fold_check(sw_emitter *e, const sw_type *accumulator, const sw_op *op);
 
 /* ---- comparisons.c ---- */
 

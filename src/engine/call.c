@@ -83,6 +83,8 @@ static sw_status build(sw_call *call, sw_session *session, sw_composer *compose,
     call->limits = &limits;
     sw_status status = compose(call, &e, &recipe);
     call->limits = NULL;
+    recipe.is_unawaited = e.checks_for_nan && !e.checks_indices;
+    e.checks_indices |= e.checks_for_nan;
     if (status == SW_OK) sw_emit_file(&e, recipe.family->source);
     if (sw_emitter_failed(&e)) status = sw_fail_for_memory();
     const sw_source source = {e.text.data, (const sw_op *const *)e.linked.data,
@@ -108,7 +110,7 @@ static sw_status run_program(sw_call *call, sw_session *session, sw_program *pro
     if (status == SW_ERROR_STOPPED) *word = 0;
     SW_TRY(status);
     if (!sw_on_gpu(session)) return sw_take_cpu_fault();
-    sw_note_checked_call(!sw_cuda_is_capturing(session));
+    sw_note_checked_call(!program->recipe.is_unawaited && !sw_cuda_is_capturing(session));
     return SW_OK;
 }
 

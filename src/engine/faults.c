@@ -93,6 +93,15 @@ static sw_status report(uint32_t fault, const char *where) {
         [SW_BAD_EDGES] = "a histogram's edges decreased or had a NaN",
         [SW_NARROW_BINS] = "a histogram had too many bins for its range, so two edges were equal",
     };
+    if (fault == 1U << 8 * SW_NOT_ASSOCIATIVE_BYTE)
+        return sw_fail(
+            SW_ERROR_VALUE,
+            "the operator of a fold was not associative on its items%s, so the results of that "
+            "call are not the left-to-right loop's. If the operator also transforms or skips "
+            "items, as a + sqrt(x) does, map them first; for NaN, use sw.maximum, sw.minimum or "
+            "np.fmax. sw.sequential(op) runs any step from left to right, and sw.associative(op) "
+            "turns this check off (sw_sequential and sw_associative in C).",
+            where);
     fault &= 0xff;
     if (fault >= SW_NOT_ASCII) return sw_fail(SW_ERROR_VALUE, "%s%s", of_values[fault], where);
     if (!fault)

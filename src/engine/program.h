@@ -36,6 +36,9 @@ typedef struct {
     int64_t fan_in;            /* Of the tree over tiles or tasks. */
     int64_t accumulator_bytes; /* Of a partial result. */
     int64_t carry_bytes;       /* Of what a launch leaves to the next. */
+    bool checks_fold;          /* As kernels/common/fold_check.h describes. */
+    bool examines_items;       /* That check may read the items again. */
+    bool is_unawaited; /* Its only fault is one that sw_check_indices() does not wait for. */
     sw_radix_shape radix;
 } sw_recipe;
 

@@ -9,8 +9,19 @@ sw_op sw_c_op(const char *source) { return (sw_op){.kind = SW_OP_SOURCE, .source
 
 sw_op sw_ltoir_op(const sw_ltoir *ltoir) { return (sw_op){.kind = SW_OP_SOURCE, .ltoir = ltoir}; }
 
+sw_op sw_associative(sw_op op) {
+    op.grouping = SW_ASSOCIATIVE;
+    return op;
+}
+
+sw_op sw_sequential(sw_op op) {
+    op.grouping = SW_SEQUENTIAL;
+    return op;
+}
+
 sw_status sw_check_op(const sw_op *op) {
     if (!op || (unsigned)op->kind > SW_CAST_UNDER(SW_CAST_UNSAFE) ||
+        (unsigned)op->grouping > SW_SEQUENTIAL ||
         (op->kind == SW_OP_SOURCE ? !op->source == !op->ltoir : op->ltoir != NULL))
         return sw_fail(
             SW_ERROR_VALUE,
@@ -204,6 +215,7 @@ static const sw_type *widen_integer(const sw_type *number, const sw_type *unused
 
 const sw_type *sw_fold_type(const sw_type *item, sw_op op, const sw_type *init) {
     if (!item) return NULL;
+    if (op.kind == SW_OP_SOURCE && init && op.grouping == SW_SEQUENTIAL) return sw_unswapped(init);
     if (op.kind == SW_OP_SOURCE && init && !sw_is_leaf(init))
         return sw_is_tuple(init) && sw_is_record(item) ? item : init;
     if (op.kind == SW_OP_SOURCE && !sw_is_leaf(item)) return item;

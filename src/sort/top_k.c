@@ -38,7 +38,7 @@ static sw_status find_best_of_each(sw_composite *composite, const request *asked
                            "    for (size_t k = 0; x == y && k < sizeof a.f1.words / 8; k++)\n"
                            "        x = a.f1.words[k], y = b.f1.words[k];\n"
                            "    return (x > y) == largest ? a : b;\n}");
-    better.captures = &largest, better.capture_count = 1;
+    better.captures = &largest, better.capture_count = 1, better.grouping = SW_ASSOCIATIVE;
     if (!type->fields) better = sw_builtin(asked->order.descending ? SW_MAXIMUM : SW_MINIMUM);
     *best = sw_temporary(composite, type, count / length);
     sw_segments segments = sw_boundaries(sw_counting(SW_INT64, 0, length, best->count + 1));

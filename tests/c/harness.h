@@ -41,6 +41,7 @@ void test_buckets(void);
 void test_captures(void);
 void test_contexts(void);
 void test_errors(void);
+void test_folds(void);
 void test_generate(void);
 void test_ltoir(void);
 void test_overlap(void);

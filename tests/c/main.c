@@ -31,6 +31,7 @@ int main(int argc, char **argv) {
     }
     test_records();
     test_captures();
+    test_folds();
     test_generate();
     test_overlap();
     test_errors();

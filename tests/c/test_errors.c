@@ -94,8 +94,6 @@ static void bad_operators_are_refused(void) {
     arguments a = good_arguments();
     CHECK_ERROR(sw_scan(queue, a.x, a.out, sw_c_op("T f(T a, T b) { return a + oops; }"), NULL),
                 SW_ERROR_COMPILE, "oops");
-    CHECK_ERROR(sw_scan(queue, a.x, a.out, sw_c_op("T f(T a, T b) { return a - b; }"), NULL),
-                SW_ERROR_VALUE, "associative");
     CHECK_ERROR(sw_scan(queue, a.x, a.out, sw_c_op("T f(T a) { return a; }"), NULL), SW_ERROR_TYPE,
                 "parameter");
     check_untouched_and_usable(a);

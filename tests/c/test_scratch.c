@@ -155,7 +155,7 @@ static void check_scratch_share(size_t record_bytes) {
     CHECK_OK(sw_reduce(asking, x, sw_array(memory, type, 1), last, NULL));
     CHECK(scratch.size > 1 && scratch.size < input_bytes / 100);
     scratch.size = 0;
-    CHECK_OK(sw_scan(asking, x, x, last, NULL));
+    CHECK_OK(sw_scan(asking, x, x, sw_associative(last), NULL));
     CHECK(scratch.size > 1 && scratch.size < input_bytes / 100);
 }
 

@@ -83,8 +83,9 @@ static bool compiles_for(const Compilation *compilation, const char *target, boo
  * comments and kernels identify them, since generated text has neither. The last two marks are
  * switches that decide which inline PTX those files use. */
 static uint32_t hash_of_kernel_files(const char *source) {
-    static const char *const MARKS[] = {
-        "\n//", "\n/*", "\nSW_KERNEL(", "\nSW_TASK(", "#define SW_PORTABLE", "STREAMING = 1"};
+    static const char *const MARKS[] = {"\n//",         "\n/*",           "\nSW_KERNEL(",
+                                        "\nSW_TASK(",   "\nFOLD_KERNEL(", "#define SW_PORTABLE",
+                                        "STREAMING = 1"};
     uint32_t hash = FIRST_HASH;
     for (size_t i = 0; i < sizeof MARKS / sizeof *MARKS; i++)
         for (const char *at = source; (at = strstr(at, MARKS[i]));) {

@@ -3,6 +3,7 @@
 `bytecode` hides CPython's versions. `flow` and `instructions` run the function on the `values`
 of the translation instead of on numbers, and each step adds C to a `program`. `outside` brings in
 what the function captures, and has the `reader` check at each call that it still fits.
+`associativity` proves what it can of a fold's operator, from the C that `dataflow` reads back.
 """
 
 import functools
@@ -10,6 +11,7 @@ from collections.abc import Hashable
 from types import FunctionType, MethodType
 from typing import Any
 
+from swath._core import CHECKED
 from swath._dtypes import DType
 
 from . import associativity, calls, intrinsics, places, stores
@@ -29,10 +31,11 @@ class Translation:
     follow the operands, or None if this translation does not fit the function as it is now. It
     may be given any function with the same `operator_key`. If `captures` itself is None, the
     operator reads nothing from outside. `updated` has the positions among those arguments of the
-    arrays that the operator changes. `result` is None for one that does nothing else.
+    arrays that the operator changes. `result` is None for one that does nothing else. `grouping`
+    is what a fold may assume of the operator, as an sw_grouping.
     """
 
-    __slots__ = ("captures", "result", "source", "types", "updated")
+    __slots__ = ("captures", "grouping", "result", "source", "types", "updated")
 
     def __init__(
         self,
@@ -41,12 +44,14 @@ class Translation:
         result: "DType | None",
         captures: Captures | None,
         updated: tuple[int, ...],
+        grouping: int,
     ) -> None:
         self.source = source
         self.types = types
         self.result = result
         self.captures = captures
         self.updated = updated
+        self.grouping = grouping
 
 
 def operator_key(function: Any) -> Hashable:
@@ -65,19 +70,19 @@ def translate(
     function: Any,
     operands: tuple[DType, ...],
     *,
-    associative: bool = False,
+    folds: bool = False,
     result: "DType | None" = None,
     wraps_into: "DType | None" = None,
     as_numba: bool = False,
 ) -> Translation:
-    """With `associative`, raises ValueError for an operator that plainly is not.
+    """With `folds`, tries to prove the function associative.
 
     What the function returns is cast to `result`, if that is given. If the caller will wrap it
     into the type `wraps_into`, what goes to a uint64 need not fit an int64 first.
     """
     program = Program(calls.call, as_numba)
     try:
-        return _translate(program, function, operands, associative, result, wraps_into)
+        return _translate(program, function, operands, folds, result, wraps_into)
     except Fault as fault:
         if not fault.places and isinstance(function, FunctionType):
             fault.at(function.__code__, function.__code__.co_firstlineno)
@@ -88,7 +93,7 @@ def _translate(
     program: Program,
     function: Any,
     dtypes: tuple[DType, ...],
-    associative: bool,
+    folds: bool,
     wanted: "DType | None",
     wraps_into: "DType | None",
 ) -> Translation:
@@ -104,7 +109,7 @@ def _translate(
     else:
         value = program.call(operator, *arguments)
     if isinstance(value, Host) and value.target is None:
-        if associative or not program.updates:
+        if folds or not program.updates:
             raise mistyped(
                 "the operator returns None", "Return a value, or in a write, set a captured array."
             )
@@ -115,9 +120,10 @@ def _translate(
         of = of if wraps_into is None else unsigned_like(of, from_dtype(wraps_into))
         result = stores.copy(program, value, of)
         program.emit(f"return {result.code};")
-        if associative:
-            associativity.check(program, operands, result)
     parameters = [f"{program.type_name(each.type, True)} {each.code}" for each in operands]
     source, types, captured, updated = program.finish(of, parameters)
     dtype = None if of is None else of.dtype
-    return Translation(source, types, dtype, program.reader.build(captured), updated)
+    grouping = CHECKED
+    if folds and of is not None:
+        grouping = associativity.grouping_of(source, types, operands[0].type, of)
+    return Translation(source, types, dtype, program.reader.build(captured), updated, grouping)

@@ -85,12 +85,8 @@ def binary(program: Program, symbol: str, a: Number, b: Number) -> Number:
         return program.let(BOOL, f"{a.code} {symbol} {b.code}", a.weak and b.weak)
     in_floats = a.type.is_float or b.type.is_float or symbol == "/"
     if in_floats or (symbol == "**" and _is_negative(program, b)):
-        result = _float_binary(program, symbol, a, b)
-    else:
-        result = _integer_binary(program, symbol, a, b)
-    if not result.is_constant:
-        program.record(result.code, result.type, symbol, a, b)
-    return result
+        return _float_binary(program, symbol, a, b)
+    return _integer_binary(program, symbol, a, b)
 
 
 def unary(program: Program, symbol: str, a: Number) -> Number:
@@ -111,7 +107,6 @@ def unary(program: Program, symbol: str, a: Number) -> Number:
     result = program.let(a.type, f"-{a.code}", a.weak, None, a.traits)
     if a.weak and a.sources:
         derive(program, result, operator.neg, a)
-    program.record(result.code, a.type, "-", ZERO, a)
     return result
 
 

@@ -205,7 +205,7 @@ class Flow:
         entry.gap = program.gap()
         outer_loop = program.loop
         program.loop = began = program.tick()
-        body_size, step_count = len(program.body), len(program.steps)
+        body_size = len(program.body)
         extra_work, work = program.extra_work, program.work
         waiting = {number: states[:] for number, states in self._waiting.items()}
         joiner = Joiner(program)
@@ -228,7 +228,7 @@ class Flow:
             if stores_stand and _outline(joiner, arriving) == _outline(joiner, current):
                 break
             current, program.extra_work = arriving, extra_work
-            del program.body[body_size:], program.steps[step_count:]
+            del program.body[body_size:]
             self._waiting = {number: states[:] for number, states in waiting.items()}
         else:
             raise unsupported("a loop whose variables keep changing type")

@@ -153,7 +153,6 @@ class Joiner:
 
     def _place(self, of: DataType) -> Place:
         place = places.allocate(self._program, of, _CHOSEN)
-        self._program.opaque.add(place.code)
         self._made.add(place.code)
         return place
 

@@ -119,9 +119,7 @@ def _capture_real(program: Program, target: Any, path: str) -> Number:
     same = type(target) is sent.dtype.type
     code = program.capture(sent.c, path if same else f"{reader.hold(sent.dtype.type)}({path})")
     # Python's own numbers compare and convert without NumPy's limits.
-    number = Captured(code, of, weak, path if weak or of.is_float else f"int({path})", known)
-    program.captured_numbers.append(number)
-    return number
+    return Captured(code, of, weak, path if weak or of.is_float else f"int({path})", known)
 
 
 def _same_dtype(program: Program, path: str, dtype: np.dtype[Any]) -> None:

@@ -89,9 +89,7 @@ def _read_real(program: Program, place: Place, weak: Traits | None) -> Number:
     stored = Number(place.code, place.type, weak is not None, None, traits)
     if _is_settled(place):
         return stored
-    copy = program.let(place.type, place.code, stored.weak, None, traits)
-    program.record(copy.code, place.type, "=", stored)
-    return copy
+    return program.let(place.type, place.code, stored.weak, None, traits)
 
 
 def for_each(program: Program, count: int, rolled: bool, visit: Callable[[Number], None]) -> None:

@@ -11,10 +11,8 @@ from .datatypes import ArrayType, DataType, RecordType, Scalar, StringType, Time
 from .faults import unsupported
 from .reader import Reader
 from .stops import metered
-from .values import Captured, Heap, Host, Keywords, Mutable, Number, Traits, Value
+from .values import Heap, Host, Keywords, Mutable, Number, Traits, Value
 
-# target = operation(arguments), in a type. An argument is a C expression or a Python number.
-Step = tuple[str, str, list[str | float], Scalar]
 Caller = Callable[["Program", Value, Sequence[Value], Keywords], Value]
 
 BOUNDS = "bounds"
@@ -36,7 +34,6 @@ class Program:
         self.helpers: dict[str, str] = {}
         self.reader = Reader()
         self.lifted: dict[str, Value] = {}  # By path.
-        self.captured_numbers: list[Captured] = []
         self.captured_times: dict[str, Host] = {}  # By their C names. Constants are here too.
         self.arrays: dict[str, Host] = {}  # The captures that are the user's arrays, not copies.
         self.updates = 0  # How many changes of captured arrays have been translated.
@@ -50,10 +47,6 @@ class Program:
         self.copies = 1  # How many times unrolled loops repeat the code being translated.
         self.has_branched = False
         self.extra_work = 0  # The work that `body` does beyond one for each statement.
-
-        # The arithmetic, for `associativity`. The steps do not tell what `opaque` variables hold.
-        self.steps: list[Step] = []
-        self.opaque: set[str] = set()
 
     def call(self, callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         return self._caller(self, callee, arguments, keywords)
@@ -119,11 +112,6 @@ class Program:
     def require(self, condition: str, fault: str) -> None:
         """Unless the C condition holds, the call fails by a fault of kernels/common/faults.h."""
         self.emit(f"sw_require({BOUNDS}, {condition}, {fault});")
-
-    def record(self, target: str, of: Scalar, operation: str, *arguments: Number) -> None:
-        self.steps.append(
-            (target, operation, [n.known if n.is_constant else n.code for n in arguments], of)
-        )
 
     def capture(self, type_name: str, expression: str) -> str:
         """A new parameter, whose argument the reader computes by `expression`."""

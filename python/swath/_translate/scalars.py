@@ -214,13 +214,7 @@ def cast(program: Program, number: Number, of: Scalar, weak: bool = False) -> Nu
     result = program.let(of, expression, weak, span(number) if exact else None, traits)
     if exact:
         derive(program, result, convert, number)
-    record_cast(program, result.code, of, number)
     return result
-
-
-def record_cast(program: Program, target: str, of: Scalar, number: Number) -> None:
-    keeps_value = of.is_float or not (of is BOOL or number.type.is_float)
-    program.record(target, of, "=" if keeps_value else "round", number)
 
 
 def select(program: Program, condition: Number, yes: Number, no: Number) -> Number:

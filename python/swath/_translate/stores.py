@@ -21,7 +21,7 @@ from .faults import mistyped, unsupported
 from .outside import is_sequence
 from .program import Program
 from .promotion import joined_type
-from .scalars import narrowed, real, record_cast, spell, static_integer
+from .scalars import narrowed, real, spell, static_integer
 from .sequences import fixed_length, listed, series, unpack
 from .values import ChosenList, Complex, Host, Items, List, Mutable, Number, Place, Table, Value
 
@@ -152,8 +152,6 @@ def overwrite(program: Program, target: Place, value: Value, cast_floats: bool =
     target.variable.nominal = None
     if _mentions(program, value, target):
         value = copy(program, value, target.type)
-    if program.has_branched or target.type.leaves > places.SMALL:
-        program.opaque.add(target.variable.name)
     write(program, target, value, cast_floats)
 
 
@@ -167,8 +165,6 @@ def _mentions(program: Program, value: Value, target: Place) -> bool:
 def write(program: Program, target: Place, value: Value, cast_floats: bool = True) -> None:
     """Fills records by position, broadcasts into arrays, and narrows numbers."""
     of = target.type
-    if not target.fixed:
-        program.opaque.add(target.variable.name)
     if isinstance(of, Scalar):
         value = times.ticks(value) if cast_floats and times.is_time(value) else value
         number = real(value, f"a value for a field or item of type {of.name}")
@@ -176,7 +172,6 @@ def write(program: Program, target: Place, value: Value, cast_floats: bool = Tru
             raise mistyped(f"cannot put {number} into {of.name} without a cast")
         number = narrowed(program, number) if of is INT64 else number
         program.emit(f"{target.code} = {spell(number, of)};")
-        record_cast(program, target.code, of, number)
     elif isinstance(of, ComplexType):
         for half, part in zip(places.halves(target), complexes.parts(value), strict=True):
             write(program, half, part)

@@ -13,7 +13,7 @@ from .arithmetic import COMPARISONS, ZERO
 from .datatypes import ANY_NAT, BOOL, FLOAT64, INT32, INT64, TimeType
 from .faults import Fault, mistyped, unsupported
 from .program import Program
-from .scalars import constant, narrowed, record_cast, spell, static_integer
+from .scalars import constant, narrowed, spell, static_integer
 from .values import NONE, Host, Number, Place, Value
 
 
@@ -33,7 +33,6 @@ def ticks(time: Value) -> Number:
 
 def _store(program: Program, target: Place, count: Number) -> None:
     program.emit(f"{target.code} = {spell(count, INT64)};")
-    record_cast(program, target.code, INT64, count)
 
 
 def _made(program: Program, of: TimeType, count: Number | str) -> Place:
@@ -201,7 +200,6 @@ def binary(program: Program, symbol: str, a: Value, b: Value) -> Value:
     total = program.let(
         INT64, f"sw_time_{'add' if symbol == '+' else 'subtract'}({x.code}, {y.code})"
     )
-    program.record(total.code, INT64, symbol, x, y)
     return _made(program, TimeType(_SUMS[symbol.join(kinds)], unit), total)
 
 

@@ -61,9 +61,7 @@ def _not_an_operator(op: Any) -> TypeError:
 def _function_plan(
     function: Any, operands: tuple[DType, ...], result: "DType | None", role: Role
 ) -> Plan:
-    translation = translate(
-        function, operands, associative=role == "fold", result=result, as_numba=True
-    )
+    translation = translate(function, operands, folds=role == "fold", result=result, as_numba=True)
     return Plan(binder_of(translation), translation.result)
 
 
@@ -75,7 +73,7 @@ def _adapted_kind(
     if role == "fold" and kind in _BUILT_IN_FOLDS:
         return _BUILT_IN_FOLDS[kind].compiled, operands[0]
     function = function_for(kind, operands)
-    translation = translate(function, operands, associative=role == "fold", result=result)
+    translation = translate(function, operands, folds=role == "fold", result=result)
     bound = binder_of(translation)(function)
     assert bound is not None and translation.result is not None
     return bound, translation.result

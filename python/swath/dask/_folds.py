@@ -1,6 +1,9 @@
 """reduce and scan. A chunk's total is an array of one item, or of none if the chunk is empty."""
 
+import functools
 from typing import Any
+
+import numpy as np
 
 from .. import _algorithms as local
 from .._array import asarray, empty
@@ -8,6 +11,8 @@ from .._core import begin
 from .._dtypes import DType, as_dtype
 from .._flags import as_flag
 from .._folds import prepare_fold
+from .._lazy import VALUE, Node
+from .._operators import Grouped, add, builtin_for, multiply, ungrouped
 from .._plans import Plan
 from ._chunks import joined, stored
 from ._graph import Graph, pinned, tree
@@ -19,8 +24,27 @@ def plan_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Plan, Any]:
 
     Between chunks, values have the plan's `running` type, so that they are rounded once.
     """
-    plan, bound, _ = prepare_fold(begin(None, None), as_dtype(x.dtype), op, stand_in(init), dtype)
+    items = Node(VALUE, as_dtype(x.dtype), ())
+    plan, bound, _ = prepare_fold(begin(None, None), items, op, stand_in(init), dtype)
     return plan, pinned(op, bound)
+
+
+def _has_floats(dtype: DType) -> bool:
+    return dtype.base.kind in "fc" or any(
+        _has_floats(dtype.base[n]) for n in dtype.base.names or ()
+    )
+
+
+def folds_apart(op: Any, running: DType) -> bool:
+    """Whether chunks may be folded each on its own, given the pinned operator.
+
+    Otherwise each must start from the fold before it: a check covers only the items of one call,
+    and a chunk's own product could overflow.
+    """
+    builtin = builtin_for(ungrouped(op))
+    if builtin is multiply and _has_floats(running):
+        return False
+    return not op.is_sequential if type(op) is Grouped else builtin is not None
 
 
 def _new(beside: Any, shape: Any, dtype: DType) -> Any:
@@ -35,8 +59,26 @@ def total(*parts: Any, op: Any, running: DType, reverse: bool = False) -> Any:
     return stored(result)
 
 
+def _in_order(chunk: Any, *, reverse: bool) -> Any:
+    return stored(asarray(chunk)[::-1]) if reverse else chunk
+
+
 def _finish(totals: Any, *, op: Any, init: Any, running: DType, result: DType) -> Any:
     return stored(local.reduce(totals, op, init, dtype=running, out=_new(totals, (), result)))
+
+
+def _carry(before: Any, items: Any, *, op: Any, init: Any, running: DType) -> Any:
+    """The fold up to a chunk's end, from its items or its total. None before any item."""
+    if not items.size:
+        return before
+    start = init if before is None else before
+    return stored(local.reduce(items, op, start, dtype=running, out=_new(items, 1, running)))
+
+
+def _finish_carry(carry: Any, chunk: Any, *, result: DType, **fold: Any) -> Any:
+    if carry is None:
+        return _finish(chunk, result=result, **fold)
+    return stored(asarray(carry)[0, ...].astype(result))
 
 
 def reduce(x: Any, op: Any, init: Any = None, *, dtype: Any = None) -> Any:
@@ -44,17 +86,14 @@ def reduce(x: Any, op: Any, init: Any = None, *, dtype: Any = None) -> Any:
     (x,) = flat_inputs(x=x)
     plan, op = plan_fold(x, op, init, dtype)
     graph = Graph("reduce", x)
-    fold = graph.step(total, op=op, running=plan.running)
-    finish = graph.step(_finish, op=op, init=init, running=plan.running, result=plan.result)
-    return graph.scalar(finish(tree(fold, list(map(fold, graph.chunks[0])))), plan.result)
-
-
-def _carry(before: Any, totals: Any, *, op: Any, init: Any, running: DType) -> Any:
-    """The fold up to a chunk's end. It is None until there has been an item."""
-    if not totals.size:
-        return before
-    start = init if before is None else before
-    return stored(local.reduce(totals, op, start, dtype=running, out=_new(totals, 1, running)))
+    settings, chunks = {"op": op, "init": init, "running": plan.running}, graph.chunks[0]
+    if folds_apart(op, plan.running):
+        fold = graph.step(total, op=op, running=plan.running)
+        finish = graph.step(_finish, result=plan.result, **settings)
+        return graph.scalar(finish(tree(fold, list(map(fold, chunks)))), plan.result)
+    carry = functools.reduce(graph.step(_carry, **settings), chunks, None)
+    finish = graph.step(_finish_carry, result=plan.result, **settings)
+    return graph.scalar(finish(carry, chunks[-1]), plan.result)
 
 
 def _scan(before: Any, chunk: Any, *, op: Any, init: Any, result: DType, **options: Any) -> Any:
@@ -76,9 +115,15 @@ def scan(
     plan, op = plan_fold(x, op, init, dtype)
     exclusive, reverse = as_flag("exclusive", exclusive), as_flag("reverse", reverse)
     graph = Graph("scan", x)
-    fold = graph.step(total, op=op, running=plan.running, reverse=reverse)
-    carry = graph.step(_carry, op=op, init=init, running=plan.running)
-    options = {"exclusive": exclusive, "reverse": reverse, "dtype": plan.running}
+    running = plan.running
+    if builtin_for(op) is add and running.kind in "fc":
+        running = np.promote_types(running, np.float64)  # As within a call, so sums do not fall.
+    if folds_apart(op, running):
+        fold = graph.step(total, op=op, running=running, reverse=reverse)
+    else:
+        fold = graph.step(_in_order, reverse=reverse)
+    carry = graph.step(_carry, op=op, init=init, running=running)
+    options = {"exclusive": exclusive, "reverse": reverse, "dtype": running}
     scan_chunk = graph.step(_scan, op=op, init=init, result=plan.result, **options)
     direction, before, parts = -1 if reverse else 1, None, []
     # A chain of carries lets each chunk go as soon as those before it have been read.

@@ -13,8 +13,9 @@ from dask import delayed
 from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
 
+from .._core import ASSOCIATIVE, SEQUENTIAL
 from .._dtypes import DType
-from .._operators import Bound, builtin_for, c_op
+from .._operators import Bound, Grouped, builtin_for, c_op, ungrouped
 from ._chunks import as_declared, exported, meta_like
 from ._inputs import is_deferred
 
@@ -52,10 +53,11 @@ def pinned(op: Any, bound: Bound | None) -> Any:
         raise ValueError(
             "an operator cannot update an array under Dask: workers would change copies"
         )
-    if not callable(op) or builtin_for(op):
+    if not callable(ungrouped(op)) or builtin_for(ungrouped(op)):
         return op
-    _, source, types, *_ = compiled.arguments
-    return c_op(source, *captures, types=dict(types))
+    _, source, types, _, grouping = compiled.arguments
+    in_c = c_op(source, *captures, types=dict(types))
+    return Grouped(in_c, grouping == SEQUENTIAL) if grouping in (ASSOCIATIVE, SEQUENTIAL) else in_c
 
 
 def frozen(function: Callable[..., Any], **settings: Any) -> Any:

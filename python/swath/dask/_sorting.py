@@ -8,7 +8,7 @@ from .._array import asarray
 from .._dtypes import DType, as_dtype, plain
 from .._ordering import Descending, ordering
 from ._chunks import stored
-from ._folds import plan_fold
+from ._folds import folds_apart, plan_fold
 from ._graph import Graph, pinned
 from ._inputs import flat_inputs
 from ._shuffle import Run, shuffle
@@ -49,23 +49,36 @@ def sort(
     return graph.array([graph.add(operator.getitem, arrange(r), 0) for r in ranges], plain(x.dtype))
 
 
-def _group(columns: Run, *, op: Any, running: DType, result: DType) -> Run:
-    keys, folds = _grouping.group_by(columns[0], columns[1], op, dtype=running)
+def _sort_by_key(columns: Run) -> Run:
+    return tuple(map(stored, _sorting.sort_by_key(columns[0], columns[1])))
+
+
+def _group(columns: Run, *, op: Any, running: DType, result: DType, init: Any = None) -> Run:
+    keys, folds = _grouping.group_by(columns[0], columns[1], op, init, dtype=running)
     return stored(keys), stored(asarray(folds).astype(result, copy=False))
 
 
 def group_by(
-    keys: Any, values: Any, op: Any, *, dtype: Any = None, chunks: int | None = None
+    keys: Any,
+    values: Any,
+    op: Any,
+    init: Any = None,
+    *,
+    dtype: Any = None,
+    chunks: int | None = None,
 ) -> tuple[Any, Any]:
-    """The distinct keys in order, and for each the fold of its values in the order they came.
+    """The distinct keys in order, and for each the fold of `init` and its values as they came.
 
     Both come in so many `chunks`; by default as many as the input has.
     """
     keys, values = flat_inputs(keys=keys, values=values)
-    plan, op = plan_fold(values, op, None, dtype)
+    plan, op = plan_fold(values, op, init, dtype)
     graph = Graph("group_by", keys, values)
-    start = graph.step(_group, op=op, running=plan.running, result=plan.running)
-    finish = graph.step(_group, op=op, running=plan.running, result=plan.result)
+    if folds_apart(op, plan.running):
+        start = graph.step(_group, op=op, running=plan.running, result=plan.running)
+    else:
+        start = graph.step(_sort_by_key)
+    finish = graph.step(_group, op=op, init=init, running=plan.running, result=plan.result)
     runs = [start(graph.add(_columns, *pair)) for pair in zip(*graph.chunks, strict=True)]
     groups = list(map(finish, shuffle(graph, runs, _part_count(chunks, keys), splits_ties=False)))
     distinct, folds = ([graph.add(operator.getitem, g, place) for g in groups] for place in (0, 1))

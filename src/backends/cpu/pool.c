@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/stack.h"
 
+#include <fenv.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <stdatomic.h>
@@ -92,13 +93,19 @@ static void *run_batch(void *taken) {
 
 static void watch_batch(void *taken) { is_abandoned(((batch *)taken)->work); }
 
+/* Kernels run in the default floating-point mode. A library may have told one thread to
+ * flush subnormals to zero, and a result must not depend on which thread takes its items. */
 static void take_part(job *work) {
+    femode_t mode;
+    fegetmode(&mode);
+    fesetmode(FE_DFL_MODE);
     batch taken;
     taken.work = work;
     while ((taken.first = atomic_fetch_add(&work->next, work->batch)) < work->count &&
            !is_abandoned(work))
         if (!sw_call_with_stack(work->frame_bytes, run_batch, watch_batch, &taken))
             abandon(work, SW_ERROR_MEMORY);
+    fesetmode(&mode);
 }
 
 static void *serve(void *unused) {

@@ -1,0 +1,187 @@
+/* Checks a fold whose operator is not known to be associative, on the call's own items.
+ *
+ * A kernel folds a stretch of items one by one from the prefix that it was given, and compares the
+ * outcome with what the parallel grouping gave for the same place. If every such pair is equal, the
+ * result is the left-to-right loop's. Without floats, a difference is a fault.
+ *
+ * Floats may differ by any amount through cancellation far away. So a difference only starts a
+ * search nearby for three operands whose two groupings differ by more than rounding can explain. */
+#pragma once
+#include "common/launch.h"
+
+#if SW_CHECKS_FOLD
+/* `count` items of one lane, `stride` apart, that follow `earlier` others. */
+typedef struct {
+    int64_t first, count, stride, earlier;
+} stretch_t;
+
+SW_FUNCTION void report_not_associative(const int64_t *w) {
+    ((volatile uint8_t *)w[0])[SW_NOT_ASSOCIATIVE_BYTE] = 1;
+}
+
+/* `got` is the fold of `before` and about `steps` items. `stretch` is evaluated only if needed. */
+#define CHECK_TOTAL(w, got, expected, before, steps, stretch)                                      \
+    do {                                                                                           \
+        if (__builtin_expect(                                                                      \
+                difference_of(&(got), &(expected), &(before), 16.0F + (float)(steps) / 4) &        \
+                    SW_DIFFERS,                                                                    \
+                0))                                                                                \
+            EXAMINE(w, got, expected, before, stretch);                                            \
+    } while (0)
+
+#if !SW_CHECKS_FLOATS
+#define EXAMINE(w, got, expected, before, stretch) report_not_associative(w)
+#else
+/* Copies go to the search, so that the originals can stay in registers. */
+#define EXAMINE(w, got, expected, before, stretch)                                                 \
+    do {                                                                                           \
+        const acc_t totals[] = {got, expected, before};                                            \
+        examine(w, &totals[0], &totals[1], &totals[2], stretch);                                   \
+    } while (0)
+
+/* How many of the earlier items are surely in the stretch's lane. */
+#ifndef SW_LANE_REACH
+#define SW_LANE_REACH(w, stretch) ((stretch).earlier)
+#endif
+#ifdef __cplusplus
+#define SW_COLD static __device__ __noinline__
+#define SW_ROLLED _Pragma("unroll 1")
+#else
+#define SW_COLD static __attribute__((noinline, cold))
+#define SW_ROLLED
+#endif
+
+/* The search has the operator in this one place, which keeps it quick to compile and keeps its
+ * values out of the kernel's registers. Gives origin_of() the result. */
+SW_COLD int apply(const int64_t *w, acc_t *to, const acc_t *a, const acc_t *b) {
+    const acc_t result = combine(w, *a, *b);
+    const int origin = origin_of(&result, a, b);
+    *to = result;
+    return origin;
+}
+
+SW_COLD void nudge(acc_t *value, const acc_t *a, const acc_t *b, int size, uint32_t *random) {
+    if (size) nudge_floats(value, a, b, size, random);
+}
+
+/* Folds three operands, the first two first or on `side` 1 the last two. They and the inner result
+ * are moved by `size` nudges. False if a step overflowed. */
+SW_COLD bool group(const int64_t *w, acc_t *to, const acc_t *const *operands, int side, int size,
+                   uint32_t random) {
+    enum { OVERFLOWED = SW_LEFT_THE_RANGE | SW_HAD_HUGE_OPERAND };
+    acc_t moved[3];
+    SW_ROLLED
+    for (int k = 0; k < 3; k++) {
+        moved[k] = *operands[k];
+        nudge(&moved[k], operands[k], operands[k], size, &random);
+    }
+    const int inner = apply(w, &moved[1], &moved[side], &moved[side + 1]);
+    nudge(&moved[1], operands[side], operands[side + 1], size, &random);
+    const int outer = apply(w, to, &moved[1 - side], &moved[2 - side]);
+    return (inner & OVERFLOWED) != OVERFLOWED && (outer & OVERFLOWED) != OVERFLOWED;
+}
+
+/* Whether op(op(a, b), c) and op(a, op(b, c)) differ by more than overflow or rounding explains.
+ * Rounding's reach is measured, by nudging the operands in several directions and their opposites.
+ */
+SW_COLD bool is_counterexample(const int64_t *w, const acc_t *a, const acc_t *b, const acc_t *c) {
+    enum { TRIALS = 32, COARSE = 128 };
+    const acc_t *const operands[] = {a, b, c};
+    acc_t groupings[2], nudged[4];
+    *(sw_bounds)w[0] = 0;
+    SW_ROLLED
+    for (int side = 0; side < 2; side++)
+        if (!group(w, &groupings[side], operands, side, 0, 0)) return false;
+    acc_t open = groupings[0];
+    if (*(sw_bounds)w[0] || !settle_close(&open, &groupings[1], a, b, c)) return false;
+    SW_ROLLED
+    for (int trial = 0; trial < TRIALS; trial++) {
+        const int side = trial & 1, size = trial < TRIALS / 2 ? 1 : COARSE;
+        SW_ROLLED
+        for (int k = 0; k < 4; k++)
+            group(w, &nudged[k], operands, side, size * (k < 2 ? k + 1 : 1 - k),
+                  0x9e3779b9U * (uint32_t)(trial / 2 + 1));
+        if (!settle_nudged(&open, &groupings[1], &groupings[side], &groupings[1 - side], &nudged[0],
+                           &nudged[1], &nudged[2], &nudged[3], size == COARSE))
+            return false;
+    }
+    return true;
+}
+
+SW_COLD void load_item(const int64_t *w, acc_t *to, stretch_t stretch, int64_t k) {
+    *to = x_at(w, stretch.first + k * stretch.stride);
+}
+
+/* An operator that only chooses among floats does not round, so any difference is a fault. */
+SW_FUNCTION bool chooses_differently(const int64_t *w, const acc_t *got, const acc_t *expected,
+                                     stretch_t stretch) {
+    if (!(difference_of(got, expected, got, 0) & SW_DIFFERS_PLAINLY)) return false;
+    acc_t result, item;
+    int origins = apply(w, &result, got, got) | apply(w, &result, expected, expected);
+    SW_ROLLED
+    for (int64_t k = 0; k < stretch.count && !(origins & SW_IS_COMPUTED); k++) {
+        load_item(w, &item, stretch, k);
+        origins |= apply(w, &result, &item, &item) | apply(w, &result, &item, got);
+    }
+    return !(origins & SW_IS_COMPUTED);
+}
+
+/* Operands stay in the order of their places, since an operator may count on sorted keys. */
+SW_FUNCTION bool has_counterexample(const int64_t *w, const acc_t *before, stretch_t stretch) {
+    enum { FIRST_ITEM, OWN_TOTAL, RUNNING_TOTAL, VALUES };
+    acc_t values[VALUES], item, origin;
+    acc_t *total = &values[OWN_TOTAL], *running = &values[RUNNING_TOTAL];
+    load_item(w, &values[FIRST_ITEM], stretch, 0);
+    *total = values[FIRST_ITEM];
+    apply(w, running, before, total);
+
+    /* The steps that turn the stretch's own total into the loop from `before`. */
+    SW_ROLLED
+    for (int64_t k = 1; k < stretch.count; k++) {
+        load_item(w, &item, stretch, k);
+        if (is_counterexample(w, before, total, &item)) return true;
+        apply(w, total, total, &item);
+        apply(w, running, running, &item);
+    }
+
+    /* Totals as right operands, as they are higher in the tree. */
+    SW_ROLLED
+    for (int k = 0; k < (VALUES + 1) * VALUES * VALUES; k++) {
+        const int a = k / VALUES / VALUES - 1, b = k / VALUES % VALUES, c = k % VALUES;
+        const bool is_in_order = (b != FIRST_ITEM || a <= b) && (c != FIRST_ITEM || b == c);
+        if (is_in_order &&
+            is_counterexample(w, a < 0 ? before : &values[a], &values[b], &values[c]))
+            return true;
+    }
+
+    /* What other threads had: items further and further back, and totals of as many items. */
+    const int64_t reach = SW_LANE_REACH(w, stretch);
+    if (reach > 0) load_item(w, &origin, stretch, -reach);
+    *running = *total;
+    SW_ROLLED
+    for (int64_t distance = 1; distance <= stretch.earlier; distance *= 2) {
+        if (distance <= reach) {
+            load_item(w, &item, stretch, -distance);
+            if (is_counterexample(w, &origin, &item, total)) return true;
+        }
+        if (distance < stretch.count) continue;
+        if (is_counterexample(w, running, running, running)) return true;
+        apply(w, running, running, running);
+    }
+    return false;
+}
+
+/* The operator gets an error word of its own here, since these operands are not the loop's. */
+SW_COLD void examine(const int64_t *w, const acc_t *got, const acc_t *expected, const acc_t *before,
+                     stretch_t stretch) {
+    volatile uint32_t fault = 0;
+    int64_t words[SW_WORDS];
+    SW_ROLLED
+    for (int k = 1; k < SW_WORDS; k++) words[k] = w[k];
+    words[0] = (int64_t)&fault;
+    if (stretch.count > 0 && (chooses_differently(words, got, expected, stretch) ||
+                              has_counterexample(words, before, stretch)))
+        report_not_associative(w);
+}
+#endif
+#endif

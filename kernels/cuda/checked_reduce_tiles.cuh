@@ -1,0 +1,53 @@
+// A reduce with the check of common/fold_check.h. Each block folds a stretch of tiles, and looks
+// back while it holds the last one, which it checks from its true prefix. So the check is exact if
+// every block has one tile. An earlier tile's prefix is not known yet, and the launch's seed or
+// first item stands in for all that precedes the block.
+#include "cuda/fold_tiles.cuh"
+
+FOLD_KERNEL(reduce_tiles) {
+    auto &shared = shared_as<FoldShared>();
+    const sw_step &step = launch.step;
+    const int64_t *w = launch.words;
+    const Combine op{w};
+    Partial carry = starts_launch() ? launch_seed(launch) : Partial(), left;
+    if (SW_RARELY(step.count == 0)) {
+        if (threadIdx.x == 0) finish_reduce(launch, carry.value);
+        return;
+    }
+    const TileRange range(step);
+    if (blockIdx.x > 0 && range.end - range.first > 1) {
+        left = launch_seed(launch);
+        if (!left.present) left = Partial(x_at(w, 0));
+    }
+
+    Copier copier(shared.copier);
+#pragma unroll 1
+    for (unsigned index = range.first;; index++) {
+        const Tile tile(step, int(index));
+        const bool is_last = index + 1 == range.end;
+        const auto stretch = [&] { return own_stretch(tile, int(threadIdx.x), 0); };
+        const auto left_of = [&] {
+            if (!is_last) return left;
+            BlockTree<acc_t, THREADS, Combine> tree(shared.tree, step, op);
+            if (threadIdx.x == 0 && !is_last_block()) tree.publish(carry.value);
+            left = Partial();
+            if (blockIdx.x > 0) {
+                tree.look_back();
+                tree.prepend_earlier(left);
+            }
+            return left;
+        };
+        load_tile(x_tile::Arrays(), copier, w, tile, step);
+        const acc_t total =
+            append_checked(w, shared.warps, shared.seams, copier, tile, carry, left_of, stretch);
+        if (!is_last) continue;
+        if (int(threadIdx.x) == tile.busy_threads() - 1) {
+            if (is_last_block())
+                finish_reduce(launch, total);
+            else
+                Seams::board<acc_t>(step).publish(blockIdx.x, total);
+        }
+        if (threadIdx.x == 0) Seams::check_blocks<acc_t>(launch, left.value, stretch);
+        return;
+    }
+}
