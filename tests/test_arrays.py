@@ -362,8 +362,10 @@ def test_dlpack_on_the_cpu():
     owner = np.arange(12, dtype="i4").view(Pixel.dtype).copy()
     x, alive = sw.asarray(owner), weakref.ref(owner)
     green = np.from_dlpack(x["g"][::-1])
-    green[0] = -1
-    assert (green.tolist(), owner["g"][3]) == ([-1, 7, 4, 1], -1)
+    owner["g"][3] = -1
+    assert green.tolist() == [-1, 7, 4, 1]
+    # Older NumPy makes whatever comes by DLPack read-only.
+    assert green.flags.writeable == np.from_dlpack(np.arange(1)).flags.writeable
     assert not np.shares_memory(np.from_dlpack(x["g"], copy=True), owner)
     with pytest.raises(BufferError, match="no type"):
         x.__dlpack__()
