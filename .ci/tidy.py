@@ -20,8 +20,9 @@ EMULATED = ["-xc++", "-std=c++17", "-include", str(ROOT / "tests/emulator/device
 OPTIONS = {".c": ["-std=c17", *INCLUDES], ".cu": [*EMULATED, "-Wno-narrowing", *INCLUDES]}
 NEEDS_TOOLKIT = "tests/block/registers.cu"
 # The analyzer follows paths from each function until a budget of nodes is spent, which is nearly
-# all of clang-tidy's time. This is a third of the default.
-EXTRA = ["-w", "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+# all of clang-tidy's time. It tries code that it has not reached first. Its default is 225,000.
+ANALYZER = ["-Xclang", "-analyzer-config", "-Xclang"]
+EXTRA = ["-w", *ANALYZER, "max-nodes=30000"]
 
 Job = list[str | Path]
 
@@ -43,6 +44,8 @@ def toolkit_jobs() -> Iterator[Job]:
     cuda = ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
     cccl = subprocess.check_output(["make", "-s", "-C", ROOT / "bench", "headers"], text=True)
     includes = [f"-I{ROOT / 'bench'}", *INCLUDES, "-isystem", cccl.strip()]
+    # Paths would else end deep inside CUB. The sources' own templates are analysed one by one.
+    cuda += [*ANALYZER, "c++-template-inlining=false"]
     for path in files("bench/**/*.cu", "examples/**/*.cu", NEEDS_TOOLKIT):
         yield [path, "--", *cuda, "-std=c++17", *includes]
 

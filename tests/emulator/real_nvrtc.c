@@ -79,21 +79,33 @@ static bool compiles_for(const Compilation *compilation, const char *target, boo
     return result == NVRTC_SUCCESS;
 }
 
-/* A program's set of kernel files, told by the lines that hold one of these marks. The files'
- * comments and kernels identify them, since generated text has neither. The last two marks are
- * switches that decide which inline PTX those files use. */
-static uint32_t hash_of_kernel_files(const char *source) {
-    static const char *const MARKS[] = {"\n//",         "\n/*",           "\nSW_KERNEL(",
-                                        "\nSW_TASK(",   "\nFOLD_KERNEL(", "#define SW_PORTABLE",
-                                        "STREAMING = 1"};
+/* Mixes in each line of the source from `mark` on. */
+static void hash_lines(uint32_t *hash, const char *source, const char *mark) {
+    for (const char *at = source; (at = strstr(at, mark));) {
+        char line[128];
+        at++;
+        snprintf(line, sizeof line, "%.*s", (int)strcspn(at, "\n"), at);
+        add_to_hash(hash, line);
+    }
+}
+
+/* A program's set of kernels, and whether they may use inline PTX. */
+static uint32_t hash_of_kernels(const char *source) {
     uint32_t hash = FIRST_HASH;
-    for (size_t i = 0; i < sizeof MARKS / sizeof *MARKS; i++)
-        for (const char *at = source; (at = strstr(at, MARKS[i]));) {
-            char line[128];
-            at++;
-            snprintf(line, sizeof line, "%.*s", (int)strcspn(at, "\n"), at);
-            add_to_hash(&hash, line);
-        }
+    hash_lines(&hash, source, "\nSW_KERNEL(");
+    hash_lines(&hash, source, "\nFOLD_KERNEL(");
+    hash_lines(&hash, source, "\nSW_TASK(");
+    hash_lines(&hash, source, "#define SW_PORTABLE");
+    return hash;
+}
+
+/* A program's set of kernel files, which their comments identify, since generated text has none.
+ * A streamed input counts too, because it is loaded by PTX of its own. */
+static uint32_t hash_of_kernel_files(const char *source) {
+    uint32_t hash = hash_of_kernels(source);
+    hash_lines(&hash, source, "\n//");
+    hash_lines(&hash, source, "\n/*");
+    hash_lines(&hash, source, "STREAMING = 1");
     return hash;
 }
 
@@ -104,14 +116,14 @@ const char *folder_of_compiled_sets(void) {
 
 /* Optimising and assembling take most of NVRTC's time, and find little but bad inline PTX, which
  * lies in the kernel files. So once one of swath's programs has compiled in full, an empty file
- * says so, and others from the same kernel files get only the front end. */
-static bool is_accepted_for(const Compilation *compilation, const char *target) {
+ * says so, and others of the same `set` get only the front end. */
+static bool is_accepted_for(const Compilation *compilation, const char *target, uint32_t set) {
     if (!folder_of_compiled_sets() || strcmp(compilation->name, "swath") != 0)
         return compiles_for(compilation, target, true);
     Path folder;
     char name[96];
     snprintf(folder.text, sizeof folder.text, "%s", folder_of_compiled_sets());
-    snprintf(name, sizeof name, "%08x%s", hash_of_kernel_files(compilation->source), target);
+    snprintf(name, sizeof name, "%08x%s", set, target);
     bool is_first = access(path_in(&folder, name).text, F_OK) != 0;
     if (!compiles_for(compilation, target, is_first)) return false;
     if (is_first && !is_for_linker(compilation)) write_file(&folder, name, "", 0);
@@ -138,8 +150,11 @@ bool check_with_nvrtc(const Compilation *compilation) {
         int length = (int)strcspn(rest, SEPARATORS);
         char target[64];
         snprintf(target, sizeof target, "-arch=%.*s", length, rest);
-        if (!is_accepted_for(compilation, target)) return false;
         rest += length;
+        /* The last architecture is the newest, and has the most PTX. */
+        bool is_last = !rest[strspn(rest, SEPARATORS)];
+        uint32_t set = (is_last ? hash_of_kernel_files : hash_of_kernels)(compilation->source);
+        if (!is_accepted_for(compilation, target, set)) return false;
     }
     return true;
 }
