@@ -80,7 +80,8 @@ def kernel_jobs(dumps: Path) -> Iterator[Job]:
         generated.write_text(source)
         main = generated.with_suffix(program.suffix)
         main.write_text(f'#include "{generated.name}"\n')
-        yield [main, "--", *OPTIONS[program.suffix]]
+        # A value that this program leaves unread may be read in one with other macros.
+        yield [main, "--checks=-clang-analyzer-deadcode.DeadStores", "--", *OPTIONS[program.suffix]]
     for path in sorted(set(texts).difference(*checked.values())):
         yield [path, "--", *OPTIONS[".cu"]]
 
