@@ -137,6 +137,7 @@ def test_calls_work_under_a_mesh(jax, jnp, device):
         assert_same(sw.scan(x, sw.maximum) + 1, np.maximum.accumulate(ITEMS) + 1)
         # Only results on a GPU borrow, but a machine is likelier to have two CPU devices.
         assert _borrow(device, (8,), ITEMS.dtype).owner.owner[0].devices() == {device}
+    assert jax.jit(lambda: _borrow(device, (8,), ITEMS.dtype).size)() == 8
 
 
 def test_a_sharded_array_is_refused(jax):

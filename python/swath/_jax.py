@@ -1,6 +1,7 @@
 """JAX arrays. They never change, so a result is filled first and becomes one afterwards."""
 
 import math
+from contextlib import nullcontext
 from typing import Any
 
 import jax
@@ -56,7 +57,8 @@ def _borrow(home: Any, shape: Shape, dtype: DType) -> View:
     """
     size = max(math.prod(shape) * dtype.itemsize, _LEAST_BYTES)
     size += -size % (1 << size.bit_length() - 4)
-    with jax.ensure_compile_time_eval(), jax.set_mesh(None), jax.default_device(home):
+    no_mesh = nullcontext() if jax.sharding.get_abstract_mesh().empty else jax.set_mesh(None)
+    with no_mesh, jax.ensure_compile_time_eval(), jax.default_device(home):
         block = _describe(jnp.empty(size, jnp.uint8), _BORROWED)
     return _core.view_at(
         block, _BORROWED, block.address, shape, None, dtype, block.device, False, 0
