@@ -186,7 +186,7 @@ def test_the_real_linker_inlines_it_and_refuses_other_parameters():
                 ).serialize()
             except (TypeError, sw.CompileError) as error:
                 return print(str(error).splitlines()[0])
-            _, cubin = blob.split(b"\\x7fELF")
+            _, cubin = blob.split(b"\\x7fELF", 1)
             print("called" if b"my_sum" in cubin else "inlined")
 
         plain = "void my_sum(int *a, int *b, int *c) {{ *c = *a + *b; }}"

@@ -67,6 +67,7 @@ def add_by_a_loop(p, q):
         (lambda p, q: (p.n, p.w, p.v - q.v), RECORD),
         (lambda a, b: a + b if math.isfinite(b) else a, "f8"),
         (lambda a, b: a + b if b - b == 0 else a, "f8"),
+        (lambda a, b: a if math.isnan(b) else a + b, "f8"),
         (lambda p, q: (p[0] + q[0], p[1] + q[1] + p[0] * q[0]), "u1,i8"),
         (lambda p, q: (p[0] + q[0], p[1] + q[1], p[2] + q[2] + p[0] * q[0] * q[0]), "i8,i8,i8"),
     ],

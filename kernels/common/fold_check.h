@@ -19,14 +19,34 @@ SW_FUNCTION void report_not_associative(const int64_t *w) {
     ((volatile uint8_t *)w[0])[SW_NOT_ASSOCIATIVE_BYTE] = 1;
 }
 
-/* `got` is the fold of `before` and about `steps` items. `stretch` is evaluated only if needed. */
-#define CHECK_TOTAL(w, got, expected, before, steps, stretch)                                      \
+#if SW_CHECKS_FLOATS
+SW_FUNCTION bool is_idempotent(const int64_t *w, SW_IN(acc_t) value) {
+    const acc_t twice = combine(w, value, value);
+    return !(origin_of(&twice, &value, &value) & SW_IS_COMPUTED);
+}
+#else
+#define is_idempotent(w, value) true
+#endif
+
+/* Compares two totals. They may differ by the rounding of about `steps` items, at their own size
+ * and that of `scale`, unless the operator seems only to choose, to judge by `got` and `sample`.
+ * The last three arguments are evaluated only if needed. */
+#define CHECK_TOTAL(w, got, expected, scale, steps, sample, before, stretch)                       \
     do {                                                                                           \
         if (__builtin_expect(                                                                      \
-                difference_of(&(got), &(expected), &(before), 16.0F + (float)(steps) / 4) &        \
-                    SW_DIFFERS,                                                                    \
+                difference_of(&(got), &(expected), &(got), 0) &&                                   \
+                    (difference_of(&(got), &(expected), &(scale), 16.0F + (float)(steps) / 4) ||   \
+                     (is_idempotent(w, got) && is_idempotent(w, sample))),                         \
                 0))                                                                                \
             EXAMINE(w, got, expected, before, stretch);                                            \
+    } while (0)
+
+/* The same for a task. `got` is its loop from `before` through the stretch. */
+#define CHECK_STRETCH(w, got, expected, before, items)                                             \
+    do {                                                                                           \
+        const stretch_t stretch = items;                                                           \
+        CHECK_TOTAL(w, got, expected, before, stretch.count, x_at(w, stretch.first), before,       \
+                    stretch);                                                                      \
     } while (0)
 
 #if !SW_CHECKS_FLOATS

@@ -20,7 +20,7 @@ template <class T> struct Board {
     // A second board, for values no larger, that lies after this one.
     template <class U> SW_DEVICE Board<U> following(const sw_step &step) const {
         Board<U> next(step);
-        next.pairs += PAIRS * slots;
+        next.pairs = pairs + PAIRS * slots;
         return next;
     }
 

@@ -41,13 +41,14 @@ FOLD_KERNEL(reduce_tiles) {
         const acc_t total =
             append_checked(w, shared.warps, shared.seams, copier, tile, carry, left_of, stretch);
         if (!is_last) continue;
+        const BlockSeams<acc_t> blocks(launch);
         if (int(threadIdx.x) == tile.busy_threads() - 1) {
-            if (is_last_block())
-                finish_reduce(launch, total);
-            else
-                Seams::board<acc_t>(step).publish(blockIdx.x, total);
+            blocks.leave_total(total);
+            if (is_last_block()) finish_reduce(launch, total);
         }
-        if (threadIdx.x == 0) Seams::check_blocks<acc_t>(launch, left.value, stretch);
+        blocks.leave_prefix(left.value);
+        __syncthreads();
+        if (blockIdx.x > 0) blocks.check(blockIdx.x, [&](int) { return own_stretch(tile, 0, 0); });
         return;
     }
 }

@@ -79,13 +79,13 @@ SW_DEVICE acc_t append_checked(const int64_t *w, swath::WarpTotals<acc_t, THREAD
         before = scan.before();
     const Partial left = left_of();
     if (left.present && int(threadIdx.x) < valid) before.prepend(left.value, op);
-    const Seams seams(seams_shared, before.value, valid,
+    const Seams seams(seams_shared, before.value, mine.value, valid,
                       [&] { return left.present ? op(left.value, scan.total()) : scan.total(); });
     Partial running = before;
     fold_runs(w, tile, running);
     copier.release_shared();
     __syncthreads();
-    seams.check_threads(w, running.value, before.present, stretch);
+    seams.check(w, running.value, before.present, stretch);
     return running.value;
 }
 #endif

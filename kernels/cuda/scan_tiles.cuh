@@ -11,12 +11,18 @@ FOLD_KERNEL(scan_tiles) {
 
     Partial mine;
     fold_runs(w, tile, mine);
-    Partial running = LaunchScan(shared, launch.step, mine.value, op, tile.busy_threads(), [&] {
-                          return launch_seed(launch);
-                      }).before_in_launch();
+    LaunchScan scan(shared, launch.step, mine.value, op, tile.busy_threads(),
+                    [&] { return launch_seed(launch); });
+#if SW_CHECKS_FOLD
+    const BlockSeams<acc_t> blocks(launch);
+    const auto start_of = [&](int block) { return own_stretch(Tile(launch.step, block), 0, 0); };
+    blocks.check_earlier(start_of);
+#endif
+    Partial running = scan.before_in_launch();
 #if SW_CHECKS_FOLD
     const bool has_prefix = running.present;
-    const Seams seams(shared.seams, running.value, tile.busy_threads(),
+    blocks.leave_prefix(running.value);
+    const Seams seams(shared.seams, running.value, mine.value, tile.busy_threads(),
                       [&] { return has_prefix ? op(running.value, mine.value) : mine.value; });
 #endif
     map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
@@ -29,10 +35,11 @@ FOLD_KERNEL(scan_tiles) {
         *static_cast<acc_t *>(launch.step.to) = running.value;
     const auto store = [&] { store_tile(out_tile::Arrays(), copier, w, tile); };
 #if SW_CHECKS_FOLD
-    seams.publish<acc_t>(launch.step, running.value);
+    if (seams.is_last_thread()) blocks.leave_total(running.value);
     store_and_check(store, [&] {
-        seams.check<acc_t>(launch, running.value, has_prefix,
-                           [&](int thread) { return own_stretch(tile, thread, 0); });
+        seams.check(w, running.value, has_prefix,
+                    [&] { return own_stretch(tile, int(threadIdx.x), 0); });
+        blocks.check_own_if_last(start_of);
     });
 #else
     store();

@@ -19,66 +19,91 @@ SW_DEVICE stretch_t own_stretch(const Tile &tile, int thread, int64_t origin) {
             tile.first + first - origin};
 }
 
-// Each `stretch` argument is a function, which is called only to examine a difference.
+// Floats in two prefixes have been rounded at the size of totals far away, so they get more slack.
+constexpr int FAR_STEPS = 1 << 15;
+
+// The seams between a block's threads. Here and below, `stretch` is a function that is called only
+// to examine a difference.
 class Seams {
   public:
-    // The first `valid` threads have items, which follow `before`. The last of them gets from
-    // after_block() what it must arrive at.
+    // The first `valid` threads have items, which follow `before` and whose own fold is `own`. The
+    // last of them gets from after_block() what it must arrive at.
     template <class After>
-    SW_DEVICE Seams(SeamsShared &shared, const acc_t &before, int valid, After after_block)
-        : shared(shared), before(before), valid(valid) {
+    SW_DEVICE Seams(SeamsShared &shared, const acc_t &before, const acc_t &own, int valid,
+                    After after_block)
+        : shared(shared), before(before), own(own), valid(valid) {
         if (swath::lane_index() == 0) shared.of_warp[swath::warp_index()].value = before;
         if (is_last_thread()) shared.after_block.value = after_block();
     }
 
+    SW_DEVICE bool is_last_thread() const { return int(threadIdx.x) == valid - 1; }
+
     // Every thread calls it, after a block barrier. It `applies` where `total` depends on `before`.
     template <class Stretch>
-    SW_DEVICE void check_threads(const int64_t *w, const acc_t &total, bool applies,
-                                 Stretch stretch) const {
+    SW_DEVICE void check(const int64_t *w, acc_t total, bool applies, Stretch stretch) const {
         acc_t next = swath::shuffle_down(before, 1);
         if (!applies || int(threadIdx.x) >= valid) return;
         if (is_last_thread())
             next = shared.after_block.value;
         else if (swath::lane_index() == swath::WARP_SIZE - 1)
             next = shared.of_warp[swath::warp_index() + 1].value;
-        CHECK_TOTAL(w, total, next, before, SW_THREAD_ITEMS, stretch());
-    }
-
-    // Where blocks leave their last totals, after the board of a launch's scan of T.
-    template <class T> static SW_DEVICE Board<acc_t> board(const sw_step &step) {
-        return Board<T>(step).template following<acc_t>(step);
-    }
-
-    template <class T> SW_DEVICE void publish(const sw_step &step, const acc_t &total) const {
-        if (is_last_thread() && !is_last_block()) board<T>(step).publish(blockIdx.x, total);
-    }
-
-    // Compares what the previous block published with this one's `prefix`, in the calling thread.
-    template <class T, class Stretch>
-    static SW_DEVICE void check_blocks(const sw_launch &launch, const acc_t &prefix,
-                                       Stretch stretch) {
-        if (blockIdx.x == 0) return;
-        swath::Slot<acc_t> arrived;
-        board<T>(launch.step).await(blockIdx.x - 1, arrived.value);
-        CHECK_TOTAL(launch.words, arrived.value, prefix, arrived.value, SW_THREAD_ITEMS, stretch());
-    }
-
-    // Both checks, for a block whose first thread's prefix is the block's. The second falls to
-    // the last warp, since thread 0 may be waiting for the tile's stores.
-    template <class T, class Stretch>
-    SW_DEVICE void check(const sw_launch &launch, const acc_t &total, bool applies,
-                         Stretch stretch_of) const {
-        check_threads(launch.words, total, applies, [&] { return stretch_of(int(threadIdx.x)); });
-        if (threadIdx.x == THREADS - 1)
-            check_blocks<T>(launch, shared.of_warp[0].value, [&] { return stretch_of(0); });
+        if constexpr (SW_CHECKS_FLOATS) {
+            const acc_t joined = combine(w, before, own);
+            CHECK_TOTAL(w, total, joined, before, SW_THREAD_ITEMS, own, before, stretch());
+            total = joined;
+        }
+        CHECK_TOTAL(w, total, next, own, FAR_STEPS, own, before, stretch());
     }
 
   private:
     SeamsShared &shared;
-    acc_t before;
+    acc_t before, own;
     int valid;
+};
 
-    SW_DEVICE bool is_last_thread() const { return int(threadIdx.x) == valid - 1; }
+// The seams between the blocks of a launch's scan of T, on two boards that follow the scan's own.
+// Waiting for the previous block's last total would add a twentieth to every block's life. So a
+// block leaves its prefix, and the block LAG later compares the two while it looks back. Only the
+// launch's last blocks check their own seams. `stretch` takes the index of the block after a seam.
+template <class T> class BlockSeams {
+  public:
+    SW_DEVICE explicit BlockSeams(const sw_launch &launch)
+        : w(launch.words), totals(Board<T>(launch.step).template following<acc_t>(launch.step)),
+          prefixes(totals.template following<acc_t>(launch.step)) {}
+
+    SW_DEVICE void leave_prefix(const acc_t &prefix) const {
+        if (threadIdx.x == 0 && blockIdx.x > 0) prefixes.publish(blockIdx.x, prefix);
+    }
+
+    // For the block's last thread.
+    SW_DEVICE void leave_total(const acc_t &total) const {
+        if (!is_last_block()) totals.publish(blockIdx.x, total);
+    }
+
+    template <class Stretch> SW_DEVICE void check_earlier(Stretch stretch) const {
+        if (blockIdx.x > LAG) check(blockIdx.x - LAG, stretch);
+    }
+
+    template <class Stretch> SW_DEVICE void check_own_if_last(Stretch stretch) const {
+        if (blockIdx.x > 0 && blockIdx.x + LAG >= gridDim.x) check(blockIdx.x, stretch);
+    }
+
+    // Falls to the last warp, which neither looks back nor waits for stores. A barrier has followed
+    // leave_prefix(), if this is the block's own seam.
+    template <class Stretch> SW_DEVICE void check(unsigned block, Stretch stretch) const {
+        if (threadIdx.x != THREADS - 1) return;
+        swath::Slot<acc_t> total, prefix;
+        totals.await(block - 1, total.value);
+        prefixes.await(block, prefix.value);
+        CHECK_TOTAL(w, total.value, prefix.value, total.value, FAR_STEPS, prefix.value, total.value,
+                    stretch(block));
+    }
+
+  private:
+    static constexpr unsigned LAG = 1U << 2 * SW_TREE_BITS; // More blocks than run at once.
+
+    const int64_t *w;
+    Board<acc_t> totals, prefixes;
 };
 
 // Runs store(), which begins with a block barrier, and check(). The check overlaps the stores,

@@ -184,9 +184,10 @@ class Share {
         const swath::BlockScan scan(shared.warps, op(seed, mine), op, valid);
         const acc_t before = threadIdx.x ? scan.before().value.value : seed.value;
         const acc_t total = fold_own_runs<Input, true>(w, tile, heads, start, &before);
-        const Seams seams(shared.seams, before, valid, [&] { return shared.last.value = total; });
+        const Seams seams(shared.seams, before, mine.value, valid,
+                          [&] { return shared.last.value = total; });
         __syncthreads();
-        seams.check_threads(w, total, !heads, [&] {
+        seams.check(w, total, !heads, [&] {
             return stretch_of(w, segment_at(own), own,
                               own_stretch(tile, int(threadIdx.x), 0).count);
         });
@@ -345,13 +346,17 @@ FOLD_KERNEL(fold_shares) { Share(launch, shared_as<ShareShared>()).fold(); }
 // Each share's prefix must be `after` of the share before it, if a segment goes on between them.
 SW_DEVICE void check_prefixes(const sw_launch &launch, SeamsShared &shared, const share_t *share,
                               const Open &before, const Open &after, int valid) {
-    const Seams seams(shared, before.value, valid, [&] { return after.value; });
+    const BlockSeams<Open> blocks(launch);
+    const Seams seams(shared, before.value, share->tail, valid, [&] { return after.value; });
     const auto stretch = [&] { return share->continued; };
-    seams.publish<Open>(launch.step, after.value);
+    blocks.leave_prefix(before.value);
+    if (seams.is_last_thread()) blocks.leave_total(after.value);
     __syncthreads();
-    seams.check_threads(launch.words, after.value, before.has_value && !share->has_end, stretch);
-    if (threadIdx.x == 0 && before.has_value)
-        Seams::check_blocks<Open>(launch, before.value, stretch);
+    seams.check(launch.words, after.value, before.has_value && share->has_tail && !share->has_end,
+                stretch);
+    const share_t &first = static_cast<const share_t *>(launch.step.from)[blockIdx.x * THREADS];
+    if (blockIdx.x > 0 && first.continued.count)
+        blocks.check(blockIdx.x, [&](int) { return first.continued; });
 }
 #endif
 

@@ -74,15 +74,21 @@ SW_DEVICE void stage_every_item(const int64_t *w, const Tile &tile, const Marks 
                                 tally_t &running, int64_t) {
     Mask heads = marks.of_way[0], inside = marks.inside;
     int64_t i = tile.first + int(threadIdx.x) * tile.thread_items;
-    map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool) {
-        acc_t result = sw_zero(acc_t);
-        if (!SW_HAS_GAPS || inside & 1) {
-            const acc_t before = heads & 1 ? run_init(w, i) : running.value;
-            running.value = heads & 1 && !SW_HAS_INIT ? item : combine(w, before, item);
-            result = SW_EXCLUSIVE ? before : running.value;
-        }
-        heads >>= 1, inside >>= 1, i++;
-        return result;
+    const auto step = [&](const acc_t &item, bool) {
+        const acc_t before = heads & 1 ? run_init(w, i) : running.value;
+        running.value = heads & 1 && !SW_HAS_INIT ? item : combine(w, before, item);
+        heads >>= 1, i++;
+        return SW_EXCLUSIVE ? before : running.value;
+    };
+    // Testing each item for a gap would double the work of the many warps that have none.
+    if (!SW_HAS_GAPS || !__any_sync(swath::ALL_LANES, inside != ~Mask(0)))
+        return map_runs<x_tile, out_tile>(w, tile, step);
+    map_runs<x_tile, out_tile>(w, tile, [&](const acc_t &item, bool starts_run) {
+        const bool is_folded = inside & 1;
+        inside >>= 1;
+        if (is_folded) return step(item, starts_run);
+        heads >>= 1, i++;
+        return sw_zero(acc_t);
     });
 }
 #elif SW_SINK == SW_NUMBERS_RUNS
@@ -242,21 +248,24 @@ FOLD_KERNEL(sift_tiles) {
     const List list(tile, marks, scan.block_total(),
                     threadIdx.x ? scan.before_in_block().value : tally_t{});
 #endif
+#if SW_CHECKS_FOLD
+    const BlockSeams<tally_t> blocks(launch);
+    const auto up_to_head = [&](const Tile &of, int thread) {
+        stretch_t stretch = own_stretch(of, thread, 0);
+        stretch.count = count_to_head(w, stretch.first, 1, stretch.count);
+        return stretch;
+    };
+    const auto start_of = [&](int block) { return up_to_head(Tile(step, block), 0); };
+    blocks.check_earlier(start_of);
+#endif
     const progress_t earlier = progress();
     tally_t running = scan.before_in_launch().value;
     if (is_last_block() && int(threadIdx.x) == valid - 1)
         end_launch(&step, w, earlier, op(running, mine));
 #if SW_CHECKS_FOLD
-    // A thread with a head has its total from the loop itself.
-    const Seams seams(shared.seams, running.value, valid, [&] { return op(running, mine).value; });
-    const auto publish = [&] { seams.publish<tally_t>(step, heads ? mine.value : running.value); };
-    const auto check = [&] {
-        seams.check<tally_t>(launch, running.value, !heads, [&](int thread) {
-            stretch_t stretch = own_stretch(tile, thread, 0);
-            stretch.count = count_to_head(w, stretch.first, 1, stretch.count);
-            return stretch;
-        });
-    };
+    blocks.leave_prefix(running.value);
+    const Seams seams(shared.seams, running.value, mine.value, valid,
+                      [&] { return op(running, mine).value; });
 #endif
 
 #if SW_SINK == SW_SCANS_RUNS || SW_SINK == SW_NUMBERS_RUNS
@@ -286,8 +295,12 @@ FOLD_KERNEL(sift_tiles) {
     };
 #endif
 #if SW_CHECKS_FOLD
-    publish();
-    store_and_check(store, check);
+    // A thread with a head has its total from the loop itself.
+    if (seams.is_last_thread()) blocks.leave_total(heads ? mine.value : running.value);
+    store_and_check(store, [&] {
+        seams.check(w, running.value, !heads, [&] { return up_to_head(tile, int(threadIdx.x)); });
+        blocks.check_own_if_last(start_of);
+    });
 #else
     store();
 #endif

@@ -53,8 +53,8 @@ SW_FUNCTION void check_column(const sw_step *step, const int64_t *w, const walk 
     const acc_t next = prefix_of(step, w, t, SW_HAS_INIT, 1, j);
     const acc_t before =
         t->chunk ? prefix_of(step, w, t, SW_HAS_INIT, 0, j) : init_of(w, COLUMN(t, t->lane, j));
-    CHECK_TOTAL(w, total, next, before, t->rows,
-                sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step, t->chunk * step->share));
+    CHECK_STRETCH(w, total, next, before,
+                  sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step, t->chunk * step->share));
 }
 #endif
 

@@ -59,12 +59,9 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *w, int64_t task, bo
 #define COLUMN(t, first, j) ((first) + (j) * (t)->column_step)
 #define INDEX(t, row, j) COLUMN(t, (t)->first + (row) * (t)->row_step, j)
 
-SW_FUNCTION acc_t load(const walk *t, const int64_t *w, bool of_items, int64_t i) {
-    return of_items ? x_at(w, i) : t->partials[i];
-}
-
 /* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
- * thread first loads a batch of rows, so that many loads are in flight. */
+ * thread first loads a batch of rows, so that many loads are in flight. It widens an item only when
+ * it uses it, or each load would be waited for in turn. */
 #ifdef __cplusplus
 /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */
 #define BATCH(of_items) ((of_items) ? SW_ITEM_BATCH : SW_BATCH)
@@ -73,22 +70,27 @@ SW_FUNCTION acc_t load(const walk *t, const int64_t *w, bool of_items, int64_t i
 #define EACH_ROW(t, w, of_items, row, ...)                                                         \
     SW_SERIAL for (int batch = 0; batch * BATCH(of_items) < (t)->rows; batch++) {                  \
         const int left = (t)->rows - batch * BATCH(of_items);                                      \
-        acc_t items[SW_BATCH][SW_WIDTH];                                                           \
+        narrow_t items[SW_BATCH][SW_WIDTH];                                                        \
+        acc_t partials[SW_BATCH][SW_WIDTH];                                                        \
         int64_t i = INDEX(t, batch * BATCH(of_items), 0);                                          \
         UNROLLED for (int k = 0; k < BATCH(of_items); k++, i += (t)->row_step) {                   \
-            EACH_COLUMN(t, j) if (k < left) items[k][j] = load(t, w, of_items, COLUMN(t, i, j));   \
+            EACH_COLUMN(t, j) {                                                                    \
+                if (k < left && (of_items)) items[k][j] = narrow_x_at(w, COLUMN(t, i, j));         \
+                if (k < left && !(of_items)) partials[k][j] = (t)->partials[COLUMN(t, i, j)];      \
+            }                                                                                      \
         }                                                                                          \
         UNROLLED for (int k = 0; k < BATCH(of_items); k++) {                                       \
             const int row = batch * BATCH(of_items) + k;                                           \
             if (k < left) __VA_ARGS__                                                              \
         }                                                                                          \
     }
-#define ITEM(t, w, of_items, row, j) items[k][j]
+#define ITEM(t, w, of_items, row, j) ((of_items) ? widened(items[k][j]) : partials[k][j])
 #define EACH_COLUMN_IN_TURN EACH_COLUMN
 #else
 #define EACH_COLUMN_IN_TURN(t, j) for (int j = 0; j < (t)->columns; j++)
 #define EACH_COLUMN(t, j) SW_ITEMS_ARE_INDEPENDENT EACH_COLUMN_IN_TURN(t, j)
 #define EACH_ROW(t, w, of_items, row, ...)                                                         \
     for (int row = 0; row < (t)->rows; row++) __VA_ARGS__
-#define ITEM(t, w, of_items, row, j) load(t, w, of_items, INDEX(t, row, j))
+#define ITEM(t, w, of_items, row, j)                                                               \
+    ((of_items) ? x_at(w, INDEX(t, row, j)) : (t)->partials[INDEX(t, row, j)])
 #endif

@@ -11,8 +11,8 @@ SW_FUNCTION void check_chunk(const sw_step *step, const int64_t *w, const acc_t 
                              int64_t chunk, const acc_t *total) {
     const int64_t first = step->first + chunk * SW_CHUNK;
     if (chunk)
-        CHECK_TOTAL(w, *total, prefixes[chunk], prefixes[chunk - 1], SW_CHUNK,
-                    sw_make(stretch_t, first, SW_CHUNK, 1, first));
+        CHECK_STRETCH(w, *total, prefixes[chunk], prefixes[chunk - 1],
+                      sw_make(stretch_t, first, SW_CHUNK, 1, first));
 }
 
 /* Only checks the chunks, whose scanned partial results are in `to`. */

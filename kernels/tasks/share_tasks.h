@@ -108,6 +108,6 @@ SW_TASK(check_shares) {
     const acc_t joined = combine(w, share->before, share->has_end ? share->head : share->tail);
     acc_t running = share->before;
     fold_stretch(w, items.first, items.first + items.count, &running);
-    CHECK_TOTAL(w, running, joined, share->before, items.count, items);
+    CHECK_STRETCH(w, running, joined, share->before, items);
 }
 #endif

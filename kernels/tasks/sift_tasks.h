@@ -89,8 +89,8 @@ SW_FUNCTION void check_chunk(const int64_t *w, int64_t first, int count, const t
     acc_t running = total ? *total : before->value;
     SW_SERIAL
     for (int k = 0; !total && k < count; k++) running = combine(w, running, x_at(w, first + k));
-    CHECK_TOTAL(w, running, before[1].value, before->value, SW_CHUNK,
-                sw_make(stretch_t, first, count, 1, first));
+    CHECK_STRETCH(w, running, before[1].value, before->value,
+                  sw_make(stretch_t, first, count, 1, first));
 }
 #endif
 

@@ -109,7 +109,9 @@ def fold_plan(
         )
     operands = (native(result),) * 2
     bind = specialise(op, operands, folds=True)
-    core_chooses = dtype is None and (builtin or (is_record(result) and result == item))
+    # The core refuses to narrow the items to a record `init`, unless it is told the accumulator.
+    is_widened = widens_fields and strong is None
+    core_chooses = dtype is None and (builtin or (is_record(result) and not is_widened))
     return Plan(bind, result, None if core_chooses else result, operands[0], accumulator)
 
 

@@ -9,6 +9,10 @@
  * often. Each level of its tree may round its number of results up. */
 enum { CPU_WINDOW_GROWTH = 64, MOST_LEVELS = 8 };
 
+/* A checked reduce scans its threads' totals in every tile, so fewer threads take more items each.
+ */
+enum { CHECKED_REDUCE_THREADS = 128 };
+
 typedef struct {
     sw_call call;
     const sw_fold_kind *kind;
@@ -29,6 +33,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     const sw_tiled sequences[] = {{.node = folding->x}, {.node = folding->out, .replaces = 1}};
     sw_tile_style style = kind->style;
     style.checks_fold = folding->is_checked;
+    if (folding->is_checked && !kind->is_scan) style.most_threads = CHECKED_REDUCE_THREADS;
     bool tiled = sw_shape_tiles(call, e, &style, sequences, kind->is_scan ? 2 : 1, size, recipe);
     if (tiled) {
         recipe->family = folding->is_checked ? kind->checked_tiles : kind->tiles;

@@ -132,10 +132,12 @@ void sw_emit_folding(sw_emitter *e, const sw_folding *folding, sw_recipe *recipe
     const sw_op *op = folding->op->op;
     const char *type = sw_c_type(e, folding->running);
     SW_EMIT(e, "typedef %s acc_t;\n", type);
-    if (is_wide(folding))
+    if (is_wide(folding)) {
         sw_emit_wide_fold(e, op->kind, folding->accumulator, folding->running);
-    else
+    } else {
+        SW_EMIT(e, "typedef acc_t narrow_t;\n#define narrow_x_at x_at\n#define widened(x) (x)\n");
         emit_combine(e, folding);
+    }
     sw_emit_define(e, "SW_HAS_INIT", folding->init != NULL);
     sw_emit_define(e, "SW_EXCLUSIVE", folding->options.exclusive);
     sw_emit_define(e, "SW_GATHERS_APART", sw_gathers_apart(folding) && !e->for_gpu);

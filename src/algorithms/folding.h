@@ -27,7 +27,8 @@ void sw_widen_sums(sw_folding *folding, bool is_scan);
 /* Declares acc_t, combine(), init_of(w, lane), SW_HAS_INIT, SW_EXCLUSIVE, SW_GATHERS_APART and what
  * kernels/common/fold_check.h needs but x_at(). */
 void sw_emit_folding(sw_emitter *e, const sw_folding *folding, sw_recipe *recipe);
-/* sw_emit_input() and sw_emit_output() for the items as `x` and the results as `out`, in acc_t. */
+/* sw_emit_input() and sw_emit_output() for the items as `x` and the results as `out`, in acc_t.
+ * An item can also be had in two steps, as widened(narrow_x_at(w, i)) of a narrow_t. */
 void sw_emit_items(sw_emitter *e, const sw_folding *folding, bool tiled);
 void sw_emit_results(sw_emitter *e, const sw_folding *folding, bool tiled);
 

@@ -7,9 +7,9 @@ enum { FOLD_ITEMS = SW_FOLD_PARTIALS + 1 };
 /* Several waves of blocks even out the multiprocessors' shares of the bandwidth. */
 static void plan_tiles(sw_plan *plan) { sw_plan_tiles(plan, 16 * plan->recipe->resident_groups); }
 
-/* Each block of a checked reduce ends by waiting for those before it, so there are fewer. */
+/* Each block of a checked reduce ends by waiting for those before it, so they all run at once. */
 static void plan_checked_tiles(sw_plan *plan) {
-    sw_plan_tiles(plan, 2 * plan->recipe->resident_groups);
+    sw_plan_tiles(plan, plan->recipe->resident_groups);
 }
 
 static void plan_window(sw_plan *plan, sw_step window, void *partials) {

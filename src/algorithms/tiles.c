@@ -169,10 +169,10 @@ static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
     return sw_min(runs * recipe->run, recipe->group_items / recipe->threads);
 }
 
-/* A message takes 16 bytes for each 8 of its value. A checked fold has a second set of them. */
+/* A message takes 16 bytes for each 8 of its value. A checked fold has three sets of them. */
 void sw_plan_tree_board(sw_plan *plan, sw_step *step) {
     int64_t message_bytes = VECTOR * sw_ceil_div(plan->recipe->accumulator_bytes, 8);
-    if (plan->recipe->checks_fold) message_bytes *= 2;
+    if (plan->recipe->checks_fold) message_bytes *= 3;
     if (step->groups > 1)
         sw_plan_board(plan, SW_BOARD_SLOTS(step->groups, plan->recipe->fan_in) * message_bytes,
                       step);

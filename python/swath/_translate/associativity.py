@@ -239,6 +239,14 @@ def _is_associative(algebra: _Algebra, results: Mapping[str, Term], path: str, n
     return True
 
 
+def _tests_for_nan(term: Term, seen: set[Term]) -> bool:
+    seen.add(term)
+    if term.kind in ("==", "!=") and term.arguments[0] is term.arguments[1]:
+        return True
+    parts = (part for part in term.arguments if isinstance(part, Term))
+    return any(part not in seen and _tests_for_nan(part, seen) for part in parts)
+
+
 def _distinct_paths(results: Mapping[str, Term]) -> list[str]:
     """One of each set of numbers that have the same formula and go into no other number's."""
     forms: dict[Hashable, int] = {}
@@ -273,7 +281,10 @@ def grouping_of(
         for path in _distinct_paths(results):
             if grouping == ASSOCIATIVE and _is_associative(algebra, results, path, True):
                 continue
-            if not _is_associative(algebra, results, path, False):
+            # An operator that tests for NaN expects some, so its call waits for the check.
+            if _tests_for_nan(results[path], set()) or not _is_associative(
+                algebra, results, path, False
+            ):
                 return CHECKED
             grouping = CHECKED_FOR_NAN
     except (Unreadable, RecursionError, KeyError):  # The last is for a number that was never set.
