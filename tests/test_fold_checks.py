@@ -137,6 +137,15 @@ RARELY_WRONG = {
     "decay": (lambda a, x: 0.999 * a + x, lambda r, s: r.random(s, "f4")),
     "exponentials": (lambda a, x: a + np.exp(x), lambda r, s: np.full(s, 10.0)),
     "logarithms": (lambda a, x: a + np.log(x), lambda r, s: 1e10 + 1e10 * r.random(s, "f4")),
+    "restart_at_zero": (
+        lambda a, x: 0 if x < 0 else a + x,
+        lambda r, s: spoiled(r, r.random(s), -1),
+    ),
+    "restart_at_one": (
+        lambda a, x: 1 if x < 1 else a + x,
+        lambda r, s: spoiled(r, 1 + r.random(s), 0),
+    ),
+    "small_squares": (lambda a, x: a + x * x, lambda r, s: r.random(s, "f4") / 10_000),
     "dead_band": (
         lambda a, x: a if abs(a - x) < 1 else x,
         lambda r, s: r.normal(size=s).cumsum(1) / 4,
@@ -181,6 +190,16 @@ def test_one_sentinel_anywhere_in_a_long_input(backend, name):
             assert "not associative" in str(error)
         else:
             assert totals.tolist() == [length, length - 1]
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize("name", KERNELS)
+def test_a_skipped_item_is_found_across_zeros(backend, name):
+    random = rng(len(name))
+    for _ in range(40):
+        rain = np.where(random.random((2, 900)) < 0.01, counts(random, (2, 900), "f4"), 0)
+        rain[random.random(rain.shape) < 0.01] = np.nan
+        is_refused_or_right(backend, name, rain, skips_nan, 0)
 
 
 def cancelling(random, shape):
@@ -231,6 +250,11 @@ ROUNDED = {
     "moments": (moments, lambda r, s: records("f4,f4,f4", 1, r.normal(1e6, 1, s), 0), (0, 0, 0)),
     "moments_of_equals": (moments, lambda r, s: records("i8,f8,f8", 1, np.full(s, 0.1), 0), None),
     "log_sum_exp": (log_sum_exp, log_probabilities, -np.inf),
+    "cold_log_sum_exp": (
+        lambda a, b: max(a, b) + np.log(1 + np.exp(-1000 * abs(a - b))) / 1000,
+        lambda r, s: log_probabilities(r, s) / 1000,
+        None,
+    ),
     "best_subarray": (best_subarray, near_ties, None),
     "rotations": (C_MATRICES, rotations, None),
     "affine": (
@@ -344,7 +368,7 @@ def test_only_an_operator_that_may_fail_on_any_items_makes_a_call_wait(gpu, driv
     with pytest.raises(ValueError, match=REFUSAL):
         sw.synchronize()
     with pytest.raises(ValueError, match=REFUSAL):
-        sw.scan(items, skips_nan)
+        sw.scan(gpu.put(np.ones(800)), lambda a, x: 0.5 * a + x)
 
 
 @pytest.mark.usefixtures("small_tiles")
@@ -376,3 +400,5 @@ def test_fields_of_tuples_widen_and_those_of_records_do_not():
     assert sw.group_by([0] * 5, pairs, add_both)[1][0].tolist() == [500]
     assert sw.reduce(records("u1,i8", levels, 1), add_both).item() == (244, 5)
     assert sw.scan(pairs, lambda a, b: a if a[0] > b[0] else b)[0].dtype == np.uint8
+    odd = sw.zip(np.full(3, 2**62 + 1))
+    assert sw.reduce(odd, lambda a, b: (np.uint64(a[0]) + np.uint64(b[0]),)) == (3 * 2**62 + 3,)

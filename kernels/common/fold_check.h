@@ -59,9 +59,10 @@ SW_FUNCTION bool is_idempotent(const int64_t *w, SW_IN(acc_t) value) {
         examine(w, &totals[0], &totals[1], &totals[2], stretch);                                   \
     } while (0)
 
-/* How many of the earlier items are surely in the stretch's lane. */
+/* How many of the earlier items are surely in the stretch's lane, and whether it starts at one. */
 #ifndef SW_LANE_REACH
 #define SW_LANE_REACH(w, stretch) ((stretch).earlier)
+#define SW_STARTS_LANE(w, i) false
 #endif
 #ifdef __cplusplus
 #define SW_COLD static __device__ __noinline__
@@ -80,8 +81,10 @@ SW_COLD int apply(const int64_t *w, acc_t *to, const acc_t *a, const acc_t *b) {
     return origin;
 }
 
-SW_COLD void nudge(acc_t *value, const acc_t *a, const acc_t *b, int size, uint32_t *random) {
-    if (size) nudge_floats(value, a, b, size, random);
+/* `value` is an operand, or a result that would be `*plain` if its operands had not been moved. */
+SW_COLD void nudge(acc_t *value, const acc_t *a, const acc_t *b, const acc_t *plain, int size,
+                   uint32_t *random) {
+    if (size) nudge_floats(value, a, b, plain ? plain : a, plain != 0, size, random);
 }
 
 /* Folds three operands, the first two first or on `side` 1 the last two. They and the inner result
@@ -93,10 +96,11 @@ SW_COLD bool group(const int64_t *w, acc_t *to, const acc_t *const *operands, in
     SW_ROLLED
     for (int k = 0; k < 3; k++) {
         moved[k] = *operands[k];
-        nudge(&moved[k], operands[k], operands[k], size, &random);
+        nudge(&moved[k], operands[k], operands[k], 0, size, &random);
     }
     const int inner = apply(w, &moved[1], &moved[side], &moved[side + 1]);
-    nudge(&moved[1], operands[side], operands[side + 1], size, &random);
+    if (size) apply(w, to, operands[side], operands[side + 1]);
+    nudge(&moved[1], operands[side], operands[side + 1], to, size, &random);
     const int outer = apply(w, to, &moved[1 - side], &moved[2 - side]);
     return (inner & OVERFLOWED) != OVERFLOWED && (outer & OVERFLOWED) != OVERFLOWED;
 }
@@ -122,7 +126,7 @@ SW_COLD bool is_counterexample(const int64_t *w, const acc_t *a, const acc_t *b,
             group(w, &nudged[k], operands, side, size * (k < 2 ? k + 1 : 1 - k),
                   0x9e3779b9U * (uint32_t)(trial / 2 + 1));
         if (!settle_nudged(&open, &groupings[1], &groupings[side], &groupings[1 - side], &nudged[0],
-                           &nudged[1], &nudged[2], &nudged[3], size == COARSE))
+                           &nudged[1], &nudged[2], &nudged[3], a, b, c, size == COARSE))
             return false;
     }
     return true;
@@ -191,6 +195,31 @@ SW_FUNCTION bool has_counterexample(const int64_t *w, const acc_t *before, stret
     return false;
 }
 
+/* An item that the loop skips, such as a sentinel, spoils each total that starts with it. Across
+ * items that change nothing, such as zeros, that shows only at the next one that does. So the
+ * earlier items that leave `before` as it is are tried ahead of that next one. */
+SW_FUNCTION bool skips_wrongly(const int64_t *w, const acc_t *before, stretch_t stretch) {
+    enum { MOST_ITEMS = 1 << 16, MOST_CHANGES = 128 };
+    acc_t item, last, next, result;
+    next = *before;
+    int changes = 0;
+    SW_ROLLED
+    for (int64_t k = stretch.count - 1; k >= -stretch.earlier && k > -MOST_ITEMS; k--) {
+        load_item(w, &item, stretch, k);
+        if (k == stretch.count - 1 || difference_of(&item, &last, &last, 0)) {
+            if (k < 0 && ++changes > MOST_CHANGES) break;
+            last = item;
+            apply(w, &result, before, &item);
+            if (difference_of(&result, before, before, 0))
+                next = item;
+            else if (k < 0 && is_counterexample(w, before, &item, &next))
+                return true;
+        }
+        if (SW_STARTS_LANE(w, stretch.first + k)) break;
+    }
+    return false;
+}
+
 /* The operator gets an error word of its own here, since these operands are not the loop's. */
 SW_COLD void examine(const int64_t *w, const acc_t *got, const acc_t *expected, const acc_t *before,
                      stretch_t stretch) {
@@ -199,8 +228,9 @@ SW_COLD void examine(const int64_t *w, const acc_t *got, const acc_t *expected, 
     SW_ROLLED
     for (int k = 1; k < SW_WORDS; k++) words[k] = w[k];
     words[0] = (int64_t)&fault;
-    if (stretch.count > 0 && (chooses_differently(words, got, expected, stretch) ||
-                              has_counterexample(words, before, stretch)))
+    if (stretch.count > 0 &&
+        (chooses_differently(words, got, expected, stretch) ||
+         has_counterexample(words, before, stretch) || skips_wrongly(words, before, stretch)))
         report_not_associative(w);
 }
 #endif

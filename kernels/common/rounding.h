@@ -59,16 +59,26 @@ SW_FUNCTION bool sw_has_cancelled(double x, double size, bool single) {
     return units != 0 && SW_MAGNITUDE(units) < 0x1p62 && units == (double)(int64_t)units;
 }
 
+SW_FUNCTION double sw_largest(double a, double b, double c) {
+    const double larger = SW_LARGER(a, b);
+    return SW_LARGER(larger, c);
+}
+
+/* An operator may round at the size of a constant inside it, as log(1 + x) does. Whether `gap` is a
+ * few roundings of 1, and small beside operands of this `size`. */
+SW_FUNCTION bool sw_is_rounding_of_one(double gap, double size, bool single) {
+    return SW_MAGNITUDE(gap) <= 8 * SW_ULP(single) && 16 * SW_MAGNITUDE(gap) <= size;
+}
+
 /* Whether the two groupings of a, b and c are as good as equal. They may differ by a few roundings
- * of the largest operand, if that has cancelled. An operator may also round at the size of a
- * constant inside it, as log(1 + x) does, so a few roundings of 1 pass if they are small beside
- * the operands. */
+ * of the largest operand, if that has cancelled, or of 1, if the operands are not much smaller or
+ * the operator may add a logarithm to one of them. */
 SW_FUNCTION bool sw_is_close(double left, double right, double a, double b, double c, bool single) {
     const double gap = SW_MAGNITUDE(left - right);
     if (!SW_IS_FINITE(gap)) return SW_SAME_REAL(left, right);
-    const double larger = SW_LARGER(a, b), size = SW_LARGER(larger, c);
+    const double size = sw_largest(a, b, c);
     return gap <= SW_NUDGE(single) * SW_MAGNITUDE(left) ||
-           (gap <= 8 * SW_ULP(single) && 16 * gap <= size) ||
+           ((16 * size >= 1 || SW_MAY_TAKE_LOGS) && sw_is_rounding_of_one(gap, size, single)) ||
            (gap <= 8 * SW_ULP(single) * size &&
             (sw_has_cancelled(left, size, single) || sw_has_cancelled(right, size, single)));
 }
@@ -79,18 +89,23 @@ SW_FUNCTION bool sw_is_close(double left, double right, double a, double b, doub
     SW_SETTLE(sw_is_close(open, right, a, b, c, single), open, right)
 
 /* Moves a float by a pseudo-random part, from a half to the whole, of `size` nudges either way. If
- * it is what is left of `a` or `b` after they cancelled, it has only their precision. */
-SW_FUNCTION double sw_nudged(double x, double a, double b, int size, uint32_t *random,
-                             bool single) {
+ * it is what is left of `a` or `b` after they cancelled, it has only their precision. A zero, or a
+ * result that its operands' nudges left as it was, may be a constant of the operator at the edge of
+ * one of its tests. That moves to one side only, so that it cannot pass for a near tie. */
+SW_FUNCTION double sw_nudged(double x, double a, double b, bool is_constant, int size,
+                             uint32_t *random, bool single) {
     *random = *random * 1664525U + 1013904223U;
     const double fraction = (double)(int32_t)*random * 0x1p-32;
-    const double by = size * (fraction + (fraction < 0 ? -0.5 : 0.5));
+    double by = size * (fraction + (fraction < 0 ? -0.5 : 0.5));
+    if (is_constant || x == 0) by = sw_double_bits(x) >> 63 ? -SW_MAGNITUDE(by) : SW_MAGNITUDE(by);
     const double larger = SW_LARGER(a, b);
     const double lost = sw_has_cancelled(x, larger, single) ? larger * SW_ULP(single) : 0;
-    return x * (1 + by * SW_NUDGE(single)) + by * (lost + SW_LEAST_NORMAL(single));
+    if (!SW_IS_FINITE(x)) return x;
+    return x + by * (SW_MAGNITUDE(x) * SW_NUDGE(single) + lost + SW_LEAST_NORMAL(single));
 }
-#define SW_NUDGE_EXACT(x, a, b) 0
-#define SW_NUDGE_REAL(T, single, x, a, b) ((x) = (T)sw_nudged(x, a, b, size, random, single), 0)
+#define SW_NUDGE_EXACT(x, a, b, plain) 0
+#define SW_NUDGE_REAL(T, single, x, a, b, plain)                                                   \
+    ((x) = (T)sw_nudged(x, a, b, is_result && (x) == (plain), size, random, single), 0)
 
 /* Whether a run with nudged operands gave about `target`, to judge by a run with double nudges. */
 SW_FUNCTION bool sw_reaches(double target, double once, double twice, bool single) {
@@ -103,9 +118,16 @@ SW_FUNCTION bool sw_reaches(double target, double once, double twice, bool singl
  * and `down2`. Rounding explains the `other` grouping's float if one way reaches that while the
  * opposite way stays near `plain`. If both ways leave it, they fell off a sentinel, which says
  * nothing of rounding. Coarse nudges instead show how far the results scatter about a line, which
- * is the error of a formula that cancels within itself. */
+ * is the error of a formula that cancels within itself. A formula that rounds small operands a, b
+ * and c at the size of 1 shows it by moving in steps of that size, or not at all. */
 SW_FUNCTION bool sw_is_rounding(double plain, double other, double up, double up2, double down,
-                                double down2, bool is_coarse, bool single) {
+                                double down2, double a, double b, double c, bool is_coarse,
+                                bool single) {
+    const bool moves_in_steps =
+        (up2 == plain && down2 == plain) ||
+        (!is_coarse && SW_MAGNITUDE(plain - other) <= 8 * SW_MAGNITUDE(up2 - down2));
+    if (moves_in_steps && sw_is_rounding_of_one(plain - other, sw_largest(a, b, c), single))
+        return true;
     const bool up_stays = sw_reaches(plain, up, up2, single);
     const bool down_stays = sw_reaches(plain, down, down2, single);
     if (!is_coarse)
@@ -115,7 +137,7 @@ SW_FUNCTION bool sw_is_rounding(double plain, double other, double up, double up
     return up_stays && down_stays && SW_MAGNITUDE(plain - other) <= 4 * SW_MAGNITUDE(scatter);
 }
 /* An integer that a fine nudge changes comes from a near tie between floats. */
-#define SW_SETTLE_NUDGED_EXACT(open, right, plain, other, up, up2, down, down2)                    \
+#define SW_SETTLE_NUDGED_EXACT(open, right, plain, other, up, up2, down, ...)                      \
     SW_SETTLE((open) == (right) || (!is_coarse && ((up) != (plain) || (down) != (plain))), open,   \
               right)
 #define SW_SETTLE_NUDGED_REAL(T, single, open, right, ...)                                         \

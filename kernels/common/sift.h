@@ -75,6 +75,7 @@ SW_FUNCTION int64_t count_to_head(const int64_t *w, int64_t i, int direction, in
     return count;
 }
 #define SW_LANE_REACH(w, stretch) count_to_head(w, (stretch).first, -1, 256)
+#define SW_STARTS_LANE(w, i) is_head(w, i)
 #endif
 
 SW_FUNCTION acc_t start_run(const int64_t *w, int64_t i, SW_IN(acc_t) item) {

@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
-enum { MOST_OPERANDS = 8 };
+enum { MOST_OPERANDS = 11 };
 
 /* A function that gives the bitwise or of one pair of macros over its operands' numbers. */
 typedef struct {
@@ -15,11 +15,15 @@ static const rule rules[] = {
     {"difference_of", "SW_DIFFERENCE", false, {"got", "expected", "before"}, ", float steps"},
     {"origin_of", "SW_ORIGIN", false, {"result", "a", "b"}, ""},
     {"settle_close", "SW_SETTLE_CLOSE", true, {"open", "right", "a", "b", "c"}, ""},
-    {"nudge_floats", "SW_NUDGE", true, {"x", "a", "b"}, ", int size, uint32_t *random"},
+    {"nudge_floats",
+     "SW_NUDGE",
+     true,
+     {"x", "a", "b", "plain"},
+     ", bool is_result, int size, uint32_t *random"},
     {"settle_nudged",
      "SW_SETTLE_NUDGED",
      true,
-     {"open", "right", "plain", "other", "up", "up2", "down", "down2"},
+     {"open", "right", "plain", "other", "up", "up2", "down", "down2", "a", "b", "c"},
      ", bool is_coarse"},
 };
 
@@ -56,6 +60,7 @@ static bool may_use_floats(const sw_op *op) {
 }
 
 void sw_emit_fold_check(sw_emitter *e, const sw_type *accumulator, const sw_op *op) {
+    sw_emit_define(e, "SW_MAY_TAKE_LOGS", !op->source || strstr(op->source, "log"));
     sw_emit_file(e, "common/rounding.h");
     for (size_t i = 0; i < (accumulator->has_floats ? SW_COUNT_OF(rules) : 1); i++) {
         const application how = {&rules[i], may_use_floats(op)};
