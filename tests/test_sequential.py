@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import swath as sw
+import swath.compute as sc
 from folding import FOLDS, loop, looped, run
 from outputs import Guarded, skip_emulator
 from samples import assert_same, rng
@@ -81,6 +82,30 @@ def test_the_state_has_the_type_of_init():
     assert (tally["count"], tally["total"], tally["bins"].tolist()) == (3, 175, [2, 1])
 
 
+def test_a_state_from_a_python_int_holds_a_uint64():
+    items = np.array([3, 2**63 + 5, 7], np.uint64)
+    peaks = sw.scan(items, sw.sequential(lambda peak, x: max(peak, x)), 0)
+    assert_same(peaks, np.maximum.accumulate(items))
+
+
+def test_a_time_or_string_as_init_cuts_no_result():
+    laps = np.array([1500, 1700], "m8[ms]")
+    assert_same(
+        sw.scan(laps, sw.sequential(lambda t, x: t + x), np.timedelta64(0, "s")), laps.cumsum()
+    )
+    longest = sw.sequential(lambda best, word: word if len(word) > len(best) else best)
+    assert sw.scan(np.array(["ab", "cde", "f"]), longest, "").tolist() == ["ab", "cde", "cde"]
+
+
+def test_a_vector_is_a_state_inside_a_tuple():
+    weights, signal = rng().random((3, 3)), rng().standard_normal(20)
+    with pytest.raises(TypeError, match=r"as \(init,\)"):
+        sw.scan(signal, sw.sequential(lambda h, x: np.tanh(weights @ h + x)), np.zeros(3))
+    step = sw.sequential(lambda state, x: (np.tanh(weights @ state[0] + x),))
+    expected = loop(lambda h, x: np.tanh(weights @ h + x), signal, np.zeros(3))
+    np.testing.assert_allclose(sw.scan(signal, step, (np.zeros(3),))["f0"], expected)
+
+
 def test_operators_in_c_and_built_in(backend):
     skip_emulator(backend)
     trades = np.array([(2, 0.5), (3, 2.0)], [("count", "i4"), ("price", "f4")])
@@ -151,3 +176,14 @@ def test_the_wrappers_are_operators_like_any_other():
     )
     with pytest.raises(TypeError, match="expected a function"):
         sw.sequential(3)
+
+
+def test_swath_compute_takes_the_wrappers_that_its_error_names():
+    items, out = rng().integers(0, 100, 20_000), np.zeros(1, np.int64)
+    call = {"d_in": items, "d_out": out, "num_items": len(items), "h_init": np.array([7])}
+    with pytest.raises(ValueError, match=r"sw\.sequential"):
+        sc.reduce_into(op=digest, **call)
+    sc.reduce_into(op=sw.associative(digest), **call)
+    assert out[0] != loop(digest, items, 7)[-1]
+    sc.reduce_into(op=DIGEST, **call)
+    assert out[0] == loop(digest, items, 7)[-1]

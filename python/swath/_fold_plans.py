@@ -27,6 +27,7 @@ InitType: TypeAlias = "DType | type | tuple[tuple[str, InitType], ...]"
 # An operator that returns its operands' type, so that the fold's type is where it starts.
 _OPEN = _core.Operator(0, "T first(T a, T b) { return a; }", (), (), _core.CHECKED)
 _WEAK_INTEGER: DType = np.dtype(np.int8)  # Like a Python int, it widens no float that it meets.
+_UNSIGNED: DType = np.dtype(np.uint64)
 
 
 def _handle_or_none(dtype: "DType | None") -> int | None:
@@ -40,7 +41,11 @@ def _record(fields: "dict[str, DType]") -> DType:
 def _holding(state: DType, result: DType) -> DType:
     """`state`, with each field as wide as the result's at its place."""
     if not state.names or len(state.names) != len(result.names or ()):
-        return state if is_record(state) or is_record(result) else promoted(state, result)
+        if is_record(state) or is_record(result):
+            return state
+        wider = promoted(state, result)
+        # No integer holds both uint64 and a signed one. A float would round them.
+        return _UNSIGNED if wider.kind == "f" and {state.kind, result.kind} == {"i", "u"} else wider
     fields = {name: _holding(state[name], result[i]) for i, name in enumerate(state.names)}
     return state if all(fields[name] == state[name] for name in fields) else _record(fields)
 
@@ -145,6 +150,8 @@ def sequential_plan(op: Any, item: DType, init: InitType, dtype: Any) -> Plan:
         state = as_dtype(dtype)
     elif isinstance(init, np.dtype):
         state = plain(init)
+        if state.kind in "mMSU":  # A coarse unit or a short string would cut every result.
+            state = _widened(op, state, native(item))
     else:
         state = _widened(op, _first_state(init, item), native(item))
         state = _widened(op, _with_whole_integers(init, state), native(item))

@@ -63,7 +63,15 @@ def prepare_fold(
     start = None if is_tuple or type(init) in WEAK_KINDS else _typed_init(call, init)
     if type(op) is Grouped and op.is_sequential and not builtin_for(op.op):
         state = _init_type(init) if start is None else start.dtype
-        plan, bound = plan_for(sequential_plan, op, items.dtype, state, dtype)
+        try:
+            plan, bound = plan_for(sequential_plan, op, items.dtype, state, dtype)
+        except TypeError as error:
+            if start is not None and start.shape:
+                error.add_note(
+                    "Each item of 'init' starts one lane. For a state that is an array, pass it "
+                    "as (init,), and let the step take and return such a tuple."
+                )
+            raise
     else:
         kind = tuple if is_tuple else type(init) if start is None else start.dtype
         plan, bound = plan_for(fold_plan, op, items.dtype, kind, dtype, _has_tuples(items))

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from swath import _operators
+from swath._core import ASSOCIATIVE, SEQUENTIAL
 from swath._dtypes import BFLOAT16, DType, native
 from swath._operators import Bound, binder_of
 from swath._plans import Plan, plan_for
@@ -61,6 +62,10 @@ def _not_an_operator(op: Any) -> TypeError:
 def _function_plan(
     function: Any, operands: tuple[DType, ...], result: "DType | None", role: Role
 ) -> Plan:
+    if type(function) is _operators.Grouped:
+        translation = translate(function.op, operands, result=result, as_numba=True)
+        bind = binder_of(translation, SEQUENTIAL if function.is_sequential else ASSOCIATIVE)
+        return Plan(lambda other: bind(other.op), translation.result)
     translation = translate(function, operands, folds=role == "fold", result=result, as_numba=True)
     return Plan(binder_of(translation), translation.result)
 
