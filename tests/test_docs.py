@@ -123,9 +123,10 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors_of(target), link
 
 
-def test_the_chart_shows_the_recorded_results():
-    chart = runpy.run_path(ROOT / "bench/chart.py")
-    assert chart["CHART"].read_text() == chart["draw"](chart["read_ratios"]()), "run bench/chart.py"
+def test_the_figures_are_the_recorded_results(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    for path, text in runpy.run_path(ROOT / "bench/publish.py")["current_texts"]():
+        assert path.read_text() == text, "run bench/publish.py"
 
 
 if __name__ == "__main__":
