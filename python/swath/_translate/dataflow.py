@@ -264,18 +264,18 @@ class _Function:
 
     def _add(self, line: str) -> None:
         block = f"B{len(self._statements)}"
-        if match := re.fullmatch(r"(\w+) (t\d+)((?:\[\d+\])*);", line):
-            if match[1] in self._named:
-                shape = tuple(map(int, re.findall(r"\d+", match[3])))
-                self._types.update(leaves(array_of(self._named[match[1]], shape), match[2]))
-                return
-        elif match := re.fullmatch(r"(\w+):;", line):
-            self._labels[match[1]] = len(self._statements)
+        first, _, rest = line.partition(" ")
+        if first in self._named and " " not in rest:
+            name, *lengths = rest.removesuffix(";").replace("]", "").split("[")
+            self._types.update(leaves(array_of(self._named[first], (*map(int, lengths),)), name))
             return
-        elif match := re.fullmatch(r"if (\(.*\)) \{", line):
+        if line.endswith(":;") and not rest:
+            self._labels[line.removesuffix(":;")] = len(self._statements)
+            return
+        if first == "if" and rest.endswith(") {"):
             self._blocks.append([f"{block}:;"])
-            line = f"unless {block} {match[1]};"
-        elif match := re.fullmatch(r"for \((.*;) (.*;) (\w+)\+\+\) \{", line):
+            line = f"unless {block} {rest.removesuffix(' {')};"
+        elif first == "for" and (match := re.fullmatch(r"\((.*;) (.*;) (\w+)\+\+\) \{", rest)):
             self._blocks.append([f"{match[3]} = {match[3]} + 1;", f"goto {block}a;", f"{block}:;"])
             self._add(match[1])
             self._add(f"{block}a:;")
