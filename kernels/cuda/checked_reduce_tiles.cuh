@@ -48,7 +48,7 @@ FOLD_KERNEL(reduce_tiles) {
         }
         blocks.leave_prefix(left.value);
         __syncthreads();
-        if (blockIdx.x > 0) blocks.check(blockIdx.x, [&](int) { return own_stretch(tile, 0, 0); });
+        blocks.check_own([&](int) { return own_stretch(tile, 0, 0); });
         return;
     }
 }

@@ -16,7 +16,7 @@ FOLD_KERNEL(scan_tiles) {
 #if SW_CHECKS_FOLD
     const BlockSeams<acc_t> blocks(launch);
     const auto start_of = [&](int block) { return own_stretch(Tile(launch.step, block), 0, 0); };
-    blocks.check_earlier(start_of);
+    blocks.fetch_earlier(shared.seams);
 #endif
     Partial running = scan.before_in_launch();
 #if SW_CHECKS_FOLD
@@ -39,7 +39,7 @@ FOLD_KERNEL(scan_tiles) {
     store_and_check(store, [&] {
         seams.check(w, running.value, has_prefix,
                     [&] { return own_stretch(tile, int(threadIdx.x), 0); });
-        blocks.check_own_if_last(start_of);
+        blocks.check_lagging(shared.seams, start_of);
     });
 #else
     store();

@@ -10,6 +10,7 @@
 struct SeamsShared {
     swath::Slot<acc_t> of_warp[THREADS / swath::WARP_SIZE]; // Its first thread's prefix.
     swath::Slot<acc_t> after_block;
+    swath::Slot<acc_t> earlier_seam[2];
 };
 
 // This thread's items in a tile, of which `origin` is the first of their lane or an earlier one.
@@ -63,7 +64,7 @@ class Seams {
 
 // The seams between the blocks of a launch's scan of T, on two boards that follow the scan's own.
 // Waiting for the previous block's last total would add a twentieth to every block's life. So a
-// block leaves its prefix, and the block LAG later compares the two while it looks back. Only the
+// block leaves its prefix, and the block LAG later fetches the two while it looks back. Only the
 // launch's last blocks check their own seams. `stretch` takes the index of the block after a seam.
 template <class T> class BlockSeams {
   public:
@@ -80,27 +81,43 @@ template <class T> class BlockSeams {
         if (!is_last_block()) totals.publish(blockIdx.x, total);
     }
 
-    template <class Stretch> SW_DEVICE void check_earlier(Stretch stretch) const {
-        if (blockIdx.x > LAG) check(blockIdx.x - LAG, stretch);
+    // The comparison is left to check_lagging(), because a call to the search here would push the
+    // variables of the kernel's loops out of its registers.
+    SW_DEVICE void fetch_earlier(SeamsShared &shared) const {
+        if (blockIdx.x > LAG && is_checker()) fetch(blockIdx.x - LAG, shared.earlier_seam);
     }
 
-    template <class Stretch> SW_DEVICE void check_own_if_last(Stretch stretch) const {
-        if (blockIdx.x > 0 && blockIdx.x + LAG >= gridDim.x) check(blockIdx.x, stretch);
+    template <class Stretch>
+    SW_DEVICE void check_lagging(const SeamsShared &shared, Stretch stretch) const {
+        if (blockIdx.x > LAG && is_checker())
+            compare(blockIdx.x - LAG, shared.earlier_seam, stretch);
+        if (blockIdx.x + LAG >= gridDim.x) check_own(stretch);
     }
 
-    // Falls to the last warp, which neither looks back nor waits for stores. A barrier has followed
-    // leave_prefix(), if this is the block's own seam.
-    template <class Stretch> SW_DEVICE void check(unsigned block, Stretch stretch) const {
-        if (threadIdx.x != THREADS - 1) return;
-        swath::Slot<acc_t> total, prefix;
-        totals.await(block - 1, total.value);
-        prefixes.await(block, prefix.value);
-        CHECK_TOTAL(w, total.value, prefix.value, total.value, FAR_STEPS, prefix.value, total.value,
-                    stretch(block));
+    // A barrier has followed leave_prefix().
+    template <class Stretch> SW_DEVICE void check_own(Stretch stretch) const {
+        if (blockIdx.x == 0 || !is_checker()) return;
+        swath::Slot<acc_t> seam[2];
+        fetch(blockIdx.x, seam);
+        compare(blockIdx.x, seam, stretch);
     }
 
   private:
     static constexpr unsigned LAG = 1U << 2 * SW_TREE_BITS; // More blocks than run at once.
+
+    // The last warp neither looks back nor waits for stores.
+    static SW_DEVICE bool is_checker() { return threadIdx.x == THREADS - 1; }
+
+    SW_DEVICE void fetch(unsigned block, swath::Slot<acc_t> *seam) const {
+        totals.await(block - 1, seam[0].value);
+        prefixes.await(block, seam[1].value);
+    }
+
+    template <class Stretch>
+    SW_DEVICE void compare(unsigned block, const swath::Slot<acc_t> *seam, Stretch stretch) const {
+        const acc_t total = seam[0].value, prefix = seam[1].value;
+        CHECK_TOTAL(w, total, prefix, total, FAR_STEPS, prefix, total, stretch(block));
+    }
 
     const int64_t *w;
     Board<acc_t> totals, prefixes;

@@ -355,8 +355,7 @@ SW_DEVICE void check_prefixes(const sw_launch &launch, SeamsShared &shared, cons
     seams.check(launch.words, after.value, before.has_value && share->has_tail && !share->has_end,
                 stretch);
     const share_t &first = static_cast<const share_t *>(launch.step.from)[blockIdx.x * THREADS];
-    if (blockIdx.x > 0 && first.continued.count)
-        blocks.check(blockIdx.x, [&](int) { return first.continued; });
+    if (first.continued.count) blocks.check_own([&](int) { return first.continued; });
 }
 #endif
 

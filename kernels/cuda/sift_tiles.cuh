@@ -256,7 +256,7 @@ FOLD_KERNEL(sift_tiles) {
         return stretch;
     };
     const auto start_of = [&](int block) { return up_to_head(Tile(step, block), 0); };
-    blocks.check_earlier(start_of);
+    blocks.fetch_earlier(shared.seams);
 #endif
     const progress_t earlier = progress();
     tally_t running = scan.before_in_launch().value;
@@ -299,7 +299,7 @@ FOLD_KERNEL(sift_tiles) {
     if (seams.is_last_thread()) blocks.leave_total(heads ? mine.value : running.value);
     store_and_check(store, [&] {
         seams.check(w, running.value, !heads, [&] { return up_to_head(tile, int(threadIdx.x)); });
-        blocks.check_own_if_last(start_of);
+        blocks.check_lagging(shared.seams, start_of);
     });
 #else
     store();

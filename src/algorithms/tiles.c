@@ -117,7 +117,7 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
 
     int64_t run = choose_run(&stages), tree_bits = call->small_tiles ? 2 : 5;
     int64_t warps = style->most_threads / SW_WARP;
-    int64_t shared_values = 2 * warps + 1 + (style->checks_fold ? warps + 1 : 0);
+    int64_t shared_values = 2 * warps + 1 + (style->checks_fold ? warps + 3 : 0);
     int64_t first_stage = sw_round_up(6 * VECTOR + shared_values * folded_bytes, 128);
     int64_t share = limits->shared_per_multiprocessor / style->blocks_per_multiprocessor;
     tile_shape shape = choose_shape(&stages, style, run, share - RESERVED_PER_BLOCK - first_stage);
