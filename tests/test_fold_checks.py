@@ -135,6 +135,8 @@ RARELY_WRONG = {
     ),
     "threshold": (lambda a, x: a + x if x < 100 else a, lambda r, s: np.ones(s, "f4")),
     "decay": (lambda a, x: 0.999 * a + x, lambda r, s: r.random(s, "f4")),
+    "slow_decay": (lambda a, x: 0.99999 * a + x, lambda r, s: r.random(s, "f4")),
+    "whole_numbers": (lambda a, x: np.floor(a + x), lambda r, s: 5 * r.random(s, "f4")),
     "exponentials": (lambda a, x: a + np.exp(x), lambda r, s: np.full(s, 10.0)),
     "logarithms": (lambda a, x: a + np.log(x), lambda r, s: 1e10 + 1e10 * r.random(s, "f4")),
     "restart_at_zero": (

@@ -73,9 +73,15 @@ SW_FUNCTION bool is_idempotent(const int64_t *w, SW_IN(acc_t) value) {
 #endif
 
 /* The search has the operator in this one place, which keeps it quick to compile and keeps its
- * values out of the kernel's registers. Gives origin_of() the result. */
+ * values out of the kernel's registers. */
+SW_COLD void join(const int64_t *w, acc_t *to, const acc_t *a, const acc_t *b) {
+    *to = combine(w, *a, *b);
+}
+
+/* The same, and gives origin_of() the result. */
 SW_COLD int apply(const int64_t *w, acc_t *to, const acc_t *a, const acc_t *b) {
-    const acc_t result = combine(w, *a, *b);
+    acc_t result;
+    join(w, &result, a, b);
     const int origin = origin_of(&result, a, b);
     *to = result;
     return origin;
@@ -87,10 +93,11 @@ SW_COLD void nudge(acc_t *value, const acc_t *a, const acc_t *b, const acc_t *pl
     if (size) nudge_floats(value, a, b, plain ? plain : a, plain != 0, size, random);
 }
 
-/* Folds three operands, the first two first or on `side` 1 the last two. They and the inner result
- * are moved by `size` nudges. False if a step overflowed. */
-SW_COLD bool group(const int64_t *w, acc_t *to, const acc_t *const *operands, int side, int size,
-                   uint32_t random) {
+/* Folds three operands, the first two first or on `side` 1 the last two. The inner result takes in
+ * the last operand `repeats` more times. It and the operands are moved by `size` nudges. False if a
+ * step overflowed. */
+SW_COLD bool group(const int64_t *w, acc_t *to, const acc_t *const *operands, int repeats, int side,
+                   int size, uint32_t random) {
     enum { OVERFLOWED = SW_LEFT_THE_RANGE | SW_HAD_HUGE_OPERAND };
     acc_t moved[3];
     SW_ROLLED
@@ -98,24 +105,26 @@ SW_COLD bool group(const int64_t *w, acc_t *to, const acc_t *const *operands, in
         moved[k] = *operands[k];
         nudge(&moved[k], operands[k], operands[k], 0, size, &random);
     }
-    const int inner = apply(w, &moved[1], &moved[side], &moved[side + 1]);
-    if (size) apply(w, to, operands[side], operands[side + 1]);
+    int inner = apply(w, &moved[1], &moved[side], &moved[side + 1]);
+    SW_ROLLED
+    for (int k = 0; k < repeats; k++) inner |= apply(w, &moved[1], &moved[1], &moved[2]);
+    if (size) join(w, to, operands[side], operands[side + 1]);
     nudge(&moved[1], operands[side], operands[side + 1], to, size, &random);
     const int outer = apply(w, to, &moved[1 - side], &moved[2 - side]);
     return (inner & OVERFLOWED) != OVERFLOWED && (outer & OVERFLOWED) != OVERFLOWED;
 }
 
-/* Whether op(op(a, b), c) and op(a, op(b, c)) differ by more than overflow or rounding explains.
- * Rounding's reach is measured, by nudging the operands in several directions and their opposites.
- */
-SW_COLD bool is_counterexample(const int64_t *w, const acc_t *a, const acc_t *b, const acc_t *c) {
+/* Whether the two sides of group() differ by more than overflow or rounding explains. Rounding's
+ * reach is measured, by nudging the operands in several directions and their opposites. */
+SW_COLD bool groupings_differ(const int64_t *w, const acc_t *a, const acc_t *b, const acc_t *c,
+                              int repeats) {
     enum { TRIALS = 32, COARSE = 128 };
     const acc_t *const operands[] = {a, b, c};
     acc_t groupings[2], nudged[4];
     *(sw_bounds)w[0] = 0;
     SW_ROLLED
     for (int side = 0; side < 2; side++)
-        if (!group(w, &groupings[side], operands, side, 0, 0)) return false;
+        if (!group(w, &groupings[side], operands, repeats, side, 0, 0)) return false;
     acc_t open = groupings[0];
     if (*(sw_bounds)w[0] || !settle_close(&open, &groupings[1], a, b, c)) return false;
     SW_ROLLED
@@ -123,13 +132,24 @@ SW_COLD bool is_counterexample(const int64_t *w, const acc_t *a, const acc_t *b,
         const int side = trial & 1, size = trial < TRIALS / 2 ? 1 : COARSE;
         SW_ROLLED
         for (int k = 0; k < 4; k++)
-            group(w, &nudged[k], operands, side, size * (k < 2 ? k + 1 : 1 - k),
+            group(w, &nudged[k], operands, repeats, side, size * (k < 2 ? k + 1 : 1 - k),
                   0x9e3779b9U * (uint32_t)(trial / 2 + 1));
         if (!settle_nudged(&open, &groupings[1], &groupings[side], &groupings[1 - side], &nudged[0],
                            &nudged[1], &nudged[2], &nudged[3], a, b, c, size == COARSE))
             return false;
     }
     return true;
+}
+
+/* The same for op(op(a, b), c) and op(a, op(b, c)). Most triples agree at once, and a GPU's other
+ * threads may be waiting for this one, so that is tested first. */
+SW_COLD bool is_counterexample(const int64_t *w, const acc_t *a, const acc_t *b, const acc_t *c) {
+    acc_t left, right;
+    join(w, &left, a, b);
+    join(w, &left, &left, c);
+    join(w, &right, b, c);
+    join(w, &right, a, &right);
+    return difference_of(&left, &right, &left, 8) && groupings_differ(w, a, b, c, 0);
 }
 
 SW_COLD void load_item(const int64_t *w, acc_t *to, stretch_t stretch, int64_t k) {
@@ -157,16 +177,19 @@ SW_FUNCTION bool has_counterexample(const int64_t *w, const acc_t *before, stret
     acc_t *total = &values[OWN_TOTAL], *running = &values[RUNNING_TOTAL];
     load_item(w, &values[FIRST_ITEM], stretch, 0);
     *total = values[FIRST_ITEM];
-    apply(w, running, before, total);
+    join(w, running, before, total);
 
     /* The steps that turn the stretch's own total into the loop from `before`. */
     SW_ROLLED
     for (int64_t k = 1; k < stretch.count; k++) {
         load_item(w, &item, stretch, k);
         if (is_counterexample(w, before, total, &item)) return true;
-        apply(w, total, total, &item);
-        apply(w, running, running, &item);
+        join(w, total, total, &item);
+        join(w, running, running, &item);
     }
+
+    /* A step that is off by little more than a rounding, as a slow decay is, shows in several. */
+    if (groupings_differ(w, before, &values[FIRST_ITEM], &values[FIRST_ITEM], 7)) return true;
 
     /* Totals as right operands, as they are higher in the tree. */
     SW_ROLLED
@@ -190,7 +213,7 @@ SW_FUNCTION bool has_counterexample(const int64_t *w, const acc_t *before, stret
         }
         if (distance < stretch.count) continue;
         if (is_counterexample(w, running, running, running)) return true;
-        apply(w, running, running, running);
+        join(w, running, running, running);
     }
     return false;
 }
@@ -209,7 +232,7 @@ SW_FUNCTION bool skips_wrongly(const int64_t *w, const acc_t *before, stretch_t 
         if (k == stretch.count - 1 || difference_of(&item, &last, &last, 0)) {
             if (k < 0 && ++changes > MOST_CHANGES) break;
             last = item;
-            apply(w, &result, before, &item);
+            join(w, &result, before, &item);
             if (difference_of(&result, before, before, 0))
                 next = item;
             else if (k < 0 && is_counterexample(w, before, &item, &next))

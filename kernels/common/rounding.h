@@ -103,9 +103,17 @@ SW_FUNCTION double sw_nudged(double x, double a, double b, bool is_constant, int
     if (!SW_IS_FINITE(x)) return x;
     return x + by * (SW_MAGNITUDE(x) * SW_NUDGE(single) + lost + SW_LEAST_NORMAL(single));
 }
+/* A small whole operand has not been rounded, and may lie at the edge of a step, as of floor(). A
+ * 1 may be where a result has saturated. */
+SW_FUNCTION bool sw_is_exact(double x, bool single) {
+    return SW_MAGNITUDE(x) > 1 && SW_MAGNITUDE(x) * SW_ULP(single) < 0x1p-11 &&
+           x == (double)(int64_t)x;
+}
 #define SW_NUDGE_EXACT(x, a, b, plain) 0
 #define SW_NUDGE_REAL(T, single, x, a, b, plain)                                                   \
-    ((x) = (T)sw_nudged(x, a, b, is_result && (x) == (plain), size, random, single), 0)
+    (!is_result && sw_is_exact(x, single)                                                          \
+         ? 0                                                                                       \
+         : ((x) = (T)sw_nudged(x, a, b, is_result && (x) == (plain), size, random, single), 0))
 
 /* Whether a run with nudged operands gave about `target`, to judge by a run with double nudges. */
 SW_FUNCTION bool sw_reaches(double target, double once, double twice, bool single) {

@@ -165,10 +165,15 @@ static bool shape_tiles(sift_call *call, sw_emitter *e, int sink, int64_t tally_
         sw_node *output = i == OUT ? call->values.out : call->parts[i - PART0];
         sequences[i] = (sw_tiled){output, (1U << i) - (1U << PART0), *rows};
     }
-    /* Large tiles wait less often. Listing every item, as a partition does, wants more threads. */
+    /* Large tiles wait less often. Listing every item, as a partition does, wants more threads. So
+     * do segments of small items, whose threads would each have a long chain of them to fold. */
     bool lists_all = call->sift->ways > 1;
+    bool has_long_chains = sink == SW_SCANS_RUNS && call->sift->marks.kind > SW_MARKS_ROWS &&
+                           call->values.x->type->native->size <= 4;
     const sw_tile_style style = {.blocks_per_multiprocessor = lists && !lists_all ? 2 : 3,
-                                 .most_threads = lists_all ? 512 : 256,
+                                 .most_threads = lists_all         ? 512
+                                                 : has_long_chains ? 384
+                                                                   : 256,
                                  .fewest_items = 3,
                                  .most_items = 64,
                                  .looks_back = sink != SW_ONLY_COUNTS,
