@@ -78,7 +78,11 @@ SW_COLD void join(const int64_t *w, acc_t *to, const acc_t *a, const acc_t *b) {
     *to = combine(w, *a, *b);
 }
 
-/* The same, and gives origin_of() the result. */
+SW_COLD int differ(const acc_t *a, const acc_t *b, float steps) {
+    return difference_of(a, b, a, steps);
+}
+
+/* Joins, and gives origin_of() the result. */
 SW_COLD int apply(const int64_t *w, acc_t *to, const acc_t *a, const acc_t *b) {
     acc_t result;
     join(w, &result, a, b);
@@ -149,7 +153,7 @@ SW_COLD bool is_counterexample(const int64_t *w, const acc_t *a, const acc_t *b,
     join(w, &left, &left, c);
     join(w, &right, b, c);
     join(w, &right, a, &right);
-    return difference_of(&left, &right, &left, 8) && groupings_differ(w, a, b, c, 0);
+    return differ(&left, &right, 8) && groupings_differ(w, a, b, c, 0);
 }
 
 SW_COLD void load_item(const int64_t *w, acc_t *to, stretch_t stretch, int64_t k) {
@@ -159,7 +163,7 @@ SW_COLD void load_item(const int64_t *w, acc_t *to, stretch_t stretch, int64_t k
 /* An operator that only chooses among floats does not round, so any difference is a fault. */
 SW_FUNCTION bool chooses_differently(const int64_t *w, const acc_t *got, const acc_t *expected,
                                      stretch_t stretch) {
-    if (!(difference_of(got, expected, got, 0) & SW_DIFFERS_PLAINLY)) return false;
+    if (!(differ(got, expected, 0) & SW_DIFFERS_PLAINLY)) return false;
     acc_t result, item;
     int origins = apply(w, &result, got, got) | apply(w, &result, expected, expected);
     SW_ROLLED
@@ -229,11 +233,11 @@ SW_FUNCTION bool skips_wrongly(const int64_t *w, const acc_t *before, stretch_t 
     SW_ROLLED
     for (int64_t k = stretch.count - 1; k >= -stretch.earlier && k > -MOST_ITEMS; k--) {
         load_item(w, &item, stretch, k);
-        if (k == stretch.count - 1 || difference_of(&item, &last, &last, 0)) {
+        if (k == stretch.count - 1 || differ(&item, &last, 0)) {
             if (k < 0 && ++changes > MOST_CHANGES) break;
             last = item;
             join(w, &result, before, &item);
-            if (difference_of(&result, before, before, 0))
+            if (differ(&result, before, 0))
                 next = item;
             else if (k < 0 && is_counterexample(w, before, &item, &next))
                 return true;

@@ -1,6 +1,7 @@
 /* The rules by which common/fold_check.h tells rounding from error, for one number at a time.
  * The emitter applies each pair of macros to every number of an accumulator: the _REAL one to its
- * floats, and the _EXACT one to the rest. `single` says that a float is rounded as float32 is. */
+ * floats, and the _EXACT one to the rest. `single` says that a float is rounded as float32 is.
+ * The longer rules are routines, since a copy for each number of a record is slow to compile. */
 #pragma once
 #include "common/prelude.h"
 
@@ -73,7 +74,7 @@ SW_FUNCTION bool sw_is_rounding_of_one(double gap, double size, bool single) {
 /* Whether the two groupings of a, b and c are as good as equal. They may differ by a few roundings
  * of the largest operand, if that has cancelled, or of 1, if the operands are not much smaller or
  * the operator may add a logarithm to one of them. */
-SW_FUNCTION bool sw_is_close(double left, double right, double a, double b, double c, bool single) {
+SW_ROUTINE bool sw_is_close(double left, double right, double a, double b, double c, bool single) {
     const double gap = SW_MAGNITUDE(left - right);
     if (!SW_IS_FINITE(gap)) return SW_SAME_REAL(left, right);
     const double size = sw_largest(a, b, c);
@@ -92,8 +93,8 @@ SW_FUNCTION bool sw_is_close(double left, double right, double a, double b, doub
  * it is what is left of `a` or `b` after they cancelled, it has only their precision. A zero, or a
  * result that its operands' nudges left as it was, may be a constant of the operator at the edge of
  * one of its tests. That moves to one side only, so that it cannot pass for a near tie. */
-SW_FUNCTION double sw_nudged(double x, double a, double b, bool is_constant, int size,
-                             uint32_t *random, bool single) {
+SW_ROUTINE double sw_nudged(double x, double a, double b, bool is_constant, int size,
+                            uint32_t *random, bool single) {
     *random = *random * 1664525U + 1013904223U;
     const double fraction = (double)(int32_t)*random * 0x1p-32;
     double by = size * (fraction + (fraction < 0 ? -0.5 : 0.5));
@@ -128,9 +129,9 @@ SW_FUNCTION bool sw_reaches(double target, double once, double twice, bool singl
  * nothing of rounding. Coarse nudges instead show how far the results scatter about a line, which
  * is the error of a formula that cancels within itself. A formula that rounds small operands a, b
  * and c at the size of 1 shows it by moving in steps of that size, or not at all. */
-SW_FUNCTION bool sw_is_rounding(double plain, double other, double up, double up2, double down,
-                                double down2, double a, double b, double c, bool is_coarse,
-                                bool single) {
+SW_ROUTINE bool sw_is_rounding(double plain, double other, double up, double up2, double down,
+                               double down2, double a, double b, double c, bool is_coarse,
+                               bool single) {
     const bool moves_in_steps =
         (up2 == plain && down2 == plain) ||
         (!is_coarse && SW_MAGNITUDE(plain - other) <= 8 * SW_MAGNITUDE(up2 - down2));
