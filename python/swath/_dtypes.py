@@ -42,6 +42,12 @@ def is_record(dtype: DType) -> bool:
     return dtype.names is not None and dtype.kind == "V" and dtype != BFLOAT16
 
 
+def has_kind(dtype: DType, kinds: str) -> bool:
+    """Whether the dtype, or a field or subarray at any depth, is of one of NumPy's `kinds`."""
+    base = dtype.base
+    return base.kind in kinds or any(has_kind(base[name], kinds) for name in base.names or ())
+
+
 def fields_of(dtype: DType) -> list[tuple[str, DType, int]]:
     """Each field's name, dtype and offset, in order."""
     fields: Any = dtype.fields or {}

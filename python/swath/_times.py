@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._dtypes import DType
+from ._dtypes import DType, has_kind
 
 PYTHONS_TIMES = (datetime.date, datetime.timedelta)
 # By kind. A NaT of such a type leaves the unit of a list to the other items.
@@ -46,8 +46,7 @@ def with_numpys_times(value: Any, like: "DType | None" = None) -> Any:
 
 
 def has_times(dtype: DType) -> bool:
-    dtype = dtype.base
-    return dtype.kind in "Mm" or any(has_times(dtype[name]) for name in dtype.names or ())
+    return has_kind(dtype, "Mm")
 
 
 def _parts(values: Any, dtype: "DType | None") -> list[tuple[Any, Any]]:

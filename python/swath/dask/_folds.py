@@ -8,7 +8,7 @@ import numpy as np
 from .. import _algorithms as local
 from .._array import asarray, empty
 from .._core import begin
-from .._dtypes import DType, as_dtype
+from .._dtypes import DType, as_dtype, has_kind
 from .._flags import as_flag
 from .._folds import prepare_fold
 from .._lazy import VALUE, Node
@@ -29,12 +29,6 @@ def plan_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Plan, Any]:
     return plan, pinned(op, bound)
 
 
-def _has_floats(dtype: DType) -> bool:
-    return dtype.base.kind in "fc" or any(
-        _has_floats(dtype.base[n]) for n in dtype.base.names or ()
-    )
-
-
 def folds_apart(op: Any, running: DType) -> bool:
     """Whether chunks may be folded each on its own, given the pinned operator.
 
@@ -42,7 +36,7 @@ def folds_apart(op: Any, running: DType) -> bool:
     and a chunk's own product could overflow.
     """
     builtin = builtin_for(ungrouped(op))
-    if builtin is multiply and _has_floats(running):
+    if builtin is multiply and has_kind(running, "fc"):
         return False
     return not op.is_sequential if type(op) is Grouped else builtin is not None
 

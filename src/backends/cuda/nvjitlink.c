@@ -19,9 +19,7 @@
     X(nvJitLinkDestroy, (void **link))
 
 typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
-#define DECLARE(name, parameters) int(*name) parameters;
-    NVJITLINK_FUNCTIONS(DECLARE)
+    NVJITLINK_FUNCTIONS(SW_TOOLKIT_FUNCTION)
     unsigned major, minor;
 } functions;
 

@@ -19,12 +19,13 @@
     X(nvrtcGetLTOIR, (void *program, char *ltoir))                                                 \
     X(nvrtcDestroyProgram, (void **program))
 
+/* Declares a pointer to a function of NVRTC or nvJitLink. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+#define SW_TOOLKIT_FUNCTION(name, parameters) int(*name) parameters;
+
 /* A library, and what it compiles for. */
 typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
-#define SW_DECLARE(name, parameters) int(*name) parameters;
-    SW_NVRTC_FUNCTIONS(SW_DECLARE)
-#undef SW_DECLARE
+    SW_NVRTC_FUNCTIONS(SW_TOOLKIT_FUNCTION)
     int major, minor;
     int target; /* 90 for sm_90. */
 } sw_nvrtc;
