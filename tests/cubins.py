@@ -10,7 +10,7 @@ import numpy as np
 import swath as sw
 from ltoir import real_toolkit
 from processes import run_python
-from swath._ahead import proxy_view
+from swath._interop.proxies import proxy_view
 
 BLOB_HEADER_BYTES = 64
 PROGRAM_HEADER = struct.Struct("4i2Q")

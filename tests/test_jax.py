@@ -130,7 +130,7 @@ def test_a_result_is_committed_only_if_its_input_is(jax, jnp, device):
 
 
 def test_calls_work_under_a_mesh(jax, jnp, device):
-    from swath._jax import _borrow
+    from swath._interop.jax import _borrow
 
     x, devices = jnp.asarray(ITEMS), jax.devices(device.platform)
     with jax.set_mesh(jax.make_mesh((len(devices),), ("i",), devices=devices)):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import swath as sw
-from swath._translate import translate
+from swath._operators.translator import translate
 
 YEAR_2020 = np.array(["2020-01-01T00:00:00.000000001", "2020-06-01"], "M8[ns]")
 FAR, EARLY = datetime.datetime(9999, 12, 31), datetime.date(1, 1, 1)

@@ -8,7 +8,7 @@ import pytest
 
 import swath as sw
 from oracles import FLOATS, INTEGERS, NAMES, check_expressions, records
-from swath._translate import translate
+from swath._operators.translator import translate
 
 ARITHMETIC = ["+", "-", "*", "/", "//", "%"]
 BITWISE = ["&", "|", "^"]

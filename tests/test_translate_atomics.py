@@ -5,7 +5,7 @@ import pytest
 
 import swath as sw
 from samples import assert_same, rng
-from swath._translate import translate
+from swath._operators.translator import translate
 
 INT64 = np.dtype(np.int64)
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import swath as sw
-from swath._translate import operator_key, translate
+from swath._operators.translator import operator_key, translate
 
 X = np.array([1, 2, 3])
 

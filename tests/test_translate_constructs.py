@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import swath as sw
-from swath._dtypes import BFLOAT16
-from swath._translate import translate
+from swath._operators.translator import translate
+from swath._types.dtypes import BFLOAT16
 
 WHOLE = np.arange(-9, 40)
 REAL = np.array([-7.5, -2.5, -1.0, -0.25, 0.0, 0.125, 0.5, 1.0, 1.5, 2.5, 9.75])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import swath as sw
-from swath._translate import translate
+from swath._operators.translator import translate
 
 RECORD = np.dtype([("n", "i8"), ("w", "f8"), ("v", "f4", 4)])
 

@@ -8,7 +8,7 @@ import pytest
 
 from samples import Affine, Pixel, compose, greener, rng
 from swath._core import ASSOCIATIVE, CHECKED, CHECKED_FOR_NAN
-from swath._translate import translate
+from swath._operators.translator import translate
 
 ALPHA = 0.1
 MODULUS = 7

@@ -9,7 +9,7 @@ import pytest
 import swath as sw
 from orders import not_emulated
 from samples import Pixel, assert_same, rng
-from swath._dtypes import promoted
+from swath._types.dtypes import promoted
 
 NUMBERS = [np.dtype(code) for code in "?bhilBHILefdFD"]
 

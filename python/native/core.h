@@ -50,7 +50,7 @@ extern PyMethodDef type_functions[];
 
 /* ---- view.c ---- */
 
-/* The fields of swath._libraries.Library. */
+/* The fields of swath._interop.libraries.Library. */
 enum {
     LIBRARY_DESCRIBE,
     LIBRARY_STREAM,

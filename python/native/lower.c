@@ -14,7 +14,7 @@ static bool lower_view(Lowering *lowering, View *view, bool written, sw_iter *it
     if (!check_view(view)) return false;
     if (call && !written && view->iter.kind == SW_ITER_ARRAY &&
         (lowering->copies_inputs || (view->device == SW_CPU) != (call->device == SW_CPU))) {
-        view = (View *)call_hook("_memory", "temporary_copy", "(OiN)", view, call->device,
+        view = (View *)call_hook("_interop.memory", "temporary_copy", "(OiN)", view, call->device,
                                  PyLong_FromVoidPtr(call->stream));
         if (!hold(lowering, (PyObject *)view)) return false;
     }
@@ -28,7 +28,7 @@ static void *room_in(Lowering *lowering, size_t size) {
     return room;
 }
 
-/* The fields of swath._lazy.Node. */
+/* The fields of swath._lowering.lazy.Node. */
 enum { KIND, DTYPE, SHAPE, PARTS, OP, NAMES, COUNTER, NODE_FIELDS };
 
 static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **numbers,
@@ -148,7 +148,7 @@ bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw
 /* Where only types are wanted, a call of its own stands in. */
 static bool lower_lazy_capture(Lowering *lowering, PyObject *capture, sw_iter *iter) {
     PyObject *call = lowering->call ? (PyObject *)lowering->call : Py_None;
-    PyObject *node = call_hook("_inputs", "lazy_capture", "(OO)", call, capture);
+    PyObject *node = call_hook("_lowering.inputs", "lazy_capture", "(OO)", call, capture);
     return hold(lowering, node) && lower_sequence(lowering, node, false, iter);
 }
 

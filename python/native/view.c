@@ -47,7 +47,7 @@ static PyObject *library_of(PyObject *object) {
     if (PyErr_Occurred()) return NULL;
     /* Programs that make classes without end must not make this grow without end. */
     if (PyDict_Size(known) > 1024) PyDict_Clear(known);
-    library = call_hook("_libraries", "library_for", "(O)", type);
+    library = call_hook("_interop.libraries", "library_for", "(O)", type);
     if (library && PyDict_SetItem(known, type, library) < 0) Py_CLEAR(library);
     return library;
 }
@@ -57,7 +57,7 @@ static PyObject *view_by_attribute(PyObject *object) {
     static PyObject *name;
     if (!name && !(name = PyUnicode_InternFromString("__cuda_array_interface__"))) return NULL;
     if (PyType_Check(object) || !PyObject_HasAttr(object, name)) return Py_NewRef(Py_None);
-    return call_hook("_inputs", "view_by_interface", "(O)", object);
+    return call_hook("_lowering.inputs", "view_by_interface", "(O)", object);
 }
 
 PyObject *view_of(PyObject *object) {

@@ -1,9 +1,7 @@
 """Parallel primitives over any record type with any operator, on NVIDIA GPUs and CPUs."""
 
-from ._algorithms import argmax, argmin, reduce, scan, transform
-from ._array import Array, asarray, concatenate, empty, zeros
-from ._atomics import atomic_add
-from ._compaction import (
+from ._algorithms.basic import argmax, argmin, reduce, scan, transform
+from ._algorithms.compaction import (
     count,
     partition,
     reduce_by_key,
@@ -13,6 +11,20 @@ from ._compaction import (
     select,
     unique_by_key,
 )
+from ._algorithms.grouping import group_by, unique
+from ._algorithms.histograms import histogram
+from ._algorithms.search import searchsorted
+from ._algorithms.segmented import (
+    segment_ids,
+    segmented_argmax,
+    segmented_argmin,
+    segmented_reduce,
+    segmented_scan,
+    segmented_select,
+)
+from ._algorithms.sorting import argsort, merge, segmented_sort, sort, sort_by_key, top_k
+from ._array.array import Array, asarray, concatenate, empty, zeros
+from ._atomics import atomic_add
 from ._config import (
     CacheInfo,
     cache_info,
@@ -23,13 +35,8 @@ from ._config import (
     synchronize,
 )
 from ._core import VERSION as __version__
-from ._dtypes import BFLOAT16 as bfloat16
 from ._errors import BoundsError, CompileError, DeviceError
-from ._generate import generate
-from ._grouping import group_by, unique
-from ._histogram import histogram
-from ._layouts import c_declaration, include_dir, make_aligned_dtype
-from ._operators import (
+from ._operators.kinds import (
     add,
     associative,
     bitwise_and,
@@ -43,16 +50,8 @@ from ._operators import (
     multiply,
     sequential,
 )
-from ._search import searchsorted
-from ._segmented import (
-    segment_ids,
-    segmented_argmax,
-    segmented_argmin,
-    segmented_reduce,
-    segmented_scan,
-    segmented_select,
-)
-from ._sequences import (
+from ._sequences.generators import generate
+from ._sequences.kinds import (
     arange,
     discard,
     map,
@@ -64,8 +63,9 @@ from ._sequences import (
     take,
     zip,
 )
-from ._sorting import argsort, merge, segmented_sort, sort, sort_by_key, top_k
 from ._struct import Struct, struct
+from ._types.dtypes import BFLOAT16 as bfloat16
+from ._types.layouts import c_declaration, include_dir, make_aligned_dtype
 
 __all__ = [
     "Array",

@@ -7,7 +7,7 @@ import sys
 from typing import Any, NamedTuple
 
 from . import _core
-from ._devices import parse_options
+from ._interop.devices import parse_options
 
 # In the order of sw_option.
 _OPTIONS = ("threads", "cache_bytes", "pool_bytes", "small_tiles", "portable")

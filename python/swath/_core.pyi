@@ -3,8 +3,8 @@ from typing import Any, final, overload
 
 import numpy as np
 
-from ._lazy import Lowered
-from ._libraries import Library
+from ._interop.libraries import Library
+from ._lowering.lazy import Lowered
 
 VERSION: str
 CPU: int

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from . import _core
-from ._dtypes import DType, as_dtype, fields_of, for_numpy, handle_of, is_record
-from ._layouts import c_layout
-from ._times import times_for
-from ._unwrapping import unwrapped
+from ._interop.unwrapping import unwrapped
+from ._types.dtypes import DType, as_dtype, fields_of, for_numpy, handle_of, is_record
+from ._types.layouts import c_layout
+from ._types.times import times_for
 
 
 class Struct:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeAlias
 
 import numpy as np
 
-from swath import _core, _lazy
+from swath import _core
 from swath._core import View
-from swath._dtypes import DType
-from swath._lazy import Lowered, Node
+from swath._interop.unwrapping import unwrapped
+from swath._lowering import lazy
+from swath._lowering.lazy import Lowered, Node
 from swath._struct import Struct
-from swath._unwrapping import unwrapped
+from swath._types.dtypes import DType
 
 from ._operators import cast_between
 from ._proxies import ProxyValue
@@ -154,12 +155,12 @@ def as_iterator(x: Any, argument: str) -> IteratorBase:
 def cast_input(items: Lowered, wanted: DType) -> Lowered:
     """What the core reads as `wanted`, though it may leave the conversion to the core."""
     cast = cast_between(items.dtype, wanted)
-    return items if cast is None else Node(_lazy.MAP, wanted, items.shape, (items,), cast)
+    return items if cast is None else Node(lazy.MAP, wanted, items.shape, (items,), cast)
 
 
 def casting_output(out: Lowered, given: DType, stored: DType) -> Lowered:
     cast = cast_between(given, stored)
-    return out if cast is None else Node(_lazy.MAP_OUTPUT, None, out.shape, (out,), cast)
+    return out if cast is None else Node(lazy.MAP_OUTPUT, None, out.shape, (out,), cast)
 
 
 def shared(out: Lowered) -> Lowered:

@@ -7,9 +7,9 @@ import numpy as np
 
 from swath import _core
 from swath._core import Call
-from swath._dtypes import DType, promoted
-from swath._lazy import MAP, Node
-from swath._unwrapping import unwrapped
+from swath._interop.unwrapping import unwrapped
+from swath._lowering.lazy import MAP, Node
+from swath._types.dtypes import DType, promoted
 
 from ._arguments import Pass, Planned, array, read
 from ._kinds import OpKind, common_type, identity, is_real

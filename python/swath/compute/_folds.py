@@ -7,9 +7,9 @@ import numpy as np
 
 from swath import _core
 from swath._core import View
-from swath._dtypes import DType, native
-from swath._lazy import Lowered
+from swath._lowering.lazy import Lowered
 from swath._struct import Struct
+from swath._types.dtypes import DType, native
 
 from ._arguments import (
     Pass,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from swath._dtypes import BFLOAT16, DType, plain
+from swath._types.dtypes import BFLOAT16, DType, plain
 
 
 class OpKind(IntEnum):

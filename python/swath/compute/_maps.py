@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from swath import _core
-from swath._dtypes import DType
-from swath._lazy import Lowered
+from swath._lowering.lazy import Lowered
+from swath._types.dtypes import DType
 
 from ._arguments import Pass, Planned, Span, array, as_iterator, read, room, shared, write
 from ._operators import BOOL, adapt

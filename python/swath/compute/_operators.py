@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from swath import _operators
 from swath._core import ASSOCIATIVE, SEQUENTIAL
-from swath._dtypes import BFLOAT16, DType, native
-from swath._operators import Bound, binder_of
-from swath._plans import Plan, plan_for
-from swath._translate import translate
+from swath._operators import kinds
+from swath._operators.kinds import Bound, binder_of
+from swath._operators.signatures import Plan, plan_for
+from swath._operators.translator import translate
+from swath._types.dtypes import BFLOAT16, DType, native
 
 from ._kinds import OpKind, check_is_operator, check_operands, function_for, identity
 
@@ -21,13 +21,13 @@ BOOL: DType = np.dtype(np.bool_)
 
 # The core's own do the same in a fold, and may take the items in any order.
 _BUILT_IN_FOLDS = {
-    OpKind.PLUS: _operators.add,
-    OpKind.MULTIPLIES: _operators.multiply,
-    OpKind.MINIMUM: _operators.minimum,
-    OpKind.MAXIMUM: _operators.maximum,
-    OpKind.BIT_AND: _operators.bitwise_and,
-    OpKind.BIT_OR: _operators.bitwise_or,
-    OpKind.BIT_XOR: _operators.bitwise_xor,
+    OpKind.PLUS: kinds.add,
+    OpKind.MULTIPLIES: kinds.multiply,
+    OpKind.MINIMUM: kinds.minimum,
+    OpKind.MAXIMUM: kinds.maximum,
+    OpKind.BIT_AND: kinds.bitwise_and,
+    OpKind.BIT_OR: kinds.bitwise_or,
+    OpKind.BIT_XOR: kinds.bitwise_xor,
 }
 _RANKS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 
@@ -62,7 +62,7 @@ def _not_an_operator(op: Any) -> TypeError:
 def _function_plan(
     function: Any, operands: tuple[DType, ...], result: "DType | None", role: Role
 ) -> Plan:
-    if type(function) is _operators.Grouped:
+    if type(function) is kinds.Grouped:
         translation = translate(function.op, operands, result=result, as_numba=True)
         bind = binder_of(translation, SEQUENTIAL if function.is_sequential else ASSOCIATIVE)
         return Plan(lambda other: bind(other.op), translation.result)

@@ -4,9 +4,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from swath import _ahead
 from swath._core import View
-from swath._dtypes import DType, as_dtype, for_numpy
+from swath._interop import proxies
+from swath._types.dtypes import DType, as_dtype, for_numpy
 
 # As long as any array that a call could ask for, so that it is refused for being a placeholder.
 _LENGTH = 1 << 40
@@ -31,7 +31,7 @@ class ProxyArray:
         self.dtype: DType = as_dtype(dtype)
 
     def __swath_view__(self) -> View:
-        return _ahead.proxy_view((_LENGTH,), self.dtype, 0)
+        return proxies.proxy_view((_LENGTH,), self.dtype, 0)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from swath._core import Operator
-from swath._dtypes import DType, fields_of, is_record, plain
+from swath._types.dtypes import DType, fields_of, is_record, plain
 
 from ._operators import Adapted, OpAdapter, Role
 

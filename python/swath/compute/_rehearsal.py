@@ -7,8 +7,8 @@ import numpy as np
 
 from swath import _core
 from swath._core import Operator, View
-from swath._lazy import Node
-from swath._libraries import OWN
+from swath._interop.libraries import OWN
+from swath._lowering.lazy import Node
 
 from ._arguments import Planned
 from ._sorts import DoubleBuffer

@@ -3,7 +3,7 @@
 from typing import Any
 
 from swath import _core
-from swath._lazy import Lowered
+from swath._lowering.lazy import Lowered
 
 from ._arguments import IteratorBase, Pass, checked_count, read
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from swath import _core
-from swath._ahead import proxy_view
 from swath._core import View
+from swath._interop.proxies import proxy_view
 from swath._struct import Struct
 
 from ._arguments import IteratorBase, Planned

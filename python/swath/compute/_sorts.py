@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from swath import _core
+from swath._algorithms.ordering import Ordering
 from swath._core import View
-from swath._dtypes import DType
-from swath._lazy import Lowered
-from swath._memory import layout_of, with_layout
-from swath._operators import c_op
-from swath._ordering import Ordering
+from swath._interop.memory import layout_of, with_layout
+from swath._lowering.lazy import Lowered
+from swath._operators.kinds import c_op
+from swath._types.dtypes import DType
 
 from ._arguments import Pass, Planned, array, casting_output, read
 from ._kinds import OpKind, is_real

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from swath._dtypes import as_dtype, fields_of, is_record
 from swath._struct import Struct, annotations_of, struct
+from swath._types.dtypes import as_dtype, fields_of, is_record
 
 __all__ = ["gpu_struct"]
 

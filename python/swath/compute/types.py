@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from swath._dtypes import BFLOAT16, DType, as_dtype, fields_of, is_record
+from swath._types.dtypes import BFLOAT16, DType, as_dtype, fields_of, is_record
 
 from .struct import gpu_struct
 

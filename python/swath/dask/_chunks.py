@@ -7,9 +7,9 @@ import numpy as np
 from dask.array.dispatch import concatenate_lookup
 from dask.sizeof import sizeof
 
-from .._array import Array, asarray, concatenate
-from .._core import begin
-from .._dtypes import DType, for_numpy
+from swath._array.array import Array, asarray, concatenate
+from swath._core import begin
+from swath._types.dtypes import DType, for_numpy
 
 
 def stored(x: Any) -> Any:

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .. import _algorithms as local
-from .._array import asarray, empty
-from .._core import begin
-from .._dtypes import DType, as_dtype, has_kind
-from .._flags import as_flag
-from .._folds import prepare_fold
-from .._lazy import VALUE, Node
-from .._operators import Grouped, add, builtin_for, multiply, ungrouped
-from .._plans import Plan
+from swath._algorithms import basic as local
+from swath._algorithms.folding import prepare_fold
+from swath._array.array import asarray, empty
+from swath._core import begin
+from swath._lowering.lazy import VALUE, Node
+from swath._operators.kinds import Grouped, add, builtin_for, multiply, ungrouped
+from swath._operators.signatures import Plan
+from swath._types.dtypes import DType, as_dtype, has_kind
+from swath._types.flags import as_flag
+
 from ._chunks import joined, stored
 from ._graph import Graph, pinned, tree
 from ._inputs import flat_inputs, stand_in

@@ -13,9 +13,10 @@ from dask import delayed
 from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
 
-from .._core import ASSOCIATIVE, SEQUENTIAL
-from .._dtypes import DType
-from .._operators import Bound, Grouped, builtin_for, c_op, ungrouped
+from swath._core import ASSOCIATIVE, SEQUENTIAL
+from swath._operators.kinds import Bound, Grouped, builtin_for, c_op, ungrouped
+from swath._types.dtypes import DType
+
 from ._chunks import as_declared, exported, meta_like
 from ._inputs import is_deferred
 

@@ -7,7 +7,7 @@ import dask.array as da
 import numpy as np
 from dask.utils import M
 
-from .._unwrapping import unwrapped
+from swath._interop.unwrapping import unwrapped
 
 UNLIKE_CUTS = (
     "inputs with chunks of unknown length must be cut at the same places. "

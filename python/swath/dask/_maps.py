@@ -6,12 +6,13 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from .. import _algorithms, _compaction
-from .._dtypes import DType, as_dtype, plain
-from .._inputs import WEAK_KINDS
-from .._operands import without_numbers
-from .._plans import map_plan, plan_for
-from .._unwrapping import unwrapped
+from swath._algorithms import basic, compaction
+from swath._interop.unwrapping import unwrapped
+from swath._lowering.inputs import WEAK_KINDS
+from swath._operators.operands import without_numbers
+from swath._operators.signatures import map_plan, plan_for
+from swath._types.dtypes import DType, as_dtype, plain
+
 from ._chunks import as_declared, exported, meta_like, stored
 from ._graph import Graph, apply, frozen, pinned
 from ._inputs import (
@@ -52,7 +53,7 @@ def _transform(
     operands = list(map(as_declared, chunks, declared))
     for place, value in values.items():
         operands.insert(place, value)
-    return exported(_algorithms.transform(op, *operands, dtype=dtype), meta)
+    return exported(basic.transform(op, *operands, dtype=dtype), meta)
 
 
 def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
@@ -79,7 +80,7 @@ def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
 
 
 def _select(chunk: Any, mask: Any = None, *, pred: Any = None) -> Any:
-    return stored(_compaction.select(chunk, mask if pred is None else pred))
+    return stored(compaction.select(chunk, mask if pred is None else pred))
 
 
 def select(x: Any, pred_or_mask: Any) -> Any:

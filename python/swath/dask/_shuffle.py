@@ -12,9 +12,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from dask.task_spec import TaskRef
 
-from .._array import asarray
-from .._search import searchsorted
-from .._sorting import argsort
+from swath._algorithms.search import searchsorted
+from swath._algorithms.sorting import argsort
+from swath._array.array import asarray
+
 from ._chunks import joined, stored
 from ._graph import FAN, Graph
 

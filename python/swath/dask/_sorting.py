@@ -3,10 +3,11 @@
 import operator
 from typing import Any
 
-from .. import _grouping, _sorting
-from .._array import asarray
-from .._dtypes import DType, as_dtype, plain
-from .._ordering import Descending, ordering
+from swath._algorithms import grouping, sorting
+from swath._algorithms.ordering import Descending, ordering
+from swath._array.array import asarray
+from swath._types.dtypes import DType, as_dtype, plain
+
 from ._chunks import stored
 from ._folds import folds_apart, plan_fold
 from ._graph import Graph, pinned
@@ -26,7 +27,7 @@ def _columns(*chunks: Any) -> Run:
 
 
 def _sort(columns: Run, **order: Any) -> Run:
-    return (stored(_sorting.sort(columns[0], **order)),)
+    return (stored(sorting.sort(columns[0], **order)),)
 
 
 def sort(
@@ -50,11 +51,11 @@ def sort(
 
 
 def _sort_by_key(columns: Run) -> Run:
-    return tuple(map(stored, _sorting.sort_by_key(columns[0], columns[1])))
+    return tuple(map(stored, sorting.sort_by_key(columns[0], columns[1])))
 
 
 def _group(columns: Run, *, op: Any, running: DType, result: DType, init: Any = None) -> Run:
-    keys, folds = _grouping.group_by(columns[0], columns[1], op, init, dtype=running)
+    keys, folds = grouping.group_by(columns[0], columns[1], op, init, dtype=running)
     return stored(keys), stored(asarray(folds).astype(result, copy=False))
 
 

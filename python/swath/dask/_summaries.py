@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 import dask.array as da
 import numpy as np
 
-from .. import _histogram, _sorting
-from .._algorithms import transform
-from .._array import asarray
-from .._compacting import COUNT
-from .._core import begin
-from .._dtypes import as_dtype, plain
-from .._flags import as_flag
-from .._operators import add, maximum, minimum
-from .._ordering import bound_key
+from swath._algorithms import histograms, sorting
+from swath._algorithms.basic import transform
+from swath._algorithms.ordering import bound_key
+from swath._algorithms.sizing import COUNT
+from swath._array.array import asarray
+from swath._core import begin
+from swath._operators.kinds import add, maximum, minimum
+from swath._types.dtypes import as_dtype, plain
+from swath._types.flags import as_flag
+
 from ._chunks import joined, stored
 from ._folds import total
 from ._graph import Graph, pinned, tree
@@ -30,7 +31,7 @@ def _extremes(*parts: Any) -> Any:
 def _count(chunk: Any, extremes: Any, *, bins: Any, ends: Any) -> tuple[Any, ...]:
     if extremes is not None and extremes.size:
         ends = tuple(asarray(extremes))
-    return tuple(map(stored, _histogram.histogram(chunk, bins, ends)))
+    return tuple(map(stored, histograms.histogram(chunk, bins, ends)))
 
 
 def _add_counts(*parts: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -46,12 +47,12 @@ def histogram(x: Any, bins: Any = 10, range: Any = None) -> tuple[Any, Any]:
     if isinstance(bins, da.Array) and not bins.ndim:
         raise TypeError("histogram: argument 'bins': a count must be known, and not a Dask array")
     graph, extremes = Graph("histogram", x), None
-    if (length := _histogram.bin_count(bins)) is None:
+    if (length := histograms.bin_count(bins)) is None:
         model = asarray(stand_in(bins))
         length, edge_type = model.size - 1, plain(model.dtype)
         bins = bins if is_deferred(bins) else model.get()
     else:
-        edge_type = _histogram.even_bins(begin(None, None), as_dtype(x.dtype), stand_in(range))[2]
+        edge_type = histograms.even_bins(begin(None, None), as_dtype(x.dtype), stand_in(range))[2]
         if range is None:
             find = partial(graph.add, _extremes)
             extremes = tree(find, list(map(find, graph.chunks[0])))
@@ -70,7 +71,7 @@ class _Best(NamedTuple):
 
 
 def _best_of_chunk(chunk: Any, *, k: int, **options: Any) -> _Best:
-    items, indices = _sorting.top_k(chunk, min(k, chunk.size), **options)
+    items, indices = sorting.top_k(chunk, min(k, chunk.size), **options)
     return _Best(stored(items), stored(indices), chunk.size)
 
 

@@ -1,0 +1,161 @@
+"""The types of a fold: its accumulator, and what its init and its operator's operands become."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from swath import _core
+from swath._lowering.inputs import WEAK_KINDS, strong_type
+from swath._operators.kinds import builtin_for, specialise, ungrouped
+from swath._operators.signatures import Plan, bound_now
+from swath._types.dtypes import (
+    BFLOAT16,
+    DType,
+    as_dtype,
+    dtype_of,
+    handle_of,
+    is_record,
+    native,
+    plain,
+    promoted,
+)
+
+# An init's dtype, the class of a Python number, or a tuple's field names and such for each field.
+InitType: TypeAlias = "DType | type | tuple[tuple[str, InitType], ...]"
+
+# An operator that returns its operands' type, so that the fold's type is where it starts.
+_OPEN = _core.Operator(0, "T first(T a, T b) { return a; }", (), (), _core.CHECKED)
+_WEAK_INTEGER: DType = np.dtype(np.int8)  # Like a Python int, it widens no float that it meets.
+_UNSIGNED: DType = np.dtype(np.uint64)
+
+
+def _handle_or_none(dtype: "DType | None") -> int | None:
+    return None if dtype is None else handle_of(dtype)
+
+
+def _record(fields: "dict[str, DType]") -> DType:
+    return np.dtype(list(fields.items()), align=True)
+
+
+def _holding(state: DType, result: DType) -> DType:
+    """`state`, with each field as wide as the result's at its place."""
+    if not state.names or len(state.names) != len(result.names or ()):
+        if is_record(state) or is_record(result):
+            return state
+        wider = promoted(state, result)
+        # No integer holds both uint64 and a signed one. A float would round them.
+        return _UNSIGNED if wider.kind == "f" and {state.kind, result.kind} == {"i", "u"} else wider
+    fields = {name: _holding(state[name], result[i]) for i, name in enumerate(state.names)}
+    return state if all(fields[name] == state[name] for name in fields) else _record(fields)
+
+
+def _widened(op: Any, state: DType, item: "DType | None") -> DType:
+    """Widens `state` until it holds the operator's result. Without `item`, that is a state too."""
+    while True:
+        operands = state, state if item is None else item
+        bound = bound_now(specialise(op, operands), op)
+        result = dtype_of(_core.result_type(bound, [handle_of(each) for each in operands]))
+        if (wider := _holding(state, result)) == state:
+            return state
+        state = wider
+
+
+def _settled_type(op: Any, item: DType, init: "DType | None", widens_fields: bool) -> DType:
+    """A Python operator's result depends on its operands' type, which its result may widen."""
+    likely = (item,) if init is None else (init, item)
+    guess = dtype_of(_core.fold_type(handle_of(item), _OPEN, _handle_or_none(init)), *likely)
+    is_python = callable(ungrouped(op))
+    if is_record(guess):
+        return _widened(op, guess, None) if widens_fields and is_python and init is None else guess
+    while True:
+        bound = bound_now(specialise(op, (guess, guess)), op)
+        settled = dtype_of(_core.fold_type(handle_of(guess), bound, None), guess)
+        if settled == guess or not is_python:
+            return settled
+        guess = settled
+
+
+def fold_plan(
+    op: Any, item: DType, init: "DType | type | None", dtype: Any, widens_fields: bool
+) -> Plan:
+    """`init` is the dtype of a typed value, or the class of a Python number or tuple.
+
+    With `widens_fields`, the items are tuples, whose fields widen as numbers do.
+    """
+    weak = init if isinstance(init, type) else None
+    strong = None if isinstance(init, type) else init
+    builtin = builtin_for(ungrouped(op))
+    if dtype is not None:
+        result = as_dtype(dtype)
+    elif builtin:
+        handle = _core.fold_type(handle_of(item), builtin.compiled, _handle_or_none(strong))
+        result = dtype_of(handle, item)
+    else:
+        result = _settled_type(op, item, strong, widens_fields)
+
+    accumulator = native(result)
+    if weak in WEAK_KINDS:
+        if is_record(result):
+            raise TypeError(
+                f"argument 'init': a number cannot start a fold of records ({result}). Pass a "
+                "struct or a tuple, make numbers of the records with sw.map, or for a step from "
+                "a number and a record to a number, use sw.sequential(op)."
+            )
+        wider = strong_type(weak, result)
+        if wider is not None and dtype is None and not (builtin and "logical" in builtin.__name__):
+            return fold_plan(op, item, wider, None, widens_fields)
+        if wider is not None:
+            accumulator = wider
+    elif weak and not is_record(result):
+        raise TypeError(
+            f"argument 'init': expected a number for a fold of {result}, got a {weak.__name__}. "
+            "For a state of another type than the items', use sw.sequential(op)."
+        )
+    operands = (native(result),) * 2
+    bind = specialise(op, operands, folds=True)
+    # The core refuses to narrow the items to a record `init`, unless it is told the accumulator.
+    is_widened = widens_fields and strong is None
+    core_chooses = dtype is None and (builtin or (is_record(result) and not is_widened))
+    return Plan(bind, result, None if core_chooses else result, operands[0], accumulator)
+
+
+def _float_sizes(dtype: DType) -> Iterator[int]:
+    if dtype.base == BFLOAT16 or dtype.base.kind in "fc":
+        yield native(dtype.base).alignment
+    else:
+        for name in dtype.base.names or ():
+            yield from _float_sizes(dtype.base[name])
+
+
+def _first_state(init: InitType, item: DType) -> DType:
+    """Python's floats take the precision of the items' floats, as they would in a NumPy loop."""
+    if isinstance(init, tuple):
+        return _record({name: _first_state(field, item) for name, field in init})
+    if init is float or init is complex:
+        size = max(_float_sizes(item), default=8)
+        return np.dtype(f"f{size}" if init is float else f"c{2 * size}")
+    return _WEAK_INTEGER if init is int else np.dtype(init)
+
+
+def _with_whole_integers(init: InitType, state: DType) -> DType:
+    if isinstance(init, tuple):
+        return _record({name: _with_whole_integers(field, state[name]) for name, field in init})
+    return np.dtype(np.int64) if init is int and state.kind == "i" else state
+
+
+def sequential_plan(op: Any, item: DType, init: InitType, dtype: Any) -> Plan:
+    """The state has the type of `init`, in which Python's numbers widen to hold the results."""
+    if dtype is not None:
+        state = as_dtype(dtype)
+    elif isinstance(init, np.dtype):
+        state = plain(init)
+        if state.kind in "mMSU":  # A coarse unit or a short string would cut every result.
+            state = _widened(op, state, native(item))
+    else:
+        state = _widened(op, _first_state(init, item), native(item))
+        state = _widened(op, _with_whole_integers(init, state), native(item))
+    if isinstance(init, tuple) != is_record(state) and not isinstance(init, np.dtype):
+        raise TypeError(f"argument 'init' does not fit the state's type, {state}")
+    running = native(state)
+    return Plan(specialise(op, (running, native(item))), state, state, running, running)

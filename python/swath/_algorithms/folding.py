@@ -1,0 +1,115 @@
+"""What the folding algorithms share: their plan, their init, and their axis."""
+
+from typing import Any
+
+import numpy as np
+
+from swath import _core
+from swath._core import Call
+from swath._interop.memory import layout_of
+from swath._lowering.inputs import WEAK_KINDS, any_view, number_value
+from swath._lowering.lazy import MAP, TAKE, ZIP, Lazy, Lowered, Node, Shape
+from swath._operators.kinds import Bound, Grouped, builtin_for
+from swath._operators.signatures import Plan, plan_for
+from swath._sequences.kinds import Stored
+from swath._struct import Struct, record_value
+from swath._types.dtypes import as_dtype
+from swath._types.times import PYTHONS_TIMES, numpy_time
+
+from .fold_types import InitType, fold_plan, sequential_plan
+
+
+def _typed_init(call: Call, init: Any) -> Lowered:
+    """A value on the host serves any device; an array on a GPU is read there."""
+    if isinstance(init, Struct):
+        return init._value
+    if isinstance(init, Lazy):
+        return init.read(call, "init")
+    view = any_view(init, "init")
+    if view.device == _core.CPU and view.size == 1:
+        return _core.value(layout_of(view))
+    return call.input(view, "init")
+
+
+def _has_tuples(items: Lowered) -> bool:
+    """Whether the items are a zip's or a map's tuples, whose types nobody has declared."""
+    if type(items) is not Node or not items.dtype.names:
+        return False
+    if items.kind == TAKE:
+        return _has_tuples(items.parts[1])
+    return items.kind == ZIP or (items.kind == MAP and items.dtype.names[0] == "f0")
+
+
+def _init_type(init: Any) -> InitType:
+    if type(init) in WEAK_KINDS:
+        return type(init)
+    if not isinstance(init, tuple):
+        view = any_view(init, "init")
+        return np.dtype((view.dtype, view.shape))
+    names = getattr(init, "_fields", None) or [f"f{place}" for place in range(len(init))]
+    return tuple(zip(names, map(_init_type, init), strict=True))
+
+
+def prepare_fold(
+    call: Call, items: Lowered, op: Any, init: Any, dtype: Any
+) -> tuple[Plan, Bound, Lowered | None]:
+    """The plan, the operator with what it captures now, and the init as the core takes it."""
+    if dtype is not None and not isinstance(dtype, type | str):
+        dtype = dtype if isinstance(dtype, np.dtype) else as_dtype(dtype)
+    if init is None:
+        return *plan_for(fold_plan, op, items.dtype, None, dtype, _has_tuples(items)), None
+    if isinstance(init, PYTHONS_TIMES):
+        init = numpy_time(init, items.dtype)
+    is_tuple = isinstance(init, tuple)
+    start = None if is_tuple or type(init) in WEAK_KINDS else _typed_init(call, init)
+    if type(op) is Grouped and op.is_sequential and not builtin_for(op.op):
+        state = _init_type(init) if start is None else start.dtype
+        try:
+            plan, bound = plan_for(sequential_plan, op, items.dtype, state, dtype)
+        except TypeError as error:
+            if start is not None and start.shape:
+                error.add_note(
+                    "Each item of 'init' starts one lane. For a state that is an array, pass it "
+                    "as (init,), and let the step take and return such a tuple."
+                )
+            raise
+    else:
+        kind = tuple if is_tuple else type(init) if start is None else start.dtype
+        plan, bound = plan_for(fold_plan, op, items.dtype, kind, dtype, _has_tuples(items))
+    if is_tuple:
+        return plan, bound, record_value(init, plan.weak_init)
+    return plan, bound, number_value(init, plan.weak_init, "init") if start is None else start
+
+
+def _init_of_lanes(name: str, init: Any, lanes: Shape) -> Any:
+    """One value as it is, and more as a sequence that has an item for each lane."""
+    if init is None or type(init) in WEAK_KINDS or isinstance(init, tuple | Struct):
+        return init
+    values = init if isinstance(init, Lazy) else Stored(any_view(init, "init"))
+    try:
+        np.broadcast_to(np.broadcast_to(0, values.shape), lanes)
+    except ValueError:
+        raise ValueError(
+            f"{name}: argument 'init' has shape {values.shape}, which does not broadcast to "
+            f"{lanes}, the shape of 'x' without the axis"
+        ) from None
+    if values.size == 1 or values.shape == lanes:
+        return init
+    return values.cut(lambda layout: np.broadcast_to(layout, lanes), lanes)
+
+
+def along_axis(name: str, shape: Shape, axis: Any, init: Any) -> tuple[int, Shape, Any]:
+    """The axis counted from the first, the shape of the lanes along it, and their init."""
+    if isinstance(axis, bool) or not isinstance(axis, int | np.integer):
+        raise TypeError(f"{name}: argument 'axis': expected one integer or None, got {axis!r}")
+    if not -len(shape) <= axis < len(shape):
+        raise np.exceptions.AxisError(int(axis), len(shape), name)
+    index = int(axis) % len(shape)
+    lanes = shape[:index] + shape[index + 1 :]
+    return index, lanes, _init_of_lanes(name, init, lanes)
+
+
+def check_out_shape(name: str, out: Lowered, shape: Shape) -> None:
+    """A lazy output with no shape may only discard. The core knows, and counts its items."""
+    if out.shape != shape and (out.shape or type(out) is not Node):
+        raise ValueError(f"{name}: argument 'out': expected shape {shape}, got {out.shape}")

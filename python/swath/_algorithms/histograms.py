@@ -1,0 +1,104 @@
+"""histogram."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from swath import _core
+from swath._core import Call, begin
+from swath._lowering.inputs import WEAK_KINDS, any_view
+from swath._lowering.lazy import Lowered
+from swath._types.dtypes import BFLOAT16, DType, is_record, plain, promoted
+
+from .sizing import COUNT
+
+_MOST_BINS = 1 << 30
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+
+def bin_count(bins: Any) -> int | None:
+    """None if `bins` holds edges."""
+    if isinstance(bins, list | tuple | range) or len(getattr(bins, "shape", ())) > 0:
+        return None
+    if not hasattr(bins, "__index__"):
+        if isinstance(bins, str | float | np.generic):
+            raise TypeError(f"histogram: argument 'bins': expected a count or edges, got {bins!r}")
+        return None
+    if not 1 <= (count := operator.index(bins)) <= _MOST_BINS:
+        raise ValueError(f"histogram: argument 'bins': expected 1 to 2^30 bins, got {count}")
+    return count
+
+
+def _parameter(call: Call, x: Any, argument: str) -> Lowered:
+    """Unlike the samples, this may be on the host whatever the device."""
+    is_settled = call.device != _core.ANY_DEVICE
+    if isinstance(x, list | tuple | range) or (is_settled and isinstance(x, np.ndarray)):
+        return any_view(x, argument)
+    return call.input(x, argument)
+
+
+def _typed_end(end: Any, other: Any) -> Any:
+    """One of Python's numbers takes the other end's type, where that is a float or must be."""
+    if type(end) not in WEAK_KINDS:
+        return end
+    beside = None if type(other) in WEAK_KINDS else other.dtype
+    if beside is not None and beside.kind == "f":
+        return _core.value(end, beside)
+    if type(end) is not int or not -(1 << 63) <= end < 1 << 64:
+        return _core.value(end + 0.0)
+    is_unsigned = beside == np.uint64 or (type(other) is int and other >= 1 << 63)
+    return _core.value(np.uint64(end) if is_unsigned and end >= 0 else end)
+
+
+def even_bins(call: Call, sample: DType, ends: Any) -> tuple[Any, Any, DType]:
+    """The ends of the range, and NumPy's type for the edges, in which Python's numbers are weak."""
+    low = high = None
+    edge = sample
+    if ends is not None:
+        if not hasattr(ends, "__len__") or len(ends) != 2:
+            raise ValueError(f"histogram: argument 'range': expected (low, high), got {ends!r}")
+        low, high = pair = [e if type(e) in WEAK_KINDS else call.input(e, "range") for e in ends]
+        for end in pair:
+            if type(end) not in WEAK_KINDS and not is_record(edge):
+                edge = promoted(edge, end.dtype)
+        low, high = _typed_end(low, high), _typed_end(high, low)
+    if edge.kind != "f":
+        edge = _FLOAT32 if edge == BFLOAT16 else _FLOAT64
+    return low, high, plain(edge)
+
+
+def histogram(
+    x: Any,
+    bins: Any = 10,
+    range: Any = None,
+    *,
+    out: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """How many samples are in each bin, and the bins' edges, both as NumPy gives them.
+
+    `bins` is the edges, or the number of even bins over `range`, which is by default from the least
+    sample to the greatest. A bin includes its lower edge, and the last one its upper edge too.
+    `out` is a tuple (counts, edges).
+    """
+    call = begin(stream, device)
+    samples = call.input(x, "x")
+    edges = low = high = edge_type = None
+    if (count := bin_count(bins)) is None:
+        edges = _parameter(call, bins, "bins")
+        length, stored = max(edges.size - 1, 0), plain(edges.dtype)
+    else:
+        low, high, edge_type = even_bins(call, samples.dtype, range)
+        length, stored = count, edge_type
+    if out is None:
+        counts, counts_target = call.empty((length,), COUNT)
+        all_edges, edges_target = call.empty((length + 1,), stored)
+        targets: tuple[Lowered, Lowered] = counts_target, edges_target
+    elif isinstance(out, tuple | list) and len(out) == 2:
+        targets = call.output(out[0], COUNT), call.output(out[1], stored)
+    else:
+        raise TypeError("argument 'out': expected a tuple of 2 outputs; edges may be sw.discard()")
+    call.run(_core.HISTOGRAM, samples, *targets, edges, count, low, high, edge_type)
+    return call.result((counts, all_edges)) if out is None else out

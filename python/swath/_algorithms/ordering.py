@@ -1,0 +1,100 @@
+"""`key=`, `order=`, `less=` and `descending=`, as the parts of the core's sw_order."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from swath._operators.kinds import Bound, key_function
+from swath._operators.signatures import map_plan, plan_for
+from swath._types.dtypes import DType, is_record
+from swath._types.flags import as_flag
+
+Descending: TypeAlias = bool | Sequence[bool]
+
+
+class Ordering(NamedTuple):
+    """Three arguments of `Call.run`."""
+
+    key: Bound | None
+    less: Bound | None
+    descending: bool | str  # Text has the `directions`.
+
+
+def _field_names(argument: str, names: Any, item: DType) -> tuple[str, ...]:
+    listed = tuple(names) if isinstance(names, list | tuple) else (names,)
+    if not listed or not all(isinstance(name, str) for name in listed):
+        raise TypeError(f"argument '{argument}': expected a field name or a list, got {names!r}")
+    if not is_record(item):
+        raise ValueError(f"argument '{argument}' names fields, but the items are {item}")
+    for name in listed:
+        if name not in (item.names or ()):
+            raise ValueError(f"argument '{argument}': {name!r} is not among {item.names}")
+    if len(set(listed)) < len(listed):
+        raise ValueError(f"argument '{argument}' has a field twice: {names!r}")
+    return listed
+
+
+def bound_key(item: DType, key: Any, order: Any = None) -> tuple[Bound | None, DType]:
+    """The operator that gives an item's key, or None if the item is the key; and the key's type."""
+    if order is not None:
+        if key is not None:
+            raise TypeError("pass 'key' or 'order', not both")
+        first = _field_names("order", order, item)
+        key = (*first, *(name for name in item.names or () if name not in first))
+    elif isinstance(key, str | list | tuple):
+        key = _field_names("key", key, item)
+    if key is None:
+        return None, item
+    plan, bound = plan_for(map_plan, key_function(key), (item,), True)
+    return bound, plan.result
+
+
+def bound_relation(argument: str, key_type: DType, relation: Any) -> Bound | None:
+    """`less` or `equal`. A number from Python more likely means a three-way `cmp` than a truth."""
+    if relation is None:
+        return None
+    plan, bound = plan_for(map_plan, relation, (key_type, key_type), callable(relation))
+    if callable(relation) and plan.result.kind != "b":
+        example = "a < b" if argument == "less" else "a == b"
+        raise TypeError(
+            f"argument '{argument}' must return true or false, got {plan.result}. "
+            f"Write `{example}`, not a difference or a sign."
+        )
+    return bound
+
+
+def directions(descending: Any, key_type: DType, key: Any, order: Any) -> bool | str:
+    """A list has a direction for each field of the key, or for each that `order` names."""
+    if descending is False:
+        return False
+    if not (isinstance(descending, list | tuple) or getattr(descending, "ndim", 0) == 1):
+        return as_flag("descending", descending)
+    flags = [as_flag("descending", each) for each in descending]
+    names = key if order is None else order
+    if isinstance(names, str | list | tuple):
+        count = 1 if isinstance(names, str) else len(names)
+    else:
+        count = len(key_type.names or ()) if is_record(key_type) else 1
+    if len(flags) != count:
+        raise ValueError(
+            f"argument 'descending' has {len(flags)} directions, but the key has {count} "
+            f"field{'s' * (count != 1)}. Give one for each, or one bool for all."
+        )
+    if order is not None:
+        flags += [False] * (len(key_type.names or ()) - count)
+    if len(set(flags)) < 2:
+        return any(flags)
+    return "".join("-" if flag else "+" for flag in flags)
+
+
+def ordering(
+    item: DType,
+    *,
+    key: Any = None,
+    order: Any = None,
+    less: Any = None,
+    descending: Descending = False,
+) -> Ordering:
+    """The order of such items. With both `key` and `less`, `less` compares the keys."""
+    reader, key_type = bound_key(item, key, order)
+    comparison = bound_relation("less", key_type, less)
+    return Ordering(reader, comparison, directions(descending, key_type, key, order))

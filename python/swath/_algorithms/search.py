@@ -1,0 +1,111 @@
+"""searchsorted."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+
+from swath import _core
+from swath._core import Call, begin
+from swath._lowering.inputs import any_view
+from swath._lowering.lazy import Lowered
+from swath._struct import Struct
+from swath._types.dtypes import DType, is_record, promoted
+from swath._types.times import COARSEST, fits, with_numpys_times
+
+from .folding import check_out_shape
+from .ordering import Descending, bound_key, bound_relation, directions
+from .sizing import COUNT
+
+_SCALARS = (int, float, complex, str, bytes, datetime.date, datetime.timedelta, np.generic)
+_NO_ARRAYS = (list, tuple, range, Struct, *_SCALARS)
+
+
+def _from_python(needles: Any, like: DType) -> Any:
+    """A value, or a list of them, as an array whose types lose nothing.
+
+    Integers take the type `like` if it holds them, and so do times, which keeps the keys narrow.
+    Strings take its kind, or are refused if they are not ASCII.
+    """
+    if isinstance(needles, list) and not needles:
+        return np.empty(0, like)
+    if is_record(like) and isinstance(needles, tuple):
+        return _from_python([needles], like).reshape(())
+    if is_record(like) and isinstance(needles, list) and all(type(n) is tuple for n in needles):
+        if any(len(needle) != len(like.names or ()) for needle in needles):
+            raise TypeError(f"argument 'needles': each tuple needs the fields of {like}")
+        columns = [_from_python(list(c), like[i]) for i, c in enumerate(zip(*needles, strict=True))]
+        records = np.empty(len(needles), [("", c.dtype, c.shape[1:]) for c in columns])
+        for index, column in enumerate(columns):
+            records[f"f{index}"] = column
+        return records
+    listed = needles if isinstance(needles, list | tuple | range) else [needles]
+    if like.kind in "iu" and all(type(n) is int for n in listed):
+        limits = np.iinfo(like.newbyteorder("="))
+        if all(limits.min <= n <= limits.max for n in listed):
+            return np.array(needles, like)
+    array = np.asarray(
+        any_view(with_numpys_times(needles, COARSEST.get(like.kind, like)), "needles").owner
+    )
+    if like.kind in "Mm" and array.dtype.kind == like.kind and np.can_cast(array.dtype, like):
+        return array.astype(like) if fits(array, like) else array
+    return array.astype(like.kind) if {like.kind, array.dtype.kind} == {"S", "U"} else array
+
+
+def _lower_needles(
+    call: Call, needles: Any, item: DType, key_type: "DType | None"
+) -> tuple[Lowered, bool]:
+    """The needles, and whether they are keys. What is no array goes to the device of the items."""
+    if not isinstance(needles, _NO_ARRAYS):
+        lowered = call.input(needles, "needles")
+        return lowered, key_type is not None and lowered.dtype.names != item.names
+    one = needles[0] if isinstance(needles, list) and needles else needles
+    spells_item = isinstance(one, tuple) and len(one) != len(getattr(key_type, "names", None) or ())
+    like = item if key_type is None or spells_item or not is_record(item) else key_type
+    array = _from_python(needles, like)
+    lowered = any_view(array, "needles") if array.ndim else _core.value(array)
+    return lowered, like is not item and lowered.dtype.names != item.names
+
+
+def searchsorted(
+    sorted: Any,
+    needles: Any,
+    side: str = "left",
+    *,
+    key: Any = None,
+    order: Any = None,
+    less: Any = None,
+    descending: Descending = False,
+    out: Any = None,
+    stream: Any = None,
+    device: Any = None,
+) -> Any:
+    """For each needle, the index at which it would go into `sorted`; the result has their shape.
+
+    `side` says whether it goes before or after the items that it ties with. `key`, `order`, `less`
+    and `descending` are those that the items were sorted by. `key` applies to the needles too,
+    unless the items are records and the needles lack their fields: those are keys already.
+    """
+    if side not in ("left", "right"):
+        raise ValueError(f"searchsorted: argument 'side' must be 'left' or 'right', got {side!r}")
+    call = begin(stream, device)
+    items = call.input(sorted, "sorted")
+    reader, key_type = bound_key(items.dtype, key, order)
+    sought, are_keys = _lower_needles(call, needles, items.dtype, None if key is None else key_type)
+    if are_keys:
+        key_type = key_type if less is None else promoted(key_type, sought.dtype)
+    elif sought.dtype != items.dtype and (reader is not None or less is not None):
+        reader, key_type = bound_key(promoted(items.dtype, sought.dtype), key, order)
+    target: Lowered
+    if out is None:
+        result, target = call.empty(sought.shape, COUNT)
+    else:
+        target = call.output(out, COUNT)
+        check_out_shape("searchsorted", target, sought.shape)
+    parts = (
+        reader,
+        bound_relation("less", key_type, less),
+        directions(descending, key_type, key, order),
+    )
+    call.run(_core.SEARCHSORTED, items, sought, target, *parts, side == "right", are_keys)
+    return call.result(result) if out is None else out

@@ -1,0 +1,8 @@
+"""sw.Array, and NumPy's indexing of it.
+
+Pickles name the function below by this package; see docs/architecture.md.
+"""
+
+from .array import _unpickled
+
+_unpickled.__module__ = __name__

@@ -1,0 +1,1 @@
+"""Other libraries' arrays, devices and streams: reading them, allocating, copying and exporting."""

@@ -1,0 +1,94 @@
+"""JAX arrays. They never change, so a result is filled first and becomes one afterwards."""
+
+import math
+from contextlib import nullcontext
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from swath import _core
+from swath._array.array import Array
+from swath._core import CPU, View
+from swath._types.dtypes import DType, for_numpy, to_dlpack
+
+from .libraries import OWN, Library, Shape
+from .memory import allocate
+
+_DL_CUDA = 2
+_LEGACY_STREAM = 1
+_HOST_ALIGNMENT = 64  # XLA copies what has less.
+_LEAST_BYTES = 512
+_BORROWED = OWN._replace(owns_order=False)
+
+
+class _Unfinished(Array):
+    __slots__ = ("home", "is_committed")
+    home: Any  # JAX's device.
+    is_committed: bool  # To that device. Otherwise JAX may move it to the arrays that it meets.
+
+
+def _describe(array: Any, library: Library) -> View:
+    """JAX makes the legacy default stream wait for the array. With no stream, the host waits."""
+    if isinstance(array, jax.core.Tracer):
+        raise TypeError(
+            "swath needs an array's items, which jax.jit, jax.grad and jax.vmap only trace. "
+            "Call it outside them, or through jax.pure_callback."
+        )
+    if array.is_deleted():
+        raise ValueError("the JAX array has been deleted or donated")
+    if len(array.devices()) > 1:
+        raise ValueError(
+            "the JAX array is sharded, and one call uses one device. "
+            "Pass the data of each of its addressable_shards, or use jax.device_put."
+        )
+    try:
+        on_gpu = array.__dlpack_device__()[0] == _DL_CUDA
+        capsule = array.__dlpack__(stream=_LEGACY_STREAM if on_gpu else None)
+    except (AttributeError, BufferError, jax.errors.JaxRuntimeError) as error:
+        raise TypeError(f"swath cannot read this JAX array of {array.dtype}: {error}") from None
+    return _core.read_only(_core.view_of_capsule((array, capsule), library, capsule))
+
+
+def _borrow(home: Any, shape: Shape, dtype: DType) -> View:
+    """Memory from JAX's pool, which holds most of the GPU, and reuses it only after JAX's own work.
+
+    JAX compiles for each size that it allocates, so there are only eight from one power of two to
+    the next. Under a mesh, it would put a copy on each device.
+    """
+    size = max(math.prod(shape) * dtype.itemsize, _LEAST_BYTES)
+    size += -size % (1 << size.bit_length() - 4)
+    no_mesh = nullcontext() if jax.sharding.get_abstract_mesh().empty else jax.set_mesh(None)
+    with no_mesh, jax.ensure_compile_time_eval(), jax.default_device(home):
+        block = _describe(jnp.empty(size, jnp.uint8), _BORROWED)
+    return _core.view_at(
+        block, _BORROWED, block.address, shape, None, dtype, block.device, False, 0
+    )
+
+
+def _empty(like: View, shape: Shape, dtype: DType) -> Array | None:
+    """Unless jax_enable_x64 is set, JAX would narrow what has 64 bits."""
+    known = for_numpy(dtype)
+    if to_dlpack(dtype) is None or jax.dtypes.canonicalize_dtype(known) != known:
+        return None
+    (home,) = like.owner[0].devices()
+    if like.device == CPU:
+        result = _Unfinished(allocate(shape, dtype, CPU, 0, alignment=_HOST_ALIGNMENT))
+    else:
+        result = _Unfinished(_borrow(home, shape, dtype))
+    result.home, result.is_committed = home, like.owner[0].committed
+    return result
+
+
+def _finish(result: Any) -> Any:
+    """`from_dlpack` always commits. Only the array's constructor undoes that without a copy."""
+    if type(result) is not _Unfinished:
+        return result
+    with jax.ensure_compile_time_eval():
+        array = jnp.from_dlpack(result, device=result.home)
+    if result.is_committed:
+        return array
+    return type(array)(array.aval, array.sharding, [array], committed=False)
+
+
+JAX = Library(_describe, empty=_empty, finish=_finish)

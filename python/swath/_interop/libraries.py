@@ -1,0 +1,197 @@
+"""What swath needs of each array library: to read its arrays, know its stream, and make more."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from swath import _core
+from swath._core import View, view_at
+from swath._types.dtypes import BFLOAT16, DType, for_numpy
+
+from .unwrapping import check_bare, reader_for, refusal, unwrapped
+
+Shape = tuple[int, ...]
+
+
+class Library(NamedTuple):
+    """The extension reads these by position."""
+
+    describe: Callable[[Any, "Library"], View] | None  # None: NumPy, which the extension reads.
+    stream: Callable[[int], int] | None = None  # The current one of a device.
+    empty: Callable[[View, Shape, DType], Any] | None = None  # Gives None for a dtype it lacks.
+    exchange: Any = None  # DLPack's C table, which also gives the current stream.
+    owns_order: bool = False  # Memory that is dropped is reused only in the order of its stream.
+    written: Callable[[Any], Any] | None = None  # To be told of an array that is an output.
+    empty_vector: Callable[[Any, int], Any] | None = None  # Of an array's dtype; a quicker `empty`.
+    owns_graphs: bool = False  # Its allocator keeps a CUDA graph's memory from other use.
+    finish: Callable[[Any], Any] | None = None  # Makes a result of what `empty` gave, once filled.
+    keep: Callable[[View], View] | None = None  # Holds memory that the array itself may let go.
+    check: Callable[[], None] | None = None  # Of a kept view; raises if its memory has moved.
+
+
+NUMPY = Library(None)
+
+
+def empty_numpy(shape: Shape, dtype: DType) -> np.ndarray[Any, Any] | None:
+    dtype = for_numpy(dtype)
+    return None if dtype == BFLOAT16 else np.empty(shape, dtype)
+
+
+def _describe_unwrapped(array: Any, _: Library) -> View:
+    view = _core.view(unwrapped(array))
+    assert view is not None
+    return view
+
+
+@functools.cache
+def _cupy() -> Library:
+    cupy = sys.modules["cupy"]
+    ndarray, current_device = cupy.ndarray, cupy.cuda.runtime.getDevice
+    current_stream = cupy.cuda.get_current_stream
+
+    def describe(a: Any, library: Library) -> View:
+        data = a.data
+        return view_at(a, library, data.ptr, a.shape, a.strides, a.dtype, data.device_id, False, 0)
+
+    def empty(like: View, shape: Shape, dtype: DType) -> Any:
+        if current_device() != like.device:
+            with cupy.cuda.Device(like.device):
+                return empty(like, shape, dtype)
+        if dtype.itemsize == 2 and dtype == BFLOAT16 and (dtype := for_numpy(dtype)) == BFLOAT16:
+            return None
+        try:
+            return ndarray(shape, _core.copy_dtype(dtype))
+        except (TypeError, ValueError):
+            return None
+
+    return Library(describe, lambda device: current_stream(device).ptr, empty, owns_order=True)
+
+
+def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:
+    """np.dtype() would turn the unnamed gaps into fields."""
+    layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "titles": []}
+    end = 0
+    for name, kind, *shape in descr:
+        kind, metadata = kind if isinstance(kind, tuple) else (kind, None)
+        part = _record_from_descr(kind) if isinstance(kind, list) else np.dtype(kind)
+        part = np.dtype(part, metadata=metadata) if metadata else part
+        part = np.dtype((part, shape[0])) if shape else part
+        if name:
+            title, name = (None, name) if isinstance(name, str) else name
+            for column, entry in zip(layout.values(), (name, part, end, title), strict=True):
+                column.append(entry)
+        end += part.itemsize
+    layout["itemsize"] = size or end
+    return np.dtype(layout)  # type: ignore[call-overload, no-any-return]
+
+
+def _own_dtype(array: Any, typed: DType) -> DType:
+    """A wrapper may give the items another type than its interface does."""
+    try:
+        own: DType = np.dtype(getattr(array, "dtype", None) or typed)
+    except (TypeError, ValueError):
+        return typed
+    # NumPy makes objects of any class that it does not know, and subarrays of vector types.
+    return typed if own.hasobject or own.subdtype or not own.itemsize else own
+
+
+def _resized(shape: Shape, strides: Shape | None, old: int, new: int) -> tuple[Shape, Shape | None]:
+    """The same bytes as items of another size, which divide the last axis as in `ndarray.view`."""
+    *outer, last = shape or (1,)
+    if last * old % new or (strides and last > 1 and strides[-1] != old):
+        raise TypeError(
+            f"the array's dtype has items of {new} bytes, which do not fit the last axis of its "
+            f"__cuda_array_interface__: {last} items of {old} bytes"
+        )
+    return (*outer, last * old // new), strides and (*strides[:-1], new)
+
+
+def _check_bare(array: Any) -> None:
+    try:
+        check_bare(array)
+    except TypeError as error:
+        raise refusal(array, error) from None
+
+
+def _describe_cuda_interface(array: Any, library: Library) -> View:
+    facts = array.__cuda_array_interface__
+    if facts.get("mask") is not None:
+        raise refusal(array, "it has a mask. Fill its masked items, or drop them.")
+    _check_bare(array)
+    typed = np.dtype(facts["typestr"])
+    dtype = _own_dtype(array, typed)
+    if dtype.kind == "V":
+        own = getattr(array, "dtype", None)
+        descr = facts.get("descr", [])
+        if isinstance(own, np.dtype):
+            dtype = own
+        elif facts["typestr"] == "<V2":  # Raw bytes have no order, and are "|V2".
+            dtype = BFLOAT16
+        elif any(name for name, *_ in descr):
+            dtype = _record_from_descr(descr, dtype.itemsize)
+    address, read_only = facts["data"]
+    device = _core.locate(address)
+    if device == _core.CPU:
+        raise ValueError("the array's __cuda_array_interface__ points to host memory")
+    shape, strides = tuple(facts["shape"]), facts.get("strides")
+    stream = facts.get("stream") or 0
+    strides = (strides and tuple(strides)) or None
+    if typed.itemsize not in (0, dtype.itemsize):
+        shape, strides = _resized(shape, strides, typed.itemsize, dtype.itemsize)
+    return view_at(array, library, address, shape, strides, dtype, device, read_only, stream)
+
+
+def _describe_dlpack(array: Any, library: Library) -> View:
+    """The producer orders its work before the legacy default stream, which the view then names."""
+    _check_bare(array)
+    try:
+        try:
+            capsule = array.__dlpack__(max_version=(1, 0))
+        except TypeError as error:
+            if type(error) is not TypeError:  # The library's own refusal, not an unknown keyword.
+                raise
+            capsule = array.__dlpack__()
+    except (BufferError, TypeError, ValueError) as error:
+        if hasattr(array, "__cuda_array_interface__"):
+            return _describe_cuda_interface(array, library)
+        if reader_for(type(array)):  # Such as Arrow's bools, times and structs.
+            return _core.read_only(_describe_unwrapped(array, library))
+        raise refusal(array, error) from None
+    return _core.view_of_capsule((array, capsule), library, capsule)
+
+
+def _describe_own(array: Any, _: Library) -> View:
+    view: View = array.__swath_view__()
+    return view
+
+
+CUDA_INTERFACE = Library(_describe_cuda_interface)
+OWN = Library(_describe_own, owns_order=True)
+
+
+def library_for(kind: type) -> Library | None:
+    """The library of arrays of this class, or None if its instances are not known to be arrays."""
+    if issubclass(kind, np.generic):  # A value, though from NumPy 2.6 it has __dlpack__.
+        return None
+    if issubclass(kind, np.ndarray):
+        return (
+            NUMPY if kind in (np.ndarray, np.memmap, np.recarray) else Library(_describe_unwrapped)
+        )
+    if hasattr(kind, "__swath_view__"):
+        return OWN
+    if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
+        return _cupy()
+    if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
+        from . import torch
+
+        return torch.library_for(kind)
+    if (jax := sys.modules.get("jax")) and issubclass(kind, jax.Array | jax.core.Tracer):
+        from .jax import JAX  # That module builds on this one, and imports JAX.
+
+        return JAX
+    if hasattr(kind, "__dlpack__"):
+        return Library(_describe_dlpack)
+    return CUDA_INTERFACE if hasattr(kind, "__cuda_array_interface__") else None

@@ -1,0 +1,130 @@
+"""PyTorch tensors. Many have no items in memory, and any may be given other memory in place."""
+
+import sys
+from functools import partial
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+from torch.utils._python_dispatch import is_in_torch_dispatch_mode
+
+from swath import _core
+from swath._core import View
+from swath._types.dtypes import BFLOAT16, DType, is_record
+
+from .libraries import Library, Shape
+
+_is_jit_tracing = torch._C._is_tracing
+_dtypes: dict[DType, Any] = {BFLOAT16: torch.bfloat16}
+_table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+_EXCHANGE = _table if _core.can_exchange(_table) else None
+
+
+def _check_untraced() -> None:
+    """A trace would record a result's allocation, but not the kernel that fills it."""
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    if _is_jit_tracing() or (is_in_torch_dispatch_mode() and proxies and proxies.get_proxy_mode()):
+        raise TypeError(
+            "PyTorch is tracing, and cannot record swath's work. "
+            "Call swath outside the trace, or inside a torch.library.custom_op."
+        )
+
+
+def _check_unusual(tensor: Any) -> None:
+    if tensor.requires_grad or forward_ad.unpack_dual(tensor).tangent is not None:
+        raise TypeError("swath does not record gradients. Pass tensor.detach().")
+    if tensor.is_conj() or tensor.is_neg():
+        raise TypeError(
+            "the tensor's conjugation or negation is pending. "
+            "Pass tensor.resolve_conj().resolve_neg()."
+        )
+    _check_untraced()
+
+
+def _describe(tensor: Any, library: Library) -> View:
+    """DLPack gives an address even where there is no storage, or too little, so that is checked."""
+    if (
+        tensor.requires_grad
+        or tensor.is_neg()
+        or forward_ad._current_level >= 0
+        or _is_jit_tracing()
+        or is_in_torch_dispatch_mode()
+    ):
+        _check_unusual(tensor)
+    try:
+        storage = tensor.untyped_storage()
+        if _EXCHANGE:
+            view = _core.view_by_exchange(tensor, library)
+        else:
+            view = _core.view_of_capsule(tensor, library, torch.utils.dlpack.to_dlpack(tensor))
+        is_stored = _core.lies_within(view, storage.data_ptr(), storage.nbytes())
+    except (BufferError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise TypeError(
+            f"swath cannot read this tensor: {cause}. "
+            "Pass a dense tensor that holds its items, outside torch.func's transforms."
+        ) from None
+    if not is_stored:
+        raise ValueError("the tensor's storage has been freed or shrunk. Restore it first.")
+    if view.dtype.kind == "c":
+        _check_unusual(tensor)
+    return view
+
+
+def _check_unmoved(storage: Any, address: int, size: int) -> None:
+    if storage.data_ptr() != address or storage.nbytes() < size:
+        raise ValueError(
+            "a tensor's storage was resized, moved or freed after swath took a view of it. "
+            "Make the sequence, operator or sw.Array again."
+        )
+    _check_untraced()
+
+
+def _keep(view: View) -> View:
+    """An alias holds the storage whatever is assigned to the tensor's `data`. It cannot stop
+    `resize_`, which moves the storage itself, so each use checks for that.
+    """
+    alias, storage = view.owner.detach(), view.owner.untyped_storage()
+    check = partial(_check_unmoved, storage, storage.data_ptr(), storage.nbytes())
+    return _core.with_owner(view, alias, Library._make((*TORCH[:-2], None, check)))
+
+
+def _empty(like: View, shape: Shape, dtype: DType) -> Any:
+    if dtype not in _dtypes:
+        plain = dtype.isnative and not is_record(dtype)
+        _dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
+    kind = _dtypes[dtype]
+    return kind and like.owner.new_empty(shape, dtype=kind)
+
+
+def _stream(device: int) -> int:
+    return int(torch.cuda.current_stream(device).cuda_stream)
+
+
+def _written(tensor: Any) -> None:
+    """Autograd refuses to use a saved tensor whose version has changed."""
+    if not tensor.is_inference():
+        torch.autograd.graph.increment_version(tensor)
+
+
+TORCH = Library(
+    _describe,
+    _stream,
+    _empty,
+    _EXCHANGE,
+    owns_order=True,
+    written=_written,
+    empty_vector=torch.Tensor.new_empty,
+    owns_graphs=True,
+    keep=_keep,
+)
+
+
+def library_for(kind: Any) -> Library:
+    """A subclass with its own dispatch, such as DTensor, keeps its items elsewhere or nowhere."""
+    if kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise TypeError(
+            f"swath cannot read a {kind.__name__}, whose class computes its items. "
+            "Pass a plain tensor, such as a DTensor's .to_local() or .full_tensor()."
+        )
+    return TORCH

@@ -1,0 +1,249 @@
+"""The three kinds of operator: built-in, C source, and Python functions."""
+
+import functools
+import operator
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import FunctionType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from swath import _core
+from swath._core import ASSOCIATIVE, CHECKED, SEQUENTIAL, Operator
+from swath._lowering.inputs import WEAK_KINDS, any_view, number_value, strong_type
+from swath._lowering.lazy import Lazy
+from swath._types.dtypes import DType, as_dtype, dtype_of
+
+from .translator import Translation, operator_key, translate
+
+# What the extension takes: an operator, alone or with the values that it captures.
+Bound: TypeAlias = Operator | tuple[Operator, tuple[Any, ...]]
+# Reads an operator's captures anew. None means that it was compiled for other ones.
+Binder: TypeAlias = Callable[[Any], Bound | None]
+
+_SOURCE = 0
+
+
+class Builtin:
+    """An operator that applies field by field to records. Calling it calls NumPy's ufunc."""
+
+    def __init__(self, kind: int, name: str) -> None:
+        self.compiled = Operator(kind, None, (), (), CHECKED)
+        self.__name__ = name
+        self.__wrapped__ = getattr(np, name)
+
+    def __call__(self, a: Any, b: Any) -> Any:
+        return self.__wrapped__(a, b)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def __repr__(self) -> str:
+        return f"sw.{self.__name__}"
+
+
+# Numbered as sw_op_kind.
+add = Builtin(1, "add")
+multiply = Builtin(2, "multiply")
+minimum = Builtin(3, "minimum")
+maximum = Builtin(4, "maximum")
+bitwise_and = Builtin(5, "bitwise_and")
+bitwise_or = Builtin(6, "bitwise_or")
+bitwise_xor = Builtin(7, "bitwise_xor")
+logical_and = Builtin(8, "logical_and")
+logical_or = Builtin(9, "logical_or")
+
+_BUILTINS = (
+    *(add, multiply, minimum, maximum),
+    *(bitwise_and, bitwise_or, bitwise_xor, logical_and, logical_or),
+)
+_SYNONYMS: dict[int, Builtin] = {
+    **{id(builtin.__wrapped__): builtin for builtin in _BUILTINS},
+    id(operator.add): add,
+    id(operator.mul): multiply,
+    id(operator.and_): bitwise_and,
+    id(operator.or_): bitwise_or,
+    id(operator.xor): bitwise_xor,
+}
+
+
+@functools.lru_cache(maxsize=256)
+def _parameter_types(source: str) -> list["DType | None"]:
+    return [dtype_of(handle) if handle else None for handle in _core.parameter_types(source)]
+
+
+def _capture(source: str, capture: Any, from_end: int) -> Any:
+    """A Python number takes the type of its parameter, which must hold it."""
+    if isinstance(capture, Lazy):
+        return capture
+    if type(capture) not in WEAK_KINDS:
+        return any_view(capture, "captures")
+    declared = _parameter_types(source)[from_end:][:1]
+    if not declared or declared[0] is None or strong_type(type(capture), declared[0]) is not None:
+        return _core.value(capture)
+    return number_value(capture, declared[0], "captures")
+
+
+class CSource:
+    """An operator in C, from `c_op`."""
+
+    def __init__(
+        self, source: str, captures: tuple[Any, ...], types: Mapping[str, Any], updates: Any
+    ) -> None:
+        self._arguments = source, captures, types, updates
+        named = tuple((name, as_dtype(kind)) for name, kind in types.items())
+        updated = tuple(i for i, each in enumerate(captures) if any(each is u for u in updates))
+        if len(updated) < len(updates):
+            raise ValueError("c_op: each array in 'updates' must be one of the captures")
+        if not all(isinstance(each, Lazy) or _core.view(each) for each in updates):
+            raise TypeError("c_op: 'updates' takes arrays. A list would stay unchanged.")
+        self.compiled = Operator(_SOURCE, source, named, updated, CHECKED)
+        self.captures = tuple(
+            _capture(source, c, i - len(captures)) for i, c in enumerate(captures)
+        )
+        kinds = ((c.dtype, getattr(c, "device", 0) == _core.ANY_DEVICE) for c in self.captures)
+        self.key = (source, named, _core.dtype_tags(named), updated, *kinds)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CSource, self._arguments
+
+
+def c_op(
+    source: str,
+    *captures: Any,
+    types: Mapping[str, Any] | None = None,
+    updates: Sequence[Any] = (),
+) -> CSource:
+    """An operator from C functions, of which the last is called; see docs/operators.md.
+
+    `captures` are values and sequences for the parameters that follow the operands, and `updates`
+    lists those that it changes with sw_atomic_add or sw_set. `types` names the record types that
+    the source uses and its signature does not bind.
+    """
+    if not isinstance(source, str):
+        raise TypeError(f"c_op: expected C source as a str, got {type(source).__name__}")
+    return CSource(source, captures, types or {}, updates)
+
+
+class Grouped:
+    """An operator with the user's word on how a fold may group its steps."""
+
+    def __init__(self, op: Any, is_sequential: bool) -> None:
+        self.op: Any = op.op if type(op) is Grouped else op
+        self.is_sequential = is_sequential
+        key_of(self.op)  # Refuses what is no operator.
+
+    def __call__(self, a: Any, b: Any) -> Any:
+        return self.op(a, b)
+
+    def __repr__(self) -> str:
+        return f"sw.{'sequential' if self.is_sequential else 'associative'}({self.op!r})"
+
+
+def sequential(op: Any) -> Grouped:
+    """`op` as the step `state = op(state, item)` of a loop, which need not be associative.
+
+    A fold then goes strictly from left to right, with one thread for each lane, segment, run or
+    group. The state has the type of `init`, which may differ from the items'.
+    """
+    return Grouped(op, True)
+
+
+def associative(op: Any) -> Grouped:
+    """`op` with the promise that it is associative, so that a fold makes no check."""
+    return Grouped(op, False)
+
+
+def ungrouped(op: Any) -> Any:
+    return op.op if type(op) is Grouped else op
+
+
+@functools.lru_cache(maxsize=256)
+def _field_reader(names: tuple[str, ...]) -> Any:
+    """The names are the function's constants; its source holds only placeholders for them."""
+    reads = ", ".join(f"item['{index}']" for index in range(len(names)))
+    reader = eval(f"lambda item: ({reads})", {})
+    code = reader.__code__
+    constants = tuple(names[int(c)] if isinstance(c, str) else c for c in code.co_consts)
+    reader.__code__ = code.replace(co_consts=constants, co_name="key")
+    return reader
+
+
+def key_function(key: Any) -> Any:
+    """The operator for a `key=`: a field name, a list of them, or an operator."""
+    if not isinstance(key, str | list | tuple):
+        return key
+    names = (key,) if isinstance(key, str) else tuple(key)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"argument 'key': expected field names or a function, got {key!r}")
+    return _field_reader(names)
+
+
+def builtin_for(op: Any) -> Builtin | None:
+    return op if type(op) is Builtin else _SYNONYMS.get(id(op))
+
+
+def key_of(op: Any) -> Hashable:
+    """Equal for operators that may share their specialisations."""
+    if type(op) is FunctionType:  # The commonest, and no built-in's synonym.
+        return op.__code__
+    if type(op) is CSource:
+        return op.key
+    if type(op) is Grouped:
+        return Grouped, op.is_sequential, key_of(op.op)
+    if builtin := builtin_for(op):
+        return builtin
+    if not callable(op):
+        raise TypeError(
+            "expected a function, sw.c_op(source) or a built-in such as sw.add as the operator, "
+            f"got {type(op).__name__}"
+        )
+    return operator_key(op)
+
+
+def specialise(op: Any, operands: tuple[DType, ...], *, folds: bool = False) -> Binder:
+    """Prepares `op` for these types. The result serves any operator with the same key."""
+    if type(op) is not Grouped:
+        return _specialise(op, operands, CHECKED, folds)
+    bind = _specialise(op.op, operands, SEQUENTIAL if op.is_sequential else ASSOCIATIVE, False)
+    return lambda other: bind(other.op)
+
+
+def _regrouped(compiled: Operator, grouping: int) -> Operator:
+    kind, source, types, updated, _ = compiled.arguments
+    return Operator(kind, source, types, updated, grouping)
+
+
+def _specialise(op: Any, operands: tuple[DType, ...], grouping: int, proves: bool) -> Binder:
+    if builtin := builtin_for(op):
+        compiled = _regrouped(builtin.compiled, grouping)
+        return lambda _: compiled
+    if isinstance(op, CSource):
+        compiled = _regrouped(op.compiled, grouping)
+        return lambda other: (compiled, other.captures)
+    translation = translate(op, operands, folds=proves)
+    return binder_of(translation, None if proves else grouping)
+
+
+@functools.lru_cache(maxsize=1024)
+def _compiled(
+    source: str, types: Any, updated: tuple[int, ...], grouping: int, _tags: Any
+) -> Operator:
+    return Operator(_SOURCE, source, types, updated, grouping)
+
+
+def binder_of(translation: Translation, grouping: int | None = None) -> Binder:
+    """Translations that come out the same share their Operator. `grouping` overrides its own."""
+    types = tuple(translation.types.items())
+    grouping = translation.grouping if grouping is None else grouping
+    tags = _core.dtype_tags(types)
+    compiled = _compiled(translation.source, types, translation.updated, grouping, tags)
+    read_captures = translation.captures
+    if read_captures is None:
+        return lambda _: compiled
+
+    def bind(other: Any) -> Bound | None:
+        captures = read_captures(other)
+        return None if captures is None else (compiled, captures)
+
+    return bind

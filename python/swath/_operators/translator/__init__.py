@@ -1,0 +1,129 @@
+"""Translates Python functions to C operators, from their bytecode.
+
+`bytecode` hides CPython's versions. `flow` and `instructions` run the function on the `values`
+of the translation instead of on numbers, and each step adds C to a `program`. `outside` brings in
+what the function captures, and has the `reader` check at each call that it still fits.
+`associativity` proves what it can of a fold's operator, from the C that `dataflow` reads back.
+"""
+
+import functools
+from collections.abc import Hashable
+from types import FunctionType, MethodType
+from typing import Any
+
+from swath._core import CHECKED
+from swath._types.dtypes import DType
+
+from . import associativity, calls, intrinsics, places, stores
+from .datatypes import from_dtype, unsigned_like
+from .faults import Fault, mistyped
+from .program import Program
+from .reader import ROOT, Captures
+from .values import Host, Items, Place, Variable
+
+__all__ = ["Translation", "operator_key", "translate"]
+
+
+class Translation:
+    """C source whose last function is the operator, and how to call it.
+
+    `types` has the records that the source names. `captures(function)` gives the arguments that
+    follow the operands, or None if this translation does not fit the function as it is now. It
+    may be given any function with the same `operator_key`. If `captures` itself is None, the
+    operator reads nothing from outside. `updated` has the positions among those arguments of the
+    arrays that the operator changes. `result` is None for one that does nothing else. `grouping`
+    is what a fold may assume of the operator, as an sw_grouping.
+    """
+
+    __slots__ = ("captures", "grouping", "result", "source", "types", "updated")
+
+    def __init__(
+        self,
+        source: str,
+        types: dict[str, DType],
+        result: "DType | None",
+        captures: Captures | None,
+        updated: tuple[int, ...],
+        grouping: int,
+    ) -> None:
+        self.source = source
+        self.types = types
+        self.result = result
+        self.captures = captures
+        self.updated = updated
+        self.grouping = grouping
+
+
+def operator_key(function: Any) -> Hashable:
+    """Equal for callables that may share a translation. It holds none of their data."""
+    if type(function) is FunctionType:
+        return function.__code__
+    kind: Hashable = function.__class__
+    if kind is functools.partial:
+        return kind, operator_key(function.func)
+    if kind is MethodType:
+        return kind, operator_key(function.__func__)
+    return id(function) if intrinsics.find(function) else kind
+
+
+def translate(
+    function: Any,
+    operands: tuple[DType, ...],
+    *,
+    folds: bool = False,
+    result: "DType | None" = None,
+    wraps_into: "DType | None" = None,
+    as_numba: bool = False,
+) -> Translation:
+    """With `folds`, tries to prove the function associative.
+
+    What the function returns is cast to `result`, if that is given. If the caller will wrap it
+    into the type `wraps_into`, what goes to a uint64 need not fit an int64 first.
+    """
+    program = Program(calls.call, as_numba)
+    try:
+        return _translate(program, function, operands, folds, result, wraps_into)
+    except Fault as fault:
+        if not fault.places and isinstance(function, FunctionType):
+            fault.at(function.__code__, function.__code__.co_firstlineno)
+        raise fault.public() from None
+
+
+def _translate(
+    program: Program,
+    function: Any,
+    dtypes: tuple[DType, ...],
+    folds: bool,
+    wanted: "DType | None",
+    wraps_into: "DType | None",
+) -> Translation:
+    operands = [
+        Place(f"a{position}", from_dtype(dtype), Variable(f"a{position}", 0, "an operand"))
+        for position, dtype in enumerate(dtypes)
+    ]
+    arguments = [places.read(program, operand) for operand in operands]
+    operator = Host(function, ROOT)
+    if isinstance(function, FunctionType):
+        # The key vouches for the code.
+        value = calls.call_function(program, operator, function.__code__, arguments, {})
+    else:
+        value = program.call(operator, *arguments)
+    if isinstance(value, Host) and value.target is None:
+        if folds or not program.updates:
+            raise mistyped(
+                "the operator returns None", "Return a value, or in a write, set a captured array."
+            )
+        of = None
+    else:
+        value = Items([value]) if stores.is_array(value) else value
+        of = stores.type_of(program, value) if wanted is None else from_dtype(wanted)
+        of = of if wraps_into is None else unsigned_like(of, from_dtype(wraps_into))
+        result = stores.copy(program, value, of)
+        program.emit(f"return {result.code};")
+    parameters = [f"{program.type_name(each.type, True)} {each.code}" for each in operands]
+    source, types, captured, updated = program.finish(of, parameters)
+    dtype = None if of is None else of.dtype
+    grouping = CHECKED
+    if folds and of is not None:
+        grouping = associativity.grouping_of(source, types, operands[0].type, of)
+    return Translation(source, types, dtype, program.reader.build(captured), updated, grouping)

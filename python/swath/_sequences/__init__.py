@@ -1,0 +1,11 @@
+"""Lazy sequences, and assignment to them.
+
+Pickles name the classes below by this package, and hold their attributes; see docs/architecture.md.
+"""
+
+from .kinds import Arange, Discard, Map, MapOutput, Shuffled, Take, Zip
+
+__all__ = ["Arange", "Discard", "Map", "MapOutput", "Shuffled", "Take", "Zip"]
+
+for _kind in Arange, Discard, Map, MapOutput, Shuffled, Take, Zip:
+    _kind.__module__ = __name__

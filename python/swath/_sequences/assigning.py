@@ -1,0 +1,129 @@
+"""Assignment, casts and comparison, by NumPy's rules."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from swath import _core
+from swath._core import CPU, Call, View
+from swath._interop.memory import allocate, download, layout_of
+from swath._interop.unwrapping import unwrapped
+from swath._lowering.inputs import WEAK_KINDS, any_view, number_value
+from swath._lowering.lazy import Lazy, Lowered, Shape
+from swath._struct import Struct
+from swath._types.dtypes import BFLOAT16, DType, for_numpy
+from swath._types.times import check_times_fit, has_times, times_for, with_numpys_times
+
+from .kinds import Stored
+
+# In the order of sw_casting.
+_CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
+UNSAFE = _CASTINGS.index("unsafe")
+_LARGEST_ARGUMENT = 1024  # Bytes. A larger value is uploaded.
+_TRUTH = np.dtype(bool)
+# Numbered as sw_op_kind.
+EQUAL, NOT_EQUAL = (_core.Operator(kind, None, (), (), _core.CHECKED) for kind in (10, 11))
+
+
+def casting_level(casting: str) -> int:
+    if casting not in _CASTINGS:
+        raise ValueError(f"argument 'casting': expected one of {_CASTINGS}, got {casting!r}")
+    return _CASTINGS.index(casting)
+
+
+def check_cast(source: DType, target: DType, level: int, callers: int) -> None:
+    """`callers` counts the functions of swath from the caller up, which a warning skips."""
+    if _core.check_cast(source, target, level):
+        message = "Casting complex values to real discards the imaginary part"
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=callers + 2)
+
+
+def as_values(value: Any, dtype: DType) -> Lazy:
+    """What is assigned to items of `dtype`. NumPy reads Python's own objects, as it would there."""
+    if isinstance(value, Lazy):
+        return value
+    if dtype == BFLOAT16 and type(value) in WEAK_KINDS:
+        return Stored(number_value(value, dtype, "value"))
+    value = unwrapped(value, "value")
+    if isinstance(value, np.ndarray) and value.dtype.hasobject and has_times(dtype):
+        value = value.tolist()
+    if isinstance(value, Struct | np.void):
+        value = np.asarray(value)
+    elif isinstance(value, np.generic):
+        check_times_fit(value, dtype)
+        given, value = value, np.ndarray((), for_numpy(dtype))
+        value[...] = given
+    elif isinstance(value, np.ndarray) and value.dtype.hasobject:
+        value = value.astype(for_numpy(dtype))
+    elif _core.view(value) is None:
+        value = np.array(times_for(_unstructured(value), dtype), for_numpy(dtype))
+    return Stored(any_view(value, "value"))
+
+
+def _unstructured(value: Any) -> Any:
+    """With tuples for the structs in it, and NumPy's values for any sw.Array."""
+    if hasattr(value, "__swath_view__"):
+        return download(value.__swath_view__())[()]
+    if isinstance(value, Struct | tuple):
+        return tuple(map(_unstructured, value))
+    return list(map(_unstructured, value)) if isinstance(value, list) else value
+
+
+def lowered(call: Call, values: Lazy, argument: str) -> Lowered:
+    """For a call whose device is known. An array on the host is uploaded, or is an argument."""
+    if not isinstance(values, Stored) or values.view.device != CPU:
+        return values.read(call, argument)
+    view = values.view
+    is_argument = not view.shape and view.dtype.itemsize <= _LARGEST_ARGUMENT
+    return _core.value(layout_of(view).copy()) if is_argument else view
+
+
+def check_fits(values: Shape, target: Shape) -> None:
+    """Leading axes of length 1 may be extra."""
+    padded = (1,) * (len(values) - len(target)) + target
+    if any(given not in (1, room) for given, room in zip(values[::-1], padded[::-1], strict=False)):
+        raise ValueError(f"could not broadcast input array from shape {values} into shape {target}")
+
+
+def assign(target: Lazy, values: Lazy, level: int = UNSAFE, *, is_new: bool = False) -> None:
+    """If the kernel may find a fault, such as a bad index, this waits for it.
+
+    The target is then as it was, unless it `is_new`, and so has nothing to keep.
+    """
+    check_fits(values.shape, target.shape)
+    call = _core.begin(None, None)
+    output = target.write(call, target.item_type())
+    call.run(_core.CAST if is_new else _core.ASSIGN, lowered(call, values, "value"), output, level)
+    call.result(None)
+
+
+def cast(view: View, dtype: DType, level: int) -> View:
+    call = _core.begin(None, None)
+    call.input(view, "x")
+    result = allocate(view.shape, dtype, call.device, call.stream)
+    call.run(_core.CAST, view, call.output(_core.owning(result), dtype), level)
+    call.result(None)
+    return result
+
+
+def _comparand(other: Any, dtype: DType) -> Lazy:
+    if isinstance(other, Lazy):
+        return other
+    if type(other) in WEAK_KINDS and (dtype.kind in "fc" or dtype == BFLOAT16):
+        wide = type(other) is complex and dtype.kind != "c"
+        other = number_value(other, np.result_type(dtype, other) if wide else dtype, "other")
+    elif other is None or (type(other) is int and not -(2**63) <= other < 2**64):
+        other = np.nan  # No item equals either.
+    return Stored(any_view(with_numpys_times(other, dtype), "other"))
+
+
+def compare(view: View, other: Any, op: _core.Operator) -> View:
+    values = _comparand(other, view.dtype)
+    call = _core.begin(None, None)
+    operands = call.input(view, "x"), lowered(call, values, "other")
+    shape = _core.broadcast_shape((view.shape, values.shape))
+    result = allocate(shape, _TRUTH, call.device, call.stream)
+    call.run(_core.TRANSFORM, operands, call.output(result, _TRUTH), op)
+    call.result(None)
+    return result

@@ -1,0 +1,99 @@
+"""Sequences that the user defines by a state and its operators."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from swath import _core
+from swath._core import Call, View
+from swath._interop.memory import layout_of
+from swath._lowering import lazy
+from swath._lowering.inputs import any_view
+from swath._lowering.lazy import Layout, Lazy, Lowered, Node
+from swath._operators.kinds import Bound, CSource, binder_of, builtin_for, specialise
+from swath._operators.signatures import Plan, map_plan, plan_for
+from swath._operators.translator import translate
+from swath._types.dtypes import DType, zip_dtype
+
+from .kinds import Arange, checked_count
+
+_POSITION = np.dtype(np.int64)
+
+
+def _advance_plan(advance: Any, state: DType) -> Plan:
+    operands = state, _POSITION
+    if builtin_for(advance) or isinstance(advance, CSource):
+        return Plan(specialise(advance, operands))
+    return Plan(binder_of(translate(advance, operands, wraps_into=state)))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Generate(Arange):
+    """The counter gives each item's distance from `state`, so slices leave the state as it is."""
+
+    state: View
+    reader: Any
+    advance: Any
+    writer: Any
+
+    def item_type(self) -> DType:
+        if self.reader is None:
+            return Lazy.item_type(self)
+        result: DType = plan_for(map_plan, self.reader, (self.state.dtype,), True)[0].result
+        return result
+
+    def bound_advance(self) -> Bound:
+        return plan_for(_advance_plan, self.advance, self.state.dtype)[1]
+
+    def _with(self, access: Bound, dtype: "DType | None") -> Node:
+        ops = (self.bound_advance(), access)
+        return self._node(lazy.GENERATE)._replace(dtype=dtype, parts=(self.state,), op=ops)
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        if self.reader is None:
+            return Lazy.read(self, call, argument)
+        plan, bound = plan_for(map_plan, self.reader, (self.state.dtype,), True)
+        return self._with(bound, plan.result)
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        if self.writer is None:
+            return Lazy.write(self, call, given)
+        return self._with(
+            plan_for(map_plan, self.writer, (self.state.dtype, given), False)[1], None
+        )
+
+    def needs_type(self) -> bool:
+        return True
+
+
+def _one_value(state: Any) -> Layout:
+    """A copy of `state` with no dimensions. A tuple becomes a record."""
+    if isinstance(state, tuple) and state:
+        fields = [_one_value(field) for field in state]
+        dtype = zip_dtype(getattr(state, "_fields", None), tuple(field.dtype for field in fields))
+        return np.array(tuple(fields), dtype)
+    view = any_view(state, "state")
+    if view.shape or view.device not in (_core.CPU, _core.ANY_DEVICE):
+        raise TypeError(
+            "argument 'state': expected a number, a tuple or a record on the host, "
+            f"got {type(state).__name__}. Let the operators capture arrays instead."
+        )
+    return layout_of(view).copy()
+
+
+def generate(count: int, state: Any, read: Any, advance: Any, write: Any = None) -> Lazy:
+    """A sequence whose item i is `read(advance(state, i))`; see docs/generators.md.
+
+    As an output, it stores an item by `write(advance(state, i), item)`, and `read` may be None.
+    `state` is a number, a tuple or a record, and what `advance` returns converts to its type.
+    """
+    if read is None and write is None:
+        raise TypeError("generate: expected 'read', 'write' or both")
+    value, shape = _core.value(_one_value(state)), (checked_count(count),)
+    made = Generate(_POSITION, 0, 1, shape, state=value, reader=read, advance=advance, writer=write)
+    # So that a faulty operator is reported where it is given.
+    made.bound_advance()
+    if read is not None:
+        made.item_type()
+    return made

@@ -1,0 +1,1 @@
+"""Types and plain values: dtypes and their layouts, Python's numbers, times and lists, flags."""

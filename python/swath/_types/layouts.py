@@ -1,0 +1,94 @@
+"""Layouts that suit CUDA, and what users' own kernels need to take any record."""
+
+import operator
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from swath import _core
+
+from .dtypes import (
+    DType,
+    as_dtype,
+    declared_alignment,
+    fields_of,
+    for_numpy,
+    handle_of,
+    is_record,
+    with_alignment,
+)
+from .flags import as_flag
+
+
+def _moved(dtype: DType, handle: int, recurse: bool) -> DType:
+    """`dtype` with the offsets of the type `handle`. Its fields keep their metadata."""
+    _, _, size, _, _, fields, *_ = _core.type_facts(handle)
+    formats = []
+    for (_, part, _), (_, handle, _, _) in zip(fields_of(dtype), fields, strict=True):
+        base = part.base
+        if recurse and is_record(base) and not declared_alignment(part) | declared_alignment(base):
+            for _ in part.shape:
+                handle = _core.type_facts(handle)[4]
+            part = np.dtype((_moved(base, handle, True), part.shape))
+        formats.append(part)
+    offsets = [field[2] for field in fields]
+    layout: Any = {"names": dtype.names, "formats": formats, "offsets": offsets, "itemsize": size}
+    moved: DType = np.dtype(layout, align=True)
+    return moved
+
+
+def _pinned(dtype: DType, pins: Callable[[DType], bool]) -> DType:
+    """The record, with NumPy's alignment declared for the fields that `pins`, if they have none."""
+    formats = [
+        part
+        if declared_alignment(part) or not pins(part.base)
+        else with_alignment(part, declared_alignment(part.base) or part.alignment)
+        for _, part, _ in fields_of(dtype)
+    ]
+    offsets = [at for _, _, at in fields_of(dtype)]
+    layout: Any = {"names": dtype.names, "formats": formats, "offsets": offsets}
+    layout["itemsize"] = dtype.itemsize
+    pinned: DType = np.dtype(layout)
+    return pinned
+
+
+def make_aligned_dtype(dtype: Any, *, alignment: int = -1, recurse: bool = True) -> DType:
+    """The structured dtype with its fields where CUDA would put them, as in CuPy.
+
+    A given `alignment` becomes the record's own, and is kept as `__cuda_alignment__` in the
+    dtype's metadata. Without `recurse`, nested records keep their layout.
+    """
+    given = as_dtype(np.dtype(dtype, align=True))
+    if (alignment := operator.index(alignment)) < 1 and alignment != -1:
+        raise ValueError(f"an alignment must be a power of two, got {alignment}")
+    alignment, recurse = max(alignment, 0), as_flag("recurse", recurse)
+    described = given if recurse or not is_record(given) else _pinned(given, is_record)
+    handle = _core.aligned_type(handle_of(described), alignment, True)
+    return for_numpy(with_alignment(_moved(given, handle, recurse), alignment))
+
+
+def c_layout(fields: list[tuple[str, DType]]) -> DType:
+    """As `align=True`, but a field that declares an alignment gets it."""
+    dtype = np.dtype(fields, align=True)
+    alignment = max([declared_alignment(p) or declared_alignment(p.base) for _, p in fields] or [0])
+    if not alignment:
+        return dtype
+    handle = _core.aligned_type(handle_of(_pinned(dtype, lambda _: True)), 0, True)
+    return with_alignment(_moved(dtype, handle, False), max(alignment, dtype.alignment))
+
+
+def c_declaration(dtype: Any, name: str = "Record") -> str:
+    """Source that declares the type `name` with the dtype's size and offsets.
+
+    It is valid C, C++ and CUDA, and needs no header. See docs/records.md for its members.
+    """
+    return _core.c_declaration(as_dtype(dtype), name)
+
+
+def include_dir() -> str:
+    """The folder for a compiler's `-I` that has `swath/block/`."""
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "include"
+    return str(installed if installed.is_dir() else package.parents[1] / "include")
