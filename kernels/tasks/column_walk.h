@@ -61,12 +61,18 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *w, int64_t task, bo
 
 /* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
  * thread first loads a batch of rows, so that many loads are in flight. It widens an item only when
- * it uses it, or each load would be waited for in turn. */
+ * it uses it, or each load would be waited for in turn. A whole batch of widened items has no
+ * branch between its rows, so that their slow conversions overlap. */
 #ifdef __cplusplus
 /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */
 #define BATCH(of_items) ((of_items) ? SW_ITEM_BATCH : SW_BATCH)
 #define UNROLLED _Pragma("unroll")
 #define EACH_COLUMN(t, j) UNROLLED for (int j = 0; j < SW_WIDTH; j++) if (!j || j < (t)->columns)
+#define EACH_LOADED_ROW(of_items, row, ...)                                                        \
+    UNROLLED for (int k = 0; k < BATCH(of_items); k++) {                                           \
+        const int row = batch * BATCH(of_items) + k;                                               \
+        __VA_ARGS__                                                                                \
+    }
 #define EACH_ROW(t, w, of_items, row, ...)                                                         \
     SW_SERIAL for (int batch = 0; batch * BATCH(of_items) < (t)->rows; batch++) {                  \
         const int left = (t)->rows - batch * BATCH(of_items);                                      \
@@ -79,9 +85,10 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *w, int64_t task, bo
                 if (k < left && !(of_items)) partials[k][j] = (t)->partials[COLUMN(t, i, j)];      \
             }                                                                                      \
         }                                                                                          \
-        UNROLLED for (int k = 0; k < BATCH(of_items); k++) {                                       \
-            const int row = batch * BATCH(of_items) + k;                                           \
-            if (k < left) __VA_ARGS__                                                              \
+        if ((of_items) && sizeof(narrow_t) < sizeof(acc_t) && left >= SW_ITEM_BATCH) {             \
+            EACH_LOADED_ROW(of_items, row, __VA_ARGS__)                                            \
+        } else {                                                                                   \
+            EACH_LOADED_ROW(of_items, row, if (k < left) __VA_ARGS__)                              \
         }                                                                                          \
     }
 #define ITEM(t, w, of_items, row, j) ((of_items) ? widened(items[k][j]) : partials[k][j])
