@@ -113,7 +113,7 @@ def anchors_of(path):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [*PAGES, "bench/README.md", "bench/generators/README.md"])
 def test_links_resolve(page):
     path = ROOT / page
     for link in re.findall(r"\]\((?!https:)(\S+?)\)", FENCE.sub("", path.read_text())):
@@ -123,10 +123,29 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors_of(target), link
 
 
-def test_the_figures_are_the_recorded_results(monkeypatch):
+@pytest.fixture
+def publish(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "bench")
-    for path, text in runpy.run_path(ROOT / "bench/publish.py")["current_texts"]():
+    return runpy.run_path(ROOT / "bench/publish.py")
+
+
+def test_the_figures_are_the_recorded_results(publish):
+    for path, text in publish["current_texts"]():
         assert path.read_text() == text, "run bench/publish.py"
+
+
+def test_a_result_that_no_table_shows_is_refused(publish):
+    page = "| Work | Row | swath | CUB | Ratio |\n|---|\n| Sum | `shown` |\n"
+    results = {"shown": [2.0, 1.0]}
+    assert "| 2.000 ms | 1.000 ms | **0.50** |" in publish["with_row_figures"](page, results)
+    with pytest.raises(SystemExit, match="hidden"):
+        publish["with_row_figures"](page, results | {"hidden": [1.0, 1.0]})
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/performance.md", "bench/generators/README.md"])
+def test_sentences_hold_no_typed_figures(page):
+    sentences = re.sub(r"^\|.*", "", (ROOT / page).read_text(), flags=re.MULTILINE)
+    assert not re.findall(r"\d ?(?:%|(?:[mµn]?s|times|MiB)\b)", sentences)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""Compares the ways to advance a generator, and prints the table of docs/generators.md.
+"""Compares the ways to advance a generator, and prints the results as CSV.
 
-Run it from the repository's root, as `PYTHONPATH=python:bench python bench/generators/compare.py`.
-It needs a GPU and CuPy.
+It needs a GPU and CuPy. README.md has the command.
 """
 
 import itertools
@@ -19,7 +18,6 @@ import swath as sw
 from harness.rows import device_ms, expect, time_in_turn, wall_ms
 
 LAUNCH, LAUNCHES, SEGMENT = 2**30, 4, 1024
-COLUMNS = ("State", "Algorithm", "Way", "Registers", "Spills, B", "Kernels, ms", "Build, ms")
 
 
 def reduce(items, out):
@@ -66,15 +64,15 @@ def main(dumps):
         (LIGHT, HEAVY), (reduce, segmented_reduce), WAYS
     ):
         build_ms, programs = cold_build(state, algorithm, WAYS[way], outs[0], dumps)
-        times = f"{kernel_ms(state, algorithm, WAYS[way], outs):.2f} | {build_ms:.0f}"
-        rows.append((f"{state.name} | {algorithm.__name__} | {way}", programs, times))
+        times = f"{kernel_ms(state, algorithm, WAYS[way], outs):.2f},{build_ms:.0f}"
+        rows.append((f"{state.name},{algorithm.__name__},{way}", programs, times))
 
     architecture = cupy.cuda.Device().compute_capability
     with ThreadPoolExecutor() as pool:
         used = list(pool.map(lambda row: registers_and_spills(row[1], architecture), rows))
-    print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
+    print("state,algorithm,way,registers,spill_bytes,kernel_ms,build_ms")
     for (name, _, times), (registers, spills) in zip(rows, used, strict=True):
-        print(f"| {name} | {registers} | {spills} | {times} |")
+        print(f"{name},{registers},{spills},{times}")
 
 
 if __name__ == "__main__":
