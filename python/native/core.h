@@ -50,7 +50,7 @@ extern PyMethodDef type_functions[];
 
 /* ---- view.c ---- */
 
-/* The fields of swath._interop.libraries.Library. */
+/* The fields of swath._interop.adapter.Library. */
 enum {
     LIBRARY_DESCRIBE,
     LIBRARY_STREAM,

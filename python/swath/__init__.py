@@ -30,6 +30,7 @@ from ._config import (
     cache_info,
     clear_cache,
     gpu_count,
+    include_dir,
     set_option,
     show_config,
     synchronize,
@@ -50,8 +51,7 @@ from ._operators.kinds import (
     multiply,
     sequential,
 )
-from ._sequences.generators import generate
-from ._sequences.kinds import (
+from ._sequences.constructors import (
     arange,
     discard,
     map,
@@ -63,9 +63,10 @@ from ._sequences.kinds import (
     take,
     zip,
 )
+from ._sequences.generators import generate
 from ._struct import Struct, struct
 from ._types.dtypes import BFLOAT16 as bfloat16
-from ._types.layouts import c_declaration, include_dir, make_aligned_dtype
+from ._types.layouts import c_declaration, make_aligned_dtype
 
 __all__ = [
     "Array",

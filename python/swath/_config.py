@@ -4,6 +4,7 @@ import atexit
 import glob
 import os
 import sys
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _core
@@ -67,7 +68,7 @@ def locate_library(name: str, index: int = 0) -> bytes | None:
     if index > len(wheels):
         return None
     try:
-        from cuda import pathfinder  # type: ignore[import-not-found, import-untyped, unused-ignore]
+        from cuda import pathfinder  # type: ignore[import-not-found, import-untyped, unused-ignore]  # noqa: PLC0415
     except ImportError:
         return None
     try:
@@ -75,3 +76,10 @@ def locate_library(name: str, index: int = 0) -> bytes | None:
     except pathfinder.DynamicLibNotFoundError:
         return None
     return os.fsencode(path) if path else None
+
+
+def include_dir() -> str:
+    """The folder for a compiler's `-I` that has `swath/block/`."""
+    package = Path(__file__).resolve().parent
+    installed = package / "include"
+    return str(installed if installed.is_dir() else package.parents[1] / "include")

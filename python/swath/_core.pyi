@@ -3,7 +3,7 @@ from typing import Any, final, overload
 
 import numpy as np
 
-from ._interop.libraries import Library
+from ._interop.adapter import Library
 from ._lowering.lazy import Lowered
 
 VERSION: str

@@ -10,7 +10,7 @@ from typing import Any
 from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lowered
-from swath._sequences.kinds import as_columns
+from swath._sequences.constructors import as_columns
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
 
@@ -63,12 +63,14 @@ def partition(
     call = begin(stream, device)
     items = call.input(x, "x")
     tests = bound_predicate(pred, items.dtype), bound_test(pred2, items.dtype)
-    ways = 2 if pred2 is None else 3
+    partitions = 2 if pred2 is None else 3
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run(_core.PARTITION, items, outputs, counted, *tests)
 
-    return compact(call, run, [(plain(items.dtype), items)] * ways, out, (items, tests), ways)
+    return compact(
+        call, run, [(plain(items.dtype), items)] * partitions, out, (items, tests), partitions
+    )
 
 
 def unique_by_key(
@@ -140,7 +142,7 @@ def reduce_by_key(
     call = begin(stream, device)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
-    plan, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, start = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run(
@@ -152,10 +154,13 @@ def reduce_by_key(
             bound,
             test,
             start,
-            plan.accumulator,
+            binding.accumulator,
         )
 
-    results = [(plain(runs.dtype), runs), (plan.result if out is None else plan.running, items)]
+    results = [
+        (plain(runs.dtype), runs),
+        (binding.result if out is None else binding.running, items),
+    ]
     return compact(call, run, results, out, (runs, items, bound, test))
 
 
@@ -176,9 +181,9 @@ def scan_by_key(
     call, exclusive = begin(stream, device), as_flag("exclusive", exclusive)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
-    plan, bound, start = prepare_fold(call, items, op, init, dtype)
-    target = call.destination(out, (items.size,), plan.result, items, plan.running)
+    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    target = call.destination(out, (items.size,), binding.result, items, binding.running)
     call.run(
-        _core.SCAN_BY_KEY, runs, items, target, bound, test, start, plan.accumulator, exclusive
+        _core.SCAN_BY_KEY, runs, items, target, bound, test, start, binding.accumulator, exclusive
     )
     return call.finish()

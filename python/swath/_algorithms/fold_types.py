@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from swath import _core
-from swath._lowering.inputs import WEAK_KINDS, strong_type
-from swath._operators.kinds import builtin_for, specialise, ungrouped
-from swath._operators.signatures import Plan, bound_now
+from swath._operators.bindings import Binding, bound_now, specialise
+from swath._operators.kinds import builtin_for, ungrouped
 from swath._types.dtypes import (
     BFLOAT16,
     DType,
@@ -20,6 +19,7 @@ from swath._types.dtypes import (
     plain,
     promoted,
 )
+from swath._types.numbers import WEAK_KINDS, strong_type
 
 # An init's dtype, the class of a Python number, or a tuple's field names and such for each field.
 InitType: TypeAlias = "DType | type | tuple[tuple[str, InitType], ...]"
@@ -76,9 +76,9 @@ def _settled_type(op: Any, item: DType, init: "DType | None", widens_fields: boo
         guess = settled
 
 
-def fold_plan(
+def fold_binding(
     op: Any, item: DType, init: "DType | type | None", dtype: Any, widens_fields: bool
-) -> Plan:
+) -> Binding:
     """`init` is the dtype of a typed value, or the class of a Python number or tuple.
 
     With `widens_fields`, the items are tuples, whose fields widen as numbers do.
@@ -104,7 +104,7 @@ def fold_plan(
             )
         wider = strong_type(weak, result)
         if wider is not None and dtype is None and not (builtin and "logical" in builtin.__name__):
-            return fold_plan(op, item, wider, None, widens_fields)
+            return fold_binding(op, item, wider, None, widens_fields)
         if wider is not None:
             accumulator = wider
     elif weak and not is_record(result):
@@ -117,7 +117,7 @@ def fold_plan(
     # The core refuses to narrow the items to a record `init`, unless it is told the accumulator.
     is_widened = widens_fields and strong is None
     core_chooses = dtype is None and (builtin or (is_record(result) and not is_widened))
-    return Plan(bind, result, None if core_chooses else result, operands[0], accumulator)
+    return Binding(bind, result, None if core_chooses else result, operands[0], accumulator)
 
 
 def _float_sizes(dtype: DType) -> Iterator[int]:
@@ -144,7 +144,7 @@ def _with_whole_integers(init: InitType, state: DType) -> DType:
     return np.dtype(np.int64) if init is int and state.kind == "i" else state
 
 
-def sequential_plan(op: Any, item: DType, init: InitType, dtype: Any) -> Plan:
+def sequential_binding(op: Any, item: DType, init: InitType, dtype: Any) -> Binding:
     """The state has the type of `init`, in which Python's numbers widen to hold the results."""
     if dtype is not None:
         state = as_dtype(dtype)
@@ -158,4 +158,4 @@ def sequential_plan(op: Any, item: DType, init: InitType, dtype: Any) -> Plan:
     if isinstance(init, tuple) != is_record(state) and not isinstance(init, np.dtype):
         raise TypeError(f"argument 'init' does not fit the state's type, {state}")
     running = native(state)
-    return Plan(specialise(op, (running, native(item))), state, state, running, running)
+    return Binding(specialise(op, (running, native(item))), state, state, running, running)

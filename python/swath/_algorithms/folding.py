@@ -1,4 +1,4 @@
-"""What the folding algorithms share: their plan, their init, and their axis."""
+"""What the folding algorithms share: their binding, their init, and their axis."""
 
 from typing import Any
 
@@ -7,16 +7,17 @@ import numpy as np
 from swath import _core
 from swath._core import Call
 from swath._interop.memory import layout_of
-from swath._lowering.inputs import WEAK_KINDS, any_view, number_value
-from swath._lowering.lazy import MAP, TAKE, ZIP, Lazy, Lowered, Node, Shape
-from swath._operators.kinds import Bound, Grouped, builtin_for
-from swath._operators.signatures import Plan, plan_for
+from swath._lowering.inputs import any_view
+from swath._lowering.lazy import MAP, TAKE, ZIP, Lazy, Lowered, Node
+from swath._operators.bindings import Binding, Bound, binding_for
+from swath._operators.kinds import Grouped, builtin_for
 from swath._sequences.kinds import Stored
 from swath._struct import Struct, record_value
-from swath._types.dtypes import as_dtype
+from swath._types.dtypes import Shape, as_dtype
+from swath._types.numbers import WEAK_KINDS, number_value
 from swath._types.times import PYTHONS_TIMES, numpy_time
 
-from .fold_types import InitType, fold_plan, sequential_plan
+from .fold_types import InitType, fold_binding, sequential_binding
 
 
 def _typed_init(call: Call, init: Any) -> Lowered:
@@ -52,12 +53,12 @@ def _init_type(init: Any) -> InitType:
 
 def prepare_fold(
     call: Call, items: Lowered, op: Any, init: Any, dtype: Any
-) -> tuple[Plan, Bound, Lowered | None]:
-    """The plan, the operator with what it captures now, and the init as the core takes it."""
+) -> tuple[Binding, Bound, Lowered | None]:
+    """The binding, the operator with what it captures now, and the init as the core takes it."""
     if dtype is not None and not isinstance(dtype, type | str):
         dtype = dtype if isinstance(dtype, np.dtype) else as_dtype(dtype)
     if init is None:
-        return *plan_for(fold_plan, op, items.dtype, None, dtype, _has_tuples(items)), None
+        return *binding_for(fold_binding, op, items.dtype, None, dtype, _has_tuples(items)), None
     if isinstance(init, PYTHONS_TIMES):
         init = numpy_time(init, items.dtype)
     is_tuple = isinstance(init, tuple)
@@ -65,48 +66,48 @@ def prepare_fold(
     if type(op) is Grouped and op.is_sequential and not builtin_for(op.op):
         state = _init_type(init) if start is None else start.dtype
         try:
-            plan, bound = plan_for(sequential_plan, op, items.dtype, state, dtype)
+            binding, bound = binding_for(sequential_binding, op, items.dtype, state, dtype)
         except TypeError as error:
             if start is not None and start.shape:
                 error.add_note(
-                    "Each item of 'init' starts one lane. For a state that is an array, pass it "
+                    "Each item of 'init' starts one line. For a state that is an array, pass it "
                     "as (init,), and let the step take and return such a tuple."
                 )
             raise
     else:
         kind = tuple if is_tuple else type(init) if start is None else start.dtype
-        plan, bound = plan_for(fold_plan, op, items.dtype, kind, dtype, _has_tuples(items))
+        binding, bound = binding_for(fold_binding, op, items.dtype, kind, dtype, _has_tuples(items))
     if is_tuple:
-        return plan, bound, record_value(init, plan.weak_init)
-    return plan, bound, number_value(init, plan.weak_init, "init") if start is None else start
+        return binding, bound, record_value(init, binding.weak_init)
+    return binding, bound, number_value(init, binding.weak_init, "init") if start is None else start
 
 
-def _init_of_lanes(name: str, init: Any, lanes: Shape) -> Any:
-    """One value as it is, and more as a sequence that has an item for each lane."""
+def _init_of_lines(name: str, init: Any, lines: Shape) -> Any:
+    """One value as it is, and more as a sequence that has an item for each line."""
     if init is None or type(init) in WEAK_KINDS or isinstance(init, tuple | Struct):
         return init
     values = init if isinstance(init, Lazy) else Stored(any_view(init, "init"))
     try:
-        np.broadcast_to(np.broadcast_to(0, values.shape), lanes)
+        np.broadcast_to(np.broadcast_to(0, values.shape), lines)
     except ValueError:
         raise ValueError(
             f"{name}: argument 'init' has shape {values.shape}, which does not broadcast to "
-            f"{lanes}, the shape of 'x' without the axis"
+            f"{lines}, the shape of 'x' without the axis"
         ) from None
-    if values.size == 1 or values.shape == lanes:
+    if values.size == 1 or values.shape == lines:
         return init
-    return values.cut(lambda layout: np.broadcast_to(layout, lanes), lanes)
+    return values.cut(lambda layout: np.broadcast_to(layout, lines), lines)
 
 
 def along_axis(name: str, shape: Shape, axis: Any, init: Any) -> tuple[int, Shape, Any]:
-    """The axis counted from the first, the shape of the lanes along it, and their init."""
+    """The axis counted from the first, the shape of the lines along it, and their init."""
     if isinstance(axis, bool) or not isinstance(axis, int | np.integer):
         raise TypeError(f"{name}: argument 'axis': expected one integer or None, got {axis!r}")
     if not -len(shape) <= axis < len(shape):
         raise np.exceptions.AxisError(int(axis), len(shape), name)
     index = int(axis) % len(shape)
-    lanes = shape[:index] + shape[index + 1 :]
-    return index, lanes, _init_of_lanes(name, init, lanes)
+    lines = shape[:index] + shape[index + 1 :]
+    return index, lines, _init_of_lines(name, init, lines)
 
 
 def check_out_shape(name: str, out: Lowered, shape: Shape) -> None:

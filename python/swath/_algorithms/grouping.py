@@ -8,7 +8,7 @@ from typing import Any
 from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lowered
-from swath._sequences.kinds import as_columns
+from swath._sequences.constructors import as_columns
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
 
@@ -69,10 +69,13 @@ def group_by(
     """The distinct keys in order, and for each the fold of `init` and its values as they came."""
     call = begin(stream, device)
     groups, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    plan, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, start = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], count: Lowered) -> None:
-        call.run(_core.GROUP_BY, groups, items, *outputs, count, bound, start, plan.accumulator)
+        call.run(_core.GROUP_BY, groups, items, *outputs, count, bound, start, binding.accumulator)
 
-    results = [(plain(groups.dtype), groups), (plan.result if out is None else plan.running, items)]
+    results = [
+        (plain(groups.dtype), groups),
+        (binding.result if out is None else binding.running, items),
+    ]
     return compact(call, run, results, out, (), once=True)

@@ -7,9 +7,10 @@ import numpy as np
 
 from swath import _core
 from swath._core import Call, begin
-from swath._lowering.inputs import WEAK_KINDS, any_view
+from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lowered
 from swath._types.dtypes import BFLOAT16, DType, is_record, plain, promoted
+from swath._types.numbers import WEAK_KINDS
 
 from .sizing import COUNT
 

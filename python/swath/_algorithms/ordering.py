@@ -1,10 +1,10 @@
 """`key=`, `order=`, `less=` and `descending=`, as the parts of the core's sw_order."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from swath._operators.kinds import Bound, key_function
-from swath._operators.signatures import map_plan, plan_for
+from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._types.dtypes import DType, is_record
 from swath._types.flags import as_flag
 
@@ -17,6 +17,27 @@ class Ordering(NamedTuple):
     key: Bound | None
     less: Bound | None
     descending: bool | str  # Text has the `directions`.
+
+
+@functools.lru_cache(maxsize=256)
+def _field_reader(names: tuple[str, ...]) -> Any:
+    """The names are the function's constants; its source holds only placeholders for them."""
+    reads = ", ".join(f"item['{index}']" for index in range(len(names)))
+    reader = eval(f"lambda item: ({reads})", {})
+    code = reader.__code__
+    constants = tuple(names[int(c)] if isinstance(c, str) else c for c in code.co_consts)
+    reader.__code__ = code.replace(co_consts=constants, co_name="key")
+    return reader
+
+
+def key_function(key: Any) -> Any:
+    """The operator for a `key=`: a field name, a list of them, or an operator."""
+    if not isinstance(key, str | list | tuple):
+        return key
+    names = (key,) if isinstance(key, str) else tuple(key)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"argument 'key': expected field names or a function, got {key!r}")
+    return _field_reader(names)
 
 
 def _field_names(argument: str, names: Any, item: DType) -> tuple[str, ...]:
@@ -44,19 +65,19 @@ def bound_key(item: DType, key: Any, order: Any = None) -> tuple[Bound | None, D
         key = _field_names("key", key, item)
     if key is None:
         return None, item
-    plan, bound = plan_for(map_plan, key_function(key), (item,), True)
-    return bound, plan.result
+    binding, bound = binding_for(map_binding, key_function(key), (item,), True)
+    return bound, binding.result
 
 
 def bound_relation(argument: str, key_type: DType, relation: Any) -> Bound | None:
     """`less` or `equal`. A number from Python more likely means a three-way `cmp` than a truth."""
     if relation is None:
         return None
-    plan, bound = plan_for(map_plan, relation, (key_type, key_type), callable(relation))
-    if callable(relation) and plan.result.kind != "b":
+    binding, bound = binding_for(map_binding, relation, (key_type, key_type), callable(relation))
+    if callable(relation) and binding.result.kind != "b":
         example = "a < b" if argument == "less" else "a == b"
         raise TypeError(
-            f"argument '{argument}' must return true or false, got {plan.result}. "
+            f"argument '{argument}' must return true or false, got {binding.result}. "
             f"Write `{example}`, not a difference or a sign."
         )
     return bound

@@ -3,8 +3,8 @@
 from typing import Any
 
 from swath._core import Call
-from swath._lowering.lazy import ZIP, Lowered, Node, Shape
-from swath._types.dtypes import DType
+from swath._lowering.lazy import ZIP, Lowered, Node
+from swath._types.dtypes import DType, Shape
 
 
 def empty_for_node(call: Call, shape: Shape, dtype: DType, like: Node) -> tuple[Any, Lowered]:

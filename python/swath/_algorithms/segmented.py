@@ -8,11 +8,11 @@ from typing import Any
 from swath import _core
 from swath._core import Call, begin
 from swath._lowering.lazy import Lowered
-from swath._operators.kinds import key_function
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
 
 from .folding import prepare_fold
+from .ordering import key_function
 from .sizing import COUNT, NOWHERE, Run, bound_predicate, bound_test, compact, counted
 
 
@@ -42,9 +42,9 @@ def segmented_reduce(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    plan, bound, start = prepare_fold(call, items, op, init, dtype)
-    target = call.destination(out, (count,), plan.result, items, plan.running)
-    call.run(_core.SEGMENTED_REDUCE, items, segments, target, bound, start, plan.accumulator)
+    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    target = call.destination(out, (count,), binding.result, items, binding.running)
+    call.run(_core.SEGMENTED_REDUCE, items, segments, target, bound, start, binding.accumulator)
     return call.finish()
 
 
@@ -67,9 +67,9 @@ def segmented_scan(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    plan, bound, start = prepare_fold(call, items, op, init, dtype)
-    target = call.destination(out, (items.size,), plan.result, items, plan.running)
-    options = plan.accumulator, as_flag("exclusive", exclusive), out is None
+    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    target = call.destination(out, (items.size,), binding.result, items, binding.running)
+    options = binding.accumulator, as_flag("exclusive", exclusive), out is None
     call.run(_core.SEGMENTED_SCAN, items, segments, target, bound, start, *options)
     return call.finish()
 

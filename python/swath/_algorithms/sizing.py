@@ -7,12 +7,12 @@ import numpy as np
 
 from swath import _core
 from swath._core import Call
-from swath._interop.libraries import OWN
-from swath._lowering.lazy import DISCARD, Lowered, Node, Shape
+from swath._interop.adapter import OWN
+from swath._lowering.lazy import DISCARD, Lowered, Node
 from swath._lowering.sharing import once_a_walk
-from swath._operators.kinds import Bound, CSource
-from swath._operators.signatures import map_plan, plan_for
-from swath._types.dtypes import DType
+from swath._operators.bindings import Bound, binding_for, map_binding
+from swath._operators.kinds import CSource
+from swath._types.dtypes import DType, Shape
 
 COUNT = np.dtype(np.int64)
 NOWHERE = Node(DISCARD, None, ())
@@ -22,7 +22,7 @@ Run = Callable[[tuple[Lowered, ...], Lowered], None]
 
 
 def bound_test(op: Any, *operands: DType) -> Bound | None:
-    return None if op is None else plan_for(map_plan, op, operands, False)[1]
+    return None if op is None else binding_for(map_binding, op, operands, False)[1]
 
 
 def is_predicate(rule: Any) -> bool:
@@ -34,7 +34,7 @@ def bound_predicate(pred: Any, item: DType) -> Bound:
         raise TypeError(
             f"argument 'pred': expected a function or sw.c_op, got {type(pred).__name__}"
         )
-    return plan_for(map_plan, pred, (item,), False)[1]
+    return binding_for(map_binding, pred, (item,), False)[1]
 
 
 @once_a_walk
@@ -66,8 +66,8 @@ def outputs_of(
     return out, tuple([call.output(each, results[i][0]) for i, each in enumerate(outs)])
 
 
-def counted(call: Call, run: Run, outputs: tuple[Lowered, ...], ways: int) -> Any:
-    counts, target = call.empty((ways,) if ways > 1 else (), COUNT)
+def counted(call: Call, run: Run, outputs: tuple[Lowered, ...], partitions: int) -> Any:
+    counts, target = call.empty((partitions,) if partitions > 1 else (), COUNT)
     run(outputs, target)
     return counts
 
@@ -94,7 +94,7 @@ def compact(
     results: Sequence[tuple[DType, Lowered]],
     out: Any,
     used: tuple[Any, ...],
-    ways: int = 1,
+    partitions: int = 1,
     most: Callable[[], int] | None = None,
     once: bool = False,
 ) -> Any:
@@ -104,7 +104,7 @@ def compact(
     algorithm takes too long to be run twice.
     """
     if out is not None:
-        return call.deliver(counted(call, run, outputs_of(call, out, (), results)[1], ways))
+        return call.deliver(counted(call, run, outputs_of(call, out, (), results)[1], partitions))
 
     # Counting first needs no spare memory, but would repeat an operator's updates.
     once = once or _updates(used)
@@ -112,7 +112,7 @@ def compact(
         call.empty((most() if most else like.size,), dtype, like)[1] if once else NOWHERE
         for dtype, like in results
     )
-    counts = call.download(counted(call, run, spare, ways)) * (len(results) // ways)
+    counts = call.download(counted(call, run, spare, partitions)) * (len(results) // partitions)
     if once:
         made = [_first_items(call, spare[i], *results[i], counts[i]) for i in range(len(results))]
     else:

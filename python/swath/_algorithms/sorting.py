@@ -10,9 +10,8 @@ from typing import Any
 
 from swath import _core
 from swath._core import begin
-from swath._lowering.lazy import Shape
-from swath._sequences.kinds import as_columns
-from swath._types.dtypes import plain, promoted
+from swath._sequences.constructors import as_columns
+from swath._types.dtypes import Shape, plain, promoted
 from swath._types.flags import as_flag
 
 from .folding import along_axis, check_out_shape
@@ -58,7 +57,7 @@ def sort(
     stream: Any = None,
     device: Any = None,
 ) -> Any:
-    """The items in order, as one flat array; or with `axis`, each lane along it in order."""
+    """The items in order, as one flat array; or with `axis`, each line along it in order."""
     options = {"key": key, "order": order, "less": less, "descending": descending}
     return _sort(False, x, options, axis, out, stream, device)
 

@@ -8,36 +8,29 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from swath import _core
-from swath._core import CPU, View
-from swath._interop import export
-from swath._interop.devices import device_name, parse_device
-from swath._interop.libraries import OWN, Shape
+from swath._core import CPU
+from swath._interop.adapter import OWN
+from swath._interop.devices import chosen_device, device_name, parse_device
+from swath._interop.export import Exportable
 from swath._interop.memory import HostArray, allocate, copy_to, download, layout_of, with_layout
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lazy
 from swath._sequences import assigning
-from swath._sequences.kinds import Stored
-from swath._types.dtypes import DType, as_dtype, for_numpy, handle_of, plain
+from swath._types.dtypes import DType, Shape, as_dtype, for_numpy, handle_of
 from swath._types.flags import as_flag
 
 from . import indexing
 
 
-class Array:
+class Array(Exportable):
     """An array on the CPU or a GPU. It holds what CuPy and PyTorch cannot, such as any record.
 
     Memory that swath allocates is ordered on the legacy default stream. A view of another
     library's array follows that library's current stream.
     """
 
-    __slots__ = ("__weakref__", "_view")
+    __slots__ = ("__weakref__",)
     __array_priority__ = 100  # NumPy leaves `array == x` to this class.
-
-    def __init__(self, view: View) -> None:
-        self._view = view
-
-    def __swath_view__(self) -> View:
-        return self._view
 
     @property
     def shape(self) -> Shape:
@@ -79,11 +72,11 @@ class Array:
         view = indexing.view_for(self._view, key)
         dtype = (self._view if view is None else view).dtype
         values = assigning.as_values(value, dtype)
-        assigning.check_cast(values.item_type(), dtype, assigning.UNSAFE, 1)
+        assigning.check_cast(assigning.type_of(values), dtype, assigning.UNSAFE, 1)
         if view is None:
             indexing.scatter(self._view, key, values)
         else:
-            assigning.assign(Stored(view), values)
+            assigning.assign(view, values)
 
     def __iter__(self) -> Iterator["Array"]:
         return (self[index] for index in range(len(self)))
@@ -170,23 +163,6 @@ class Array:
         array = np.asarray(layout_of(self._view), dtype)
         return array.copy() if copy else array
 
-    @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
-        return export.cuda_array_interface(self._view)
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return export.dlpack_device(self._view)
-
-    def __dlpack__(
-        self,
-        *,
-        stream: Any = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        return export.dlpack(self._view, stream, max_version, dl_device, copy)
-
     def _shown(self) -> str:
         """Of a long array, only the ends and one item between them are fetched."""
         options = np.get_printoptions()
@@ -223,29 +199,10 @@ def new_array(shape: Shape, dtype: DType, device: int, stream: int) -> Array:
     return Array(allocate(shape, dtype, device, stream))
 
 
-def _chosen_device(device: Any) -> int:
-    if device is None:
-        return 0 if _core.gpu_count() else CPU
-    ordinal = parse_device(device)
-    return 0 if ordinal == _core.SOME_GPU else ordinal
-
-
-def _computed(sequence: Lazy, device: Any) -> Array:
-    """Its arrays decide where; `device` does only if it has none."""
-    call = _core.begin(None, None)
-    items = sequence.read(call, "x")
-    if call.device == _core.ANY_DEVICE:
-        call = _core.begin(None, device_name(_chosen_device(device)))
-    result = allocate(items.shape, plain(items.dtype), call.device, call.stream)
-    call.run(_core.COPY, items, call.output(_core.owning(result), items.dtype))
-    call.result(None)
-    return Array(result)
-
-
 def asarray(x: Any, *, device: Any = None) -> Array:
     """`x` as a sw.Array: a view of it, or a copy if it is lazy or is not on `device`."""
     if isinstance(x, Lazy):
-        return asarray(_computed(x, device), device=device)
+        return asarray(Array(assigning.evaluate(x, device)), device=device)
     view = any_view(x, "x")
     if view.device == _core.ANY_DEVICE:
         view = any_view(np.array(view.owner), "x")
@@ -257,7 +214,7 @@ def asarray(x: Any, *, device: Any = None) -> Array:
         return Array(with_layout(view, layout_of(view), library))
     if wanted == CPU:
         return asarray(download(view))
-    return Array(copy_to(view, _chosen_device(device), 0))
+    return Array(copy_to(view, chosen_device(device), 0))
 
 
 def empty(shape: Any, dtype: Any, *, device: Any = None) -> Array:
@@ -266,7 +223,7 @@ def empty(shape: Any, dtype: Any, *, device: Any = None) -> Array:
     dtype = as_dtype(dtype)
     if dtype.kind in "SU" and not dtype.itemsize:
         dtype = np.dtype((dtype, 1))  # As in NumPy.
-    return new_array(lengths + dtype.shape, dtype.base, _chosen_device(device), 0)
+    return new_array(lengths + dtype.shape, dtype.base, chosen_device(device), 0)
 
 
 def zeros(shape: Any, dtype: Any, *, device: Any = None) -> Array:
@@ -303,5 +260,5 @@ def concatenate(
     result, start = new_array(shape, dtype, call.device, call.stream), 0
     for array in arrays:
         part = result[(*(slice(None),) * axis, slice(start, start := start + array.shape[axis]))]
-        assigning.assign(Stored(_core.owning(part._view)), Stored(array._view), level, is_new=True)
+        assigning.assign(_core.owning(part._view), array._view, level, is_new=True)
     return result

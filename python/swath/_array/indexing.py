@@ -9,14 +9,15 @@ import numpy as np
 from swath import _core
 from swath._algorithms.sizing import COUNT, compact
 from swath._core import CPU, View
-from swath._interop.libraries import OWN
+from swath._interop.adapter import OWN
 from swath._interop.memory import allocate, copy_to, layout_of, with_layout
 from swath._lowering.inputs import any_view
-from swath._lowering.lazy import DISTINCT, IN_RANGE, Lazy, Lowered, Shape
+from swath._lowering.lazy import DISTINCT, IN_RANGE, Lazy, Lowered
 from swath._operators.kinds import c_op
 from swath._sequences.assigning import UNSAFE, assign, cast, check_fits, lowered
+from swath._sequences.base import LazySequence
 from swath._sequences.kinds import Arange, Map, Stored, Take
-from swath._types.dtypes import DType, declared_alignment, is_record
+from swath._types.dtypes import DType, Shape, declared_alignment, is_record
 
 _BASIC = (int, slice, type(None), type(...))
 _ALL = slice(None)
@@ -68,8 +69,8 @@ def item_at(view: View, key: Any) -> View:
     return with_layout(copy, np.broadcast_to(layout_of(copy), ()))
 
 
-def _index_array(key: Any, device: int) -> Lazy:
-    if isinstance(key, Lazy):
+def _index_array(key: Any, device: int) -> LazySequence:
+    if isinstance(key, LazySequence):
         array = key
     else:
         if isinstance(key, list | tuple | range) and np.size(key) == 0:
@@ -88,7 +89,7 @@ def _counter(shape: Shape, strides: Shape) -> Arange:
     return Arange(COUNT, 0, 1, shape, 0, strides)
 
 
-def _selected(like: View, items: Lazy, mask: Lazy) -> View:
+def _selected(like: View, items: LazySequence, mask: LazySequence) -> View:
     """A new array on the device of `like`."""
     call = _core.begin(None, None)
     call.input(like, "x")
@@ -111,8 +112,8 @@ def _selected(like: View, items: Lazy, mask: Lazy) -> View:
             block.owner, OWN, block.address + start, shape, None, of, call.device, False, 0
         )
 
-    room, total = _core.owning(part(0, (items.size,), dtype)), part(end, (), COUNT)
-    run((call.output(room, dtype),), total)
+    selected, total = _core.owning(part(0, (items.size,), dtype)), part(end, (), COUNT)
+    run((call.output(selected, dtype),), total)
     (count,) = call.download(total)
     kept = part(0, (count,), dtype)
     return kept if 3 * count >= items.size else copy_to(kept, call.device, call.stream)
@@ -125,13 +126,15 @@ class Selection:
     source: View
     before: Shape
     after: Shape
-    indices: list[tuple[Lazy, int]]  # Each with the length of the axes that it runs through, flat.
+    indices: list[
+        tuple[LazySequence, int]
+    ]  # Each with the length of the axes that it runs through, flat.
 
-    def only_mask(self) -> Lazy | None:
+    def only_mask(self) -> LazySequence | None:
         (first, _), *others = self.indices
         return first if first.item_type().kind == "b" and not others else None
 
-    def _positions(self) -> Lazy:
+    def _positions(self) -> LazySequence:
         """Along the indexed axes, flat. A bad index raises here, before anything is stored."""
         arrays = [
             Stored(_selected(self.source, _counter((length,), (1,)), index))
@@ -145,14 +148,14 @@ class Selection:
             shape = _core.broadcast_shape(tuple(array.shape for array in arrays))
         except ValueError as error:
             raise IndexError(f"the index arrays do not match: {error}") from None
-        positions: Lazy = _counter((), ())
+        positions: LazySequence = _counter((), ())
         for array, (_, length) in zip(arrays, self.indices, strict=True):
             positions = Map(c_op(_STEP, length), (positions, array), shape)
         checked = Stored(allocate(shape, COUNT, self.source.device, self.source.stream))
         assign(checked, positions, is_new=True)
         return checked
 
-    def flat_indices(self) -> Lazy:
+    def flat_indices(self) -> LazySequence:
         positions = self._positions()
         if not self.before and not self.after:
             return positions
@@ -169,7 +172,7 @@ class Selection:
 
 
 def _axes_used(key: Any) -> int:
-    if isinstance(key, Lazy):
+    if isinstance(key, LazySequence):
         return key.ndim if key.item_type().kind == "b" else 1
     return key is not None and key is not ...
 
@@ -183,7 +186,7 @@ def _selection(view: View, key: Any) -> Selection:
     if spare < 0 or sum(k is ... for k in keys) > 1:
         raise IndexError(f"too many indices for an array of {len(view.shape)} dimensions")
     # The result's axes for the index arrays stay in place only if those and the integers adjoin.
-    chosen = [i for i, k in enumerate(keys) if isinstance(k, Lazy | int | np.integer)]
+    chosen = [i for i, k in enumerate(keys) if isinstance(k, LazySequence | int | np.integer)]
     adjoin = chosen[-1] - chosen[0] < len(chosen)
 
     basic: list[Any] = []
@@ -193,13 +196,13 @@ def _selection(view: View, key: Any) -> Selection:
     for place, k in enumerate(keys):
         used = spare if k is ... else _axes_used(k)
         start = kept if place == chosen[0] and adjoin else start
-        if isinstance(k, Lazy):
+        if isinstance(k, LazySequence):
             lengths = view.shape[axis : axis + used]
             if k.item_type().kind == "b" and k.shape != lengths:
                 raise IndexError(f"a mask of shape {k.shape} does not match the axes {lengths}")
             indices.append((k, math.prod(lengths)))
             indexed += range(kept, kept + used)
-        basic += [_ALL] * used if isinstance(k, Lazy) or k is ... else [k]
+        basic += [_ALL] * used if isinstance(k, LazySequence) or k is ... else [k]
         axis += used
         kept += 0 if isinstance(k, int | np.integer) else used + (k is None)
     layout = layout_of(view)[(*basic, ...)]
@@ -220,11 +223,11 @@ def gather(view: View, key: Any) -> View:
     is_plain = is_flat and len(chosen.indices) == 1 and chosen.only_mask() is None
     taken = Take(source, chosen.indices[0][0] if is_plain else chosen.flat_indices())
     result = allocate(taken.shape, view.dtype, view.device, view.stream)
-    assign(Stored(_core.owning(result)), taken, is_new=True)
+    assign(_core.owning(result), taken, is_new=True)
     return result
 
 
-def scatter(view: View, key: Any, values: Lazy) -> None:
+def scatter(view: View, key: Any, values: View | Lazy) -> None:
     """Assigns to those items. Of several values for one item, the last stays."""
     chosen = _selection(view, key)
     # One value may go to a place many times, since all its stores are alike.
@@ -232,6 +235,7 @@ def scatter(view: View, key: Any, values: Lazy) -> None:
     if values.size == 1 or chosen.only_mask() is not None:
         return assign(target, values)
     check_fits(values.shape, target.shape)
+    values = Stored(values) if isinstance(values, View) else values
     padded = (1,) * (values.ndim - target.ndim) + target.shape
     call = _core.begin(None, None)
     output = target.source.write(call, view.dtype)

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NoReturn
 
-from swath._core import ANY_DEVICE, CPU, SOME_GPU
+from swath._core import ANY_DEVICE, CPU, SOME_GPU, gpu_count
 
 
 def device_name(device: int) -> str:
@@ -47,3 +47,11 @@ def refuse_mix(argument: str, found: int, expected: int) -> NoReturn:
         f"{what} is on {device_name(found)}, but the call runs on {device_name(expected)}. "
         f"Data is never moved silently: use sw.asarray(array, device='{device_name(expected)}')."
     )
+
+
+def chosen_device(device: Any) -> int:
+    """The device for a new array: by default the first GPU, if there is one."""
+    if device is None:
+        return 0 if gpu_count() else CPU
+    ordinal = parse_device(device)
+    return 0 if ordinal == SOME_GPU else ordinal

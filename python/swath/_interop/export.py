@@ -1,4 +1,4 @@
-"""A sw.Array for other libraries: the CUDA Array Interface and DLPack."""
+"""Exports swath's arrays to other libraries, through the CUDA Array Interface and DLPack."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def _check_aligned(view: View, error: type[Exception]) -> None:
         )
 
 
-def cuda_array_interface(view: View) -> dict[str, Any]:
+def _cuda_array_interface(view: View) -> dict[str, Any]:
     if view.device == CPU:
         raise AttributeError("the array is on the CPU")
     if view.dtype.kind in "iufc":
@@ -35,17 +35,17 @@ def cuda_array_interface(view: View) -> dict[str, Any]:
     return interface
 
 
-def dlpack_device(view: View) -> tuple[int, int]:
+def _dlpack_device(view: View) -> tuple[int, int]:
     return (_DL_CPU, 0) if view.device == CPU else (_DL_CUDA, view.device)
 
 
-def dlpack(view: View, stream: Any, max_version: Any, device: Any, copy: bool | None) -> Any:
+def _dlpack(view: View, stream: Any, max_version: Any, device: Any, copy: bool | None) -> Any:
     code = to_dlpack(view.dtype)
     if code is None:
         raise BufferError(f"DLPack has no type for {view.dtype}. Export a field or a cast instead.")
     if stream is not None and (view.device == CPU or stream == 0 or stream < -1):
         raise ValueError(f"{stream!r} is not a DLPack stream for an array on this device")
-    moves = device is not None and tuple(device) != dlpack_device(view)
+    moves = device is not None and tuple(device) != _dlpack_device(view)
     if moves and (tuple(device) != (_DL_CPU, 0) or copy is False):
         raise BufferError(f"the array is not on the DLPack device {device}. Use sw.asarray first.")
     if moves or copy:
@@ -57,3 +57,32 @@ def dlpack(view: View, stream: Any, max_version: Any, device: Any, copy: bool | 
     if view.device != CPU and stream != -1:
         _core.make_wait(view, stream or 0)
     return _core.to_capsule(view, code, is_versioned, bool(moves or copy))
+
+
+class Exportable:
+    """A view of memory that swath and other libraries can read through their protocols."""
+
+    __slots__ = ("_view",)
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def __swath_view__(self) -> View:
+        return self._view
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return _cuda_array_interface(self._view)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack_device(self._view)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        return _dlpack(self._view, stream, max_version, dl_device, copy)

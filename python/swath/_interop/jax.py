@@ -8,11 +8,11 @@ import jax
 import jax.numpy as jnp
 
 from swath import _core
-from swath._array.array import Array
 from swath._core import CPU, View
-from swath._types.dtypes import DType, for_numpy, to_dlpack
+from swath._types.dtypes import DType, Shape, for_numpy, to_dlpack
 
-from .libraries import OWN, Library, Shape
+from .adapter import OWN, Library
+from .export import Exportable
 from .memory import allocate
 
 _DL_CUDA = 2
@@ -22,9 +22,11 @@ _LEAST_BYTES = 512
 _BORROWED = OWN._replace(owns_order=False)
 
 
-class _Unfinished(Array):
-    __slots__ = ("home", "is_committed")
-    home: Any  # JAX's device.
+class _Unfinished(Exportable):
+    """A result that is being filled, and becomes a JAX array in `_finish`."""
+
+    __slots__ = ("is_committed", "jax_device")
+    jax_device: Any
     is_committed: bool  # To that device. Otherwise JAX may move it to the arrays that it meets.
 
 
@@ -50,7 +52,7 @@ def _describe(array: Any, library: Library) -> View:
     return _core.read_only(_core.view_of_capsule((array, capsule), library, capsule))
 
 
-def _borrow(home: Any, shape: Shape, dtype: DType) -> View:
+def _borrow(jax_device: Any, shape: Shape, dtype: DType) -> View:
     """Memory from JAX's pool, which holds most of the GPU, and reuses it only after JAX's own work.
 
     JAX compiles for each size that it allocates, so there are only eight from one power of two to
@@ -59,24 +61,24 @@ def _borrow(home: Any, shape: Shape, dtype: DType) -> View:
     size = max(math.prod(shape) * dtype.itemsize, _LEAST_BYTES)
     size += -size % (1 << size.bit_length() - 4)
     no_mesh = nullcontext() if jax.sharding.get_abstract_mesh().empty else jax.set_mesh(None)
-    with no_mesh, jax.ensure_compile_time_eval(), jax.default_device(home):
+    with no_mesh, jax.ensure_compile_time_eval(), jax.default_device(jax_device):
         block = _describe(jnp.empty(size, jnp.uint8), _BORROWED)
     return _core.view_at(
         block, _BORROWED, block.address, shape, None, dtype, block.device, False, 0
     )
 
 
-def _empty(like: View, shape: Shape, dtype: DType) -> Array | None:
+def _empty(like: View, shape: Shape, dtype: DType) -> _Unfinished | None:
     """Unless jax_enable_x64 is set, JAX would narrow what has 64 bits."""
     known = for_numpy(dtype)
     if to_dlpack(dtype) is None or jax.dtypes.canonicalize_dtype(known) != known:
         return None
-    (home,) = like.owner[0].devices()
+    (jax_device,) = like.owner[0].devices()
     if like.device == CPU:
         result = _Unfinished(allocate(shape, dtype, CPU, 0, alignment=_HOST_ALIGNMENT))
     else:
-        result = _Unfinished(_borrow(home, shape, dtype))
-    result.home, result.is_committed = home, like.owner[0].committed
+        result = _Unfinished(_borrow(jax_device, shape, dtype))
+    result.jax_device, result.is_committed = jax_device, like.owner[0].committed
     return result
 
 
@@ -85,7 +87,7 @@ def _finish(result: Any) -> Any:
     if type(result) is not _Unfinished:
         return result
     with jax.ensure_compile_time_eval():
-        array = jnp.from_dlpack(result, device=result.home)
+        array = jnp.from_dlpack(result, device=result.jax_device)
     if result.is_committed:
         return array
     return type(array)(array.aval, array.sharding, [array], committed=False)

@@ -1,36 +1,17 @@
-"""What swath needs of each array library: to read its arrays, know its stream, and make more."""
+"""Picks the adapter for a class of arrays. Those for NumPy, CuPy and the protocols are here."""
 
 import functools
 import sys
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from swath import _core
 from swath._core import View, view_at
-from swath._types.dtypes import BFLOAT16, DType, for_numpy
+from swath._types.dtypes import BFLOAT16, DType, Shape, for_numpy
 
+from .adapter import OWN, Library
 from .unwrapping import check_bare, reader_for, refusal, unwrapped
-
-Shape = tuple[int, ...]
-
-
-class Library(NamedTuple):
-    """The extension reads these by position."""
-
-    describe: Callable[[Any, "Library"], View] | None  # None: NumPy, which the extension reads.
-    stream: Callable[[int], int] | None = None  # The current one of a device.
-    empty: Callable[[View, Shape, DType], Any] | None = None  # Gives None for a dtype it lacks.
-    exchange: Any = None  # DLPack's C table, which also gives the current stream.
-    owns_order: bool = False  # Memory that is dropped is reused only in the order of its stream.
-    written: Callable[[Any], Any] | None = None  # To be told of an array that is an output.
-    empty_vector: Callable[[Any, int], Any] | None = None  # Of an array's dtype; a quicker `empty`.
-    owns_graphs: bool = False  # Its allocator keeps a CUDA graph's memory from other use.
-    finish: Callable[[Any], Any] | None = None  # Makes a result of what `empty` gave, once filled.
-    keep: Callable[[View], View] | None = None  # Holds memory that the array itself may let go.
-    check: Callable[[], None] | None = None  # Of a kept view; raises if its memory has moved.
-
 
 NUMPY = Library(None)
 
@@ -163,13 +144,7 @@ def _describe_dlpack(array: Any, library: Library) -> View:
     return _core.view_of_capsule((array, capsule), library, capsule)
 
 
-def _describe_own(array: Any, _: Library) -> View:
-    view: View = array.__swath_view__()
-    return view
-
-
 CUDA_INTERFACE = Library(_describe_cuda_interface)
-OWN = Library(_describe_own, owns_order=True)
 
 
 def library_for(kind: type) -> Library | None:
@@ -185,11 +160,11 @@ def library_for(kind: type) -> Library | None:
     if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
         return _cupy()
     if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
-        from . import torch
+        from . import torch  # noqa: PLC0415 (PyTorch is optional.)
 
         return torch.library_for(kind)
     if (jax := sys.modules.get("jax")) and issubclass(kind, jax.Array | jax.core.Tracer):
-        from .jax import JAX  # That module builds on this one, and imports JAX.
+        from .jax import JAX  # noqa: PLC0415 (JAX is optional.)
 
         return JAX
     if hasattr(kind, "__dlpack__"):

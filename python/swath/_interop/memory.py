@@ -8,9 +8,9 @@ import numpy as np
 
 from swath import _core
 from swath._core import CPU, View
-from swath._types.dtypes import DType, declared_alignment, for_numpy
+from swath._types.dtypes import DType, Shape, declared_alignment, for_numpy
 
-from .libraries import OWN, Library, Shape
+from .adapter import OWN, Library
 from .proxies import proxy_view
 
 HostArray = np.ndarray[Any, Any]

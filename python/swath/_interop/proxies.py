@@ -2,9 +2,9 @@
 
 from swath import _core
 from swath._core import View
-from swath._types.dtypes import DType
+from swath._types.dtypes import DType, Shape
 
-from .libraries import OWN, Shape
+from .adapter import OWN
 
 
 def proxy_view(shape: Shape, dtype: DType, device: int, strides: Shape | None = None) -> View:

@@ -10,9 +10,9 @@ from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
 from swath import _core
 from swath._core import View
-from swath._types.dtypes import BFLOAT16, DType, is_record
+from swath._types.dtypes import BFLOAT16, DType, Shape, is_record
 
-from .libraries import Library, Shape
+from .adapter import Library
 
 _is_jit_tracing = torch._C._is_tracing
 _dtypes: dict[DType, Any] = {BFLOAT16: torch.bfloat16}

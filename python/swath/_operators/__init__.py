@@ -1,4 +1,4 @@
-"""Operators: their kinds, the translator of Python functions, and the cache of signatures.
+"""Operators: their kinds, the translator of Python functions, and the cache of bindings.
 
 Pickles name the objects below by this package; see docs/architecture.md.
 """

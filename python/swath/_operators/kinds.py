@@ -2,26 +2,22 @@
 
 import functools
 import operator
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from types import FunctionType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from swath import _core
-from swath._core import ASSOCIATIVE, CHECKED, SEQUENTIAL, Operator
-from swath._lowering.inputs import WEAK_KINDS, any_view, number_value, strong_type
+from swath._core import CHECKED, Operator
+from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lazy
 from swath._types.dtypes import DType, as_dtype, dtype_of
+from swath._types.numbers import WEAK_KINDS, number_value, strong_type
 
-from .translator import Translation, operator_key, translate
+from .translator import operator_key
 
-# What the extension takes: an operator, alone or with the values that it captures.
-Bound: TypeAlias = Operator | tuple[Operator, tuple[Any, ...]]
-# Reads an operator's captures anew. None means that it was compiled for other ones.
-Binder: TypeAlias = Callable[[Any], Bound | None]
-
-_SOURCE = 0
+SOURCE = 0
 
 
 class Builtin:
@@ -97,7 +93,7 @@ class CSource:
             raise ValueError("c_op: each array in 'updates' must be one of the captures")
         if not all(isinstance(each, Lazy) or _core.view(each) for each in updates):
             raise TypeError("c_op: 'updates' takes arrays. A list would stay unchanged.")
-        self.compiled = Operator(_SOURCE, source, named, updated, CHECKED)
+        self.compiled = Operator(SOURCE, source, named, updated, CHECKED)
         self.captures = tuple(
             _capture(source, c, i - len(captures)) for i, c in enumerate(captures)
         )
@@ -143,7 +139,7 @@ class Grouped:
 def sequential(op: Any) -> Grouped:
     """`op` as the step `state = op(state, item)` of a loop, which need not be associative.
 
-    A fold then goes strictly from left to right, with one thread for each lane, segment, run or
+    A fold then goes strictly from left to right, with one thread for each line, segment, run or
     group. The state has the type of `init`, which may differ from the items'.
     """
     return Grouped(op, True)
@@ -156,27 +152,6 @@ def associative(op: Any) -> Grouped:
 
 def ungrouped(op: Any) -> Any:
     return op.op if type(op) is Grouped else op
-
-
-@functools.lru_cache(maxsize=256)
-def _field_reader(names: tuple[str, ...]) -> Any:
-    """The names are the function's constants; its source holds only placeholders for them."""
-    reads = ", ".join(f"item['{index}']" for index in range(len(names)))
-    reader = eval(f"lambda item: ({reads})", {})
-    code = reader.__code__
-    constants = tuple(names[int(c)] if isinstance(c, str) else c for c in code.co_consts)
-    reader.__code__ = code.replace(co_consts=constants, co_name="key")
-    return reader
-
-
-def key_function(key: Any) -> Any:
-    """The operator for a `key=`: a field name, a list of them, or an operator."""
-    if not isinstance(key, str | list | tuple):
-        return key
-    names = (key,) if isinstance(key, str) else tuple(key)
-    if not names or not all(isinstance(name, str) for name in names):
-        raise TypeError(f"argument 'key': expected field names or a function, got {key!r}")
-    return _field_reader(names)
 
 
 def builtin_for(op: Any) -> Builtin | None:
@@ -199,51 +174,3 @@ def key_of(op: Any) -> Hashable:
             f"got {type(op).__name__}"
         )
     return operator_key(op)
-
-
-def specialise(op: Any, operands: tuple[DType, ...], *, folds: bool = False) -> Binder:
-    """Prepares `op` for these types. The result serves any operator with the same key."""
-    if type(op) is not Grouped:
-        return _specialise(op, operands, CHECKED, folds)
-    bind = _specialise(op.op, operands, SEQUENTIAL if op.is_sequential else ASSOCIATIVE, False)
-    return lambda other: bind(other.op)
-
-
-def _regrouped(compiled: Operator, grouping: int) -> Operator:
-    kind, source, types, updated, _ = compiled.arguments
-    return Operator(kind, source, types, updated, grouping)
-
-
-def _specialise(op: Any, operands: tuple[DType, ...], grouping: int, proves: bool) -> Binder:
-    if builtin := builtin_for(op):
-        compiled = _regrouped(builtin.compiled, grouping)
-        return lambda _: compiled
-    if isinstance(op, CSource):
-        compiled = _regrouped(op.compiled, grouping)
-        return lambda other: (compiled, other.captures)
-    translation = translate(op, operands, folds=proves)
-    return binder_of(translation, None if proves else grouping)
-
-
-@functools.lru_cache(maxsize=1024)
-def _compiled(
-    source: str, types: Any, updated: tuple[int, ...], grouping: int, _tags: Any
-) -> Operator:
-    return Operator(_SOURCE, source, types, updated, grouping)
-
-
-def binder_of(translation: Translation, grouping: int | None = None) -> Binder:
-    """Translations that come out the same share their Operator. `grouping` overrides its own."""
-    types = tuple(translation.types.items())
-    grouping = translation.grouping if grouping is None else grouping
-    tags = _core.dtype_tags(types)
-    compiled = _compiled(translation.source, types, translation.updated, grouping, tags)
-    read_captures = translation.captures
-    if read_captures is None:
-        return lambda _: compiled
-
-    def bind(other: Any) -> Bound | None:
-        captures = read_captures(other)
-        return None if captures is None else (compiled, captures)
-
-    return bind

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from swath._lowering.inputs import WEAK_KINDS, number_value, strong_type
 from swath._types.dtypes import BFLOAT16, DType, promoted
+from swath._types.numbers import WEAK_KINDS, number_value, strong_type
 from swath._types.times import PYTHONS_TIMES, numpy_time
 
 from .kinds import CSource, builtin_for, key_of
@@ -18,7 +18,7 @@ Operand = TypeVar("Operand")
 
 @functools.lru_cache(maxsize=256)
 def _closure_maker(is_number: tuple[bool, ...], _operator_key: Hashable) -> Any:
-    """Each operator gets code of its own, because plans are found by their operator's code."""
+    """Each operator gets code of its own, because bindings are found by their operator's code."""
     names = [f"{'n' if number else 'x'}{i}" for i, number in enumerate(is_number)]
     numbers, items = (", ".join(name for name in names if name[0] == kind) for kind in "nx")
     return eval(f"lambda op, {numbers}: lambda {items}: op({', '.join(names)})", {})

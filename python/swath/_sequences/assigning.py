@@ -1,4 +1,4 @@
-"""Assignment, casts and comparison, by NumPy's rules."""
+"""Stores into arrays and sequences: assignment, casts and comparison, by NumPy's rules."""
 
 import warnings
 from typing import Any
@@ -7,15 +7,15 @@ import numpy as np
 
 from swath import _core
 from swath._core import CPU, Call, View
+from swath._interop.devices import chosen_device, device_name
 from swath._interop.memory import allocate, download, layout_of
 from swath._interop.unwrapping import unwrapped
-from swath._lowering.inputs import WEAK_KINDS, any_view, number_value
-from swath._lowering.lazy import Lazy, Lowered, Shape
+from swath._lowering.inputs import any_view
+from swath._lowering.lazy import Lazy, Lowered
 from swath._struct import Struct
-from swath._types.dtypes import BFLOAT16, DType, for_numpy
+from swath._types.dtypes import BFLOAT16, DType, Shape, for_numpy, plain
+from swath._types.numbers import WEAK_KINDS, number_value
 from swath._types.times import check_times_fit, has_times, times_for, with_numpys_times
-
-from .kinds import Stored
 
 # In the order of sw_casting.
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
@@ -39,12 +39,16 @@ def check_cast(source: DType, target: DType, level: int, callers: int) -> None:
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=callers + 2)
 
 
-def as_values(value: Any, dtype: DType) -> Lazy:
+def type_of(values: View | Lazy) -> DType:
+    return values.dtype if isinstance(values, View) else values.item_type()
+
+
+def as_values(value: Any, dtype: DType) -> View | Lazy:
     """What is assigned to items of `dtype`. NumPy reads Python's own objects, as it would there."""
     if isinstance(value, Lazy):
         return value
     if dtype == BFLOAT16 and type(value) in WEAK_KINDS:
-        return Stored(number_value(value, dtype, "value"))
+        return number_value(value, dtype, "value")
     value = unwrapped(value, "value")
     if isinstance(value, np.ndarray) and value.dtype.hasobject and has_times(dtype):
         value = value.tolist()
@@ -58,7 +62,7 @@ def as_values(value: Any, dtype: DType) -> Lazy:
         value = value.astype(for_numpy(dtype))
     elif _core.view(value) is None:
         value = np.array(times_for(_unstructured(value), dtype), for_numpy(dtype))
-    return Stored(any_view(value, "value"))
+    return any_view(value, "value")
 
 
 def _unstructured(value: Any) -> Any:
@@ -70,11 +74,11 @@ def _unstructured(value: Any) -> Any:
     return list(map(_unstructured, value)) if isinstance(value, list) else value
 
 
-def lowered(call: Call, values: Lazy, argument: str) -> Lowered:
+def lowered(call: Call, values: View | Lazy, argument: str) -> Lowered:
     """For a call whose device is known. An array on the host is uploaded, or is an argument."""
-    if not isinstance(values, Stored) or values.view.device != CPU:
-        return values.read(call, argument)
-    view = values.view
+    view = values if isinstance(values, View) else values.stored_view()
+    if view is None or view.device != CPU:
+        return call.input(values, argument)
     is_argument = not view.shape and view.dtype.itemsize <= _LARGEST_ARGUMENT
     return _core.value(layout_of(view).copy()) if is_argument else view
 
@@ -82,18 +86,20 @@ def lowered(call: Call, values: Lazy, argument: str) -> Lowered:
 def check_fits(values: Shape, target: Shape) -> None:
     """Leading axes of length 1 may be extra."""
     padded = (1,) * (len(values) - len(target)) + target
-    if any(given not in (1, room) for given, room in zip(values[::-1], padded[::-1], strict=False)):
+    if any(given not in (1, n) for given, n in zip(values[::-1], padded[::-1], strict=False)):
         raise ValueError(f"could not broadcast input array from shape {values} into shape {target}")
 
 
-def assign(target: Lazy, values: Lazy, level: int = UNSAFE, *, is_new: bool = False) -> None:
+def assign(
+    target: View | Lazy, values: View | Lazy, level: int = UNSAFE, *, is_new: bool = False
+) -> None:
     """If the kernel may find a fault, such as a bad index, this waits for it.
 
     The target is then as it was, unless it `is_new`, and so has nothing to keep.
     """
     check_fits(values.shape, target.shape)
     call = _core.begin(None, None)
-    output = target.write(call, target.item_type())
+    output = call.output(target, type_of(target))
     call.run(_core.CAST if is_new else _core.ASSIGN, lowered(call, values, "value"), output, level)
     call.result(None)
 
@@ -107,7 +113,7 @@ def cast(view: View, dtype: DType, level: int) -> View:
     return result
 
 
-def _comparand(other: Any, dtype: DType) -> Lazy:
+def _comparand(other: Any, dtype: DType) -> View | Lazy:
     if isinstance(other, Lazy):
         return other
     if type(other) in WEAK_KINDS and (dtype.kind in "fc" or dtype == BFLOAT16):
@@ -115,7 +121,7 @@ def _comparand(other: Any, dtype: DType) -> Lazy:
         other = number_value(other, np.result_type(dtype, other) if wide else dtype, "other")
     elif other is None or (type(other) is int and not -(2**63) <= other < 2**64):
         other = np.nan  # No item equals either.
-    return Stored(any_view(with_numpys_times(other, dtype), "other"))
+    return any_view(with_numpys_times(other, dtype), "other")
 
 
 def compare(view: View, other: Any, op: _core.Operator) -> View:
@@ -125,5 +131,17 @@ def compare(view: View, other: Any, op: _core.Operator) -> View:
     shape = _core.broadcast_shape((view.shape, values.shape))
     result = allocate(shape, _TRUTH, call.device, call.stream)
     call.run(_core.TRANSFORM, operands, call.output(result, _TRUTH), op)
+    call.result(None)
+    return result
+
+
+def evaluate(sequence: Lazy, device: Any) -> View:
+    """Computes the items into new memory on the device of its arrays, or else on `device`."""
+    call = _core.begin(None, None)
+    items = sequence.read(call, "x")
+    if call.device == _core.ANY_DEVICE:
+        call = _core.begin(None, device_name(chosen_device(device)))
+    result = allocate(items.shape, plain(items.dtype), call.device, call.stream)
+    call.run(_core.COPY, items, call.output(_core.owning(result), items.dtype))
     call.result(None)
     return result

@@ -11,21 +11,30 @@ from swath._interop.memory import layout_of
 from swath._lowering import lazy
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Layout, Lazy, Lowered, Node
-from swath._operators.kinds import Bound, CSource, binder_of, builtin_for, specialise
-from swath._operators.signatures import Plan, map_plan, plan_for
+from swath._operators.bindings import (
+    Binding,
+    Bound,
+    binder_of,
+    binding_for,
+    map_binding,
+    specialise,
+)
+from swath._operators.kinds import CSource, builtin_for
 from swath._operators.translator import translate
 from swath._types.dtypes import DType, zip_dtype
 
-from .kinds import Arange, checked_count
+from .base import LazySequence
+from .constructors import checked_count
+from .kinds import Arange
 
 _POSITION = np.dtype(np.int64)
 
 
-def _advance_plan(advance: Any, state: DType) -> Plan:
+def _advance_binding(advance: Any, state: DType) -> Binding:
     operands = state, _POSITION
     if builtin_for(advance) or isinstance(advance, CSource):
-        return Plan(specialise(advance, operands))
-    return Plan(binder_of(translate(advance, operands, wraps_into=state)))
+        return Binding(specialise(advance, operands))
+    return Binding(binder_of(translate(advance, operands, wraps_into=state)))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -40,11 +49,11 @@ class Generate(Arange):
     def item_type(self) -> DType:
         if self.reader is None:
             return Lazy.item_type(self)
-        result: DType = plan_for(map_plan, self.reader, (self.state.dtype,), True)[0].result
+        result: DType = binding_for(map_binding, self.reader, (self.state.dtype,), True)[0].result
         return result
 
     def bound_advance(self) -> Bound:
-        return plan_for(_advance_plan, self.advance, self.state.dtype)[1]
+        return binding_for(_advance_binding, self.advance, self.state.dtype)[1]
 
     def _with(self, access: Bound, dtype: "DType | None") -> Node:
         ops = (self.bound_advance(), access)
@@ -53,14 +62,14 @@ class Generate(Arange):
     def read(self, call: Call, argument: str) -> Lowered:
         if self.reader is None:
             return Lazy.read(self, call, argument)
-        plan, bound = plan_for(map_plan, self.reader, (self.state.dtype,), True)
-        return self._with(bound, plan.result)
+        binding, bound = binding_for(map_binding, self.reader, (self.state.dtype,), True)
+        return self._with(bound, binding.result)
 
     def write(self, call: Call, given: DType) -> Lowered:
         if self.writer is None:
             return Lazy.write(self, call, given)
         return self._with(
-            plan_for(map_plan, self.writer, (self.state.dtype, given), False)[1], None
+            binding_for(map_binding, self.writer, (self.state.dtype, given), False)[1], None
         )
 
     def needs_type(self) -> bool:
@@ -82,7 +91,7 @@ def _one_value(state: Any) -> Layout:
     return layout_of(view).copy()
 
 
-def generate(count: int, state: Any, read: Any, advance: Any, write: Any = None) -> Lazy:
+def generate(count: int, state: Any, read: Any, advance: Any, write: Any = None) -> LazySequence:
     """A sequence whose item i is `read(advance(state, i))`; see docs/generators.md.
 
     As an output, it stores an item by `write(advance(state, i), item)`, and `read` may be None.

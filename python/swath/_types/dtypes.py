@@ -11,6 +11,7 @@ import numpy as np
 from swath import _core
 
 DType: TypeAlias = "np.dtype[Any]"
+Shape: TypeAlias = tuple[int, ...]
 
 # NumPy has no bfloat16. Inside swath this stands for it, and for that of ml_dtypes.
 BFLOAT16: DType = np.dtype([("__bfloat16__", np.uint16)])

@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -85,10 +84,3 @@ def c_declaration(dtype: Any, name: str = "Record") -> str:
     It is valid C, C++ and CUDA, and needs no header. See docs/records.md for its members.
     """
     return _core.c_declaration(as_dtype(dtype), name)
-
-
-def include_dir() -> str:
-    """The folder for a compiler's `-I` that has `swath/block/`."""
-    package = Path(__file__).resolve().parents[1]
-    installed = package / "include"
-    return str(installed if installed.is_dir() else package.parents[1] / "include")

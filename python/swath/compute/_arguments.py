@@ -21,11 +21,11 @@ from .types import TypeDescriptor, from_numpy_dtype
 # The length of a sequence that has no end.
 ENDLESS = 1 << 62
 # The arguments of Call.run.
-Planned: TypeAlias = tuple[Any, ...]
+LoweredCall: TypeAlias = tuple[Any, ...]
 
 
 class Pass(Protocol):
-    """What finds arrays' items: a call, or a factory's rehearsal of one."""
+    """What finds arrays' items: a call, or a factory's dry run of one."""
 
     def items(
         self,
@@ -68,7 +68,7 @@ class IteratorBase:
         """What it should get as an output, or None if anything will do."""
         return self._dtype()
 
-    def _room(self, at: "Span") -> int:
+    def _capacity(self, at: "Span") -> int:
         """How many items there are, whatever `at.count` is."""
         return ENDLESS
 
@@ -91,13 +91,13 @@ class Span(NamedTuple):
     def _moved(self, x: IteratorBase) -> "Span":
         return self._replace(first=self.first + x._position) if x._position else self
 
-    def room(self, x: IteratorBase) -> int:
-        return x._room(self._moved(x))
+    def capacity(self, x: IteratorBase) -> int:
+        return x._capacity(self._moved(x))
 
     def whole(self, x: IteratorBase) -> "Span":
         """All the items of `x` from where it stands."""
         start = Span(self.call, self.argument, 0)
-        return start._replace(count=start.room(x))
+        return start._replace(count=start.capacity(x))
 
     def read(self, x: IteratorBase) -> Lowered:
         if not x.is_input_iterator:
@@ -131,7 +131,7 @@ class ArrayIterator(IteratorBase):
         assert items is not None
         return items
 
-    def _room(self, at: Span) -> int:
+    def _capacity(self, at: Span) -> int:
         return self._items(at, False, None).size
 
     def _read(self, at: Span) -> Lowered:
@@ -196,10 +196,10 @@ def write(call: Pass, x: Any, count: Any, argument: str, given: DType) -> Lowere
     return Span(call, argument, count).write(as_iterator(x, argument), given)
 
 
-def room(call: Pass, x: Any, argument: str) -> int:
+def capacity(call: Pass, x: Any, argument: str) -> int:
     """How many items an array or an iterator has."""
     items = call.items(x, argument, False, None)
-    return items.size if items else Span(call, argument, 0).room(as_iterator(x, argument))
+    return items.size if items else Span(call, argument, 0).capacity(as_iterator(x, argument))
 
 
 def host_value(x: Any, argument: str) -> View:

@@ -1,4 +1,4 @@
-"""The planners of the histogram and the searches."""
+"""The lowering functions of the histogram and the searches."""
 
 import operator
 from typing import Any
@@ -11,7 +11,7 @@ from swath._interop.unwrapping import unwrapped
 from swath._lowering.lazy import MAP, Node
 from swath._types.dtypes import DType, promoted
 
-from ._arguments import Pass, Planned, array, read
+from ._arguments import LoweredCall, Pass, array, read
 from ._kinds import OpKind, common_type, identity, is_real
 from ._operators import adapt
 from ._sorts import ordering_by
@@ -47,7 +47,7 @@ def histogram_even(
     lower_level: Any,
     upper_level: Any,
     num_samples: int,
-) -> Planned:
+) -> LoweredCall:
     """Counts the samples in `num_output_levels - 1` equal bins, each without its upper edge."""
     lower, upper = _level(lower_level, "lower_level"), _level(upper_level, "upper_level")
     if lower.dtype != upper.dtype:
@@ -74,7 +74,7 @@ def histogram_even(
 
 def _bound(
     call: Pass, data: Any, length: int, values: Any, count: int, out: Any, comp: Any, right: bool
-) -> Planned:
+) -> LoweredCall:
     items = array(call, data, operator.index(length), "d_data")
     needles = read(call, values, count, "d_values")
     places = array(call, out, count, "d_out", True)
@@ -100,7 +100,7 @@ def lower_bound(
     num_values: int,
     d_out: Any,
     comp: Any = None,
-) -> Planned:
+) -> LoweredCall:
     """For each value, the index of the first item of the sorted `d_data` that is not before it."""
     return _bound(call, d_data, num_items, d_values, num_values, d_out, comp, False)
 
@@ -114,6 +114,6 @@ def upper_bound(
     num_values: int,
     d_out: Any,
     comp: Any = None,
-) -> Planned:
+) -> LoweredCall:
     """For each value, the index of the first item of the sorted `d_data` that is after it."""
     return _bound(call, d_data, num_items, d_values, num_values, d_out, comp, True)

@@ -1,4 +1,4 @@
-"""The planners of reduces and scans. See `_objects.Row` for what a planner is."""
+"""The lowering functions of reduces and scans; see `_objects.Row`."""
 
 import functools
 from typing import Any
@@ -12,13 +12,13 @@ from swath._struct import Struct
 from swath._types.dtypes import DType, native
 
 from ._arguments import (
+    LoweredCall,
     Pass,
-    Planned,
     array,
+    capacity,
     cast_input,
     host_value,
     read,
-    room,
     write,
 )
 from ._operators import adapt
@@ -49,7 +49,7 @@ def _check_struct(side: str, x: Any, kind: DType) -> None:
 
 def reduce_into(
     call: Pass, *, d_in: Any, d_out: Any, num_items: int, op: Any, h_init: Any = None
-) -> Planned:
+) -> LoweredCall:
     """Folds `h_init` and the items, in order and in its type or else in theirs, into `d_out[0]`.
 
     With neither `h_init` nor items, it stores nothing.
@@ -82,12 +82,12 @@ def segmented_reduce(
     op: Any,
     h_init: Any,
     max_segment_size: int | None = None,
-) -> Planned:
+) -> LoweredCall:
     """Reduces each segment from its start up to its end. No `max_segment_size` is needed."""
     count = checked_segments(num_segments)
     init = host_value(h_init, "h_init")
     kind = init.dtype
-    items = cast_input(read(call, d_in, room(call, d_in, "d_in"), "d_in"), kind)
+    items = cast_input(read(call, d_in, capacity(call, d_in, "d_in"), "d_in"), kind)
     segments = offsets(call, start_offsets_in, end_offsets_in, count)
     out = write(call, d_out, count, "d_out", kind)
     bound, _ = adapt(op, (kind, kind), kind, "fold")
@@ -96,7 +96,7 @@ def segmented_reduce(
 
 def _scan(
     call: Pass, d_in: Any, d_out: Any, op: Any, init_value: Any, count: int, exclusive: bool
-) -> Planned:
+) -> LoweredCall:
     items = read(call, d_in, count, "d_in")
     init: View | None = None
     if isinstance(init_value, np.ndarray | Struct | np.generic | int | float | complex):
@@ -113,13 +113,13 @@ def _scan(
 
 def exclusive_scan(
     call: Pass, *, d_in: Any, d_out: Any, op: Any, init_value: Any, num_items: int
-) -> Planned:
+) -> LoweredCall:
     """Stores the fold of `init_value` and the items before each, in the type of `init_value`."""
     return _scan(call, d_in, d_out, op, init_value, num_items, True)
 
 
 def inclusive_scan(
     call: Pass, *, d_in: Any, d_out: Any, op: Any, init_value: Any = None, num_items: int
-) -> Planned:
+) -> LoweredCall:
     """Stores the fold of `init_value` and the items up to each, in its type or else in theirs."""
     return _scan(call, d_in, d_out, op, init_value, num_items, False)

@@ -1,4 +1,4 @@
-"""The planners of the transforms, and of the algorithms that keep some of the items."""
+"""The lowering functions of the transforms, and of the algorithms that keep some of the items."""
 
 from typing import Any
 
@@ -8,13 +8,15 @@ from swath import _core
 from swath._lowering.lazy import Lowered
 from swath._types.dtypes import DType
 
-from ._arguments import Pass, Planned, Span, array, as_iterator, read, room, shared, write
+from ._arguments import LoweredCall, Pass, Span, array, as_iterator, capacity, read, shared, write
 from ._operators import BOOL, adapt
 
 _COUNT: DType = np.dtype(np.int64)
 
 
-def _transform(call: Pass, inputs: tuple[Lowered, ...], d_out: Any, op: Any, count: int) -> Planned:
+def _transform(
+    call: Pass, inputs: tuple[Lowered, ...], d_out: Any, op: Any, count: int
+) -> LoweredCall:
     operands = tuple([each.dtype for each in inputs])
     if items := call.items(d_out, "d_out", True, count):
         return _core.TRANSFORM, inputs, items, adapt(op, operands, items.dtype, "map")[0]
@@ -23,14 +25,14 @@ def _transform(call: Pass, inputs: tuple[Lowered, ...], d_out: Any, op: Any, cou
     return _core.TRANSFORM, inputs, Span(call, "d_out", count).write(out, result), bound
 
 
-def unary_transform(call: Pass, *, d_in: Any, d_out: Any, op: Any, num_items: int) -> Planned:
+def unary_transform(call: Pass, *, d_in: Any, d_out: Any, op: Any, num_items: int) -> LoweredCall:
     """Stores `op(d_in[i])`, cast to the output's type."""
     return _transform(call, (read(call, d_in, num_items, "d_in"),), d_out, op, num_items)
 
 
 def binary_transform(
     call: Pass, *, d_in1: Any, d_in2: Any, d_out: Any, op: Any, num_items: int
-) -> Planned:
+) -> LoweredCall:
     """Stores `op(d_in1[i], d_in2[i])`, cast to the output's type."""
     inputs = read(call, d_in1, num_items, "d_in1"), read(call, d_in2, num_items, "d_in2")
     return _transform(call, inputs, d_out, op, num_items)
@@ -38,12 +40,12 @@ def binary_transform(
 
 def _part(call: Pass, out: Any, items: Lowered, argument: str) -> Lowered:
     """An output for some of the items, which may be shorter than they are."""
-    return write(call, out, min(items.size, room(call, out, argument)), argument, items.dtype)
+    return write(call, out, min(items.size, capacity(call, out, argument)), argument, items.dtype)
 
 
 def select(
     call: Pass, *, d_in: Any, d_out: Any, d_num_selected_out: Any, cond: Any, num_items: int
-) -> Planned:
+) -> LoweredCall:
     """Keeps the items that satisfy `cond`, in order, and stores their number."""
     items = read(call, d_in, num_items, "d_in")
     out = _part(call, d_out, items, "d_out")
@@ -62,7 +64,7 @@ def three_way_partition(
     select_first_part_op: Any,
     select_second_part_op: Any,
     num_items: int,
-) -> Planned:
+) -> LoweredCall:
     """Splits the items in order, and stores the lengths of the first two parts."""
     items = read(call, d_in, num_items, "d_in")
     outs = (
@@ -86,7 +88,7 @@ def unique_by_key(
     d_out_num_selected: Any,
     op: Any,
     num_items: int,
-) -> Planned:
+) -> LoweredCall:
     """Keeps the first key and item of each run of keys that are equal under `op`."""
     keys = read(call, d_in_keys, num_items, "d_in_keys")
     items = read(call, d_in_items, num_items, "d_in_items")

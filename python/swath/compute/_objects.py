@@ -9,9 +9,9 @@ from weakref import WeakValueDictionary
 
 from swath import _config, _core
 
-from ._arguments import Planned, stream_handle
-from ._rehearsal import Rehearsal, likely_count, structure_of
-from ._sketch import Sketch
+from ._arguments import LoweredCall, stream_handle
+from ._dry_run import DryRun, likely_count, structure_of
+from ._signature import Signature
 
 _COUNTS = ("num_items", "num_segments", "num_values")
 _HINTS = ("max_segment_size", "begin_bit", "end_bit")
@@ -19,9 +19,9 @@ _HINTS = ("max_segment_size", "begin_bit", "end_bit")
 
 @dataclass(frozen=True)
 class Row:
-    """A planner takes a call and the function's parameters, and gives what the core is to run."""
+    """One algorithm. `lower` takes a call and the public parameters, and gives `Call.run`'s."""
 
-    planner: Callable[..., Planned]
+    lower: Callable[..., LoweredCall]
     has_storage: bool = True
     # Enums that an object gets from its factory, and not at each call.
     options: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Algorithm:
     name: ClassVar[str]  # The function's.
     row: ClassVar[Row]
 
-    def __init__(self, options: dict[str, int], source: Sketch | _core.Blob) -> None:
+    def __init__(self, options: dict[str, int], source: Signature | _core.Blob) -> None:
         self.options = options
         self.blob = source if isinstance(source, _core.Blob) else None
         self._source = source
@@ -59,20 +59,20 @@ _made: WeakValueDictionary[Hashable, Algorithm] = WeakValueDictionary()
 
 
 def build(name: str, arguments: dict[str, Any], compute_capability: Any) -> Algorithm:
-    """A factory's work: checks and compiles. `arguments` are the planner's, less the counts."""
+    """A factory's work: checks and compiles. `arguments` are `lower`'s, less the counts."""
     kind = CLASSES[name]
     options = {key: enum(arguments[key]).value for key, enum in kind.row.options.items()}
-    sketch = Sketch(kind.row.planner, arguments)
-    if compute_capability is not None or sketch.has_proxies:
-        blob = _core.Blob(sketch.build(compute_capability, json.dumps([name, options])))
+    signature = Signature(kind.row.lower, arguments)
+    if compute_capability is not None or signature.has_proxies:
+        blob = _core.Blob(signature.build(compute_capability, json.dumps([name, options])))
         return _made.setdefault(blob.data, from_blob(blob))
     count = likely_count(arguments)
-    parameters = inspect.signature(kind.row.planner).parameters
+    parameters = inspect.signature(kind.row.lower).parameters
     counts = {key: count for key in _COUNTS if key in parameters}
-    rehearsal = Rehearsal(count)
-    planned = kind.row.planner(rehearsal, **arguments, **counts)
-    rehearsal.call.run_in(None, *planned)
-    return _made.setdefault((name, structure_of(planned)), kind(options, sketch))
+    dry_run = DryRun(count)
+    lowered = kind.row.lower(dry_run, **arguments, **counts)
+    dry_run.call.run_in(None, *lowered)
+    return _made.setdefault((name, structure_of(lowered)), kind(options, signature))
 
 
 def from_blob(blob: _core.Blob) -> Algorithm:
@@ -94,7 +94,7 @@ _SOURCE = """
 def {name}(*, {function_parameters}):
     {check_keywords}
     call = begin(stream if stream is None else stream_handle(stream))
-    call.run(*planner(call, {function_arguments}))
+    call.run(*lower(call, {function_arguments}))
 
 def make_{name}(*, {factory_parameters}):
     {check_keywords}
@@ -102,15 +102,15 @@ def make_{name}(*, {factory_parameters}):
 
 def __call__(self, *, {object_parameters}):
     call = begin(stream if stream is None else stream_handle(stream))
-    planned = planner(call, {object_arguments})
+    lowered = lower(call, {object_arguments})
     if self.blob is None:
-        return call.{run}({storage}*planned)
-    return self.blob.run(call.{run}, {storage}*planned)
+        return call.{run}({storage}*lowered)
+    return self.blob.run(call.{run}, {storage}*lowered)
 """
 
 
 def _source(name: str, row: Row) -> str:
-    _, *parameters = inspect.signature(row.planner).parameters.values()
+    _, *parameters = inspect.signature(row.lower).parameters.values()
     names = [each.name for each in parameters]
     optional = [each.name for each in parameters if each.default is None]
     spelt = {key: f"h_{key}" if key in row.renamed else key for key in names}
@@ -147,19 +147,19 @@ def _source(name: str, row: Row) -> str:
 
 def publish(row: Row) -> tuple[Callable[..., None], Callable[..., Algorithm]]:
     """The algorithm's function and its factory."""
-    name = row.planner.__name__
+    name = row.lower.__name__
     scope: dict[str, Any] = {
         "__name__": "swath.compute.algorithms",
         "begin": _core.begin_flat,
         "build": build,
         "check_keywords": row.check_keywords,
-        "planner": row.planner,
+        "lower": row.lower,
         "stream_handle": stream_handle,
     }
     exec(compile(_source(name, row), f"<swath.compute.{name}>", "exec"), scope)
     members = {"name": name, "row": row, "__call__": scope["__call__"]}
     CLASSES[name] = type(name.title().replace("_", ""), (Algorithm,), members)
     function, factory = scope[name], scope[f"make_{name}"]
-    function.__doc__ = row.planner.__doc__
+    function.__doc__ = row.lower.__doc__
     factory.__doc__ = f"Compiles `{name}` for such arguments, and gives an object that runs it."
     return function, factory

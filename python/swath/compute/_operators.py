@@ -8,8 +8,7 @@ import numpy as np
 
 from swath._core import ASSOCIATIVE, SEQUENTIAL
 from swath._operators import kinds
-from swath._operators.kinds import Bound, binder_of
-from swath._operators.signatures import Plan, plan_for
+from swath._operators.bindings import Binding, Bound, binder_of, binding_for
 from swath._operators.translator import translate
 from swath._types.dtypes import BFLOAT16, DType, native
 
@@ -59,15 +58,15 @@ def _not_an_operator(op: Any) -> TypeError:
     )
 
 
-def _function_plan(
+def _function_binding(
     function: Any, operands: tuple[DType, ...], result: "DType | None", role: Role
-) -> Plan:
+) -> Binding:
     if type(function) is kinds.Grouped:
         translation = translate(function.op, operands, result=result, as_numba=True)
         bind = binder_of(translation, SEQUENTIAL if function.is_sequential else ASSOCIATIVE)
-        return Plan(lambda other: bind(other.op), translation.result)
+        return Binding(lambda other: bind(other.op), translation.result)
     translation = translate(function, operands, folds=role == "fold", result=result, as_numba=True)
-    return Plan(binder_of(translation), translation.result)
+    return Binding(binder_of(translation), translation.result)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -98,8 +97,8 @@ def adapt(op: Any, operands: tuple[DType, ...], result: "DType | None", role: Ro
             return op.adapt(operands, result, role)
         if not callable(op):
             raise _not_an_operator(op)
-    plan, bound = plan_for(_function_plan, op, operands, result, role)
-    return bound, plan.result
+    binding, bound = binding_for(_function_binding, op, operands, result, role)
+    return bound, binding.result
 
 
 def _rank(dtype: DType) -> int | None:

@@ -1,4 +1,4 @@
-"""The planners of the sorts."""
+"""The lowering functions of the sorts."""
 
 import operator
 from enum import Enum
@@ -14,7 +14,7 @@ from swath._lowering.lazy import Lowered
 from swath._operators.kinds import c_op
 from swath._types.dtypes import DType
 
-from ._arguments import Pass, Planned, array, casting_output, read
+from ._arguments import LoweredCall, Pass, array, casting_output, read
 from ._kinds import OpKind, is_real
 from ._operators import BOOL, adapt
 from ._segments import checked_segments
@@ -71,7 +71,7 @@ def merge_sort(
     d_out_values: Any = None,
     num_items: int,
     op: Any,
-) -> Planned:
+) -> LoweredCall:
     """Sorts stably by the strict order `op`. The outputs may be the inputs."""
     _check_values(d_in_values, d_out_values)
     keys = read(call, d_in_keys, num_items, "d_in_keys")
@@ -114,7 +114,7 @@ def _as_bits(keys: View) -> View:
     return with_layout(keys, layout_of(keys).view(bits))
 
 
-def _by_radix(columns: tuple[Any, ...], order: Any, takes_floats: bool) -> Planned:
+def _by_radix(columns: tuple[Any, ...], order: Any, takes_floats: bool) -> LoweredCall:
     """The columns and their ordering. Keys that the core does not take go as their bits."""
     keys, values, keys_out, values_out = columns
     kind, key = keys.dtype.kind, None
@@ -135,7 +135,7 @@ def radix_sort(
     order: SortOrder,
     begin_bit: int | None = None,
     end_bit: int | None = None,
-) -> Planned:
+) -> LoweredCall:
     """Sorts stably by the keys' bits from `begin_bit` up to `end_bit`, by default all of them."""
     columns = _columns(call, (d_in_keys, d_out_keys), (d_in_values, d_out_values), num_items)
     width = 8 * columns[0].dtype.itemsize
@@ -157,7 +157,7 @@ def segmented_sort(
     start_offsets_in: Any,
     end_offsets_in: Any,
     order: SortOrder,
-) -> Planned:
+) -> LoweredCall:
     """Sorts each segment as `radix_sort` would, and writes nothing between them."""
     count = checked_segments(num_segments)
     columns = _columns(call, (d_in_keys, d_out_keys), (d_in_values, d_out_values), num_items)

@@ -101,13 +101,13 @@ class ShuffleIterator(IteratorBase):
     def _dtype(self) -> DType:
         return _INT64
 
-    def _room(self, at: Span) -> int:
+    def _capacity(self, at: Span) -> int:
         if not 0 <= at.first < self._count:
             return 0
         return self._count - at.first if at.step > 0 else at.first + 1
 
     def _read(self, at: Span) -> Lowered:
-        if not isinstance(at.call, Call):  # In a rehearsal, it is as long as is asked.
+        if not isinstance(at.call, Call):  # In a dry run, it is as long as is asked.
             return _counter(lazy.SHUFFLED, _INT64, at.count, at, ENDLESS)
         return _counter(lazy.SHUFFLED, _INT64, at.first, at, self._count, self._seed)
 
@@ -179,8 +179,8 @@ class ReverseIterator(_Over):
         last = at.whole(self._underlying).count - 1 if self._is_of_array else 0
         return at._replace(first=last - at.first, step=-at.step)
 
-    def _room(self, at: Span) -> int:
-        return self._flipped(at).room(self._underlying)
+    def _capacity(self, at: Span) -> int:
+        return self._flipped(at).capacity(self._underlying)
 
     def _read(self, at: Span) -> Lowered:
         return self._flipped(at).read(self._underlying)
@@ -202,8 +202,8 @@ class PermutationIterator(_Over):
         self._indices = as_iterator(indices, "indices")
         self._flags = lazy.DISTINCT if as_flag("distinct", distinct) else 0
 
-    def _room(self, at: Span) -> int:
-        return at.room(self._indices)
+    def _capacity(self, at: Span) -> int:
+        return at.capacity(self._indices)
 
     def _places(self, at: Span) -> Lowered:
         """Unsigned, since the core would count a negative index from the end."""
@@ -275,8 +275,8 @@ class TransformIterator(_Over):
     def _stored(self) -> "DType | None":
         return self._type
 
-    def _room(self, at: Span) -> int:
-        return at.room(self._underlying)
+    def _capacity(self, at: Span) -> int:
+        return at.capacity(self._underlying)
 
     def _read(self, at: Span) -> Lowered:
         items = at.read(self._underlying)
@@ -323,8 +323,8 @@ class ZipIterator(IteratorBase):
         return zip_dtype(self._names, known) if len(known) == len(self._parts) else None
 
     @once_a_walk
-    def _room(self, at: Span) -> int:
-        return min(at.room(part) for part in self._parts)
+    def _capacity(self, at: Span) -> int:
+        return min(at.capacity(part) for part in self._parts)
 
     @once_a_walk
     def _read(self, at: Span) -> Lowered:

@@ -25,7 +25,7 @@ def stored(x: Any) -> Any:
 
 
 def as_declared(chunk: Any, dtype: DType) -> Any:
-    """Plans go by an array's dtype, to which Dask does not hold its chunks."""
+    """Bindings go by an array's dtype, to which Dask does not hold its chunks."""
     if getattr(chunk, "dtype", None) is dtype or (array := asarray(chunk)).dtype == dtype:
         return chunk
     if not np.can_cast(array.dtype, dtype):

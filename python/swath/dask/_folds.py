@@ -10,8 +10,8 @@ from swath._algorithms.folding import prepare_fold
 from swath._array.array import asarray, empty
 from swath._core import begin
 from swath._lowering.lazy import VALUE, Node
+from swath._operators.bindings import Binding
 from swath._operators.kinds import Grouped, add, builtin_for, multiply, ungrouped
-from swath._operators.signatures import Plan
 from swath._types.dtypes import DType, as_dtype, has_kind
 from swath._types.flags import as_flag
 
@@ -20,14 +20,14 @@ from ._graph import Graph, pinned, tree
 from ._inputs import flat_inputs, stand_in
 
 
-def plan_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Plan, Any]:
-    """The plan and the pinned operator.
+def bind_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Binding, Any]:
+    """The binding and the pinned operator.
 
-    Between chunks, values have the plan's `running` type, so that they are rounded once.
+    Between chunks, values have the binding's `running` type, so that they are rounded once.
     """
     items = Node(VALUE, as_dtype(x.dtype), ())
-    plan, bound, _ = prepare_fold(begin(None, None), items, op, stand_in(init), dtype)
-    return plan, pinned(op, bound)
+    binding, bound, _ = prepare_fold(begin(None, None), items, op, stand_in(init), dtype)
+    return binding, pinned(op, bound)
 
 
 def folds_apart(op: Any, running: DType) -> bool:
@@ -79,16 +79,16 @@ def _finish_carry(carry: Any, chunk: Any, *, result: DType, **fold: Any) -> Any:
 def reduce(x: Any, op: Any, init: Any = None, *, dtype: Any = None) -> Any:
     """The fold of `init` and the items of `x`, in order, as a Dask array of no dimensions."""
     (x,) = flat_inputs(x=x)
-    plan, op = plan_fold(x, op, init, dtype)
+    binding, op = bind_fold(x, op, init, dtype)
     graph = Graph("reduce", x)
-    settings, chunks = {"op": op, "init": init, "running": plan.running}, graph.chunks[0]
-    if folds_apart(op, plan.running):
-        fold = graph.step(total, op=op, running=plan.running)
-        finish = graph.step(_finish, result=plan.result, **settings)
-        return graph.scalar(finish(tree(fold, list(map(fold, chunks)))), plan.result)
+    settings, chunks = {"op": op, "init": init, "running": binding.running}, graph.chunks[0]
+    if folds_apart(op, binding.running):
+        fold = graph.step(total, op=op, running=binding.running)
+        finish = graph.step(_finish, result=binding.result, **settings)
+        return graph.scalar(finish(tree(fold, list(map(fold, chunks)))), binding.result)
     carry = functools.reduce(graph.step(_carry, **settings), chunks, None)
-    finish = graph.step(_finish_carry, result=plan.result, **settings)
-    return graph.scalar(finish(carry, chunks[-1]), plan.result)
+    finish = graph.step(_finish_carry, result=binding.result, **settings)
+    return graph.scalar(finish(carry, chunks[-1]), binding.result)
 
 
 def _scan(before: Any, chunk: Any, *, op: Any, init: Any, result: DType, **options: Any) -> Any:
@@ -107,10 +107,10 @@ def scan(
 ) -> Any:
     """The fold of `init` and the items up to each item of `x`, in the same chunks."""
     (x,) = flat_inputs(x=x)
-    plan, op = plan_fold(x, op, init, dtype)
+    binding, op = bind_fold(x, op, init, dtype)
     exclusive, reverse = as_flag("exclusive", exclusive), as_flag("reverse", reverse)
     graph = Graph("scan", x)
-    running = plan.running
+    running = binding.running
     if builtin_for(op) is add and running.kind in "fc":
         running = np.promote_types(running, np.float64)  # As within a call, so sums do not fall.
     if folds_apart(op, running):
@@ -119,10 +119,10 @@ def scan(
         fold = graph.step(_in_order, reverse=reverse)
     carry = graph.step(_carry, op=op, init=init, running=running)
     options = {"exclusive": exclusive, "reverse": reverse, "dtype": running}
-    scan_chunk = graph.step(_scan, op=op, init=init, result=plan.result, **options)
+    scan_chunk = graph.step(_scan, op=op, init=init, result=binding.result, **options)
     direction, before, parts = -1 if reverse else 1, None, []
     # A chain of carries lets each chunk go as soon as those before it have been read.
     for chunk in graph.chunks[0][::direction]:
         parts.append(scan_chunk(before, chunk))
         before = carry(before, fold(chunk))
-    return graph.array(parts[::direction], plan.result, x.chunks[0])
+    return graph.array(parts[::direction], binding.result, x.chunks[0])

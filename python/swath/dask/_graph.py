@@ -14,7 +14,8 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
 
 from swath._core import ASSOCIATIVE, SEQUENTIAL
-from swath._operators.kinds import Bound, Grouped, builtin_for, c_op, ungrouped
+from swath._operators.bindings import Bound
+from swath._operators.kinds import Grouped, builtin_for, c_op, ungrouped
 from swath._types.dtypes import DType
 
 from ._chunks import as_declared, exported, meta_like
@@ -42,7 +43,7 @@ class _Pickled:
 
 
 def pinned(op: Any, bound: Bound | None) -> Any:
-    """The operator as workers get it. `bound` is what the call's plan made of it.
+    """The operator as workers get it. `bound` is what the call's binding made of it.
 
     A Python function goes as its translation, with the values that it reads now. A pickle would
     name a module's function, whose globals a worker reads later and in its own process.

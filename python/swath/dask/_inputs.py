@@ -40,7 +40,7 @@ def is_deferred(setting: Any) -> bool:
 
 
 def stand_in(setting: Any) -> Any:
-    """The setting with zeros for its Dask arrays, to plan by their types and compute nothing."""
+    """The setting with zeros for its Dask arrays, to bind by their types and compute nothing."""
     if not isinstance(setting, da.Array):
         return type(setting)(map(stand_in, setting)) if is_deferred(setting) else setting
     if np.isnan(setting.size):

@@ -8,10 +8,10 @@ import numpy as np
 
 from swath._algorithms import basic, compaction
 from swath._interop.unwrapping import unwrapped
-from swath._lowering.inputs import WEAK_KINDS
+from swath._operators.bindings import binding_for, map_binding
 from swath._operators.operands import without_numbers
-from swath._operators.signatures import map_plan, plan_for
 from swath._types.dtypes import DType, as_dtype, plain
+from swath._types.numbers import WEAK_KINDS
 
 from ._chunks import as_declared, exported, meta_like, stored
 from ._graph import Graph, apply, frozen, pinned
@@ -64,8 +64,8 @@ def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
     xs = tuple(tidy(as_dask(x, "xs")) if is_array(x) else unwrapped(x, "xs") for x in xs)
     arrays = [x for x in xs if isinstance(x, da.Array)]
     typed_op, types = without_numbers(op, xs, lambda x: as_dtype(x.dtype), lambda kind: kind)
-    plan, bound = plan_for(map_plan, typed_op, types, dtype is None)
-    result = plan.result if dtype is None else as_dtype(dtype)
+    binding, bound = binding_for(map_binding, typed_op, types, dtype is None)
+    result = binding.result if dtype is None else as_dtype(dtype)
     axes = range(max(x.ndim for x in arrays))
     meta = meta_like(arrays[0]._meta, result, len(axes))
     inputs = {"declared": [x.dtype for x in arrays], "paired": _paired_axes(arrays)}
@@ -90,6 +90,6 @@ def select(x: Any, pred_or_mask: Any) -> Any:
         keep = graph.step(_select)
     else:
         graph = Graph("select", *flat_inputs(x=x))
-        bound = plan_for(map_plan, pred_or_mask, (as_dtype(x.dtype),), False)[1]
+        bound = binding_for(map_binding, pred_or_mask, (as_dtype(x.dtype),), False)[1]
         keep = graph.step(_select, pred=pinned(pred_or_mask, bound))
     return graph.array(list(map(keep, *graph.chunks)), plain(x.dtype))

@@ -9,7 +9,7 @@ from swath._array.array import asarray
 from swath._types.dtypes import DType, as_dtype, plain
 
 from ._chunks import stored
-from ._folds import folds_apart, plan_fold
+from ._folds import bind_fold, folds_apart
 from ._graph import Graph, pinned
 from ._inputs import flat_inputs
 from ._shuffle import Run, shuffle
@@ -73,14 +73,14 @@ def group_by(
     Both come in so many `chunks`; by default as many as the input has.
     """
     keys, values = flat_inputs(keys=keys, values=values)
-    plan, op = plan_fold(values, op, init, dtype)
+    binding, op = bind_fold(values, op, init, dtype)
     graph = Graph("group_by", keys, values)
-    if folds_apart(op, plan.running):
-        start = graph.step(_group, op=op, running=plan.running, result=plan.running)
+    if folds_apart(op, binding.running):
+        start = graph.step(_group, op=op, running=binding.running, result=binding.running)
     else:
         start = graph.step(_sort_by_key)
-    finish = graph.step(_group, op=op, init=init, running=plan.running, result=plan.result)
+    finish = graph.step(_group, op=op, init=init, running=binding.running, result=binding.result)
     runs = [start(graph.add(_columns, *pair)) for pair in zip(*graph.chunks, strict=True)]
     groups = list(map(finish, shuffle(graph, runs, _part_count(chunks, keys), splits_ties=False)))
     distinct, folds = ([graph.add(operator.getitem, g, place) for g in groups] for place in (0, 1))
-    return graph.array(distinct, plain(keys.dtype)), graph.array(folds, plan.result)
+    return graph.array(distinct, plain(keys.dtype)), graph.array(folds, binding.result)

@@ -9,8 +9,8 @@ from swath._types.dtypes import DType
 
 from .datatypes import ArrayType, DataType, RecordType, Scalar, StringType, TimeType
 from .faults import unsupported
+from .metering import metered
 from .reader import Reader
-from .stops import metered
 from .values import Heap, Host, Keywords, Mutable, Number, Traits, Value
 
 Caller = Callable[["Program", Value, Sequence[Value], Keywords], Value]

@@ -7,10 +7,10 @@ import numpy as np
 
 from swath import _core
 from swath._core import Operator, View
-from swath._interop.libraries import OWN
+from swath._interop.adapter import OWN
 from swath._lowering.lazy import Node
 
-from ._arguments import Planned
+from ._arguments import LoweredCall
 from ._sorts import DoubleBuffer
 
 _SOME_ITEMS = 100
@@ -26,7 +26,7 @@ def likely_count(arguments: dict[str, Any]) -> int:
     return _SOME_ITEMS
 
 
-class Rehearsal:
+class DryRun:
     """A factory's arrays only give their types, so each gets a stand-in of the length asked."""
 
     def __init__(self, count: int) -> None:
@@ -76,8 +76,8 @@ class _Structure:
         return None if type(x) is int else x
 
 
-def structure_of(planned: Planned) -> Hashable:
+def structure_of(lowered: LoweredCall) -> Hashable:
     """Equal for calls with equal types, nests of iterators, operators and captures."""
     structure = _Structure()
-    arguments = structure.of(planned[1:])
-    return planned[0], arguments, *structure.nodes
+    arguments = structure.of(lowered[1:])
+    return lowered[0], arguments, *structure.nodes

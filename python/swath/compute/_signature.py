@@ -13,7 +13,7 @@ from swath._core import View
 from swath._interop.proxies import proxy_view
 from swath._struct import Struct
 
-from ._arguments import IteratorBase, Planned
+from ._arguments import IteratorBase, LoweredCall
 from ._proxies import ProxyArray, ProxyValue
 from ._segments import FOLLOWING, follow
 from ._sorts import DoubleBuffer
@@ -57,26 +57,26 @@ def _counts(names: Any, count: int, other: int) -> dict[str, int]:
 
 
 class _Building:
-    """A pass in which each array has the length that is asked, or else `room` items."""
+    """A pass in which each array has the length that is asked, or else `capacity` items."""
 
-    def __init__(self, device: int, room: int) -> None:
+    def __init__(self, device: int, capacity: int) -> None:
         self.call = _core.begin(None, f"cuda:{device}")
-        self._room = room
+        self._capacity = capacity
 
     def items(
         self, x: Any, argument: str, written: bool, count: Any, first: int = 0, step: int = 1, /
     ) -> View | None:
         if (view := _core.view(x)) is None:
             return None
-        shape = (self._room if count is None else count,)
+        shape = (self._capacity if count is None else count,)
         return proxy_view(shape, view.dtype, self.call.device, (step * view.dtype.itemsize,))
 
 
-class Sketch:
-    def __init__(self, planner: Callable[..., Planned], arguments: dict[str, Any]) -> None:
+class Signature:
+    def __init__(self, lower: Callable[..., LoweredCall], arguments: dict[str, Any]) -> None:
         self.has_proxies = False
         self._device = 0
-        self._planner = planner
+        self._lower = lower
         self._twins: dict[int, IteratorBase] = {}  # A part that occurs twice is copied once.
         self._arguments = {
             name: self._placeholder(x, name.startswith("d_") or name.endswith("_offsets_in"))
@@ -110,10 +110,10 @@ class Sketch:
         return self._placeholder(part, True) if is_sequence else part
 
     def build(self, compute_capability: Any, label: str) -> bytes:
-        names = inspect.signature(self._planner).parameters
+        names = inspect.signature(self._lower).parameters
         # Any range of bits that is not all of them has the same kernels.
         variants: list[dict[str, Any]] = [{}, {"end_bit": 1}] if "end_bit" in names else [{}]
-        if self._planner.__name__ == "segmented_reduce":
+        if self._lower.__name__ == "segmented_reduce":
             starts, ends = (self._arguments[f"{side}_offsets_in"] for side in ("start", "end"))
             apart = ends + 1 if isinstance(ends, IteratorBase) and follow(starts, ends) else ends
             variants = [{"end_offsets_in": apart}, {"end_offsets_in": FOLLOWING}]
@@ -122,9 +122,9 @@ class Sketch:
             counts = _counts(names, count, other)
             for variant in variants:
                 building = _Building(self._device, other if "num_items" in names else count)
-                planned = self._planner(building, **self._arguments | counts | variant)
-                building.call.run_in(None, *planned)
-                if self._planner.__name__ not in _NEVER_COPY:
-                    building.call.compile_for_copies(*planned)
+                lowered = self._lower(building, **self._arguments | counts | variant)
+                building.call.run_in(None, *lowered)
+                if self._lower.__name__ not in _NEVER_COPY:
+                    building.call.compile_for_copies(*lowered)
 
         return _core.serialize(_architectures(compute_capability, self._device), label, calls)
