@@ -1,4 +1,4 @@
-"""Prints host and GPU memory over many calls and many distinct operators. Both should level off."""
+"""Prints as CSV the memory in use over many calls and distinct operators. It should level off."""
 
 import argparse
 import itertools
@@ -13,16 +13,16 @@ import swath as sw
 REPORTS = 10
 
 
-def report(done: str, device: str) -> None:
+def report(phase: str, count: int, device: str) -> None:
     pages = int(Path("/proc/self/statm").read_text().split()[1])
-    line = f"{done:>18}: host {pages * os.sysconf('SC_PAGESIZE') / 2**20:7.1f} MiB"
+    host_mib, gpu_mib = f"{pages * os.sysconf('SC_PAGESIZE') / 2**20:.1f}", ""
     if device != "cpu":
         import cupy
 
         sw.synchronize()
         free, total = cupy.cuda.runtime.memGetInfo()
-        line += f", GPU {(total - free) / 2**20:7.1f} MiB"
-    print(f"{line}, {sw.cache_info().loaded} programs", flush=True)
+        gpu_mib = f"{(total - free) / 2**20:.1f}"
+    print(phase, count, host_mib, gpu_mib, sw.cache_info().loaded, sep=",", flush=True)
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def main() -> None:
     arguments = parser.parse_args()
     sw.set_option("cache_bytes", 0)
     x = sw.asarray(np.arange(1000), device=arguments.device)
+    print("phase,count,host_mib,gpu_mib,programs")
 
     calls = itertools.cycle(
         [
@@ -47,7 +48,7 @@ def main() -> None:
     for done in range(step, arguments.calls + 1, step):
         for call in itertools.islice(calls, step):
             call()
-        report(f"{done} calls", arguments.device)
+        report("calls", done, arguments.device)
 
     def use_new_operator(number: int) -> None:
         sw.transform(eval(f"lambda item: item + {number}"), x)
@@ -56,7 +57,7 @@ def main() -> None:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for done in range(step, arguments.operators + 1, step):
             list(pool.map(use_new_operator, range(done - step, done)))
-            report(f"{done} operators", arguments.device)
+            report("operators", done, arguments.device)
 
 
 if __name__ == "__main__":
