@@ -11,7 +11,7 @@ from pathlib import Path
 
 import cupy
 from resources import registers_and_spills
-from states import HEAVY, LIGHT, WORD
+from states import HEAVY, LIGHT, MODULUS
 from ways import WAYS
 
 import swath as sw
@@ -46,7 +46,7 @@ def kernel_ms(state, algorithm, way, outs):
         device_ms, lambda: list(map(algorithm, launches, outs)), rounds=3
     )
     for base, sums in zip(bases, outs.get(), strict=True):
-        expect(int(sums.sum()) % WORD == state.sum_of(base, base + LAUNCH))
+        expect(int(sums.sum()) % MODULUS == state.sum_of(base, base + LAUNCH))
         if algorithm is segmented_reduce:
             expect(int(sums[7]) == state.sum_of(base + 7 * SEGMENT, base + 8 * SEGMENT))
     return milliseconds

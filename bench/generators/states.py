@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-WORD = 2**64
+MODULUS = 2**64
 MULTIPLIER = 6364136223846793005
 
 
@@ -23,7 +23,7 @@ class State:
         return self.advance.replace("Count", count_type)
 
     def sum_of(self, start: int, stop: int) -> int:
-        return (self.sum_before(stop) - self.sum_before(start)) % WORD
+        return (self.sum_before(stop) - self.sum_before(start)) % MODULUS
 
 
 LIGHT = State(

@@ -16,7 +16,7 @@ def normal(shape):
 
 
 def beside_torch(fold, peer, shape, axis):
-    """PyTorch takes seconds to scan a few long lanes, so scans get few rounds."""
+    """PyTorch takes seconds to scan a few long lines, so scans get few rounds."""
     x = normal(shape)
     exact = peer(x.double().movedim(axis, -1).contiguous(), -1)
     if fold is sw.scan:

@@ -51,9 +51,9 @@ TWINS = {
 
 
 def compile_source(nvrtc, options, source):
-    program, words = ctypes.c_void_p(), [option.encode() for option in options]
+    program, given = ctypes.c_void_p(), [option.encode() for option in options]
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"kernel.cu", 0, None, None)
-    error = nvrtc.nvrtcCompileProgram(program, len(words), (ctypes.c_char_p * len(words))(*words))
+    error = nvrtc.nvrtcCompileProgram(program, len(given), (ctypes.c_char_p * len(given))(*given))
     nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
     if error:
         raise RuntimeError(f"NVRTC failed with error {error} on {source}")

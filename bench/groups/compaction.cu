@@ -52,12 +52,13 @@ void count_the_rest(int *counts, int total) {
 }
 
 Times partition() {
-    constexpr int N = FILL<int>, SPARE = SLACK / 16;
-    // The parts get a half, a quarter and a quarter of the items, give or take far less than SPARE.
-    constexpr int SECOND = N / 2 + SPARE, THIRD = SECOND + N / 4 + SPARE;
+    constexpr int N = FILL<int>, MARGIN = SLACK / 16;
+    // The parts get a half, a quarter and a quarter of the items, give or take far less than
+    // MARGIN.
+    constexpr int SECOND = N / 2 + MARGIN, THIRD = SECOND + N / 4 + MARGIN;
     int *first = static_cast<int *>(buffers.out);
-    sw_iter outs[] = {array_of<int>(first, SECOND), array_of<int>(first + SECOND, N / 4 + SPARE),
-                      array_of<int>(first + THIRD, N / 4 + SPARE)};
+    sw_iter outs[] = {array_of<int>(first, SECOND), array_of<int>(first + SECOND, N / 4 + MARGIN),
+                      array_of<int>(first + THIRD, N / 4 + MARGIN)};
     sw_iter in = array_of<int>(buffers.in, N), counts = array_of<int>(counts_in(buffers.out), 3);
     sw_op predicates[] = {twin(Odd{}, 0), twin(Negative{}, 0)};
     auto swath = [&] { return sw_partition(sw_cuda(0, nullptr), in, outs, counts, predicates, 3); };

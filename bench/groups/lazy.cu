@@ -20,7 +20,7 @@ template <class T> sw_fold fold_in() {
 }
 
 template <class T> struct Scan {
-    static constexpr int ROOM = FILL<T>;
+    static constexpr int CAPACITY = FILL<T>;
     static sw_status swath(sw_iter in, sw_iter out) {
         sw_fold fold = fold_in<T>();
         return sw_scan(sw_cuda(0, nullptr), in, out, twin(FoldOp<T>{}, T{}), &fold);
@@ -33,7 +33,7 @@ template <class T> struct Scan {
 };
 
 template <class T> struct Reduce {
-    static constexpr int ROOM = 1;
+    static constexpr int CAPACITY = 1;
     static sw_status swath(sw_iter in, sw_iter out) {
         sw_fold fold = fold_in<T>();
         return sw_reduce(sw_cuda(0, nullptr), in, out, twin(FoldOp<T>{}, T{}), &fold);
@@ -47,7 +47,7 @@ template <class T> struct Reduce {
 };
 
 template <class T> struct Select {
-    static constexpr int ROOM = FILL<T>;
+    static constexpr int CAPACITY = FILL<T>;
     static sw_status swath(sw_iter in, sw_iter out) {
         sw_iter count = array_of<int>(counts_in(buffers.out), 1);
         return sw_select(sw_cuda(0, nullptr), in, out, count, twin(Odd{}, T{}));
@@ -128,7 +128,8 @@ template <template <class> class Of, class Form, bool TO_COLUMNS = false> Times 
     using Algorithm = Of<T>;
     Form form{};
     Zip results{};
-    sw_iter in = array_of<T>(buffers.in, FILL<T>), out = array_of<T>(buffers.out, Algorithm::ROOM);
+    sw_iter in = array_of<T>(buffers.in, FILL<T>),
+            out = array_of<T>(buffers.out, Algorithm::CAPACITY);
     sw_iter lazy_in = form.over(static_cast<int *>(buffers.in2));
     sw_iter lazy_out = TO_COLUMNS ? results.over(static_cast<int *>(buffers.out)) : out;
     auto plain = [&] { return Algorithm::swath(in, out); };

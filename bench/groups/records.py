@@ -135,7 +135,7 @@ def selecting(records, columns):
 
 
 def packed_beside_aligned(prepare):
-    """Both have 1 GiB, so the ratio is the packed records' share of the bytes a second."""
+    """Both have 1 GiB, so the ratio is the packed records' fraction of the bytes a second."""
     works = []
     for dtype in (PACKED, ALIGNED):
         columns = columns_for(dtype)

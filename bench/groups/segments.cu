@@ -182,11 +182,11 @@ void store_kept_boundaries(Segments segments, int *boundaries) {
 
 // The peer keeps the same items, and does not make their boundaries.
 template <int LENGTH> Times select() {
-    // About half of the items are kept, and their boundaries go after this room.
-    constexpr int N = FILL<int>, ROOM = N / 4 * 3;
+    // About half of the items are kept, and their boundaries go after them.
+    constexpr int N = FILL<int>, CAPACITY = N / 4 * 3;
     Segments s = make_segments(N, LENGTH);
-    sw_iter in = array_of<int>(buffers.in, N), out = array_of<int>(buffers.out, ROOM);
-    sw_iter offsets = array_of<int>(static_cast<int *>(buffers.out) + ROOM, s.count + 1);
+    sw_iter in = array_of<int>(buffers.in, N), out = array_of<int>(buffers.out, CAPACITY);
+    sw_iter offsets = array_of<int>(static_cast<int *>(buffers.out) + CAPACITY, s.count + 1);
     sw_iter count = array_of<int>(counts_in(buffers.out), 1);
     auto swath = [&] {
         return sw_segmented_select(sw_cuda(0, nullptr), in, s.described(), out, offsets, count,
@@ -200,7 +200,7 @@ template <int LENGTH> Times select() {
 
     fill_for_check<int>();
     expect_same_writes(swath, [&] {
-        store_kept_boundaries(s, static_cast<int *>(buffers.expected) + ROOM);
+        store_kept_boundaries(s, static_cast<int *>(buffers.expected) + CAPACITY);
         return peer(buffers.expected);
     });
     return time_in_turn(swath, [&] { return peer(buffers.out); });

@@ -6,8 +6,8 @@ import re
 
 def short_name(name: str) -> str:
     """'NVIDIA H100 80GB HBM3' gives 'h100', and 'NVIDIA H100 PCIe' gives 'h100-pcie'."""
-    words = re.findall(r"[a-z0-9]+", name.lower())
-    return "-".join(w for w in words if not re.fullmatch(r"nvidia|geforce|tesla|\d+gb|hbm.*", w))
+    parts = re.findall(r"[a-z0-9]+", name.lower())
+    return "-".join(w for w in parts if not re.fullmatch(r"nvidia|geforce|tesla|\d+gb|hbm.*", w))
 
 
 def find_card() -> str | None:

@@ -12,8 +12,8 @@ COLUMN, LINE, TOP, AXIS, DOUBLING = 465, 16, 54, 300, 38  # In pixels.
 NAMES_END = 195
 
 
-def text(x: float, y: int, words: str, style: str = "") -> str:
-    return f'<text x="{x:.0f}" y="{y}"{style}>{words}</text>'
+def text(x: float, y: int, content: str, style: str = "") -> str:
+    return f'<text x="{x:.0f}" y="{y}"{style}>{content}</text>'
 
 
 def bar(row: str, ratio: float, left: int, y: int) -> str:
