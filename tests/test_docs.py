@@ -63,11 +63,25 @@ def assumed_names(page):
     return {"np": np, "sw": sw, "pixels": pixels, "signal": np.arange(4.0)}
 
 
+def items_of(result):
+    return tuple(map(items_of, result)) if type(result) is tuple else np.asarray(result).tolist()
+
+
+def compare_with_numpy(text, names):
+    """In each row of the table of names, swath's call must give what NumPy's expression does."""
+    _, _, *rows = (line.split("|")[1:] for line in text.splitlines() if line.startswith("|"))
+    for ours, _, _, numpys, *_ in rows:
+        found, expected = (items_of(eval(cell.strip(" `"), names)) for cell in (ours, numpys))
+        assert found == expected, f"{ours} gives {found!r}"
+
+
 def run_page(page):
     names = {"__name__": "manual", **assumed_names(page)}
     for language, text, lines_before in blocks_of(page):
         if language == "python":
             run_python("\n" * lines_before + text, page, names)
+    if page == "docs/names.md":
+        compare_with_numpy((ROOT / page).read_text(), names)
 
 
 def output_of(*command):
@@ -89,6 +103,11 @@ def test_python_blocks(page):
 def test_a_false_claim_fails(source):
     with pytest.raises((AssertionError, pytest.fail.Exception)):
         run_python(source, "page", {})
+
+
+def test_a_false_row_of_names_fails():
+    with pytest.raises(AssertionError):
+        compare_with_numpy("|\n|\n| `[1, 2]` | | | `[2, 1]` |", {})
 
 
 def c_programs():
