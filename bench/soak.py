@@ -29,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", help="cpu or cuda")
     parser.add_argument("--calls", type=int, default=100_000)
-    parser.add_argument("--operators", type=int, default=10_000)
+    parser.add_argument("--operators", type=int, default=3000)
     arguments = parser.parse_args()
     sw.set_option("cache_bytes", 0)
     x = sw.asarray(np.arange(1000), device=arguments.device)

@@ -1,6 +1,7 @@
 """The files in results/ as the manual's Markdown tables."""
 
 import csv
+import itertools
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -58,6 +59,25 @@ def sweep(device: str) -> str:
     return markdown(header, map(line, features))
 
 
+def soak() -> str:
+    """For each recorded device, the range of its memory over each half of each phase."""
+
+    def span(samples: list[dict[str, str]], column: str) -> str:
+        mib = sorted({round(float(sample[column])) for sample in samples if sample[column]})
+        return " to ".join(map(str, mib[:1] + mib[1:][-1:]))
+
+    lines = []
+    for path in sorted(BENCH.glob("results/soak-*.csv")):
+        for phase, group in itertools.groupby(read(path.stem), lambda sample: sample["phase"]):
+            samples = list(group)
+            middle = len(samples) // 2
+            for half in samples[:middle], samples[middle:]:
+                stretch = f"{int(half[0]['count']):,} to {int(half[-1]['count']):,} {phase}"
+                device = path.stem.removeprefix("soak-").upper()
+                lines.append([device, stretch, span(half, "host_mib"), span(half, "gpu_mib")])
+    return markdown(["Device", "After", "Host, MiB", "GPU, MiB"], lines)
+
+
 def generators() -> str:
     header = ["State", "Algorithm", "Way", "Registers", "Spills, B", "Kernels, ms", "Build, ms"]
     return markdown(header, (line.values() for line in read("generators-h100")))
@@ -66,5 +86,6 @@ def generators() -> str:
 WHOLE_TABLES: dict[str, Callable[[], str]] = {
     "sweep-h100": partial(sweep, "h100"),
     "sweep-cpu": partial(sweep, "cpu"),
+    "soak": soak,
     "generators": generators,
 }
