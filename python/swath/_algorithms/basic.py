@@ -1,8 +1,6 @@
-"""reduce, scan, transform, argmin and argmax.
+"""reduce, scan, transform, argmin and argmax."""
 
-All of them take `out=`, which they fill and return; `stream=`, by default the current stream of
-the first array's library; and `device=`, which is needed only if no argument is an array.
-"""
+from __future__ import annotations
 
 from typing import Any
 
@@ -10,33 +8,66 @@ from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lazy
 from swath._operators.bindings import binding_for, map_binding
+from swath._operators.kinds import OperatorLike
 from swath._operators.operands import without_numbers
 from swath._types.dtypes import Shape, as_dtype
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
 from .folding import along_axis, check_out_shape, prepare_fold
-from .ordering import key_function
+from .ordering import KeyLike, key_function
 from .sizing import COUNT
 
 
 def reduce(
-    x: Any,
-    op: Any,
-    init: Any = None,
+    x: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
-    axis: int | None = None,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """Folds `init` and the items of `x`, in order, with the operator `op`.
+    axis: Integer | None = None,
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Folds the items into one value, in order.
 
-    The result is the left-to-right loop's, or a ValueError if `op` is not associative on these
-    items; `sequential(op)` takes any step. `dtype` is the accumulator's type. With no items and
-    no `init`, a sum is 0, a product is 1, and anything else is a ValueError. With `axis`, each line
-    along it is folded, the result lacks that axis, and `init` may be anything that broadcasts to
-    the result.
+    The result is that of a loop from left to right, up to rounding; see :doc:`/folds`.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat unless there is an `axis`.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple, Struct or array_like, optional
+        The first operand. With `axis`, it broadcasts to the result.
+    axis : int, optional
+        Folds each line along this axis.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    scalar or array
+        One value, which on a GPU is an array of no dimensions; or the shape of `x` without `axis`.
+
+    Raises
+    ------
+    ValueError
+        If `op` is not associative on these items. Also if there are no items and no `init`,
+        except that a sum is then 0 and a product 1.
+
+    Examples
+    --------
+    >>> sw.reduce([3, 1, 4], sw.add)
+    np.int64(8)
+    >>> sw.reduce([[1, 2], [3, 4]], sw.add, axis=0)
+    array([4, 6])
     """
     call = begin(stream, device)
     items = call.input(x, "x")
@@ -54,23 +85,57 @@ def reduce(
 
 
 def scan(
-    x: Any,
-    op: Any,
-    init: Any = None,
+    x: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
     exclusive: bool = False,
     reverse: bool = False,
-    axis: int | None = None,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The fold of `init` and the items up to each item of `x`, as one flat array.
+    axis: Integer | None = None,
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Computes the running fold of the items, such as their prefix sums.
 
-    An exclusive scan leaves each item out of its own result. `reverse` means flip, scan, flip.
-    With `axis`, each line along it is scanned, the result keeps the shape of `x`, and `init` may
-    be anything that broadcasts to that shape without the axis.
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat unless there is an `axis`.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple, Struct or array_like, optional
+        The first operand. With `axis`, it broadcasts to the shape of `x` without that axis.
+    exclusive : bool, default False
+        Leaves each item out of its own result. This needs `init`, except for sums and products.
+    reverse : bool, default False
+        Flips the items, scans them, and flips the result.
+    axis : int, optional
+        Scans each line along this axis.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The fold of `init` and the items up to each item: flat, or with `axis` in the shape of `x`.
+
+    Raises
+    ------
+    ValueError
+        If `op` is not associative on these items; see :doc:`/folds`.
+
+    Examples
+    --------
+    >>> sw.scan([3, 1, 4], sw.add)
+    array([3, 4, 8])
+    >>> sw.scan([3, 1, 4], sw.add, exclusive=True)
+    array([0, 3, 4])
     """
     call = begin(stream, device)
     items = call.input(x, "x")
@@ -91,14 +156,42 @@ def scan(
 
 
 def transform(
-    op: Any,
-    *xs: Any,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """`op(*items)` for the items of `xs`, which broadcast together. `dtype` is the result's."""
+    op: OperatorLike,
+    *xs: ArrayLike,
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Applies an operator to the items at each position.
+
+    Parameters
+    ----------
+    op : operator
+        Takes one item of each input. A tuple that it returns becomes a record.
+    *xs : array_like
+        The inputs, which broadcast together. Python's numbers are weakly typed, as in NumPy.
+    dtype : dtype, optional
+        The result's type; by default what `op` returns.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        ``op(*items)`` at each position, in the inputs' common shape.
+
+    See Also
+    --------
+    map : The same as a lazy sequence, which stores nothing.
+
+    Examples
+    --------
+    >>> sw.transform(lambda n: n * n, [3, 1, 4])
+    array([ 9,  1, 16])
+    """
     if not xs:
         raise TypeError("transform: expected the operator, then at least one input")
     call = begin(stream, device)
@@ -129,17 +222,78 @@ def _find(algorithm: int, x: Any, key: Any, out: Any, stream: Any, device: Any) 
 
 
 def argmin(
-    x: Any, *, key: Any = None, out: Any = None, stream: Any = None, device: Any = None
-) -> Any:
-    """The flat index of the first smallest item, or as in NumPy, of the first NaN.
+    x: ArrayLike,
+    *,
+    key: KeyLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the first smallest item or, as NumPy does, the first NaN.
 
-    `key` is a field name, a list of them, or a function that returns a number or a tuple.
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    scalar
+        Its flat index, an int64.
+
+    Raises
+    ------
+    ValueError
+        If there are no items.
+
+    Examples
+    --------
+    >>> sw.argmin([3, 1, 4, 1])
+    np.int64(1)
     """
     return _find(_core.ARGMIN, x, key, out, stream, device)
 
 
 def argmax(
-    x: Any, *, key: Any = None, out: Any = None, stream: Any = None, device: Any = None
-) -> Any:
-    """The flat index of the first largest item; NaN is the largest. See `argmin` for `key`."""
+    x: ArrayLike,
+    *,
+    key: KeyLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the first largest item or, as NumPy does, the first NaN.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    scalar
+        Its flat index, an int64.
+
+    Raises
+    ------
+    ValueError
+        If there are no items.
+
+    Examples
+    --------
+    >>> sw.argmax([3, 1, 4, 4])
+    np.int64(2)
+    """
     return _find(_core.ARGMAX, x, key, out, stream, device)

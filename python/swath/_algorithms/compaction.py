@@ -1,26 +1,54 @@
-"""The algorithms that keep some items, or work on runs of equal keys.
+"""Stream compaction, and the algorithms on runs of consecutive equal keys."""
 
-Without `out=`, a result has exactly the right size, which takes one wait for the device. With
-`out=`, which is a tuple where there are several results, nothing waits: the call returns the full
-count, on the device, and fills no more than `out` holds.
-"""
+from __future__ import annotations
 
 from typing import Any
 
 from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lowered
+from swath._operators.kinds import OperatorLike
 from swath._sequences.constructors import as_columns
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
 from .ordering import bound_relation
 from .sizing import COUNT, bound_predicate, bound_test, compact, is_predicate
 
 
-def count(x: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any = None) -> Any:
-    """How many items of `x` satisfy `pred`."""
+def count(
+    x: ArrayLike,
+    pred: OperatorLike,
+    *,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Counts the items that satisfy a predicate.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat.
+    pred : operator
+        Takes an item, and returns true or false.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    scalar
+        The count, an int64.
+
+    Examples
+    --------
+    >>> sw.count([3, 1, 4, 1, 5], lambda n: n > 2)
+    np.int64(3)
+    """
     call = begin(stream, device)
     items = call.input(x, "x")
     test = bound_predicate(pred, items.dtype)
@@ -30,9 +58,39 @@ def count(x: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any
 
 
 def select(
-    x: Any, pred_or_mask: Any, *, out: Any = None, stream: Any = None, device: Any = None
-) -> Any:
-    """The items of `x`, in order, that satisfy a predicate or where a mask is not zero."""
+    x: ArrayLike,
+    pred_or_mask: OperatorLike | ArrayLike,
+    *,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Keeps some of the items, in order (stream compaction).
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat.
+    pred_or_mask : operator or array_like
+        Keeps the items that satisfy this predicate, or those where this mask is not zero.
+    out : array or lazy output, optional
+        Gets as much of the result as it holds. The call then returns the full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The items kept; or with `out`, their number.
+
+    Examples
+    --------
+    >>> sw.select([3, 1, 4, 1, 5], lambda n: n > 2)
+    array([3, 4, 5])
+    >>> first_two = np.empty(2, np.int64)
+    >>> sw.select([3, 1, 4, 1, 5], lambda n: n > 2, out=first_two), first_two
+    (np.int64(3), array([3, 4]))
+    """
     call = begin(stream, device)
     items = call.input(x, "x")
     rule: Any
@@ -48,17 +106,39 @@ def select(
 
 
 def partition(
-    x: Any,
-    pred: Any,
-    pred2: Any = None,
+    x: ArrayLike,
+    pred: OperatorLike,
+    pred2: OperatorLike | None = None,
     *,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The items that satisfy `pred`; those of the others that satisfy `pred2`, if given; the rest.
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Splits the items into two or three parts, each in the input's order.
 
-    Each part keeps the input's order. With `out=`, the result has a count for each part.
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat.
+    pred : operator
+        Chooses the items of the first part.
+    pred2 : operator, optional
+        Chooses those of a second part, from the others.
+    out : tuple of arrays or lazy outputs, optional
+        Get as much of the parts as they hold. The call then returns each part's full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    tuple of arrays
+        The parts, of which the last has the items that no predicate chose; or with `out`, an array
+        of their counts.
+
+    Examples
+    --------
+    >>> sw.partition([3, 1, 4, 1, 5], lambda n: n > 2)
+    (array([3, 4, 5]), array([1, 1]))
     """
     call = begin(stream, device)
     items = call.input(x, "x")
@@ -74,17 +154,42 @@ def partition(
 
 
 def unique_by_key(
-    keys: Any,
-    values: Any = None,
+    keys: ArrayLike,
+    values: ArrayLike | None = None,
     *,
-    equal: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The first key of each run, or that and its value.
+    equal: OperatorLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Keeps the first of each run of consecutive equal keys.
 
-    A run goes on while `equal(previous, current)` holds, by default `==` field by field.
+    Parameters
+    ----------
+    keys : array_like
+        The keys, taken flat. A tuple of arrays is their `zip`.
+    values : array_like, optional
+        A value for each key, kept with it.
+    equal : operator, optional
+        A run goes on while ``equal(previous, current)`` holds; by default ``==``.
+    out : array or lazy output, or with `values` a pair of them, optional
+        Gets as much of the result as it holds. The call then returns the number of runs.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array or pair of arrays
+        The keys kept, or those and their values; or with `out`, their number.
+
+    See Also
+    --------
+    unique : Drops equal items wherever they are.
+
+    Examples
+    --------
+    >>> sw.unique_by_key([7, 7, 2, 7], [10, 20, 30, 40])
+    (array([7, 2, 7]), array([10, 30, 40]))
     """
     call = begin(stream, device)
     inputs = [call.input(as_columns(keys), "keys")]
@@ -100,9 +205,36 @@ def unique_by_key(
 
 
 def run_lengths(
-    x: Any, *, equal: Any = None, out: Any = None, stream: Any = None, device: Any = None
-) -> Any:
-    """The first item of each run, and the run's length."""
+    x: ArrayLike,
+    *,
+    equal: OperatorLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Encodes the items as runs of consecutive equal ones (run-length encoding).
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat. A tuple of arrays is their `zip`.
+    equal : operator, optional
+        A run goes on while ``equal(previous, current)`` holds; by default ``==``.
+    out : tuple of arrays or lazy outputs, optional
+        Get as much of the results as they hold. The call then returns the full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    pair of arrays
+        Each run's first item, and its int64 length; or with `out`, the number of runs.
+
+    Examples
+    --------
+    >>> sw.run_lengths([7, 7, 2, 7])
+    (array([7, 2, 7]), array([2, 1, 1]))
+    """
     call = begin(stream, device)
     items = call.input(as_columns(x), "x")
     test = bound_relation("equal", items.dtype, equal)
@@ -114,9 +246,36 @@ def run_lengths(
 
 
 def run_ids(
-    x: Any, *, equal: Any = None, out: Any = None, stream: Any = None, device: Any = None
-) -> Any:
-    """For each item, the number of its run, from 0."""
+    x: ArrayLike,
+    *,
+    equal: OperatorLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Numbers the runs of consecutive equal items.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat. A tuple of arrays is their `zip`.
+    equal : operator, optional
+        A run goes on while ``equal(previous, current)`` holds; by default ``==``.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        For each item, the int64 number of its run, from 0.
+
+    Examples
+    --------
+    >>> sw.run_ids([7, 7, 2, 7])
+    array([0, 0, 1, 2])
+    """
     call = begin(stream, device)
     items = call.input(as_columns(x), "x")
     test = bound_relation("equal", items.dtype, equal)
@@ -127,18 +286,50 @@ def run_ids(
 
 
 def reduce_by_key(
-    keys: Any,
-    values: Any,
-    op: Any,
-    init: Any = None,
+    keys: ArrayLike,
+    values: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
-    equal: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The first key of each run, and the fold of `init` and the run's values."""
+    equal: OperatorLike | None = None,
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Folds the values of each run of consecutive equal keys.
+
+    Parameters
+    ----------
+    keys, values : array_like
+        Of one length. A tuple of arrays is their `zip`.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple or Struct, optional
+        The first operand of each run's fold.
+    equal : operator, optional
+        A run goes on while ``equal(previous, current)`` holds; by default ``==``.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : tuple of arrays or lazy outputs, optional
+        Get as much of the results as they hold. The call then returns the full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    pair of arrays
+        Each run's first key, and its fold; or with `out`, the number of runs.
+
+    See Also
+    --------
+    group_by : Folds the values of equal keys wherever they are.
+
+    Examples
+    --------
+    >>> sw.reduce_by_key([7, 7, 2, 7], [10, 20, 30, 40], sw.add)
+    (array([7, 2, 7]), array([30, 30, 40]))
+    """
     call = begin(stream, device)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
@@ -165,19 +356,49 @@ def reduce_by_key(
 
 
 def scan_by_key(
-    keys: Any,
-    values: Any,
-    op: Any,
-    init: Any = None,
+    keys: ArrayLike,
+    values: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
     exclusive: bool = False,
-    equal: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """A scan of `values` that starts again, from `init`, with each run of keys."""
+    equal: OperatorLike | None = None,
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Scans the values, starting again with each run of consecutive equal keys.
+
+    Parameters
+    ----------
+    keys, values : array_like
+        Of one length. A tuple of arrays is their `zip`.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple or Struct, optional
+        The first operand of each run's scan.
+    exclusive : bool, default False
+        Leaves each item out of its own result.
+    equal : operator, optional
+        A run goes on while ``equal(previous, current)`` holds; by default ``==``.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        For each value, the fold of its run up to there.
+
+    Examples
+    --------
+    >>> sw.scan_by_key([7, 7, 2, 7], [10, 20, 30, 40], sw.add)
+    array([10, 30, 30, 40])
+    """
     call, exclusive = begin(stream, device), as_flag("exclusive", exclusive)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)

@@ -1,32 +1,57 @@
-"""unique and group_by, which bring equal keys together by sorting them.
+"""unique and group_by, which bring equal keys together by sorting them."""
 
-With `out`, they return the number of distinct keys alone.
-"""
-
-from typing import Any
+from __future__ import annotations
 
 from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lowered
+from swath._operators.kinds import OperatorLike
 from swath._sequences.constructors import as_columns
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
 from .sizing import COUNT, compact, given_outputs
 
 
 def unique(
-    x: Any,
+    x: ArrayLike,
     *,
     return_index: bool = False,
     return_inverse: bool = False,
     return_counts: bool = False,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The distinct items in order, and what else is asked for, as `numpy.unique` gives them."""
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the distinct items, in sorted order, as `numpy.unique` does.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat. A NaN equals any NaN here.
+    return_index : bool, default False
+        Also returns the flat index at which each distinct item first occurs.
+    return_inverse : bool, default False
+        Also returns, in the shape of `x`, each item's index among the distinct ones.
+    return_counts : bool, default False
+        Also returns how often each distinct item occurs.
+    out : array or lazy output, or a tuple with one for each result, optional
+        Gets as much of the result as it holds. The call then returns the number of distinct items.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array or tuple of arrays
+        The distinct items, and then what was asked for, in the order above.
+
+    Examples
+    --------
+    >>> sw.unique([7, 7, 2, 7], return_counts=True)
+    (array([2, 7]), array([1, 3]))
+    """
     call = begin(stream, device)
     items = call.input(x, "x")
     return_index = as_flag("return_index", return_index)
@@ -56,17 +81,43 @@ def unique(
 
 
 def group_by(
-    keys: Any,
-    values: Any,
-    op: Any,
-    init: Any = None,
+    keys: ArrayLike,
+    values: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The distinct keys in order, and for each the fold of `init` and its values as they came."""
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Folds the values of each distinct key, in the order in which they come.
+
+    Parameters
+    ----------
+    keys, values : array_like
+        Of one length. A tuple of arrays is their `zip`.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple or Struct, optional
+        The first operand of each group's fold.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : tuple of arrays or lazy outputs, optional
+        Get as much of the results as they hold. The call then returns the full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    pair of arrays
+        The distinct keys in sorted order, and their folds; or with `out`, the number of groups.
+
+    Examples
+    --------
+    >>> sw.group_by([7, 7, 2, 7], [10, 20, 30, 40], sw.add)
+    (array([2, 7]), array([30, 70]))
+    """
     call = begin(stream, device)
     groups, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     binding, bound, start = prepare_fold(call, items, op, init, dtype)

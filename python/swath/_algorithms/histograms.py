@@ -1,5 +1,7 @@
 """histogram."""
 
+from __future__ import annotations
+
 import operator
 from typing import Any
 
@@ -10,6 +12,7 @@ from swath._core import Call, begin
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lowered
 from swath._types.dtypes import BFLOAT16, DType, is_record, plain, promoted
+from swath._types.hints import ArrayLike, DeviceLike, Result, StreamLike
 from swath._types.numbers import WEAK_KINDS
 
 from .sizing import COUNT
@@ -70,19 +73,48 @@ def even_bins(call: Call, sample: DType, ends: Any) -> tuple[Any, Any, DType]:
 
 
 def histogram(
-    x: Any,
-    bins: Any = 10,
-    range: Any = None,
+    x: ArrayLike,
+    bins: ArrayLike = 10,
+    range: ArrayLike | None = None,
     *,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """How many samples are in each bin, and the bins' edges, both as NumPy gives them.
+    out: tuple[Any, ...] | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> tuple[Result, Result]:
+    """Counts the samples in each bin, as `numpy.histogram` does.
 
-    `bins` is the edges, or the number of even bins over `range`, which is by default from the least
-    sample to the greatest. A bin includes its lower edge, and the last one its upper edge too.
-    `out` is a tuple (counts, edges).
+    A bin includes its lower edge, and the last one its upper edge too. Samples in no bin are left
+    out; see :doc:`/buckets`.
+
+    Parameters
+    ----------
+    x : array_like
+        The samples, taken flat: bool, integers or floats.
+    bins : int or array_like, default 10
+        The number of even bins, or the edges, which must not decrease.
+    range : pair of numbers, optional
+        The ends of even bins; by default the least and the greatest sample.
+    out : pair of arrays or lazy outputs, optional
+        Get the results, and are returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    counts : array
+        The int64 count of each bin.
+    edges : array
+        One more than there are bins.
+
+    Raises
+    ------
+    ValueError
+        If the range is backwards or not finite, or if the edges decrease.
+
+    Examples
+    --------
+    >>> sw.histogram([3, 1, 4, 1, 5], 2, (0, 6))
+    (array([2, 3]), array([0., 3., 6.]))
     """
     call = begin(stream, device)
     samples = call.input(x, "x")

@@ -4,11 +4,16 @@ import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from swath._operators.bindings import Bound, binding_for, map_binding
+from swath._operators.kinds import OperatorLike
 from swath._types.dtypes import DType, is_record
 from swath._types.flags import as_flag
 
-Descending: TypeAlias = bool | Sequence[bool]
+Descending: TypeAlias = bool | np.bool_ | Sequence[bool] | np.ndarray[Any, Any]
+FieldNames: TypeAlias = str | Sequence[str]
+KeyLike: TypeAlias = FieldNames | OperatorLike
 
 
 class Ordering(NamedTuple):

@@ -1,5 +1,7 @@
 """searchsorted."""
 
+from __future__ import annotations
+
 import datetime
 from typing import Any
 
@@ -9,12 +11,14 @@ from swath import _core
 from swath._core import Call, begin
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lowered
+from swath._operators.kinds import OperatorLike
 from swath._struct import Struct
 from swath._types.dtypes import DType, is_record, promoted
+from swath._types.hints import ArrayLike, DeviceLike, Result, StreamLike
 from swath._types.times import COARSEST, fits, with_numpys_times
 
 from .folding import check_out_shape
-from .ordering import Descending, bound_key, bound_relation, directions
+from .ordering import Descending, FieldNames, KeyLike, bound_key, bound_relation, directions
 from .sizing import COUNT
 
 _SCALARS = (int, float, complex, str, bytes, datetime.date, datetime.timedelta, np.generic)
@@ -53,7 +57,7 @@ def _from_python(needles: Any, like: DType) -> Any:
 
 
 def _lower_needles(
-    call: Call, needles: Any, item: DType, key_type: "DType | None"
+    call: Call, needles: Any, item: DType, key_type: DType | None
 ) -> tuple[Lowered, bool]:
     """The needles, and whether they are keys. What is no array goes to the device of the items."""
     if not isinstance(needles, _NO_ARRAYS):
@@ -68,23 +72,55 @@ def _lower_needles(
 
 
 def searchsorted(
-    sorted: Any,
-    needles: Any,
+    sorted: ArrayLike,
+    needles: ArrayLike,
     side: str = "left",
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """For each needle, the index at which it would go into `sorted`; the result has their shape.
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds where each needle would go among sorted items (lower or upper bound).
 
-    `side` says whether it goes before or after the items that it ties with. `key`, `order`, `less`
-    and `descending` are those that the items were sorted by. `key` applies to the needles too,
-    unless the items are records and the needles lack their fields: those are keys already.
+    `key`, `order`, `less` and `descending` must be those that the items were sorted by.
+
+    Parameters
+    ----------
+    sorted : array_like
+        The items, in one dimension.
+    needles : array_like
+        The values to look for. `key` applies to them too, unless the items are records and the
+        needles lack their fields: such needles are keys already.
+    side : {"left", "right"}, default "left"
+        Whether a needle goes before or after the items that it ties with.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array or scalar
+        The int64 indices, in the needles' shape.
+
+    Examples
+    --------
+    >>> sw.searchsorted([1, 1, 3, 4], [1, 2])
+    array([0, 2])
+    >>> sw.searchsorted([1, 1, 3, 4], [1, 2], "right")
+    array([2, 2])
     """
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: argument 'side' must be 'left' or 'right', got {side!r}")

@@ -1,18 +1,19 @@
-"""The algorithms over segments: ranges of the items, of any lengths.
+"""The algorithms over segments: ranges of the items, of any lengths."""
 
-`offsets` holds the boundaries, one more than there are segments, or is a tuple (starts, ends).
-"""
+from __future__ import annotations
 
 from typing import Any
 
 from swath import _core
 from swath._core import Call, begin
 from swath._lowering.lazy import Lowered
+from swath._operators.kinds import OperatorLike
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
-from .ordering import key_function
+from .ordering import KeyLike, key_function
 from .sizing import COUNT, NOWHERE, Run, bound_predicate, bound_test, compact, counted
 
 
@@ -28,17 +29,52 @@ def segments_of(call: Call, offsets: Any) -> tuple[tuple[Lowered, ...], int]:
 
 
 def segmented_reduce(
-    x: Any,
-    offsets: Any,
-    op: Any,
-    init: Any = None,
+    x: ArrayLike,
+    offsets: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The fold of `init` and each segment's items. `init` may have an item for each segment."""
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Folds each segment of the items; see :doc:`/segments`.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple, Struct or array_like, optional
+        The first operand: one for all segments, or one for each.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        Each segment's fold.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards or outside `x`.
+    ValueError
+        If a segment is empty and there is no `init`, except that a sum is then 0 and a product 1.
+
+    Examples
+    --------
+    >>> sw.segmented_reduce([3, 1, 4, 1, 5], [0, 2, 2, 5], sw.add)
+    array([ 4,  0, 10])
+    """
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
@@ -49,20 +85,52 @@ def segmented_reduce(
 
 
 def segmented_scan(
-    x: Any,
-    offsets: Any,
-    op: Any,
-    init: Any = None,
+    x: ArrayLike,
+    offsets: ArrayLike,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
     exclusive: bool = False,
-    dtype: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """A scan that starts again, from `init`, with each segment. The segments may not overlap.
+    dtype: DTypeLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Scans the items, starting again with each segment; see :doc:`/segments`.
 
-    For an item in no segment, a new result has zeros and `out` keeps what it had.
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    op : operator
+        Combines two values. It must be associative on these items, or be wrapped in `sequential`.
+    init : scalar, tuple or Struct, optional
+        The first operand of each segment's scan.
+    exclusive : bool, default False
+        Leaves each item out of its own result.
+    dtype : dtype, optional
+        The type of the accumulator and the result. See :doc:`/guide` for the default.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        A result for each item. Outside the segments, a new array has zeros and `out` is unchanged.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards, outside `x` or over another.
+
+    Examples
+    --------
+    >>> sw.segmented_scan([3, 1, 4, 1, 5], [0, 2, 2, 5], sw.add)
+    array([ 3,  4,  4,  5, 10])
     """
     call = begin(stream, device)
     items = call.input(x, "x")
@@ -84,28 +152,86 @@ def _find(algorithm: int, call: Call, x: Any, offsets: Any, key: Any, out: Any) 
 
 
 def segmented_argmin(
-    x: Any,
-    offsets: Any,
+    x: ArrayLike,
+    offsets: ArrayLike,
     *,
-    key: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """`argmin` of each segment, counted from the segment's start; -1 for an empty one."""
+    key: KeyLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the first smallest item of each segment, as `argmin` does.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The int64 index from each segment's start, or -1 for an empty segment.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards or outside `x`.
+
+    Examples
+    --------
+    >>> sw.segmented_argmin([3, 1, 4, 1, 5], [0, 2, 2, 5])
+    array([ 1, -1,  1])
+    """
     return _find(_core.SEGMENTED_ARGMIN, begin(stream, device), x, offsets, key, out)
 
 
 def segmented_argmax(
-    x: Any,
-    offsets: Any,
+    x: ArrayLike,
+    offsets: ArrayLike,
     *,
-    key: Any = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """`argmax` of each segment, counted from the segment's start; -1 for an empty one."""
+    key: KeyLike | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the first largest item of each segment, as `argmax` does.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The int64 index from each segment's start, or -1 for an empty segment.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards or outside `x`.
+
+    Examples
+    --------
+    >>> sw.segmented_argmax([3, 1, 4, 1, 5], [0, 2, 2, 5])
+    array([ 0, -1,  2])
+    """
     return _find(_core.SEGMENTED_ARGMAX, begin(stream, device), x, offsets, key, out)
 
 
@@ -114,11 +240,44 @@ def _numbering(call: Call, segments: tuple[Lowered, ...]) -> Run:
 
 
 def segmented_select(
-    x: Any, offsets: Any, pred: Any, *, out: Any = None, stream: Any = None, device: Any = None
-) -> Any:
-    """Each segment's items that satisfy `pred`, one segment after another, and their boundaries.
+    x: ArrayLike,
+    offsets: ArrayLike,
+    pred: OperatorLike,
+    *,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Keeps the items of each segment that satisfy a predicate; see :doc:`/segments`.
 
-    With `out=(items, offsets)`, returns the count without waiting, as `select` does.
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    pred : operator
+        Takes an item, and returns true or false.
+    out : pair of arrays or lazy outputs, optional
+        Get as many items as fit, and the boundaries. The call then returns the full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    pair of arrays
+        The items kept, one segment after another, and their int64 boundaries from 0; or with
+        `out`, the number of items kept.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards or outside `x`.
+
+    Examples
+    --------
+    >>> sw.segmented_select([3, 1, 4, 1, 5], [0, 2, 2, 5], lambda n: n > 2)
+    (array([3, 4, 5]), array([0, 1, 1, 3]))
     """
     call = begin(stream, device)
     items = call.input(x, "x")
@@ -145,8 +304,39 @@ def segmented_select(
     return (kept, call.deliver(boundaries)) if out is None else kept
 
 
-def segment_ids(offsets: Any, *, out: Any = None, stream: Any = None, device: Any = None) -> Any:
-    """Each segment's number, as often as it has items. With `out=`, returns the count."""
+def segment_ids(
+    offsets: ArrayLike,
+    *,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Repeats each segment's number as often as the segment has items.
+
+    Parameters
+    ----------
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    out : array or lazy output, optional
+        Gets as much of the result as it holds. The call then returns the full count.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The int64 numbers; or with `out`, their count.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards.
+
+    Examples
+    --------
+    >>> sw.segment_ids([0, 2, 2, 5])
+    array([0, 0, 2, 2, 2])
+    """
     call = begin(stream, device)
     segments, _ = segments_of(call, offsets)
     return compact(call, _numbering(call, segments), [(COUNT, segments[0])], out, ())

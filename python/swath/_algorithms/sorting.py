@@ -1,21 +1,20 @@
-"""The sorts, merge and top_k. All are stable, and put NaN last.
+"""The sorts, merge and top_k."""
 
-`key` is a field name, a list of them, or a function that returns a number or a tuple. `order` is
-NumPy's: fields to compare first, after which the others break ties. `less(a, b)` is a strict order
-of the items, or of their keys. `descending` is one bool, or one for each field of the key.
-"""
+from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import Any, SupportsIndex
 
 from swath import _core
 from swath._core import begin
+from swath._operators.kinds import OperatorLike
 from swath._sequences.constructors import as_columns
 from swath._types.dtypes import Shape, plain, promoted
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DeviceLike, Integer, Result, StreamLike
 
 from .folding import along_axis, check_out_shape
-from .ordering import Descending, bound_key, ordering
+from .ordering import Descending, FieldNames, KeyLike, bound_key, ordering
 from .segmented import segments_of
 from .sizing import COUNT, outputs_of
 
@@ -24,7 +23,7 @@ def _sort(
     of_indices: bool,
     x: Any,
     options: dict[str, Any],
-    axis: int | None,
+    axis: Integer | None,
     out: Any,
     stream: Any,
     device: Any,
@@ -46,52 +45,142 @@ def _sort(
 
 
 def sort(
-    x: Any,
+    x: ArrayLike,
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    axis: int | None = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The items in order, as one flat array; or with `axis`, each line along it in order."""
+    axis: Integer | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Sorts the items stably, with NaN and NaT last; see :doc:`/sorting`.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat unless there is an `axis`. Records compare field by field.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    axis : int, optional
+        Sorts each line along this axis.
+    out : array or lazy output, optional
+        Gets the result, and is returned. ``out=x`` sorts in place.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The items in order: flat, or with `axis` in the shape of `x`.
+
+    Examples
+    --------
+    >>> sw.sort([3, 1, 4, 1, 5])
+    array([1, 1, 3, 4, 5])
+    >>> sw.sort([3, 1, 4, 1, 5], descending=True)
+    array([5, 4, 3, 1, 1])
+    """
     options = {"key": key, "order": order, "less": less, "descending": descending}
     return _sort(False, x, options, axis, out, stream, device)
 
 
 def argsort(
-    x: Any,
+    x: ArrayLike,
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    axis: int | None = None,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """Where each item of `sort(x)` comes from: its flat index, or its index along `axis`."""
+    axis: Integer | None = None,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the indices that sort the items stably; see :doc:`/sorting`.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat unless there is an `axis`. Records compare field by field.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    axis : int, optional
+        Sorts each line along this axis.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The int64 index that each item of ``sort(x)`` comes from: flat, or along `axis`.
+
+    Examples
+    --------
+    >>> sw.argsort([3, 1, 4, 1, 5])
+    array([1, 3, 0, 2, 4])
+    """
     options = {"key": key, "order": order, "less": less, "descending": descending}
     return _sort(True, x, options, axis, out, stream, device)
 
 
 def sort_by_key(
-    keys: Any,
-    values: Any,
+    keys: ArrayLike,
+    values: ArrayLike,
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The keys in order, and the values in the order of their keys. `out` is a pair."""
+    out: tuple[Any, ...] | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> tuple[Result, Result]:
+    """Sorts keys stably, and moves each one's value with it; see :doc:`/sorting`.
+
+    Parameters
+    ----------
+    keys, values : array_like
+        Of one length. A tuple of arrays is their `zip`.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    out : pair of arrays or lazy outputs, optional
+        Get the results, and are returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    keys, values : array
+        Both in the order of the keys.
+
+    Examples
+    --------
+    >>> sw.sort_by_key([7, 7, 2, 7], [10, 20, 30, 40])
+    (array([2, 7, 7, 7]), array([30, 10, 20, 40]))
+    """
     call = begin(stream, device)
     inputs = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     parts = ordering(inputs[0].dtype, key=key, order=order, less=less, descending=descending)
@@ -102,18 +191,53 @@ def sort_by_key(
 
 
 def segmented_sort(
-    x: Any,
-    offsets: Any,
+    x: ArrayLike,
+    offsets: ArrayLike,
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """`x` with each segment in order. Segments may not overlap, and items in none stay in place."""
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Sorts each segment of the items stably; see :doc:`/sorting`.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        The items, with each segment in order. Those in no segment stay where they are.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards, outside `x` or over another.
+
+    Examples
+    --------
+    >>> sw.segmented_sort([3, 1, 4, 1, 5], [0, 2, 2, 5])
+    array([1, 3, 1, 4, 5])
+    """
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
@@ -124,18 +248,46 @@ def segmented_sort(
 
 
 def merge(
-    a: Any,
-    b: Any,
+    a: ArrayLike,
+    b: ArrayLike,
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The items of two sorted inputs, in order. Of equal items, those of `a` go first."""
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Merges two sorted inputs stably; see :doc:`/sorting`.
+
+    Parameters
+    ----------
+    a, b : array_like
+        The items, each already in the given order. Of equal items, those of `a` go first.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    array
+        All the items in order, in the type that holds both inputs.
+
+    Examples
+    --------
+    >>> sw.merge([1, 4, 5], [1, 3])
+    array([1, 1, 3, 4, 5])
+    """
     call = begin(stream, device)
     first, second = call.input(a, "a"), call.input(b, "b")
     dtype = first.dtype if first.dtype == second.dtype else promoted(first.dtype, second.dtype)
@@ -146,16 +298,49 @@ def merge(
 
 
 def top_k(
-    x: Any,
-    k: int,
+    x: ArrayLike,
+    k: SupportsIndex,
     *,
-    key: Any = None,
+    key: KeyLike | None = None,
     largest: bool = True,
-    out: Any = None,
-    stream: Any = None,
-    device: Any = None,
-) -> Any:
-    """The `k` best items and their flat indices, best first; NaN is largest. `out` is a pair."""
+    out: tuple[Any, ...] | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> tuple[Result, Result]:
+    """Finds the `k` largest or smallest items. NaN counts as the largest.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, taken flat.
+    k : int
+        How many to find.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    largest : bool, default True
+        Finds the largest, and otherwise the smallest.
+    out : pair of arrays or lazy outputs, optional
+        Get the results, and are returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/guide`.
+
+    Returns
+    -------
+    items : array
+        The best first. Equal items keep their order.
+    indices : array
+        Their flat int64 indices.
+
+    Raises
+    ------
+    ValueError
+        If `k` is negative, or more than the number of items.
+
+    Examples
+    --------
+    >>> sw.top_k([3, 1, 4, 1, 5], 2)
+    (array([5, 4]), array([4, 2]))
+    """
     call = begin(stream, device)
     items = call.input(x, "x")
     k, largest = operator.index(k), as_flag("largest", largest)

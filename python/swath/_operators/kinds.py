@@ -2,9 +2,9 @@
 
 import functools
 import operator
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -102,6 +102,10 @@ class CSource:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CSource, self._arguments
+
+
+# A built-in, a Python function or other callable, or C source.
+OperatorLike: TypeAlias = Callable[..., Any] | CSource
 
 
 def c_op(
