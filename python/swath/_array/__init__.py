@@ -1,6 +1,6 @@
 """sw.Array, and NumPy's indexing of it.
 
-Pickles name the function below by this package; see docs/architecture.md.
+Pickles name the function below by this package; see docs/records.md.
 """
 
 from .array import _unpickled

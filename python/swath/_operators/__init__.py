@@ -1,6 +1,6 @@
 """Operators: their kinds, the translator of Python functions, and the cache of bindings.
 
-Pickles name the objects below by this package; see docs/architecture.md.
+Pickles name the objects below by this package; see docs/records.md.
 """
 
 from .kinds import (

@@ -1,6 +1,6 @@
 """Lazy sequences, and assignment to them.
 
-Pickles name the classes below by this package, and hold their attributes; see docs/architecture.md.
+Pickles name the classes below by this package, and hold their attributes; see docs/records.md.
 """
 
 from .kinds import Arange, Discard, Map, MapOutput, Shuffled, Take, Zip
