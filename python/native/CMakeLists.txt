@@ -7,13 +7,19 @@ if(Python_SOABI MATCHES "^cpython-[0-9]+t")
   set(abi ${Python_SOABI})
 endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(swath_python MODULE ${sources})
-target_link_libraries(swath_python PRIVATE swath_objects)
-target_include_directories(swath_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS}
-                                                       ${Python_NumPy_INCLUDE_DIRS})
+# The extension is a client of swath.h alone. It gets no include path into src/, and the test
+# `exports` checks that its objects use no other symbol of the library.
+add_library(swath_python_objects OBJECT ${sources})
+target_include_directories(swath_python_objects PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(swath_python_objects SYSTEM PRIVATE ${Python_INCLUDE_DIRS}
+                                                               ${Python_NumPy_INCLUDE_DIRS})
+target_compile_options(swath_python_objects PRIVATE -fno-plt)
+set_target_properties(swath_python_objects PROPERTIES C_VISIBILITY_PRESET hidden)
+
+add_library(swath_python MODULE)
+target_link_libraries(swath_python PRIVATE swath_python_objects swath_objects)
 target_link_options(swath_python PRIVATE LINKER:-Bsymbolic)
-set_target_properties(swath_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .${abi}.so
-                                              C_VISIBILITY_PRESET hidden)
+set_target_properties(swath_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .${abi}.so)
 
 if(SKBUILD)
   install(TARGETS swath_python DESTINATION swath)

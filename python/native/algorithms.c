@@ -1,6 +1,4 @@
 /* Call.run(): the core's algorithms, by number. */
-#include "algorithms/transform.h"
-#include "base/numbers.h"
 #include "core.h"
 
 #include <sys/syscall.h>
@@ -292,7 +290,7 @@ static const algorithm algorithms[] = {
 
 PyObject *algorithm_numbers(void) {
     PyObject *numbers = PyDict_New();
-    for (size_t i = 0; numbers && i < SW_COUNT_OF(algorithms); i++) {
+    for (size_t i = 0; numbers && i < COUNT_OF(algorithms); i++) {
         PyObject *number = PyLong_FromSize_t(i);
         if (!number || PyDict_SetItemString(numbers, algorithms[i].name, number) < 0)
             Py_CLEAR(numbers);
@@ -400,7 +398,8 @@ static bool attempt(Call *call, request *asked, bool copies_inputs, sw_status *s
     int64_t room[128];
     Lowering lowering = {.call = call,
                          .copies_inputs = copies_inputs,
-                         .arena = {.next = (char *)room, .left = sizeof room}};
+                         .spare = (char *)room,
+                         .spare_bytes = sizeof room};
     const char *kinds = asked->chosen->arguments;
     argument arguments[MOST_ARGUMENTS];
     memset(arguments, 0, strlen(kinds) * sizeof *arguments);
@@ -418,7 +417,7 @@ static bool attempt(Call *call, request *asked, bool copies_inputs, sw_status *s
 /* `args` has the algorithm's number, and then its arguments. */
 static bool run(Call *call, PyObject *const *args, Py_ssize_t count, request *asked) {
     size_t number = count > 0 ? PyLong_AsSize_t(args[0]) : SIZE_MAX;
-    if (number >= SW_COUNT_OF(algorithms))
+    if (number >= COUNT_OF(algorithms))
         return PyErr_Format(PyExc_ValueError, "expected the number of an algorithm");
     asked->chosen = &algorithms[number];
     asked->objects = args + 1;

@@ -1,15 +1,14 @@
 /* A call's device and stream, and its arrays: those that come in and those that it makes. */
 #include "core.h"
-#include "engine/faults.h"
 
 #include <structmember.h>
 
 PyTypeObject *call_type;
 
 sw_queue queue_of(Call *call) {
-    if (call->device == SOME_GPU || (call->device == SW_ANY_DEVICE && call->stream_was_given))
+    if (call->device == SOME_GPU || (call->device == ANY_DEVICE && call->stream_was_given))
         call->device = 0;
-    if (call->device == SW_ANY_DEVICE) call->device = sw_default_queue().device;
+    if (call->device == ANY_DEVICE) call->device = sw_default_queue().device;
     call->stream_is_settled = true;
     return (sw_queue){.device = call->device, .stream = call->stream};
 }
@@ -17,12 +16,12 @@ sw_queue queue_of(Call *call) {
 /* Managed, mapped or no memory, of a library that does not tie it to one GPU's streams. */
 static bool suits_any_gpu(const View *view) {
     return view->device != SW_CPU && !library_has(view, LIBRARY_STREAM) &&
-           (view->iter.count == 0 || sw_cuda_locate(view->iter.data) == SW_ANY_DEVICE);
+           (view->iter.count == 0 || sw_locate(view->iter.data).is_shared);
 }
 
 static bool check_device(Call *call, const View *view, const char *argument) {
     bool on_cpu = view->device == SW_CPU;
-    if (call->device == SW_ANY_DEVICE || (call->device == SOME_GPU && !on_cpu))
+    if (call->device == ANY_DEVICE || (call->device == SOME_GPU && !on_cpu))
         call->device = view->device;
     if (call->device == view->device && !(on_cpu && call->stream_was_given)) return true;
     if (call->device >= 0 && suits_any_gpu(view)) return true;
@@ -32,7 +31,7 @@ static bool check_device(Call *call, const View *view, const char *argument) {
 }
 
 bool admit(Call *call, View *view, const char *argument) {
-    if (view->device == SW_ANY_DEVICE) return true;
+    if (view->device == ANY_DEVICE) return true;
     if (!check_device(call, view, argument)) return false;
     bool is_first = !call->first;
     if (is_first) call->first = (View *)Py_NewRef((PyObject *)view);
@@ -47,7 +46,7 @@ bool admit(Call *call, View *view, const char *argument) {
     if (is_first) {
         call->first_stream = stream;
         if (!call->stream_is_settled) call->stream = stream;
-        call->is_captured = is_capturing(queue_of(call));
+        call->is_captured = sw_is_capturing(queue_of(call));
     }
     if (follows_library && stream == call->stream &&
         (!call->is_captured || library_has(view, LIBRARY_OWNS_GRAPHS)))
@@ -61,8 +60,8 @@ bool admit(Call *call, View *view, const char *argument) {
 
 static FAST_FUNCTION(begin) {
     if (!has_arguments(count, 2)) return NULL;
-    release_finished();
-    int device = SW_ANY_DEVICE;
+    sw_release_finished();
+    int device = ANY_DEVICE;
     void *stream = NULL;
     if (args[0] != Py_None || args[1] != Py_None) {
         PyObject *parsed = call_hook("_interop.devices", "parse_options", "(OO)", args[0], args[1]);
@@ -114,7 +113,7 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) 
     PyObject *library = call->first ? call->first->library : NULL;
     bool is_numpy = !library || PyTuple_GetItem(library, LIBRARY_DESCRIBE) == Py_None;
     if (queue_of(call).device == SW_CPU && (is_numpy || ndim == 0)) {
-        if (!type->has_halves) {
+        if (!sw_type_info_of(type).has_halves) {
             PyArray_Descr *copy = (PyArray_Descr *)copy_dtype(dtype);
             return copy ? PyArray_Empty(ndim, lengths, copy, 0) : NULL;
         }
@@ -216,12 +215,14 @@ static PyObject *download(PyObject *self, PyObject *array) {
                             "for that. Pass 'out'.");
     View *view = (View *)view_of(array);
     if (!view) return NULL;
-    bool fits = (PyObject *)view != Py_None && view->iter.type == SW_INT64 && view->iter.count <= 8;
-    int count = fits ? (int)view->iter.count : 0;
+    if ((PyObject *)view == Py_None || view->iter.type != SW_INT64 || view->iter.count > 8) {
+        Py_DECREF(view);
+        return PyErr_Format(PyExc_TypeError, "expected a few int64 counts");
+    }
+    int count = (int)view->iter.count;
     sw_queue queue = queue_of((Call *)self);
     PyThreadState *state = PyEval_SaveThread();
-    sw_status status = fits ? sw_download(queue, counts, view->iter.data, count * sizeof *counts)
-                            : sw_fail(SW_ERROR_TYPE, "expected a few int64 counts");
+    sw_status status = sw_download(queue, counts, view->iter.data, count * sizeof *counts);
     PyEval_RestoreThread(state);
     Py_DECREF(view);
     return status == SW_OK ? tuple_of(counts, count) : raise_status(status);

@@ -14,10 +14,17 @@
 #endif
 #include <numpy/arrayobject.h>
 
-#include "backends/cuda/gpu.h"
-#include "model/shape.h"
+#include <swath/swath.h>
 
 #include <stdio.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* These stand where a device would: that of a value on the host, which any device can take, or of a
+ * call that no array has decided yet; and that of a call on a GPU which its first array will name.
+ */
+enum { ANY_DEVICE = -2, SOME_GPU = -3 };
 
 #define FAST_FUNCTION(name)                                                                        \
     PyObject *name(PyObject *self __attribute__((unused)), PyObject *const *args, Py_ssize_t count)
@@ -74,6 +81,8 @@ typedef struct {
     int64_t shape[SW_MAX_DIMS], strides[SW_MAX_DIMS];
 } View;
 
+static inline int64_t item_size(const View *view) { return (int64_t)sw_size_of(view->iter.type); }
+
 /* Whether that field of its library is neither None nor False. */
 static inline bool library_has(const View *view, int field) {
     PyObject *value = PyTuple_GetItem(view->library, field);
@@ -124,12 +133,9 @@ extern PyMethodDef ahead_functions[];
 
 /* ---- call.c ---- */
 
-/* A GPU that the first array will name. */
-enum { SOME_GPU = -3 };
-
 /* Where one call runs, which its arrays and options decide. */
 typedef struct {
-    PyObject_HEAD int device; /* SW_ANY_DEVICE until something decides. */
+    PyObject_HEAD int device; /* ANY_DEVICE until something decides. */
     void *stream;
     bool stream_was_given;
     bool stream_is_settled; /* So no array may choose another. */
@@ -154,12 +160,9 @@ extern PyMethodDef call_functions[];
 static inline void *one_spelling(void *stream) { return stream == (void *)1 ? NULL : stream; }
 
 bool stream_of(const View *view, void **stream);
-bool is_capturing(sw_queue queue);
 /* Before and after a call that has foreign views. */
 bool follow_foreign(Call *call);
 bool hold_foreign(Call *call);
-/* Drops what earlier calls held, as far as their work has ended. */
-void release_finished(void);
 
 /* Tells the view's library that it is about to be written. */
 bool note_written(const View *view);
@@ -171,10 +174,13 @@ typedef struct {
     Call *call; /* NULL to learn types only. */
     bool copies_inputs;
     PyObject *held;
-    sw_arena arena;
+    char *spare;        /* What is left of the caller's storage for descriptions, */
+    size_t spare_bytes; /* beyond which they go into objects in `held`. */
     struct lowered_node *nodes;
 } Lowering;
 
+/* Zeroed memory that lasts until end_lowering(), or NULL with an exception set. */
+void *take_memory(Lowering *lowering, size_t size);
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter);
 bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw_iter **iters,
                      int *count);
@@ -198,6 +204,4 @@ bool flat_memory(Call *call, PyObject *array, const char *argument, sw_scratch *
 
 /* ---- memory.c ---- */
 
-/* Frees what was dropped while a graph's capture did not allow that. */
-void free_postponed(void);
 extern PyMethodDef memory_functions[];

@@ -150,7 +150,7 @@ static PyObject *to_capsule(PyObject *self, PyObject *args) {
         return NULL;
     loan *lent = malloc(sizeof *lent);
     if (!lent) return PyErr_NoMemory();
-    int64_t size = view->iter.type->size;
+    int64_t size = item_size(view);
     for (int d = 0; d < view->iter.ndim; d++) lent->strides[d] = view->strides[d] / size;
     bool on_cpu = view->device == SW_CPU;
     const dl_tensor tensor = {.data = view->iter.data,
@@ -180,12 +180,9 @@ static PyObject *make_wait(PyObject *self, PyObject *args) {
     void *consumer, *producer;
     if (!PyArg_ParseTuple(args, "O!K", view_type, &view, &consumer) || !stream_of(view, &producer))
         return NULL;
-    if (one_spelling(consumer) == one_spelling(producer)) Py_RETURN_NONE;
-    sw_session session;
-    sw_status status = sw_enter(&session, sw_cuda(view->device, consumer));
-    if (status != SW_OK) return raise_status(status);
-    if (!sw_cuda_is_capturing(&session)) status = sw_cuda_follow(&session, producer);
-    sw_leave(&session);
+    sw_queue queue = sw_cuda(view->device, consumer);
+    if (one_spelling(consumer) == one_spelling(producer) || sw_is_capturing(queue)) Py_RETURN_NONE;
+    sw_status status = sw_follow_stream(queue, producer);
     return status == SW_OK ? Py_NewRef(Py_None) : raise_status(status);
 }
 

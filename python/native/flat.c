@@ -1,14 +1,13 @@
 /* Calls and arrays as swath.compute takes them: on the default stream, and flat in memory order. */
 #include "core.h"
-#include "engine/builder.h"
 
 PyObject *begin_flat(PyObject *self, PyObject *stream) {
     (void)self;
-    release_finished();
+    sw_release_finished();
     void *handle = stream == Py_None ? NULL : PyLong_AsVoidPtr(stream);
     Call *call = PyErr_Occurred() ? NULL : (Call *)PyType_GenericAlloc(call_type, 0);
     if (!call) return NULL;
-    call->device = SW_ANY_DEVICE;
+    call->device = ANY_DEVICE;
     call->stream = one_spelling(handle);
     call->stream_was_given = stream != Py_None;
     call->stream_is_settled = true;
@@ -16,7 +15,7 @@ PyObject *begin_flat(PyObject *self, PyObject *stream) {
 }
 
 static bool is_dense(const View *view, bool in_c_order) {
-    int64_t stride = view->iter.type->size;
+    int64_t stride = item_size(view);
     for (int i = 0; i < view->iter.ndim && view->iter.count; i++) {
         int d = in_c_order ? view->iter.ndim - 1 - i : i;
         if (view->shape[d] != 1 && view->strides[d] != stride) return false;
@@ -50,7 +49,7 @@ bool flat_memory(Call *call, PyObject *array, const char *argument, sw_scratch *
     }
     bool is_usable = admit_dense(call, view, argument, true);
     if (is_usable && !(view->iter.flags & SW_READ_ONLY))
-        *memory = (sw_scratch){view->iter.data, (size_t)(view->iter.count * view->iter.type->size)};
+        *memory = (sw_scratch){view->iter.data, (size_t)(view->iter.count * item_size(view))};
     Py_DECREF(view);
     return is_usable;
 }
@@ -71,8 +70,8 @@ static PyObject *part_of(View *view, const char *argument, PyObject *const *args
                             "argument '%s' has %lld items, but the call asks for %lld", argument,
                             (long long)room, (long long)length);
     if (length == size && step > 0 && view->iter.ndim == 1) return Py_NewRef((PyObject *)view);
-    int64_t stride = step * view->iter.type->size;
-    char *data = length ? (char *)view->iter.data + first * view->iter.type->size : NULL;
+    int64_t stride = step * item_size(view);
+    char *data = length ? (char *)view->iter.data + first * item_size(view) : NULL;
     View *part =
         make_view(view->owner, view->library, data, 1, &length, &stride, view->dtype, view->device);
     if (part) part->iter.flags = view->iter.flags, part->stream = view->stream;

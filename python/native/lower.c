@@ -22,10 +22,17 @@ static bool lower_view(Lowering *lowering, View *view, bool written, sw_iter *it
     return true;
 }
 
-static void *room_in(Lowering *lowering, size_t size) {
-    void *room = sw_arena_take(&lowering->arena, size);
-    if (!room) PyErr_NoMemory();
-    return room;
+void *take_memory(Lowering *lowering, size_t size) {
+    size = (size / sizeof(int64_t) + 1) * sizeof(int64_t);
+    char *taken = lowering->spare;
+    if (size <= lowering->spare_bytes) {
+        lowering->spare += size, lowering->spare_bytes -= size;
+    } else {
+        PyObject *block = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)size);
+        if (!hold(lowering, block)) return NULL;
+        taken = PyByteArray_AsString(block);
+    }
+    return memset(taken, 0, size);
 }
 
 /* The fields of swath._lowering.lazy.Node. */
@@ -33,8 +40,8 @@ enum { KIND, DTYPE, SHAPE, PARTS, OP, NAMES, COUNTER, NODE_FIELDS };
 
 static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **numbers,
                           int *count) {
-    int64_t *room = room_in(lowering, SW_MAX_DIMS * sizeof *room);
-    return (*numbers = room) && (*count = numbers_from(tuple, room)) >= 0;
+    int64_t *taken = take_memory(lowering, SW_MAX_DIMS * sizeof *taken);
+    return (*numbers = taken) && (*count = numbers_from(tuple, taken)) >= 0;
 }
 
 static bool lower_counter(Lowering *lowering, PyObject *node, sw_iter *iter) {
@@ -50,8 +57,8 @@ static bool lower_counter(Lowering *lowering, PyObject *node, sw_iter *iter) {
 static bool lower_generator(Lowering *lowering, PyObject *node, sw_iter *iter) {
     PyObject *state = PyTuple_GetItem(PyTuple_GetItem(node, PARTS), 0);
     PyObject *pair = PyTuple_GetItem(node, OP);
-    sw_generator *generator = room_in(lowering, sizeof *generator);
-    sw_op *ops = room_in(lowering, 2 * sizeof *ops);
+    sw_generator *generator = take_memory(lowering, sizeof *generator);
+    sw_op *ops = take_memory(lowering, 2 * sizeof *ops);
     if (!generator || !ops) return false;
     *generator = (sw_generator){.advance = &ops[0], .read = &ops[1], .write = &ops[1]};
     iter->generator = generator;
@@ -63,7 +70,7 @@ static bool lower_generator(Lowering *lowering, PyObject *node, sw_iter *iter) {
 
 static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
     if (tuple == Py_None) return true;
-    const char **names = room_in(lowering, (size_t)iter->part_count * sizeof *names);
+    const char **names = take_memory(lowering, (size_t)iter->part_count * sizeof *names);
     for (int i = 0; names && i < iter->part_count; i++)
         if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "s", &names[i])) return false;
     return (iter->names = names);
@@ -71,7 +78,7 @@ static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
 
 static bool lower_take(Lowering *lowering, PyObject *node, bool written, sw_iter *iter) {
     PyObject *parts = PyTuple_GetItem(node, PARTS), *flags = PyTuple_GetItem(node, OP);
-    sw_iter *both = room_in(lowering, 2 * sizeof *both);
+    sw_iter *both = take_memory(lowering, 2 * sizeof *both);
     if (both) *iter = sw_take(&both[1], &both[0]);
     if (flags != Py_None) iter->flags = (unsigned)PyLong_AsLong(flags);
     return both && lower_sequence(lowering, PyTuple_GetItem(parts, 1), written, &both[1]) &&
@@ -97,7 +104,7 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
         return lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count) &&
                lower_names(lowering, PyTuple_GetItem(node, NAMES), iter);
     default:
-        iter->op = op = room_in(lowering, sizeof *op);
+        iter->op = op = take_memory(lowering, sizeof *op);
         return op && lower_op(lowering, PyTuple_GetItem(node, OP), op) &&
                lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count);
     }
@@ -114,7 +121,7 @@ static bool lower_input(Lowering *lowering, PyObject *node, sw_iter *iter) {
     lowered_node *known = lowering->nodes;
     while (known && known->node != node) known = known->next;
     if (!known) {
-        known = room_in(lowering, sizeof *known);
+        known = take_memory(lowering, sizeof *known);
         if (!known || !lower_node(lowering, node, false, &known->iter)) return false;
         known->node = node, known->next = lowering->nodes;
         lowering->nodes = known;
@@ -132,14 +139,14 @@ bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_ite
                    : lower_input(lowering, sequence, iter);
 }
 
-static sw_iter *room_for(Lowering *lowering, PyObject *tuple, int *count) {
+static sw_iter *take_iters(Lowering *lowering, PyObject *tuple, int *count) {
     if ((*count = (int)PyTuple_Size(tuple)) < 0) return NULL;
-    return room_in(lowering, (size_t)*count * sizeof(sw_iter));
+    return take_memory(lowering, (size_t)*count * sizeof(sw_iter));
 }
 
 bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw_iter **lowered,
                      int *count) {
-    sw_iter *iters = room_for(lowering, tuple, count);
+    sw_iter *iters = take_iters(lowering, tuple, count);
     for (int i = 0; iters && i < *count; i++)
         if (!lower_sequence(lowering, PyTuple_GetItem(tuple, i), written, &iters[i])) return false;
     return (*lowered = iters);
@@ -176,7 +183,7 @@ bool lower_op(Lowering *lowering, PyObject *object, sw_op *op) {
         return false;
     *op = ((Operator *)object)->op;
     if (!captures) return true;
-    sw_iter *iters = room_for(lowering, captures, &op->capture_count);
+    sw_iter *iters = take_iters(lowering, captures, &op->capture_count);
     for (int i = 0; iters && i < op->capture_count; i++) {
         PyObject *position = PyLong_FromLong(i);
         int updated = position ? PySequence_Contains(((Operator *)object)->updated, position) : -1;
@@ -188,7 +195,4 @@ bool lower_op(Lowering *lowering, PyObject *object, sw_op *op) {
     return (op->captures = iters);
 }
 
-void end_lowering(Lowering *lowering) {
-    Py_CLEAR(lowering->held);
-    sw_arena_free(&lowering->arena);
-}
+void end_lowering(Lowering *lowering) { Py_CLEAR(lowering->held); }

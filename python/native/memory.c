@@ -1,55 +1,22 @@
 /* Device memory that swath owns, transfers, and waits. */
-#include "backends/cuda/driver.h"
-#include "backends/cuda/graphs.h"
 #include "core.h"
-#include "engine/faults.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef struct allocation {
+/* GPU memory that a capsule owns, and the stream on which it is freed. */
+typedef struct {
     sw_queue queue;
     void *data;
-    struct allocation *next;
 } allocation;
 
-static allocation *postponed;
-
-static void free_or_postpone(allocation *owned) {
-    sw_session session;
-    bool is_freed = true;
-    if (owned->data && sw_enter(&session, owned->queue) == SW_OK) {
-        is_freed = sw_cuda_free_beside_captures(&session, owned->data);
-        sw_leave(&session);
-    }
-    if (is_freed) {
-        PyMem_Free(owned);
-    } else {
-        owned->next = postponed;
-        postponed = owned;
-    }
+static void free_allocation(allocation *owned) {
+    sw_free_lasting(owned->queue, owned->data);
+    PyMem_Free(owned);
 }
 
-void free_postponed(void) {
-    allocation *next = postponed;
-    postponed = NULL;
-    for (allocation *owned; (owned = next); free_or_postpone(owned)) next = owned->next;
-}
-
-static void free_allocation(PyObject *capsule) {
-    free_or_postpone(PyCapsule_GetPointer(capsule, "swath.memory"));
-}
-
-/* A graph keeps what is allocated while it is captured, perhaps for longer than its stream lives.
- */
-static sw_status allocate_on(sw_queue queue, size_t bytes, allocation *owned) {
-    if (!bytes || !is_capturing(queue)) return sw_alloc(queue, bytes, &owned->data);
-    sw_session session;
-    SW_TRY(sw_enter(&session, queue));
-    sw_status status = sw_cuda_allocate_lasting(&session, bytes, &owned->data);
-    sw_leave(&session);
-    owned->queue.stream = NULL;
-    return status;
+static void drop_capsule(PyObject *capsule) {
+    free_allocation(PyCapsule_GetPointer(capsule, "swath.memory"));
 }
 
 static PyObject *allocate(PyObject *self, PyObject *args) {
@@ -61,15 +28,17 @@ static PyObject *allocate(PyObject *self, PyObject *args) {
         return NULL;
     allocation *owned = PyMem_Malloc(sizeof *owned);
     if (!owned) return PyErr_NoMemory();
+    /* A graph keeps what is allocated during its capture, perhaps after its stream is gone. */
+    if (freeing_stream && sw_is_capturing(queue)) freeing_stream = NULL;
     *owned = (allocation){.queue = sw_cuda(queue.device, freeing_stream)};
     PyThreadState *state = PyEval_SaveThread();
-    sw_status status = allocate_on(queue, (size_t)bytes, owned);
+    sw_status status = sw_alloc_lasting(queue, (size_t)bytes, &owned->data);
     PyEval_RestoreThread(state);
-    PyObject *capsule = status == SW_OK ? PyCapsule_New(owned, "swath.memory", free_allocation)
-                                        : raise_status(status);
+    PyObject *capsule =
+        status == SW_OK ? PyCapsule_New(owned, "swath.memory", drop_capsule) : raise_status(status);
     if (capsule) return Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(owned->data));
     if (status != SW_OK) owned->data = NULL;
-    free_or_postpone(owned);
+    free_allocation(owned);
     return NULL;
 }
 
@@ -83,7 +52,7 @@ static PyObject *transfer(PyObject *self, PyObject *args) {
                           &to_host))
         return NULL;
     /* Each launch of the graph would use the host's memory again, long after it has been freed. */
-    if (is_capturing(queue))
+    if (sw_is_capturing(queue))
         return PyErr_Format(PyExc_ValueError,
                             "a CUDA graph cannot copy an array %s the host. Before the capture, "
                             "put lists and NumPy arrays on the GPU with sw.asarray.",
@@ -92,7 +61,7 @@ static PyObject *transfer(PyObject *self, PyObject *args) {
     sw_status status = (to_host ? sw_download : sw_upload)(queue, to, from, (size_t)bytes);
     PyEval_RestoreThread(state);
     if (status != SW_OK) return raise_status(status);
-    release_finished();
+    sw_release_finished();
     Py_RETURN_NONE;
 }
 
@@ -105,7 +74,7 @@ static PyObject *synchronize(PyObject *self, PyObject *args) {
     sw_status status = everything ? sw_synchronize_all() : sw_synchronize(queue);
     PyEval_RestoreThread(state);
     if (status != SW_OK) return raise_status(status);
-    release_finished();
+    sw_release_finished();
     Py_RETURN_NONE;
 }
 
@@ -136,14 +105,7 @@ static PyObject *locate(PyObject *self, PyObject *address) {
     void *data = PyLong_AsVoidPtr(address);
     if (PyErr_Occurred()) return NULL;
     if (sw_gpu_count() == 0) return raise_status(SW_ERROR_DEVICE);
-    int device = data ? sw_cuda_locate(data) : 0;
-    /* Managed and mapped memory is at home on the GPU that was current when it was allocated. */
-    if (device == SW_ANY_DEVICE) {
-        int asked = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, home = 0;
-        sw_driver.cuPointerGetAttributes(1, &asked, (void *[]){&home}, data);
-        device = home < 0 ? 0 : home;
-    }
-    return PyLong_FromLong(device);
+    return PyLong_FromLong(data ? sw_locate(data).device : 0);
 }
 
 PyMethodDef memory_functions[] = {

@@ -2,8 +2,6 @@
 #define SW_IMPORTS_NUMPY
 #include "core.h"
 
-#include "backends/cuda/toolkit.h"
-
 static const char *locate_library(const char *name, int index) {
     static _Thread_local char path[4096];
     PyGILState_STATE state = PyGILState_Ensure();
@@ -81,7 +79,7 @@ static bool fill(PyObject *module) {
            PyModule_AddIntConstant(module, "ASSOCIATIVE", SW_ASSOCIATIVE) == 0 &&
            PyModule_AddIntConstant(module, "SEQUENTIAL", SW_SEQUENTIAL) == 0 &&
            PyModule_AddIntConstant(module, "CPU", SW_CPU) == 0 &&
-           PyModule_AddIntConstant(module, "ANY_DEVICE", SW_ANY_DEVICE) == 0 &&
+           PyModule_AddIntConstant(module, "ANY_DEVICE", ANY_DEVICE) == 0 &&
            PyModule_AddIntConstant(module, "SOME_GPU", SOME_GPU) == 0;
 }
 

@@ -1,5 +1,4 @@
 /* An sw_op without its captures. */
-#include "base/numbers.h"
 #include "core.h"
 
 PyTypeObject *operator_type;
@@ -49,7 +48,7 @@ static bool fill_linked(Linked *linked, PyObject *modules, PyObject *operands, P
     sw_ltoir *ltoir = &linked->ltoir;
     ltoir->modules = linked->modules, ltoir->module_count = (int)PyTuple_Size(modules);
     ltoir->operands = linked->operands, ltoir->operand_count = (int)PyTuple_Size(operands);
-    if (PyTuple_Size(operands) > (Py_ssize_t)SW_COUNT_OF(linked->operands))
+    if (PyTuple_Size(operands) > (Py_ssize_t)COUNT_OF(linked->operands))
         return PyErr_Format(PyExc_TypeError, "expected at most 2 operands");
     for (int i = 0; i < ltoir->operand_count; i++)
         if (!(linked->operands[i] = type_of(PyTuple_GetItem(operands, i), NULL))) return false;

@@ -1,13 +1,17 @@
 /* The core's types, which Python holds as integer handles. */
 #include "core.h"
-#include "model/casting.h"
-#include "model/signature.h"
-#include "model/times.h"
 
 #include <stdlib.h>
 
 static PyObject *handle_of(const sw_type *type) {
     return type ? PyLong_FromVoidPtr((void *)type) : raise_status(sw_last_status());
+}
+
+/* Frees the text, which is NULL if the library failed to make it. */
+static PyObject *take_text(char *text) {
+    PyObject *object = text ? PyUnicode_FromString(text) : raise_status(sw_last_status());
+    free(text);
+    return object;
 }
 
 static int from_handle(PyObject *handle, void *type) {
@@ -27,7 +31,9 @@ static PyObject *leaf_type(PyObject *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "ipns", &kind, &swapped, &length, &unit)) return NULL;
     const sw_type *type = kind == SW_KIND_DATETIME    ? sw_datetime(unit)
                           : kind == SW_KIND_TIMEDELTA ? sw_timedelta(unit)
-                          : kind >= SW_KIND_BYTES     ? sw_string(kind, (size_t)length)
+                          : kind == SW_KIND_BYTES     ? sw_bytes((size_t)length)
+                          : kind == SW_KIND_TEXT      ? sw_text((size_t)length)
+                          : kind == SW_KIND_OPAQUE    ? sw_opaque((size_t)length)
                                                       : sw_scalar(kind);
     return handle_of(swapped ? sw_swapped(type) : type);
 }
@@ -76,26 +82,23 @@ static PyObject *type_facts(PyObject *self, PyObject *handle) {
     const sw_type *type;
     if (!from_handle(handle, &type)) return NULL;
     if (!type) return PyErr_Format(PyExc_TypeError, "expected a type's handle");
-    PyObject *fields = PyList_New(type->fields ? type->count : 0);
-    for (Py_ssize_t i = 0; fields && type->fields && i < type->count; i++) {
-        const sw_field *field = &type->fields[i];
+    sw_type_info info = sw_type_info_of(type);
+    PyObject *fields = PyList_New(info.fields ? (Py_ssize_t)info.count : 0);
+    for (size_t i = 0; fields && info.fields && i < info.count; i++) {
+        const sw_field *field = &info.fields[i];
         PyObject *entry = Py_BuildValue("sNnz", field->name, handle_of(field->type), field->offset,
-                                        sw_title(type, i));
-        if (!entry || PyList_SetItem(fields, i, entry) < 0) Py_CLEAR(fields);
+                                        info.titles[i]);
+        if (!entry || PyList_SetItem(fields, (Py_ssize_t)i, entry) < 0) Py_CLEAR(fields);
     }
-    char room[32] = "";
-    sw_buffer unit = {.data = room, .room = sizeof room};
-    if (sw_is_time(type)) sw_print_unit(&unit, type);
-    return Py_BuildValue("iillNNslN", (int)type->kind, (int)type->swapped, type->size,
-                         sw_is_string(type) ? sw_char_count(type) : type->count,
-                         handle_of(type->item ? type->item : type), fields, room,
-                         type->declared_alignment, handle_of(type->native));
+    return Py_BuildValue("iinnNNsnN", (int)info.kind, (int)info.is_swapped, info.size, info.count,
+                         handle_of(info.item ? info.item : type), fields, info.unit, info.alignment,
+                         handle_of(info.native));
 }
 
 static PyObject *has_halves(PyObject *self, PyObject *dtype) {
     (void)self;
     const sw_type *type = type_of(dtype, NULL);
-    return type ? PyBool_FromLong(type->has_halves) : NULL;
+    return type ? PyBool_FromLong(sw_type_info_of(type).has_halves) : NULL;
 }
 
 static PyObject *c_declaration(PyObject *self, PyObject *args) {
@@ -103,10 +106,7 @@ static PyObject *c_declaration(PyObject *self, PyObject *args) {
     const sw_type *type;
     const char *name;
     if (!PyArg_ParseTuple(args, "O&s", from_dtype, &type, &name)) return NULL;
-    char *text = sw_c_declaration(type, name);
-    PyObject *source = text ? PyUnicode_FromString(text) : raise_status(sw_last_status());
-    free(text);
-    return source;
+    return take_text(sw_c_declaration(type, name));
 }
 
 static PyObject *check_cast(PyObject *self, PyObject *args) {
@@ -157,8 +157,7 @@ static PyObject *result_type(PyObject *self, PyObject *args) {
     Lowering lowering = {0};
     sw_op op = {0};
     int count = (int)PyList_Size(list);
-    const sw_type **operands = sw_arena_take(&lowering.arena, (size_t)count * sizeof(void *));
-    if (!operands) PyErr_NoMemory();
+    const sw_type **operands = take_memory(&lowering, (size_t)count * sizeof(void *));
     bool ready = operands && lower_op(&lowering, object, &op);
     for (int i = 0; ready && i < count; i++)
         ready = from_handle(PyList_GetItem(list, i), &operands[i]);
@@ -167,31 +166,20 @@ static PyObject *result_type(PyObject *self, PyObject *args) {
     return handle;
 }
 
-static PyObject *parameter_types(PyObject *self, PyObject *args) {
+static PyObject *parameter_type(PyObject *self, PyObject *args) {
     (void)self;
     const char *source;
-    if (!PyArg_ParseTuple(args, "s", &source)) return NULL;
-    sw_arena arena = {0};
-    sw_signature signature;
-    sw_status status = sw_parse_signature(&arena, source, &signature);
-    PyObject *list = status == SW_OK ? PyList_New(signature.parameter_count) : raise_status(status);
-    for (int i = 0; list && i < signature.parameter_count; i++) {
-        PyObject *handle = PyLong_FromVoidPtr((void *)sw_number_spelt(signature.parameters[i]));
-        if (!handle || PyList_SetItem(list, i, handle) < 0) Py_CLEAR(list);
-    }
-    sw_arena_free(&arena);
-    return list;
+    int index;
+    const sw_type *type;
+    if (!PyArg_ParseTuple(args, "si", &source, &index)) return NULL;
+    sw_status status = sw_parameter_type(source, index, &type);
+    return status == SW_OK ? PyLong_FromVoidPtr((void *)type) : raise_status(status);
 }
 
 static PyObject *member_name(PyObject *self, PyObject *args) {
     (void)self;
     const char *name;
-    if (!PyArg_ParseTuple(args, "s", &name)) return NULL;
-    sw_buffer text = {0};
-    sw_print_member(&text, name);
-    PyObject *member = text.failed ? PyErr_NoMemory() : PyUnicode_FromString(text.data);
-    sw_buffer_free(&text);
-    return member;
+    return PyArg_ParseTuple(args, "s", &name) ? take_text(sw_member_name(name)) : NULL;
 }
 
 PyMethodDef type_functions[] = {
@@ -207,7 +195,7 @@ PyMethodDef type_functions[] = {
     {"promote", promote, METH_VARARGS, NULL},
     {"fold_type", fold_type, METH_VARARGS, NULL},
     {"result_type", result_type, METH_VARARGS, NULL},
-    {"parameter_types", parameter_types, METH_VARARGS, NULL},
+    {"parameter_type", parameter_type, METH_VARARGS, NULL},
     {"member_name", member_name, METH_VARARGS, NULL},
     {0},
 };

@@ -16,7 +16,7 @@ View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const 
     uint64_t count = 1;
     for (int d = ndim - 1; d >= 0; d--) {
         view->shape[d] = shape[d];
-        view->strides[d] = strides ? strides[d] : (int64_t)(count * (uint64_t)type->size);
+        view->strides[d] = strides ? strides[d] : (int64_t)(count * sw_size_of(type));
         count *= (uint64_t)shape[d];
     }
     view->iter = sw_strided(data, type, ndim, view->shape, view->strides);
@@ -108,7 +108,7 @@ static View *value_as(PyObject *object, PyObject *dtype) {
     View *view = NULL;
     if (PyArray_SIZE(numpy) == 1)
         view = make_view(array, Py_None, PyArray_DATA(numpy), 0, NULL, NULL,
-                         (PyObject *)PyArray_DESCR(numpy), SW_ANY_DEVICE);
+                         (PyObject *)PyArray_DESCR(numpy), ANY_DEVICE);
     else
         PyErr_Format(PyExc_ValueError, "expected one value, got %zd", PyArray_SIZE(numpy));
     if (view) view->iter.kind = SW_ITER_VALUE;
@@ -208,7 +208,7 @@ static FAST_FUNCTION(lies_within) {
     if (!view) return NULL;
     uintptr_t start = (uintptr_t)PyLong_AsVoidPtr(args[1]), size = PyLong_AsSize_t(args[2]);
     if (PyErr_Occurred()) return NULL;
-    uintptr_t low = (uintptr_t)view->iter.data, high = low + (uintptr_t)view->iter.type->size;
+    uintptr_t low = (uintptr_t)view->iter.data, high = low + (uintptr_t)item_size(view);
     for (int d = 0; d < view->iter.ndim; d++)
         *(view->strides[d] < 0 ? &low : &high) +=
             (uintptr_t)(view->shape[d] - 1) * (uintptr_t)view->strides[d];

@@ -1,5 +1,4 @@
 /* A transform is a copy from a mapped sequence. */
-#include "algorithms/transform.h"
 #include "algorithms/leaves.h"
 #include "algorithms/move.h"
 #include "algorithms/tasks.h"

@@ -15,8 +15,6 @@ static inline sw_status sw_failed(sw_status status) {
 /* Sets the message, whose arguments may include the present one, and gives `status`. */
 #define sw_fail(status, ...) (sw_set_message(__VA_ARGS__), sw_failed(status))
 #define sw_fail_for_memory() sw_fail(SW_ERROR_MEMORY, "out of host memory")
-/* The status of the thread's latest sw_fail(), for callees that only return NULL. */
-sw_status sw_last_status(void);
 
 #define SW_TRY(expression)                                                                         \
     do {                                                                                           \

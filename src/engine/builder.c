@@ -14,6 +14,13 @@ typedef struct sw_builder {
 /* One from between each two lengths at which any algorithm changes its kernels. */
 static const int64_t lengths[] = {100, 0, 1, 1 << 15, 1 << 20, 1 << 27, 3LL << 30, 1LL << 33};
 
+/* Proxies lie from here up to twice this, where no memory does, nor a composite's arrays. */
+#define SW_FIRST_PROXY ((uintptr_t)1 << 59)
+
+bool sw_is_proxy(const void *address) {
+    return (uintptr_t)address - SW_FIRST_PROXY < SW_FIRST_PROXY;
+}
+
 sw_iter sw_proxy(const sw_type *type, int64_t count) {
     /* Proxies take turns at places that hold the longest array, so that those of a call are apart.
      */

@@ -16,10 +16,7 @@ sw_status sw_take_faults(const sw_queue *queue);
  * for the GPUs, or it would be reported twice. Does nothing in a capture, or while faults are held.
  */
 sw_status sw_take_earlier_fault(sw_session *session);
-/* Whether any thread has made a GPU call that checks. */
-bool sw_may_have_faults(void);
 /* Between true and false, the calls are steps of one, and do not report each other's faults. */
 void sw_hold_faults(bool hold);
 /* Tells sw_check_indices() whether the thread's latest call is one to wait for. */
 void sw_note_checked_call(bool is_pending);
-bool sw_has_checked_call(void);

@@ -109,12 +109,15 @@ bool sw_can_cast(const sw_type *from, const sw_type *to, sw_casting casting) {
 
 bool sw_drops_imaginary(const sw_type *from, const sw_type *to) {
     findings found = {0};
-    level(from, to, &found);
+    if (from && to) level(from, to, &found);
     return found.drops_imaginary;
 }
 
 sw_status sw_check_cast(const sw_type *from, const sw_type *to, sw_casting casting) {
     static const char *const names[] = {"no", "equiv", "safe", "same_kind", "unsafe"};
+    if (!from || !to) return sw_fail(SW_ERROR_TYPE, "the type is NULL (%s)", sw_last_error());
+    if ((unsigned)casting > SW_CAST_UNSAFE)
+        return sw_fail(SW_ERROR_VALUE, "argument 'casting': expected an sw_casting");
     findings found = {0};
     int needed = level(from, to, &found);
     if (needed <= (int)casting) return SW_OK;

@@ -29,6 +29,9 @@ static sw_status count_items(sw_shape *shape) {
 }
 
 sw_status sw_broadcast(sw_shape *shape, const sw_shape *other) {
+    if (!shape || !other || (unsigned)shape->ndim > SW_MAX_DIMS ||
+        (unsigned)other->ndim > SW_MAX_DIMS)
+        return sw_fail(SW_ERROR_VALUE, "expected two shapes of at most %d dimensions", SW_MAX_DIMS);
     int ndim = (int)sw_max(shape->ndim, other->ndim);
     int64_t lengths[SW_MAX_DIMS] = {0};
     for (int back = 1; back <= ndim; back++) {
@@ -154,6 +157,7 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth,
 }
 
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
+    if (!iter || !shape) return sw_fail(SW_ERROR_VALUE, "the sequence or its shape is NULL");
     known_shape room[8];
     sw_buffer known = {.data = (char *)room, .room = sizeof room};
     sw_status status = shape_at_depth(iter, shape, 0, &known);

@@ -2,31 +2,20 @@
 #pragma once
 #include "model/type.h"
 
-enum { SW_MAX_DIMS = 32, SW_MAX_NESTING = 200 };
-
-typedef struct {
-    int ndim;
-    bool is_open; /* It only discards, so any length fits it. */
-    int64_t count;
-    int64_t length[SW_MAX_DIMS];
-} sw_shape;
+enum { SW_MAX_NESTING = 200 };
 
 /* Whether its shape is that of its parts, and not its own. */
 static inline bool sw_has_parts(const sw_iter *iter) {
     return iter->kind >= SW_ITER_MAP && iter->kind <= SW_ITER_MAP_OUTPUT;
 }
 
-/* Checks the description of a sequence, and broadcasts its parts. */
-sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape);
-/* The same, with the argument's name in any message. */
+/* sw_shape_of(), with the argument's name in any message. */
 sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape);
 sw_status sw_check_count(const char *argument, const sw_shape *shape, int64_t count);
 /* Refuses items that lie along any axis but the first. `remedy` ends the message. */
 sw_status sw_check_one_axis(const char *argument, const sw_shape *shape, const char *remedy);
 /* Refuses an array of numbers that could not hold `most`, an index or a count. */
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most);
-/* Widens `shape` so that both it and `other` broadcast to it. */
-sw_status sw_broadcast(sw_shape *shape, const sw_shape *other);
 
 typedef struct {
     char text[120];

@@ -57,6 +57,7 @@ static wide tick_in(const sw_type *time, int unit) {
 bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_scale *scale) {
     /* 400 years of the calendar. */
     enum { MONTHS = 4800, DAYS = 146097 };
+    if (!from || !to || !scale || !sw_is_time(from) || !sw_is_time(to)) return false;
     *scale = (sw_time_scale){0, 1, 1, 0};
     if (from->unit == SW_NO_UNIT || to->unit == SW_NO_UNIT) return from->unit == SW_NO_UNIT;
     int finer = (int)sw_max(from->unit, to->unit);

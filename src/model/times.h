@@ -9,14 +9,6 @@ void sw_print_unit(sw_buffer *text, const sw_type *time);
 /* Such as "seconds", whatever the multiple. */
 const char *sw_unit_in_words(const sw_type *time);
 
-/* The arguments of sw_convert_time() in kernels/common/times.h. */
-typedef struct {
-    int64_t months_in, multiplier, divisor, months_out;
-} sw_time_scale;
-
-/* False if `to` has no unit and `from` has one, or if the factor between them is too large. */
-bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_scale *scale);
-
 /* Whether some time of `from` does not fit its counterpart in `to`. Both may be records. */
 bool sw_may_overflow(const sw_type *from, const sw_type *to);
 

@@ -2,7 +2,6 @@
 #pragma once
 #include "base/buffer.h"
 
-enum { SW_MAX_TYPE_BYTES = 1 << 16, SW_MAX_TYPE_DEPTH = 32 };
 /* A GPU thread keeps a value of up to this size in registers. */
 enum { SW_REGISTER_BYTES = 256 };
 

@@ -2,7 +2,7 @@ enable_language(CXX)
 
 add_executable(test_api
     harness.c main.c test_folds.c test_generate.c test_captures.c test_contexts.c test_errors.c test_overlap.c test_records.c
-    test_ahead.c test_buckets.c test_ltoir.c test_scratch.c test_sequences.c test_sort.c)
+    test_ahead.c test_bindings.c test_buckets.c test_ltoir.c test_scratch.c test_sequences.c test_sort.c)
 target_compile_definitions(test_api PRIVATE
     _GNU_SOURCE
     EMULATOR_PATH="$<TARGET_FILE:swath_emulator>"
@@ -20,11 +20,15 @@ add_test(NAME header_as_cpp COMMAND test_header)
 set_tests_properties(header_as_cpp PROPERTIES
     ENVIRONMENT "SWATH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
 
+if(SWATH_PYTHON)
+  set(client "$<TARGET_OBJECTS:swath_python_objects>")
+endif()
 add_test(NAME exports COMMAND "${CMAKE_COMMAND}"
     "-DNM=${CMAKE_NM}"
     "-DHEADER=${PROJECT_SOURCE_DIR}/include/swath/swath.h"
     "-DSHARED_LIBRARY=$<TARGET_FILE:swath>"
     "-DSTATIC_LIBRARY=$<TARGET_FILE:swath_static>"
+    "-DCLIENT_OBJECTS=${client}"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/check_exports.cmake")
 
 add_executable(test_threads harness.c test_threads.c)

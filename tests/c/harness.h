@@ -13,6 +13,8 @@ extern sw_queue queue;
 
 static inline bool on_gpu(void) { return queue.device != SW_CPU; }
 bool on_emulator(void);
+/* A function of the CUDA driver, or of the emulator in its place. */
+void *driver_function(const char *name);
 
 _Noreturn void fail(const char *file, int line, const char *expectation);
 
@@ -37,6 +39,7 @@ void run_test(const char *name, void (*test)(void));
 #define RUN(test) run_test(#test, test)
 
 void test_ahead(void);
+void test_bindings(void);
 void test_buckets(void);
 void test_captures(void);
 void test_contexts(void);

@@ -2,6 +2,7 @@
  * to compile, so tests that are not about types share int64 sums. */
 #include "harness.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,6 +24,13 @@ static bool choose_queue(const char *name) {
 
 bool on_emulator(void) { return on_gpu() && getenv("SWATH_CUDA_DRIVER"); }
 
+void *driver_function(const char *name) {
+    void *library = dlopen(on_emulator() ? EMULATOR_PATH : "libcuda.so.1", RTLD_NOW);
+    void *function = library ? dlsym(library, name) : NULL;
+    CHECK(function);
+    return function;
+}
+
 int main(int argc, char **argv) {
     setenv("SWATH_CACHE_DIR", CACHE_PATH, 0);
     if (argc != 2 || !choose_queue(argv[1])) {
@@ -40,6 +48,7 @@ int main(int argc, char **argv) {
     test_buckets();
     test_sort();
     test_ltoir();
+    test_bindings();
     if (on_gpu()) test_ahead();
     if (on_gpu()) test_contexts();
 }

@@ -1,9 +1,6 @@
 /* Other CUDA code in the thread relies on its current context staying as it was. */
 #include "harness.h"
 
-#include <dlfcn.h>
-#include <stdlib.h>
-
 static struct {
     int (*get_current)(void **context);
     int (*retain_primary)(void **context, int device);
@@ -12,13 +9,10 @@ static struct {
 } driver;
 
 static void load_driver(void) {
-    const char *path = getenv("SWATH_CUDA_DRIVER");
-    void *library = dlopen(path ? path : "libcuda.so.1", RTLD_NOW);
-    CHECK(library);
-    CHECK(*(void **)&driver.get_current = dlsym(library, "cuCtxGetCurrent"));
-    CHECK(*(void **)&driver.retain_primary = dlsym(library, "cuDevicePrimaryCtxRetain"));
-    CHECK(*(void **)&driver.push = dlsym(library, "cuCtxPushCurrent_v2"));
-    CHECK(*(void **)&driver.pop = dlsym(library, "cuCtxPopCurrent_v2"));
+    *(void **)&driver.get_current = driver_function("cuCtxGetCurrent");
+    *(void **)&driver.retain_primary = driver_function("cuDevicePrimaryCtxRetain");
+    *(void **)&driver.push = driver_function("cuCtxPushCurrent_v2");
+    *(void **)&driver.pop = driver_function("cuCtxPopCurrent_v2");
 }
 
 static void *current_context(void) {

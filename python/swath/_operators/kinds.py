@@ -64,8 +64,9 @@ _SYNONYMS: dict[int, Builtin] = {
 
 
 @functools.lru_cache(maxsize=256)
-def _parameter_types(source: str) -> list["DType | None"]:
-    return [dtype_of(handle) if handle else None for handle in _core.parameter_types(source)]
+def _parameter_type(source: str, index: int) -> "DType | None":
+    handle = _core.parameter_type(source, index)
+    return dtype_of(handle) if handle else None
 
 
 def _capture(source: str, capture: Any, from_end: int) -> Any:
@@ -74,10 +75,10 @@ def _capture(source: str, capture: Any, from_end: int) -> Any:
         return capture
     if type(capture) not in WEAK_KINDS:
         return any_view(capture, "captures")
-    declared = _parameter_types(source)[from_end:][:1]
-    if not declared or declared[0] is None or strong_type(type(capture), declared[0]) is not None:
+    declared = _parameter_type(source, from_end)
+    if declared is None or strong_type(type(capture), declared) is not None:
         return _core.value(capture)
-    return number_value(capture, declared[0], "captures")
+    return number_value(capture, declared, "captures")
 
 
 class CSource:

@@ -182,7 +182,7 @@ def dtype_of(handle: int, *likely: DType) -> DType:
         dtype = _NUMBERS[kind]
     else:
         code = next(code for code, each in _OTHER_LEAVES.items() if each == kind)
-        dtype = np.dtype(f"{code}{count}" if fields else f"{code}8[{unit or 'generic'}]")
+        dtype = np.dtype(f"{code}{count}" if code in "SUV" else f"{code}8[{unit or 'generic'}]")
     return with_alignment(dtype.newbyteorder() if swapped else dtype, alignment)
 
 

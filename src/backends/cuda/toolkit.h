@@ -2,10 +2,6 @@
 #pragma once
 #include "base/buffer.h"
 
-/* Names a function that gives further paths of a library, one for each index and then NULL. They
- * are tried after the system's loader. */
-void sw_set_toolkit_locator(const char *(*locate)(const char *name, int index));
-
 typedef struct {
     const char *name;     /* As in lib<name>.so. */
     const char *variable; /* If it is set in the environment, only that path is tried. */
