@@ -184,6 +184,9 @@ typedef struct sw_time_scale {
  * lacks a unit, or if the factor between the units does not fit an int64. */
 SW_API bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_scale *scale);
 
+/** @name Number types
+ * @{ */
+/** Short for sw_scalar() of the kind with this name. */
 #define SW_BOOL sw_scalar(SW_KIND_BOOL)
 #define SW_INT8 sw_scalar(SW_KIND_INT8)
 #define SW_INT16 sw_scalar(SW_KIND_INT16)
@@ -199,6 +202,7 @@ SW_API bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_sca
 #define SW_FLOAT64 sw_scalar(SW_KIND_FLOAT64)
 #define SW_COMPLEX64 sw_scalar(SW_KIND_COMPLEX64)
 #define SW_COMPLEX128 sw_scalar(SW_KIND_COMPLEX128)
+/** @} */
 
 /** The sw_field for a member of a C struct, as an argument of SW_RECORD. */
 #define SW_FIELD(Struct, member, type)                                                             \
