@@ -27,18 +27,21 @@ endif()
 
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS kernels/* include/swath/block/*)
+# Kernel source is embedded as text. A header whose name ends in host.h is for the host alone.
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" include/swath/block/*
+     src/device/* src/families/* src/engine/undo/*)
+list(FILTER embedded EXCLUDE REGEX "(\\.c|host\\.h)$")
 add_custom_command(
   OUTPUT embedded.c
-  COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded}" -DOUTPUT=embedded.c -P
-          "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}"
+          -DOUTPUT=embedded.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   DEPENDS ${embedded} cmake/embed.cmake
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(swath_objects OBJECT ${sources} embedded.c)
 set_target_properties(swath_objects PROPERTIES C_VISIBILITY_PRESET hidden)
-target_include_directories(swath_objects PUBLIC include src kernels)
+target_include_directories(swath_objects PUBLIC include src)
 target_compile_definitions(swath_objects PUBLIC _GNU_SOURCE)
 target_compile_options(swath_objects PUBLIC -fno-plt)
 target_link_libraries(swath_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -1,6 +1,6 @@
 """Runs clang-tidy on all C, C++ and CUDA code. Usage: tidy.py BUILD_FOLDER DUMP_FOLDER
 
-Files under kernels/ need generated definitions, so they are checked inside programs that swath
+Kernel files need generated definitions, so they are checked inside programs that swath
 wrote to DUMP_FOLDER. One that appears in none is checked alone, and fails if it needs them.
 """
 
@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-INCLUDES = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'kernels'}"]
+INCLUDES = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}"]
 EMULATED = ["-xc++", "-std=c++17", "-include", str(ROOT / "tests/emulator/device.cuh")]
 OPTIONS = {".c": ["-std=c17", *INCLUDES], ".cu": [*EMULATED, "-Wno-narrowing", *INCLUDES]}
 NEEDS_TOOLKIT = "tests/block/registers.cu"
@@ -64,7 +64,8 @@ def compiles(program: Path) -> bool:
 
 
 def kernel_jobs(dumps: Path) -> Iterator[Job]:
-    texts = {path: text_as_emitted(path) for path in files("kernels/*/*", "include/swath/block/*")}
+    found = files("src/device/**/*.*h", "src/families/*/*h", "include/swath/block/*")
+    texts = {path: text_as_emitted(path) for path in found if not path.name.endswith("host.h")}
     checked: dict[str, set[Path]] = {suffix: set() for suffix in OPTIONS}
     for program in sorted(dumps.glob("*.c*"), key=lambda path: path.stat().st_size):
         source = program.read_text()
@@ -87,7 +88,7 @@ def kernel_jobs(dumps: Path) -> Iterator[Job]:
 
 
 def passes(job: Job) -> bool:
-    ours = f"^{re.escape(str(ROOT))}/(bench|examples|include|kernels|python|src|tests)/"
+    ours = f"^{re.escape(str(ROOT))}/(bench|examples|include|python|src|tests)/"
     settings = [f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter={ours}"]
     command = ["clang-tidy", "--quiet", *(f"--extra-arg={a}" for a in EXTRA), *settings, *job]
     result = subprocess.run(command, capture_output=True, text=True, check=False)

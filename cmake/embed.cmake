@@ -1,16 +1,12 @@
-# Writes OUTPUT, a C file that holds the text of each of FILES under its base name.
+# Writes OUTPUT, a C file that holds the text of each of FILES, whose paths start at ROOT. A file's
+# name there is what an #include calls it: its path within src/ or include/.
 cmake_minimum_required(VERSION 3.22)
 set(arrays "")
 set(table "")
-set(names "")
 foreach(path IN LISTS FILES)
-  get_filename_component(name "${path}" NAME)
-  if(name IN_LIST names)
-    message(FATAL_ERROR "Two embedded files are named ${name}")
-  endif()
-  list(APPEND names "${name}")
+  string(REGEX REPLACE "^(src|include)/" "" name "${path}")
   string(MAKE_C_IDENTIFIER "${name}" symbol)
-  file(READ "${path}" hex HEX)
+  file(READ "${ROOT}/${path}" hex HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
   string(APPEND arrays "static const char ${symbol}[] = {${bytes}0};\n")
   string(APPEND table "    {\"${name}\", ${symbol}},\n")

@@ -8,7 +8,7 @@
 
 char *sw_buffer_extend(sw_buffer *buffer, size_t size) {
     size_t needed = buffer->size + size + 1;
-    if (needed > buffer->room) {
+    if (needed > buffer->capacity) {
         char *larger = realloc(buffer->on_heap ? buffer->data : NULL, 2 * needed);
         if (!larger) {
             buffer->failed = true;
@@ -16,7 +16,7 @@ char *sw_buffer_extend(sw_buffer *buffer, size_t size) {
         }
         if (!buffer->on_heap && buffer->size) memcpy(larger, buffer->data, buffer->size);
         buffer->data = larger;
-        buffer->room = 2 * needed;
+        buffer->capacity = 2 * needed;
         buffer->on_heap = true;
     }
     buffer->size += size;

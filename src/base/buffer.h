@@ -8,7 +8,7 @@
 /* Starts zeroed, or on the caller's storage. `data` is followed by a zero byte once written. */
 typedef struct {
     char *data;
-    size_t size, room;
+    size_t size, capacity;
     bool on_heap, failed;
 } sw_buffer;
 
@@ -21,7 +21,7 @@ void sw_buffer_free(sw_buffer *buffer);
 
 static inline void sw_buffer_append(sw_buffer *buffer, const void *bytes, size_t size) {
     char *end;
-    if (size < buffer->room - buffer->size) {
+    if (size < buffer->capacity - buffer->size) {
         end = buffer->data + buffer->size;
         buffer->size += size;
         end[size] = 0;

@@ -70,9 +70,9 @@ static const char *file_for(const sw_type *from, const sw_type *to) {
     const sw_type *number = sw_is_number(from) ? from : to;
     if (sw_is_string(from) == sw_is_string(to) || number->category <= SW_INTEGER ||
         to->kind == SW_KIND_OPAQUE)
-        return "common/casts.h";
-    if (sw_is_time(number)) return "common/time_text.h";
-    return number == from ? "common/spell_reals.h" : "common/parse_reals.h";
+        return "device/scalar/casts.h";
+    if (sw_is_time(number)) return "device/scalar/time_text.h";
+    return number == from ? "device/scalar/spell_reals.h" : "device/scalar/parse_reals.h";
 }
 
 static void cast_leaf(sw_emitter *e, const sw_place *to, const sw_place *from) {
@@ -156,7 +156,7 @@ static void emit_files(sw_emitter *e, const sw_type *from, const sw_type *to) {
 const char *sw_cast(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to) {
     if (from->native == to->native) return value;
     const char *name, *source = sw_c_type(e, from), *target = sw_c_type(e, to);
-    if (from->has_halves || to->has_halves) sw_emit_file(e, "common/halves.h");
+    if (from->has_halves || to->has_halves) sw_emit_file(e, "device/scalar/halves.h");
     if (sw_declare(e, "cast", from, to, 0, &name)) {
         emit_files(e, from, to);
         SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from, sw_bounds bounds) {\n", target, name, source);
@@ -165,5 +165,5 @@ const char *sw_cast(sw_emitter *e, const char *value, const sw_type *from, const
                    sw_loop_pragma(e, to));
         SW_EMIT(e, "    return to;\n}\n");
     }
-    return SW_TEXT(e, "%s(%s, (sw_bounds)w[0])", name, value);
+    return SW_TEXT(e, "%s(%s, (sw_bounds)params[0])", name, value);
 }

@@ -1,4 +1,4 @@
-/* The files of kernels/ and include/swath/block/, which the build turns into C. */
+/* The kernel source files, which the build turns into C. Each is named as an #include names it. */
 #pragma once
 
 typedef struct {

@@ -30,16 +30,22 @@ void sw_emit_define(sw_emitter *e, const char *name, int64_t value) {
     SW_EMIT(e, "#define %s %" PRId64 "\n", name, value);
 }
 
-/* No two embedded files share a base name. */
 static const sw_embedded_file *find_file(const char *path) {
-    const char *slash = strrchr(path, '/');
     const sw_embedded_file *file = sw_embedded_files;
-    while (file->name && strcmp(file->name, slash ? slash + 1 : path) != 0) file++;
+    while (file->name && strcmp(file->name, path) != 0) file++;
     return file;
 }
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* `quoted` follows the opening quote of an #include in the file `includer`. A name with no folder
+ * is in that file's folder. */
+static const char *included_name(sw_emitter *e, const char *includer, const char *quoted) {
+    size_t length = strcspn(quoted, "\"");
+    int folder = memchr(quoted, '/', length) ? 0 : (int)(strrchr(includer, '/') + 1 - includer);
+    return SW_TEXT(e, "%.*s%.*s", folder, includer, (int)length, quoted);
 }
 
 void sw_emit_file(sw_emitter *e, const char *name) {
@@ -52,7 +58,7 @@ void sw_emit_file(sw_emitter *e, const char *name) {
         size_t length = strcspn(line, "\n");
         if (starts_with(line, include)) {
             const char *path = line + strlen(include);
-            sw_emit_file(e, SW_TEXT(e, "%.*s", (int)strcspn(path, "\""), path));
+            sw_emit_file(e, included_name(e, name, path));
         } else if (!starts_with(line, "#pragma once")) {
             sw_buffer_append(&e->text, line, length);
             sw_buffer_append(&e->text, "\n", 1);

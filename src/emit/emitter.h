@@ -1,8 +1,8 @@
 /* Writes a program: one self-contained text, which is C for the CPU and CUDA C++ for a GPU.
  *
  * Functions that return an expression first write the declarations that it needs. In expressions,
- * `w` is the launch's words and `i` the item's index. Nothing here fails but for lack of memory,
- * which sw_emitter_failed() tells at the end. */
+ * `params` is the launch's words and `i` the item's index. Nothing here fails but for lack of
+ * memory, which sw_emitter_failed() tells at the end. */
 #pragma once
 #include "model/node.h"
 
@@ -133,7 +133,7 @@ void sw_emit_wide_fold(sw_emitter *e, sw_op_kind kind, const sw_type *narrow, co
 
 /* ---- fold_check.c ---- */
 
-/* Declares the functions of acc_t that kernels/common/fold_check.h calls. */
+/* Declares the functions of acc_t that device/fold/check.h calls. */
 void sw_emit_fold_check(sw_emitter *e, const sw_type *accumulator, const sw_op *op);
 
 /* ---- comparisons.c ---- */
@@ -197,15 +197,16 @@ const char *sw_linked_call(sw_emitter *e, const sw_bound_op *op, const sw_expres
 const char *sw_item(sw_emitter *e, const sw_node *node);
 /* The address of an array's item `i`. */
 const char *sw_address(sw_emitter *e, const sw_node *array);
-/* The function `T (w, i)`, which reports an index that is not below w[count_word] and gives zeros.
+/* The function `T (params, i)`, which reports an index that is not below params[count_param] and
+ * gives zeros.
  */
-const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_word);
-/* Declares `uint8_t *<name>_address(w, i)` for an array or a take from one. It reports a bad index,
- * and gives NULL. */
+const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_param);
+/* Declares `uint8_t *<name>_address(params, i)` for an array or a take from one. It reports a bad
+ * index, and gives NULL. */
 void sw_emit_address(sw_emitter *e, const char *name, const sw_node *node);
-/* Declares `T <name>_at(w, i)`; or if `tiled`, a struct `<name>_tile` for kernels/cuda/tile.cuh. */
+/* Declares `T <name>_at(params, i)`; or if `tiled`, a struct `<name>_tile` for device/tile.cuh. */
 void sw_emit_input(sw_emitter *e, const char *name, const sw_node *node, const sw_type *as,
                    bool tiled);
-/* Declares `void <name>_put(w, i, T)`, or that struct. */
+/* Declares `void <name>_put(params, i, T)`, or that struct. */
 void sw_emit_output(sw_emitter *e, const char *name, const sw_node *node, const sw_type *from,
                     bool tiled);

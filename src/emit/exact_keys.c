@@ -74,7 +74,7 @@ static void fill_key(sw_emitter *e, const sw_place *to, const sw_place *from, in
 const char *sw_exact_key(sw_emitter *e, const char *value, const sw_type *from,
                          const sw_type *key) {
     const char *name, *source = sw_c_type(e, from), *target = sw_c_type(e, key);
-    if (key->has_halves) sw_emit_file(e, "common/halves.h");
+    if (key->has_halves) sw_emit_file(e, "device/scalar/halves.h");
     if (sw_declare(e, "exact_key", from->native, key, 0, &name)) {
         SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from) {\n    %s to;\n    __int128 wide;\n", target,
                 name, source, target);

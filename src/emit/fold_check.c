@@ -1,4 +1,4 @@
-/* Applies the rules of kernels/common/rounding.h to every number of an accumulator. */
+/* Applies the rules of device/fold/rounding.h to every number of an accumulator. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
@@ -61,7 +61,7 @@ static bool may_use_floats(const sw_op *op) {
 
 void sw_emit_fold_check(sw_emitter *e, const sw_type *accumulator, const sw_op *op) {
     sw_emit_define(e, "SW_MAY_TAKE_LOGS", !op->source || strstr(op->source, "log"));
-    sw_emit_file(e, "common/rounding.h");
+    sw_emit_file(e, "device/fold/rounding.h");
     for (size_t i = 0; i < (accumulator->has_floats ? SW_COUNT_OF(rules) : 1); i++) {
         const application how = {&rules[i], may_use_floats(op)};
         SW_EMIT(e, "SW_FUNCTION int %s(", rules[i].name);

@@ -125,7 +125,7 @@ static void settle_overlaps(sw_emitter *e, const sw_type *record, int64_t alignm
  * overlap move as bytes, since a compiler may reorder accesses through different types. */
 static const char *prepare(sw_emitter *e, const sw_type *type, int64_t *alignment) {
     if (!e->for_gpu || type->has_overlaps) *alignment = 1;
-    if (type->has_halves) sw_emit_file(e, "common/halves.h");
+    if (type->has_halves) sw_emit_file(e, "device/scalar/halves.h");
     return sw_c_type(e, type);
 }
 
@@ -195,7 +195,7 @@ static void round_half(sw_emitter *e, const sw_place *place, const sw_place *unu
 const char *sw_as_stored(sw_emitter *e, const char *value, const sw_type *type) {
     if (!type->has_halves) return value;
     const char *name, *c_type = sw_c_type(e, type);
-    sw_emit_file(e, "common/halves.h");
+    sw_emit_file(e, "device/scalar/halves.h");
     if (sw_declare(e, "as_stored", type, NULL, 0, &name)) {
         SW_EMIT(e, "SW_FUNCTION %s %s(%s value) {\n", c_type, name, c_type);
         sw_each_number_unordered(e, type, round_half, NULL);

@@ -19,7 +19,7 @@ static void emit_state(sw_emitter *e, const sw_bound_op *op) {
     SW_EMIT(e, "    alignas(%" PRId64 ") int64_t state[%" PRId64 "];\n",
             sw_max((int64_t)op->op->ltoir->state_alignment, ALIGNMENT), sw_max(words, 1));
     sw_open_loop(e, sw_loop_pragma(e, state->type), "k", words);
-    SW_EMIT(e, "    state[k] = w[%d + k];\n    }\n", state->word);
+    SW_EMIT(e, "    state[k] = params[%d + k];\n    }\n", state->param);
 }
 
 /* A namespace keeps the function's name apart from the kernel's own names. */
@@ -40,7 +40,7 @@ static void emit_wrapper(sw_emitter *e, const sw_bound_op *op, const char *name)
     const char *result = sw_c_type(e, ltoir->result);
     SW_EMIT(e, "namespace %s_code {\nextern \"C\" __device__ void %s(%svoid *);\n}\n", name,
             ltoir->name, pointers);
-    SW_EMIT(e, "SW_FUNCTION %s %s(const int64_t *w%s) {\n", result, name, parameters);
+    SW_EMIT(e, "SW_FUNCTION %s %s(const int64_t *params%s) {\n", result, name, parameters);
     if (has_state) emit_state(e, op);
     for (int i = 0; i < ltoir->operand_count; i++)
         emit_room(e, SW_TEXT(e, "operand%d", i), ltoir->operands[i]);
@@ -55,7 +55,7 @@ const char *sw_linked_call(sw_emitter *e, const sw_bound_op *op, const sw_expres
         emit_wrapper(e, op, name);
         sw_buffer_append(&e->linked, &op->op, sizeof(void *));
     }
-    const char *call = SW_TEXT(e, "%s(w", name);
+    const char *call = SW_TEXT(e, "%s(params", name);
     for (int i = 0; i < op->typed.operand_count; i++)
         call =
             SW_TEXT(e, "%s, %s", call,

@@ -34,8 +34,9 @@ static void emit_atomic_add(sw_emitter *e, const sw_node *array, const char *vie
     const char *address = sw_address(e, array), *type = sw_c_type(e, array->type);
     SW_EMIT(e,
             "SW_FUNCTION %s %s_atomic_add(%s view, int64_t i, %s value) {\n"
-            "    const int64_t *w = view.w;\n"
-            "    return sw_within((sw_bounds)w[0], i, view.count) ? sw_add_%s(%s, value) : 0;\n}\n",
+            "    const int64_t *params = view.params;\n"
+            "    return sw_within((sw_bounds)params[0], i, view.count) ? sw_add_%s(%s, value) : "
+            "0;\n}\n",
             type, e->for_gpu ? "sw" : view, view, type, type, address);
 }
 
@@ -44,8 +45,8 @@ static void emit_set(sw_emitter *e, const sw_node *array, const char *view) {
     const char *store = sw_storer(e, array->type, array->alignment, !array->type->has_gaps);
     SW_EMIT(e,
             "SW_FUNCTION void %s_set(%s view, int64_t i, SW_IN(%s) value) {\n"
-            "    const int64_t *w = view.w;\n"
-            "    if (sw_within((sw_bounds)w[0], i, view.count)) %s(%s, value);\n}\n",
+            "    const int64_t *params = view.params;\n"
+            "    if (sw_within((sw_bounds)params[0], i, view.count)) %s(%s, value);\n}\n",
             e->for_gpu ? "sw" : view, view, type, store, address);
 }
 
@@ -61,13 +62,13 @@ static const char *view_type(sw_emitter *e, const sw_bound_op *op, int capture) 
     const sw_node *node = op->captures[capture];
     const char *name;
     if (!sw_declare(e, "view", node, NULL, 0, &name)) return name;
-    const char *read = sw_checked_reader(e, node, op->count_word + capture);
+    const char *read = sw_checked_reader(e, node, op->count_param + capture);
     SW_EMIT(e,
-            "typedef struct {\n    const int64_t *w;\n    int64_t count;\n} %s;\n"
-            "SW_FUNCTION %s %s_at(%s view, int64_t i) { return %s(view.w, i); }\n",
+            "typedef struct {\n    const int64_t *params;\n    int64_t count;\n} %s;\n"
+            "SW_FUNCTION %s %s_at(%s view, int64_t i) { return %s(view.params, i); }\n",
             name, sw_c_type(e, node->type), e->for_gpu ? "sw" : name, name, read);
     if (has_set(node)) {
-        sw_emit_file(e, "common/atomics.h");
+        sw_emit_file(e, "device/atomics.h");
         emit_set(e, node, name);
     }
     if (has_add(node)) emit_atomic_add(e, node, name);
@@ -92,12 +93,12 @@ static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
     const sw_typed_op *typed = &op->typed;
     const char *prefix;
     if (sw_declare(e, "op", op, NULL, 0, &prefix)) {
-        if (strstr(op->op->source, "float16")) sw_emit_file(e, "common/halves.h");
-        if (strstr(op->op->source, "sw_string_")) sw_emit_file(e, "common/strings.h");
+        if (strstr(op->op->source, "float16")) sw_emit_file(e, "device/scalar/halves.h");
+        if (strstr(op->op->source, "sw_string_")) sw_emit_file(e, "device/scalar/strings.h");
         if (strstr(op->op->source, "_time") || strstr(op->op->source, "SW_NAT"))
-            sw_emit_file(e, "common/times.h");
-        sw_emit_file(e, "common/math.h");
-        sw_emit_file(e, "common/stops.h");
+            sw_emit_file(e, "device/scalar/times.h");
+        sw_emit_file(e, "device/scalar/math.h");
+        sw_emit_file(e, "device/stops.h");
         for (int i = 0; i < typed->binding_count; i++) {
             const sw_binding *binding = &typed->bindings[i];
             const char *type =
@@ -121,7 +122,8 @@ static const char *argument(sw_emitter *e, const sw_bound_op *op, const sw_expre
     index -= op->typed.operand_count;
     const sw_node *capture = op->captures[index];
     if (parameter) return sw_converted(e, sw_item(e, capture), capture->type, parameter);
-    return SW_TEXT(e, "sw_make(%s, w, w[%d])", view_type(e, op, index), op->count_word + index);
+    return SW_TEXT(e, "sw_make(%s, params, params[%d])", view_type(e, op, index),
+                   op->count_param + index);
 }
 
 static const char *function_of(sw_emitter *e, const sw_bound_op *op) {
@@ -145,5 +147,5 @@ const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression
     for (int i = 0; i < typed->operand_count + op->op->capture_count; i++)
         call = SW_TEXT(e, "%s%s%s", call, i ? ", " : "(", argument(e, op, operands, i));
     e->checks_indices |= typed->signature.takes_bounds;
-    return SW_TEXT(e, "%s%s)", call, typed->signature.takes_bounds ? ", (sw_bounds)w[0]" : "");
+    return SW_TEXT(e, "%s%s)", call, typed->signature.takes_bounds ? ", (sw_bounds)params[0]" : "");
 }

@@ -10,17 +10,19 @@
 /* Where item `i` of a leaf is: an address, a counter's value, or how far a state advances. */
 static const char *position(sw_emitter *e, const sw_node *leaf) {
     const char *name;
-    int word = leaf->word;
+    int param = leaf->param;
     if (leaf->kind == SW_ITER_ARRAY && leaf->order != SW_SCATTERED)
-        return SW_TEXT(e, "(w[%d] + i * %" PRId64 ")", word, leaf->strides[0]);
+        return SW_TEXT(e, "(params[%d] + i * %" PRId64 ")", param, leaf->strides[0]);
     if (sw_declare(e, "position", leaf, NULL, 0, &name)) {
-        SW_EMIT(e, "SW_FUNCTION int64_t %s(const int64_t *w, int64_t i) {\n", name);
-        SW_EMIT(e, "    uint64_t at = w[%d];\n", word + SW_ORIGIN_WORD);
+        SW_EMIT(e, "SW_FUNCTION int64_t %s(const int64_t *params, int64_t i) {\n", name);
+        SW_EMIT(e, "    uint64_t at = params[%d];\n", param + SW_ORIGIN_PARAM);
         for (int d = 0; d < leaf->ndim - 1; d++)
-            SW_EMIT(e, "    at += sw_peel_dimension(&i, w + %d);\n", word + SW_INNER_WORDS + 4 * d);
-        SW_EMIT(e, "    return (int64_t)(at + (uint64_t)i * w[%d]);\n}\n", word + SW_STRIDE_WORD);
+            SW_EMIT(e, "    at += sw_peel_dimension(&i, params + %d);\n",
+                    param + SW_INNER_PARAMS + 4 * d);
+        SW_EMIT(e, "    return (int64_t)(at + (uint64_t)i * params[%d]);\n}\n",
+                param + SW_STRIDE_PARAM);
     }
-    return SW_TEXT(e, "%s(w, i)", name);
+    return SW_TEXT(e, "%s(params, i)", name);
 }
 
 const char *sw_address(sw_emitter *e, const sw_node *array) {
@@ -40,7 +42,7 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged);
 
-/* The struct that describes an array, or an output that is written late, to kernels/cuda/tile.cuh.
+/* The struct that describes an array, or an output that is written late, to device/tile.cuh.
  */
 static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     static const char *const orders[] = {"FORWARD", "BACKWARD", "SCATTERED"};
@@ -50,13 +52,14 @@ static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     bool whole =
         node->kind == SW_ITER_ARRAY && (!(node->use & SW_WRITTEN) || sw_stores_whole(node));
     if (whole) {
-        member = SW_TEXT(e, "uint8_t *address(const int64_t *w, int64_t i) { return %s; }",
+        member = SW_TEXT(e, "uint8_t *address(const int64_t *params, int64_t i) { return %s; }",
                          sw_address(e, node));
     } else {
         int64_t alignment = sw_min(type->alignment, sw_low_bit(type->size));
         sw_expression value = {SW_TEXT(e, "%s(from)", sw_loader(e, type, alignment)), type};
-        member = SW_TEXT(e, "void put(const int64_t *w, int64_t i, const uint8_t *from) { %s }",
-                         write_item(e, node, value, NULL));
+        member =
+            SW_TEXT(e, "void put(const int64_t *params, int64_t i, const uint8_t *from) { %s }",
+                    write_item(e, node, value, NULL));
     }
     SW_EMIT(e,
             "struct %s {\n"
@@ -74,7 +77,7 @@ static const char *bytes_of(sw_emitter *e, const sw_node *node, const char **sta
     if (!staged) return sw_address(e, node);
     const char *name = stage_struct(e, node);
     *staged = SW_TEXT(e, "%s%s%s", *staged, **staged ? ", " : "", name);
-    return SW_TEXT(e, "item_bytes<%s>(run, j)", name);
+    return SW_TEXT(e, "item_bytes<%s>(strip, j)", name);
 }
 
 /* The item of a map or a generator is the one that an array of its type would hold. */
@@ -96,22 +99,23 @@ static const char *read_parts(sw_emitter *e, const sw_node *node, reading *read)
     return SW_TEXT(e, "%s)", record);
 }
 
-/* Whether `i` is below w[count_word], which is reported if not. A negative word needs no check. */
-static const char *is_within(sw_emitter *e, int count_word) {
-    if (count_word < 0) return "true";
+/* Whether `i` is below params[count_param], which is reported if not. A negative param needs no
+ * check. */
+static const char *is_within(sw_emitter *e, int count_param) {
+    if (count_param < 0) return "true";
     e->checks_indices = true;
-    return SW_TEXT(e, "sw_within((sw_bounds)w[0], i, w[%d])", count_word);
+    return SW_TEXT(e, "sw_within((sw_bounds)params[0], i, params[%d])", count_param);
 }
 
-static int limit_word(const sw_node *take) {
-    return take->iter->flags & SW_IN_RANGE ? -1 : take->word;
+static int limit_param(const sw_node *take) {
+    return take->iter->flags & SW_IN_RANGE ? -1 : take->param;
 }
 
 /* Where in its source a take's item is. `index` is the item of its indices. */
 static const char *taken_index(sw_emitter *e, const sw_node *take, const char *index) {
-    if (take->parts[0]->type->is_unsigned || limit_word(take) < 0)
+    if (take->parts[0]->type->is_unsigned || limit_param(take) < 0)
         return SW_TEXT(e, "(int64_t)%s", index);
-    return SW_TEXT(e, "sw_from_end(%s, w[%d])", index, take->word);
+    return SW_TEXT(e, "sw_from_end(%s, params[%d])", index, take->param);
 }
 
 void sw_emit_address(sw_emitter *e, const char *name, const sw_node *node) {
@@ -119,10 +123,11 @@ void sw_emit_address(sw_emitter *e, const char *name, const sw_node *node) {
     if (node->source)
         check = SW_TEXT(e, "    i = %s;\n    if (!%s) return 0;\n",
                         taken_index(e, node, sw_item(e, node->parts[0])),
-                        is_within(e, limit_word(node)));
+                        is_within(e, limit_param(node)));
     const char *address = sw_address(e, node->source ? node->source : node);
     SW_EMIT(e,
-            "SW_FUNCTION uint8_t *%s_address(const int64_t *w, int64_t i) {\n%s    return %s;\n}\n",
+            "SW_FUNCTION uint8_t *%s_address(const int64_t *params, int64_t i) {\n%s    return "
+            "%s;\n}\n",
             name, check, address);
 }
 
@@ -135,15 +140,15 @@ static sw_expression advanced_state(sw_emitter *e, const sw_node *generator) {
     return (sw_expression){sw_converted(e, advanced, generator->advance->typed.result, type), type};
 }
 
-const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_word) {
+const char *sw_checked_reader(sw_emitter *e, const sw_node *node, int count_param) {
     const char *name;
     if (!sw_declare(e, "read", node, NULL, 0, &name)) return name;
     const char *item = sw_item(e, node), *type = sw_c_type(e, node->type);
     SW_EMIT(e,
-            "SW_FUNCTION %s %s(const int64_t *w, int64_t i) {\n"
+            "SW_FUNCTION %s %s(const int64_t *params, int64_t i) {\n"
             "    if (%s) return %s;\n"
             "    return sw_zero(%s);\n}\n",
-            type, name, is_within(e, count_word), item, type);
+            type, name, is_within(e, count_param), item, type);
     return name;
 }
 
@@ -155,16 +160,17 @@ static const char *read_by_kind(sw_emitter *e, const sw_node *node, reading *rea
         return SW_TEXT(e, "%s(%s)", load, bytes_of(e, node, staged));
     }
     case SW_ITER_VALUE:
-        return SW_TEXT(e, "%s((const uint8_t *)(w + %d))", sw_loader(e, node->type, 8), node->word);
+        return SW_TEXT(e, "%s((const uint8_t *)(params + %d))", sw_loader(e, node->type, 8),
+                       node->param);
     case SW_ITER_COUNTING: return sw_converted(e, position(e, node), SW_INT64, node->type);
     case SW_ITER_SHUFFLED:
-        sw_emit_file(e, "common/shuffle.h");
-        return SW_TEXT(e, "sw_permuted(%s, w[%d], w[%d])", position(e, node), node->word - 2,
-                       node->word - 1);
+        sw_emit_file(e, "device/shuffle.h");
+        return SW_TEXT(e, "sw_permuted(%s, params[%d], params[%d])", position(e, node),
+                       node->param - 2, node->param - 1);
     case SW_ITER_TAKE: {
-        const char *reader = sw_checked_reader(e, node->source, limit_word(node));
+        const char *reader = sw_checked_reader(e, node->source, limit_param(node));
         const char *index = read_part(e, node->parts[0], read);
-        return SW_TEXT(e, "%s(w, %s)", reader, taken_index(e, node, index));
+        return SW_TEXT(e, "%s(params, %s)", reader, taken_index(e, node, index));
     }
     case SW_ITER_GENERATE:
         return computed_item(e, node, (sw_expression[]){advanced_state(e, node)});
@@ -191,10 +197,10 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
     if (!*read.variables) return item;
     sw_declare(e, "item", node, NULL, read.number, &name);
     const char *type = sw_c_type(e, node->type);
-    SW_EMIT(e, "%sSW_FUNCTION %s %s(const int64_t *w, int64_t i%s) {\n%s    return %s;\n}\n",
-            staged ? "template <class Run>\n" : "", type, name, staged ? ", Run &run, int j" : "",
-            read.variables, item);
-    return SW_TEXT(e, "%s(w, i%s)", name, staged ? ", run, j" : "");
+    SW_EMIT(e, "%sSW_FUNCTION %s %s(const int64_t *params, int64_t i%s) {\n%s    return %s;\n}\n",
+            staged ? "template <class Strip>\n" : "", type, name,
+            staged ? ", Strip &strip, int j" : "", read.variables, item);
+    return SW_TEXT(e, "%s(params, i%s)", name, staged ? ", strip, j" : "");
 }
 
 const char *sw_item(sw_emitter *e, const sw_node *node) { return read_item(e, node, NULL); }
@@ -213,16 +219,16 @@ static const char *write_zip(sw_emitter *e, const sw_node *zip, sw_expression va
     return SW_TEXT(e, "%s }", block);
 }
 
-/* The statements `store`, run so that of the items for one place the last stays. */
+/* The statements `store`, strip so that of the items for one place the last stays. */
 static const char *in_turn(sw_emitter *e, const sw_node *take, const char *store) {
-    sw_emit_file(e, "common/turns.h");
+    sw_emit_file(e, "device/ranked_stores.h");
     return SW_TEXT(e,
-                   "for (sw_turn turn = sw_announce(w + %d, i, item); turn.is_wanted;)\n"
+                   "for (sw_turn turn = sw_announce(params + %d, i, item); turn.is_wanted;)\n"
                    "        if (sw_begin_turn(&turn)) {\n"
                    "            if (turn.is_wanted) { %s }\n"
                    "            sw_end_turn(&turn);\n"
                    "        }",
-                   take->word, store);
+                   take->param, store);
 }
 
 /* `item` counts the items of the whole output, where `i` becomes a place in the source. */
@@ -232,16 +238,16 @@ static const char *write_taken(sw_emitter *e, const sw_node *take, sw_expression
         const char *type = sw_c_type(e, take->type);
         const char *body = write_item(e, take->source, (sw_expression){"value", take->type}, NULL);
         if (!(take->iter->flags & SW_DISTINCT)) body = in_turn(e, take, body);
-        SW_EMIT(
-            e,
-            "SW_FUNCTION void %s(const int64_t *w, int64_t i, int64_t item, SW_IN(%s) value) {\n"
-            "    if (%s) { %s }\n}\n",
-            name, type, is_within(e, limit_word(take)), body);
+        SW_EMIT(e,
+                "SW_FUNCTION void %s(const int64_t *params, int64_t i, int64_t item, SW_IN(%s) "
+                "value) {\n"
+                "    if (%s) { %s }\n}\n",
+                name, type, is_within(e, limit_param(take)), body);
     }
     const char *item =
-        take->use & SW_RANKED ? "item" : SW_TEXT(e, "i ^ w[%d]", take->word + SW_ORDER_WORD);
-    return SW_TEXT(e, "%s(w, %s, %s, %s);", name, taken_index(e, take, sw_item(e, take->parts[0])),
-                   item, value.text);
+        take->use & SW_RANKED ? "item" : SW_TEXT(e, "i ^ params[%d]", take->param + SW_ORDER_PARAM);
+    return SW_TEXT(e, "%s(params, %s, %s, %s);", name,
+                   taken_index(e, take, sw_item(e, take->parts[0])), item, value.text);
 }
 
 /* Statements that store `value`, which they evaluate once. */
@@ -265,7 +271,7 @@ static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression 
 }
 
 static void open_tile(sw_emitter *e, const char *name, const char *staged) {
-    SW_EMIT(e, "struct %s_tile {\nusing Arrays = ArrayList<%s>;\ntemplate <class Run>\n", name,
+    SW_EMIT(e, "struct %s_tile {\nusing Arrays = ArrayList<%s>;\ntemplate <class Strip>\n", name,
             staged);
 }
 
@@ -275,9 +281,10 @@ void sw_emit_input(sw_emitter *e, const char *name, const sw_node *node, const s
     const char *item = sw_converted(e, read_item(e, node, tiled ? &staged : NULL), node->type, as);
     if (tiled) {
         open_tile(e, name, staged);
-        SW_EMIT(e, "SW_FUNCTION %s at(const int64_t *w, int64_t i, Run &run, int j)", type);
+        SW_EMIT(e, "SW_FUNCTION %s at(const int64_t *params, int64_t i, Strip &strip, int j)",
+                type);
     } else {
-        SW_EMIT(e, "SW_FUNCTION %s %s_at(const int64_t *w, int64_t i)", type, name);
+        SW_EMIT(e, "SW_FUNCTION %s %s_at(const int64_t *params, int64_t i)", type, name);
     }
     SW_EMIT(e, " {\n    return %s;\n}\n%s", item, tiled ? "};\n" : "");
 }
@@ -288,9 +295,9 @@ void sw_emit_output(sw_emitter *e, const char *name, const sw_node *node, const 
     const char *body = write_item(e, node, (sw_expression){"value", from}, tiled ? &staged : NULL);
     if (tiled) {
         open_tile(e, name, staged);
-        SW_EMIT(e, "SW_FUNCTION void put(const int64_t *w, Run &run, int j, ");
+        SW_EMIT(e, "SW_FUNCTION void put(const int64_t *params, Strip &strip, int j, ");
     } else {
-        SW_EMIT(e, "SW_FUNCTION void %s_put(const int64_t *w, int64_t i, ", name);
+        SW_EMIT(e, "SW_FUNCTION void %s_put(const int64_t *params, int64_t i, ", name);
     }
     SW_EMIT(e, "SW_IN(%s) value) {\n    %s\n}\n%s", type, body, tiled ? "};\n" : "");
 }

@@ -44,15 +44,15 @@ int64_t sw_registers_for(const sw_type *native) {
 }
 
 const char *sw_c_type(sw_emitter *e, const sw_type *type) {
-    if (type->has_times) sw_emit_file(e, "common/times.h");
-    if (type->has_strings) sw_emit_file(e, "common/strings.h");
+    if (type->has_times) sw_emit_file(e, "device/scalar/times.h");
+    if (type->has_strings) sw_emit_file(e, "device/scalar/strings.h");
     if (sw_is_number(type)) return sw_spelling_of(type);
     const char *name;
     type = type->native;
     if (!sw_declare(e, "record", type, NULL, 0, &name)) return name;
     for (int64_t i = 0; i < type->count; i++) sw_c_type(e, sw_innermost(type->fields[i].type));
     bool is_large = e->for_gpu && type->size > SW_REGISTER_BYTES;
-    if (is_large) sw_emit_file(e, "cuda/large.cuh");
+    if (is_large) sw_emit_file(e, "device/large.cuh");
     SW_EMIT(e, "struct %s_fields {\n%s", name, type->count ? "" : "    uint8_t sw_nothing;\n");
     for (int64_t i = 0; i < type->count; i++) {
         const char *field = sw_declarator(e, type->fields[i].type, sw_member(e, type, i));
@@ -241,7 +241,7 @@ void sw_convert_leaf(sw_emitter *e, const sw_place *to, const sw_place *from, co
 const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, const sw_type *to) {
     if (from->native == to->native) return value;
     const char *name, *source = sw_c_type(e, from), *target = sw_c_type(e, to);
-    if (to->has_halves) sw_emit_file(e, "common/halves.h");
+    if (to->has_halves) sw_emit_file(e, "device/scalar/halves.h");
     bool is_checked = sw_may_overflow(from, to);
     if (sw_declare(e, "convert", from->native, to, 0, &name)) {
         SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) from%s) {\n    %s to;\n", target, name, source,
@@ -249,5 +249,5 @@ const char *sw_converted(sw_emitter *e, const char *value, const sw_type *from, 
         sw_each_leaf(e, to, from, sw_convert_leaf, NULL);
         SW_EMIT(e, "    return to;\n}\n");
     }
-    return SW_TEXT(e, "%s(%s%s)", name, value, is_checked ? ", (sw_bounds)w[0]" : "");
+    return SW_TEXT(e, "%s(%s%s)", name, value, is_checked ? ", (sw_bounds)params[0]" : "");
 }

@@ -1,4 +1,4 @@
-/* The built-in sum and product, with floats in the wide forms of kernels/common/wide.h. */
+/* The built-in sum and product, with floats in the wide forms of device/fold/wide.h. */
 #include "emit/emitter.h"
 
 typedef struct {
@@ -71,9 +71,9 @@ static void emit_number(sw_emitter *e, const sw_place *narrow, const sw_place *w
 void sw_emit_wide_fold(sw_emitter *e, sw_op_kind kind, const sw_type *narrow, const sw_type *wide) {
     static const char *const heads[] = {
         "acc_t widened(SW_IN(narrow_t) narrow) {\n    acc_t result;",
-        "acc_t combine(const int64_t *w, SW_IN(acc_t) a, SW_IN(acc_t) b) {\n    acc_t result;",
+        "acc_t combine(const int64_t *params, SW_IN(acc_t) a, SW_IN(acc_t) b) {\n    acc_t result;",
         "narrow_t narrowed(SW_IN(acc_t) result) {\n    narrow_t narrow;"};
-    sw_emit_file(e, "common/wide.h");
+    sw_emit_file(e, "device/fold/wide.h");
     const char *type = sw_c_type(e, narrow);
     SW_EMIT(e, "typedef %s narrow_t;\n", type);
     for (action each = WIDEN; each <= NARROW; each++) {

@@ -16,7 +16,7 @@ static const char *float_name(sw_emitter *e, const sw_type *real) {
 }
 
 const char *sw_word_of_half(sw_emitter *e, const char *bits, const sw_type *half, bool descending) {
-    sw_emit_file(e, "sort/half_bits.h");
+    sw_emit_file(e, "device/scalar/half_bits.h");
     return SW_TEXT(e, "sw_%s_order(%s, %d)", float_name(e, half), bits, descending);
 }
 
@@ -70,7 +70,7 @@ const char *sw_words_function(sw_emitter *e, const sw_type *key, bool descending
     const char *name, *value = sw_c_type(e, key), *result = sw_c_type(e, sw_words_type(key));
     if (!sw_declare(e, "words", key, directions, descending, &name)) return name;
     int64_t bytes = sw_max(1, sw_key_bytes(key));
-    sw_emit_file(e, key->has_halves ? "sort/half_bits.h" : "sort/order_bits.h");
+    sw_emit_file(e, key->has_halves ? "device/scalar/half_bits.h" : "device/scalar/order_bits.h");
     SW_EMIT(e,
             "SW_FUNCTION %s %s(SW_IN(%s) key) {\n"
             "    uint64_t words[%" PRId64 "] = {0};\n    int at = 0;\n",

@@ -7,28 +7,28 @@
 #include "engine/composite.h"
 #include "engine/faults.h"
 #include "engine/overlap.h"
-#include "engine/undo.h"
+#include "engine/undo/host.h"
 
 void sw_call_begin(sw_call *call, const char *name, sw_queue queue) {
     call->name = name;
     call->queue = queue;
     call->count = 0;
     call->small_tiles = sw_option_value(SW_OPTION_SMALL_TILES);
-    /* The words follow room for a step, so together they are the kernels' argument. */
+    /* The params follow room for a step, so together they are the kernels' argument. */
     call->binder = (sw_binder){
-        .arena = {.next = (char *)call->arena_room, .left = sizeof call->arena_room},
-        .key = {.data = (char *)call->key_room, .room = sizeof call->key_room},
-        .words = {.data = (char *)call->word_room, .room = sizeof call->word_room},
-        .words_start = sizeof(sw_step),
+        .arena = {.next = (char *)call->inline_arena, .left = sizeof call->inline_arena},
+        .key = {.data = (char *)call->inline_key, .capacity = sizeof call->inline_key},
+        .params = {.data = (char *)call->inline_params, .capacity = sizeof call->inline_params},
+        .params_start = sizeof(sw_step),
     };
-    sw_buffer_append(&call->binder.words, &(sw_step){0}, sizeof(sw_step));
-    sw_buffer_word(&call->binder.words, 0);
+    sw_buffer_append(&call->binder.params, &(sw_step){0}, sizeof(sw_step));
+    sw_buffer_word(&call->binder.params, 0);
 }
 
 sw_status sw_call_end(sw_call *call, sw_status status) {
     sw_arena_free(&call->binder.arena);
     sw_buffer_free(&call->binder.key);
-    sw_buffer_free(&call->binder.words);
+    sw_buffer_free(&call->binder.params);
     return status == SW_OK ? SW_OK : sw_fail(status, "%s: %s", call->name, sw_last_error());
 }
 
@@ -76,10 +76,10 @@ static sw_status build(sw_call *call, sw_session *session, sw_composer *compose,
         SW_TRY(sw_blob_limits(session->queue.blob, session->architecture, &limits));
     sw_emitter e = {.for_gpu = sw_on_gpu(session), .arena = &binder->arena};
     sw_recipe recipe = {0};
-    sw_emit_define(&e, "SW_WORDS", sw_next_word(binder));
+    sw_emit_define(&e, "SW_PARAM_COUNT", sw_next_param(binder));
     if (e.for_gpu && portable) sw_emit_define(&e, "SW_PORTABLE", 1);
     if (e.for_gpu) sw_emit_file(&e, "swath/block/intrinsics.cuh");
-    sw_emit_file(&e, "common/launch.h");
+    sw_emit_file(&e, "device/launch.h");
     call->limits = &limits;
     sw_status status = compose(call, &e, &recipe);
     call->limits = NULL;
@@ -101,11 +101,11 @@ static sw_status build(sw_call *call, sw_session *session, sw_composer *compose,
 }
 
 static sw_status run_program(sw_call *call, sw_session *session, sw_program *program) {
-    sw_buffer *words = &call->binder.words;
+    sw_buffer *params = &call->binder.params;
     if (!program->checks_indices) return sw_run_plan(session, program, call);
     volatile uint32_t *word;
     SW_TRY(sw_fault_word(session, &word));
-    memcpy(words->data + call->binder.words_start, &word, sizeof word);
+    memcpy(params->data + call->binder.params_start, &word, sizeof word);
     sw_status status = sw_run_plan(session, program, call);
     if (status == SW_ERROR_STOPPED) *word = 0;
     SW_TRY(status);
@@ -145,13 +145,13 @@ static sw_status run_in_session(sw_call *call, sw_session *session, sw_composer 
     int64_t context[] = {(intptr_t)compose, call->queue.device, 2 * portable + call->small_tiles,
                          blob ? (int64_t)blob->checksum | 1 : 0};
     sw_buffer_append(&binder->key, context, sizeof context);
-    if (binder->key.failed || binder->words.failed) return sw_fail_for_memory();
-    if (sw_on_gpu(session) && binder->words.size > SW_MAX_ARGUMENT_BYTES)
+    if (binder->key.failed || binder->params.failed) return sw_fail_for_memory();
+    if (sw_on_gpu(session) && binder->params.size > SW_MAX_ARGUMENT_BYTES)
         return sw_fail(
             SW_ERROR_VALUE,
             "the values from the host take %zu bytes, and a GPU kernel takes at most %d. "
             "Pass the large ones as arrays on the GPU.",
-            binder->words.size, SW_MAX_ARGUMENT_BYTES);
+            binder->params.size, SW_MAX_ARGUMENT_BYTES);
     if (call->queue.builder) return build(call, session, compose, portable, NULL);
     SW_TRY(check_devices(call));
     SW_TRY(sw_check_overlap(binder->arrays));

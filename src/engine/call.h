@@ -7,7 +7,7 @@
 #include "emit/emitter.h"
 #include "engine/program.h"
 
-#include "common/step.h"
+#include "device/step.h"
 
 typedef struct {
     const char *name;
@@ -17,7 +17,7 @@ typedef struct {
     bool small_tiles;
     const sw_limits *limits; /* For the composer. */
     /* Most calls need no more than this, and so allocate nothing. */
-    int64_t key_room[256], word_room[64], arena_room[512];
+    int64_t inline_key[256], inline_params[64], inline_arena[512];
 } sw_call;
 
 typedef sw_status sw_composer(sw_call *call, sw_emitter *e, sw_recipe *recipe);
@@ -41,16 +41,16 @@ struct sw_plan {
     bool in_earnest;
     sw_status status;
     char *scratch, *board;
-    size_t scratch_bytes, board_bytes;
-    uint32_t tags;
+    size_t scratch_bytes, state_bytes;
+    uint32_t epochs;
     int64_t most_threads; /* Of a launch. */
     int most_block_threads;
     sw_scratch frames;
 };
 
 void *sw_plan_scratch(sw_plan *plan, int64_t bytes);
-/* Sets the step's board, which has no word with the step's tag. */
-void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step);
+/* Sets the step's board, which has no word with the step's epoch. */
+void sw_plan_look_back_state(sw_plan *plan, int64_t bytes, sw_step *step);
 /* Launches `blocks` on a GPU, or the step's groups on the CPU. */
 void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *step);
 /* The same with blocks of another shape than the recipe's, and no more shared memory. */

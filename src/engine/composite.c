@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "engine/call.h"
 #include "engine/faults.h"
-#include "engine/undo.h"
+#include "engine/undo/host.h"
 
 enum { ALIGNMENT = 256 };
 

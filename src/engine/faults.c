@@ -1,7 +1,7 @@
 #include "engine/faults.h"
 #include "backends/cuda/gpu.h"
 #include "base/process.h"
-#include "common/faults.h"
+#include "device/faults.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

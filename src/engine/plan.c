@@ -11,10 +11,10 @@ void *sw_plan_scratch(sw_plan *plan, int64_t bytes) {
     return plan->scratch && bytes ? plan->scratch + start : NULL;
 }
 
-void sw_plan_board(sw_plan *plan, int64_t bytes, sw_step *step) {
-    plan->board_bytes = (size_t)sw_max((int64_t)plan->board_bytes, bytes);
+void sw_plan_look_back_state(sw_plan *plan, int64_t bytes, sw_step *step) {
+    plan->state_bytes = (size_t)sw_max((int64_t)plan->state_bytes, bytes);
     step->board = plan->board;
-    step->tag = plan->tags++;
+    step->epoch = plan->epochs++;
 }
 
 void sw_plan_launch_as(sw_plan *plan, int kernel, int64_t blocks, int threads, int shared_bytes,
@@ -37,11 +37,11 @@ void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *st
 
 /* Gives each written take whose indices may repeat an empty table of places. */
 static void plan_scatters(sw_plan *plan) {
-    int64_t *words = (int64_t *)((sw_step *)plan->argument + 1);
+    int64_t *params = (int64_t *)((sw_step *)plan->argument + 1);
     for (const sw_node *take = plan->call->binder.scatters; take; take = take->next_scatter) {
         int64_t bytes = take->slots * SW_CLAIM_BYTES;
         void *table = sw_plan_scratch(plan, bytes);
-        words[take->word + SW_TABLE_WORD] = (intptr_t)table;
+        params[take->param + SW_TABLE_PARAM] = (intptr_t)table;
         if (!table || plan->status != SW_OK) continue;
         if (sw_on_gpu(plan->session))
             plan->status = sw_cuda_clear(plan->session, table, (size_t)bytes);
@@ -92,7 +92,7 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *c
                       .count = call->count,
                       .session = session,
                       .program = program,
-                      .argument = call->binder.words.data};
+                      .argument = call->binder.params.data};
     sw_plan plan = sizing;
     plan_scatters(&sizing);
     program->recipe.family->plan(&sizing);
@@ -100,24 +100,25 @@ sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *c
     if (sw_on_gpu(session) && program->module.frame_bytes) plan.frames.size = plan_frames(&sizing);
     if (queue->scratch && !queue->scratch->data) {
         queue->scratch->size =
-            (size_t)sw_max(1, (int64_t)(sizing.scratch_bytes + sizing.board_bytes));
+            (size_t)sw_max(1, (int64_t)(sizing.scratch_bytes + sizing.state_bytes));
         return SW_OK;
     }
 
-    /* A graph replays its tags, and scratch holds anything, so a board there is cleared first. */
+    /* A graph replays its epochs, and scratch holds anything, so a board there is cleared first. */
     bool capturing = sw_on_gpu(session) && sw_cuda_is_capturing(session);
     if (capturing && !atomic_exchange(&program->pinned, true)) program->users++;
-    if (sizing.board_bytes && !capturing && !queue->scratch && !queue->allocator)
-        plan.board = sw_cuda_stream_board(session, sizing.board_bytes, sizing.tags, &plan.tags);
-    size_t board_in_scratch = plan.board ? 0 : sizing.board_bytes;
+    if (sizing.state_bytes && !capturing && !queue->scratch && !queue->allocator)
+        plan.board =
+            sw_cuda_look_back_state(session, sizing.state_bytes, sizing.epochs, &plan.epochs);
+    size_t state_in_scratch = plan.board ? 0 : sizing.state_bytes;
     void *scratch = NULL;
-    SW_TRY(sw_take_scratch(session, sizing.scratch_bytes + board_in_scratch, &scratch));
+    SW_TRY(sw_take_scratch(session, sizing.scratch_bytes + state_in_scratch, &scratch));
     plan.scratch = scratch;
     if (scratch && plan.frames.size) plan.frames.data = plan.scratch + frames_start;
-    if (scratch && board_in_scratch) {
+    if (scratch && state_in_scratch) {
         plan.board = plan.scratch + sizing.scratch_bytes;
-        plan.tags = 1;
-        plan.status = sw_cuda_clear(session, plan.board, board_in_scratch);
+        plan.epochs = 1;
+        plan.status = sw_cuda_clear(session, plan.board, state_in_scratch);
     }
     plan.in_earnest = true;
     plan_scatters(&plan);

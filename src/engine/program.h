@@ -29,14 +29,14 @@ typedef struct {
     const sw_family *family;
     int threads, shared_bytes; /* Of a block. */
     int64_t group_items;       /* In a tile or a task's chunk. */
-    int64_t run;               /* The items that a thread of a tile takes at a time. */
+    int64_t strip;             /* The items that a thread of a tile takes at a time. */
     int64_t spread;            /* The blocks that a short input is spread over. */
     int64_t launch_groups;     /* The most tiles in one launch. */
     int64_t resident_groups;   /* How many blocks the device runs at once. */
     int64_t fan_in;            /* Of the tree over tiles or tasks. */
     int64_t accumulator_bytes; /* Of a partial result. */
     int64_t carry_bytes;       /* Of what a launch leaves to the next. */
-    bool checks_fold;          /* As kernels/common/fold_check.h describes. */
+    bool checks_fold;          /* As device/fold/check.h describes. */
     bool examines_items;       /* That check may read the items again. */
     bool is_unawaited; /* Its only fault is one that sw_check_indices() does not wait for. */
     sw_radix_shape radix;

@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "model/times.h"
 
-#include "common/units.h"
+#include "device/scalar/units.h"
 
 /* Beyond sw_casting: what NumPy refuses too, and what only swath does. */
 enum { NEVER = SW_CAST_UNSAFE + 1, UNSUPPORTED };

@@ -16,7 +16,7 @@ sw_type_info sw_type_info_of(const sw_type *type) {
                          .native = type->native};
     if (sw_is_record(type)) info.fields = type->fields, info.titles = type->titles;
     if (sw_is_time(type))
-        sw_print_unit(&(sw_buffer){.data = info.unit, .room = sizeof info.unit}, type);
+        sw_print_unit(&(sw_buffer){.data = info.unit, .capacity = sizeof info.unit}, type);
     return info;
 }
 

@@ -49,18 +49,18 @@ static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_
         return sw_fail_for_memory();
     node->strides = node->lengths + room;
     node->origin = origin;
-    node->word = sw_next_word(binder);
+    node->param = sw_next_param(binder);
     merge_dimensions(node->iter, shape, unit, node);
 
     int64_t head[] = {node->origin, node->strides[node->ndim - 1]};
-    sw_buffer_append(&binder->words, head, sizeof head);
+    sw_buffer_append(&binder->params, head, sizeof head);
     for (int d = 0; d < node->ndim - 1; d++) {
         /* Granlund and Montgomery's multiplier for dividends of 63 bits. */
         uint64_t length = (uint64_t)node->lengths[d];
         int bits = 64 - __builtin_clzll(length - 1);
         uint64_t magic = (uint64_t)(((unsigned __int128)1 << (63 + bits)) / length) + 1;
         uint64_t inner[] = {length, magic, (uint64_t)bits - 1, (uint64_t)node->strides[d]};
-        sw_buffer_append(&binder->words, inner, sizeof inner);
+        sw_buffer_append(&binder->params, inner, sizeof inner);
     }
     return SW_OK;
 }
@@ -82,8 +82,8 @@ static sw_status bind_shuffle(sw_binder *binder, const sw_shape *shape, sw_node 
     const sw_iter *iter = node->iter;
     int64_t lowest, highest;
     node->type = SW_INT64;
-    sw_buffer_word(&binder->words, (uint64_t)iter->limit);
-    sw_buffer_word(&binder->words, iter->seed);
+    sw_buffer_word(&binder->params, (uint64_t)iter->limit);
+    sw_buffer_word(&binder->params, iter->seed);
     SW_TRY(bind_positions(binder, shape, iter->start, iter->step, node));
     if (shape->count == 0 ||
         (has_modest_span(node, &lowest, &highest) && lowest >= 0 && highest < iter->limit))
@@ -142,7 +142,7 @@ int64_t sw_bind_slots(sw_binder *binder, int64_t count, int64_t limit) {
     /* Either a slot for every index, or a hash table that is at most half full. */
     int64_t needed = sw_min(limit, 2 * sw_min(count, 1LL << 50)), bits = 1;
     while (1LL << bits < needed) bits++;
-    sw_buffer_append(&binder->words, (int64_t[]){limit, bits}, 2 * sizeof bits);
+    sw_buffer_append(&binder->params, (int64_t[]){limit, bits}, 2 * sizeof bits);
     return sw_min(1LL << bits, limit);
 }
 
@@ -154,14 +154,14 @@ static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node **s
     SW_TRY(sw_bind_whole(binder, node->argument, node->iter->source,
                          ranks | (use & (SW_WRITTEN | SW_AT_END)), &whole, &node->source));
     int64_t limit = whole.is_open ? INT64_MAX : whole.count;
-    node->word = sw_next_word(binder);
+    node->param = sw_next_param(binder);
     if (!(use & SW_WRITTEN)) {
-        sw_buffer_word(&binder->words, (uint64_t)limit);
+        sw_buffer_word(&binder->params, (uint64_t)limit);
         return bind_parts(binder, shape, use, seen, node);
     }
     int64_t slots = sw_bind_slots(binder, shape->count, limit);
     bool goes_backwards = !(use & SW_FLIPPED) != !(use & SW_REVERSED);
-    sw_buffer_append(&binder->words, (int64_t[]){0, goes_backwards ? INT64_MAX : 0}, 16);
+    sw_buffer_append(&binder->params, (int64_t[]){0, goes_backwards ? INT64_MAX : 0}, 16);
     sw_buffer_word(&binder->key, flags & (SW_DISTINCT | SW_REARRANGES));
     if (!(flags & SW_DISTINCT) && !whole.is_open) {
         node->slots = slots;
@@ -173,9 +173,9 @@ static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node **s
 
 static sw_status bind_value(sw_binder *binder, sw_node *node) {
     size_t size = (size_t)node->type->size;
-    node->word = sw_next_word(binder);
-    sw_buffer_append(&binder->words, node->iter->data, size);
-    sw_buffer_append(&binder->words, (char[8]){0}, -size % 8);
+    node->param = sw_next_param(binder);
+    sw_buffer_append(&binder->params, node->iter->data, size);
+    sw_buffer_append(&binder->params, (char[8]){0}, -size % 8);
     return SW_OK;
 }
 
@@ -312,8 +312,8 @@ static sw_status bind_captures(sw_binder *binder, sw_bound_op *bound) {
         lengths[i] = shape.count;
         bound->updates |= use != 0;
     }
-    bound->count_word = sw_next_word(binder);
-    sw_buffer_append(&binder->words, lengths, count * sizeof *lengths);
+    bound->count_param = sw_next_param(binder);
+    sw_buffer_append(&binder->params, lengths, count * sizeof *lengths);
     return SW_OK;
 }
 

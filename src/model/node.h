@@ -31,8 +31,8 @@ typedef struct sw_node sw_node;
 typedef struct {
     const sw_op *op;
     sw_node **captures;
-    int count_word; /* The first of the words that hold the captures' lengths. */
-    bool updates;   /* It has a capture that is SW_MODIFIED. */
+    int count_param; /* The first of the words that hold the captures' lengths. */
+    bool updates;    /* It has a capture that is SW_MODIFIED. */
     sw_typed_op typed;
 } sw_bound_op;
 
@@ -56,7 +56,7 @@ struct sw_node {
     sw_node *next_in_input;
 
     /* A written take whose indices may repeat has a table of places in scratch, and the words that
-     * kernels/common/turns.h describes. Any written take then has a mask that turns the kernel's
+     * device/ranked_stores.h describes. Any written take then has a mask that turns the kernel's
      * index into a number that rises from the output's first item to its last. */
     int64_t slots;
     sw_node *next_scatter;
@@ -69,7 +69,7 @@ struct sw_node {
      * An array's and a counter's hold the position of item 0 and the outermost stride, then for
      * each further dimension, innermost first, its length, the magic and shift that divide by it,
      * and its stride. A shuffle has its limit and seed just before those. */
-    int word;
+    int param;
     int ndim;                           /* After merging. */
     int64_t origin, *lengths, *strides; /* Innermost first. */
 
@@ -81,14 +81,14 @@ struct sw_node {
     int64_t stage; /* Where a GPU tile of it lies in shared memory. */
 };
 
-enum { SW_TABLE_WORD = 2, SW_ORDER_WORD, SW_CLAIM_BYTES = 16 };
-enum { SW_ORIGIN_WORD, SW_STRIDE_WORD, SW_INNER_WORDS };
+enum { SW_TABLE_PARAM = 2, SW_ORDER_PARAM, SW_CLAIM_BYTES = 16 };
+enum { SW_ORIGIN_PARAM, SW_STRIDE_PARAM, SW_INNER_PARAMS };
 
 typedef struct {
     sw_arena arena;
     sw_buffer key;
-    sw_buffer words;    /* Word 0 is kept for the address of the error word. */
-    size_t words_start; /* Bytes of `words` that come before word 0. */
+    sw_buffer params;    /* Word 0 is kept for the address of the error word. */
+    size_t params_start; /* Bytes of `words` that come before word 0. */
     sw_node *arrays, *scatters;
     int depth;
 } sw_binder;
@@ -103,12 +103,12 @@ sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *
 sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
                           unsigned use, int64_t count, sw_node **node);
 sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result);
-/* Adds the two words of kernels/common/slots.h for `count` indices below `limit`. Returns how many
+/* Adds the two words of device/slots.h for `count` indices below `limit`. Returns how many
  * slots the table needs. */
 int64_t sw_bind_slots(sw_binder *binder, int64_t count, int64_t limit);
 
-static inline int sw_next_word(const sw_binder *binder) {
-    return (int)((binder->words.size - binder->words_start) / 8);
+static inline int sw_next_param(const sw_binder *binder) {
+    return (int)((binder->params.size - binder->params_start) / 8);
 }
 
 /* Whether a tile stages this output's items, and writes them when their indices are known. */

@@ -159,7 +159,7 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth,
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
     if (!iter || !shape) return sw_fail(SW_ERROR_VALUE, "the sequence or its shape is NULL");
     known_shape room[8];
-    sw_buffer known = {.data = (char *)room, .room = sizeof room};
+    sw_buffer known = {.data = (char *)room, .capacity = sizeof room};
     sw_status status = shape_at_depth(iter, shape, 0, &known);
     sw_buffer_free(&known);
     return status;

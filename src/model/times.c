@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "model/convert.h"
 
-#include "common/units.h"
+#include "device/scalar/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -125,7 +125,7 @@ template <bool AS_OWN> SW_DEVICE unsigned lanes_with_bit(unsigned value, unsigne
 }
 
 #if SW_HAS_PTX
-// The twins of these two are in kernels/common/halves.h, which the CPU shares.
+// The twins of these two are in src/device/scalar/halves.h, which the CPU shares.
 SW_DEVICE float widen_float16(unsigned short half) {
     float x;
     asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(half));

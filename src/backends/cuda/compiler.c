@@ -2,7 +2,7 @@
 #include "backends/cuda/frames.h"
 #include "backends/cuda/nvjitlink.h"
 
-/* Makes kernels/cuda/large.cuh keep records in memory, where they can be moved. */
+/* Makes device/large.cuh keep records in memory, where they can be moved. */
 #define RECORDS_IN_MEMORY "SW_RECORDS_IN_MEMORY"
 
 /* A record of a few KiB that an operator only selects is several times as fast in registers, even

@@ -31,9 +31,10 @@ sw_status sw_cuda_allocate_mapped(size_t bytes, void **data);
 enum { SW_RELAXED_CAPTURE = 2 };
 void sw_cuda_swap_capture_mode(int *mode);
 
-/* A board of at least `bytes` that only this stream's launches use, and the first of `tags`
- * consecutive tags that no word on it has. NULL if the stream has none to offer. */
-void *sw_cuda_stream_board(sw_session *session, size_t bytes, uint32_t tags, uint32_t *first_tag);
+/* A board of at least `bytes` that only this stream's launches use, and the first of `epochs`
+ * consecutive epochs that no word on it has. NULL if the stream has none to offer. */
+void *sw_cuda_look_back_state(sw_session *session, size_t bytes, uint32_t epochs,
+                              uint32_t *first_epoch);
 
 /* Marks the work queued so far. */
 sw_status sw_cuda_mark(sw_session *session, void **event);

@@ -5,38 +5,38 @@
 
 #include <stdatomic.h>
 
-/* Nothing says when a stream is destroyed, so boards are kept for good, and only so many. */
-enum { MOST_BOARDS = 64, BOARD_BYTES = 512 << 10 };
+/* Nothing says when a stream is destroyed, so states are kept for good, and only so many. */
+enum { MOST_STATES = 64, STATE_BYTES = 512 << 10 };
 
 typedef struct {
     unsigned long long stream_id;
     int device;
     void *memory;
-    _Atomic uint64_t tags_used;
-} board;
+    _Atomic uint64_t epochs_used;
+} state;
 
-static board boards[MOST_BOARDS];
-static atomic_int board_count;
+static state states[MOST_STATES];
+static atomic_int state_count;
 
-static board *find_board(const sw_session *session, unsigned long long stream_id) {
-    for (int i = 0, count = board_count; i < count; i++)
-        if (boards[i].stream_id == stream_id && boards[i].device == session->queue.device)
-            return &boards[i];
+static state *find_state(const sw_session *session, unsigned long long stream_id) {
+    for (int i = 0, count = state_count; i < count; i++)
+        if (states[i].stream_id == stream_id && states[i].device == session->queue.device)
+            return &states[i];
     return NULL;
 }
 
-static board *add_board(sw_session *session, unsigned long long stream_id) {
+static state *add_state(sw_session *session, unsigned long long stream_id) {
     void *memory;
-    if (board_count == MOST_BOARDS ||
-        session->backend->allocate(session, BOARD_BYTES, &memory) != SW_OK)
+    if (state_count == MOST_STATES ||
+        session->backend->allocate(session, STATE_BYTES, &memory) != SW_OK)
         return NULL;
-    board *added = NULL;
-    if (sw_cuda_clear(session, memory, BOARD_BYTES) == SW_OK) {
+    state *added = NULL;
+    if (sw_cuda_clear(session, memory, STATE_BYTES) == SW_OK) {
         sw_lock();
-        if (board_count < MOST_BOARDS && !find_board(session, stream_id)) {
-            added = &boards[board_count];
-            *added = (board){stream_id, session->queue.device, memory, 0};
-            board_count++;
+        if (state_count < MOST_STATES && !find_state(session, stream_id)) {
+            added = &states[state_count];
+            *added = (state){stream_id, session->queue.device, memory, 0};
+            state_count++;
         }
         sw_unlock();
     }
@@ -44,15 +44,16 @@ static board *add_board(sw_session *session, unsigned long long stream_id) {
     return added;
 }
 
-void *sw_cuda_stream_board(sw_session *session, size_t bytes, uint32_t tags, uint32_t *first_tag) {
+void *sw_cuda_look_back_state(sw_session *session, size_t bytes, uint32_t epochs,
+                              uint32_t *first_epoch) {
     unsigned long long stream_id;
-    if (bytes > BOARD_BYTES || sw_driver.cuStreamGetId(session->queue.stream, &stream_id) != 0)
+    if (bytes > STATE_BYTES || sw_driver.cuStreamGetId(session->queue.stream, &stream_id) != 0)
         return NULL;
-    board *found = find_board(session, stream_id);
-    if (!found && !(found = add_board(session, stream_id))) return NULL;
-    uint64_t used = atomic_fetch_add(&found->tags_used, tags);
-    *first_tag = (uint32_t)used + 1;
-    return used + tags <= UINT32_MAX ? found->memory : NULL;
+    state *found = find_state(session, stream_id);
+    if (!found && !(found = add_state(session, stream_id))) return NULL;
+    uint64_t used = atomic_fetch_add(&found->epochs_used, epochs);
+    *first_epoch = (uint32_t)used + 1;
+    return used + epochs <= UINT32_MAX ? found->memory : NULL;
 }
 
 bool sw_cuda_is_capturing(sw_session *session) {

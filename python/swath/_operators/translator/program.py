@@ -110,7 +110,7 @@ class Program:
         return Number(name, of, weak, span, traits)
 
     def require(self, condition: str, fault: str) -> None:
-        """Unless the C condition holds, the call fails by a fault of kernels/common/faults.h."""
+        """Unless the C condition holds, the call fails by a fault of src/device/faults.h."""
         self.emit(f"sw_require({BOUNDS}, {condition}, {fault});")
 
     def capture(self, type_name: str, expression: str) -> str:

@@ -1,4 +1,4 @@
-"""Counts an operator's work, so that Ctrl-C can stop it on the CPU; see kernels/common/stops.h.
+"""Counts an operator's work, so that Ctrl-C can stop it on the CPU; see src/device/stops.h.
 
 The unit of work is a statement. Kernels poll between tasks anyway, so a little work is left out.
 """

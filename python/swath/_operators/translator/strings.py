@@ -99,7 +99,7 @@ def length(program: Program, string: Place) -> Number:
 
 
 def search(test: str, program: Program, string: Value, part: Value) -> Number:
-    """By a function of kernels/common/strings.h. A tuple of parts needs only one to be found."""
+    """By a function of src/device/scalar/strings.h. A tuple of parts needs only one to be found."""
     part = (
         outside.expand(program, part)
         if isinstance(part, Host) and outside.is_sequence(part)

@@ -1,8 +1,0 @@
-#include "tasks/fold_tasks.h"
-
-SW_FUNCTION void finish(const sw_step *step, const int64_t *w, int64_t task, const acc_t *total) {
-    if (step->to)
-        ((acc_t *)step->to)[task] = *total;
-    else
-        out_put(w, 0, *total);
-}

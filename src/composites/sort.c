@@ -1,0 +1,311 @@
+/* The sorts and the merge. Each becomes one job, for the radix sort or, with `less`, the merge
+ * sort. What is too large to move in every pass goes as its index, and is gathered once at the end.
+ */
+#include "base/numbers.h"
+#include "composites/steps.h"
+#include "families/axis/host.h"
+#include "host/sort_job.h"
+#include "model/words.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    sw_sort_job job; /* As if everything could be carried. */
+    const sw_segments *segments;
+    int64_t row_length; /* Or 0. */
+    bool values_are_indices, on_gpu;
+    const sw_type *key_type;
+} request;
+
+static sw_column column_of(const char *in_name, const sw_iter *in, const sw_iter *out) {
+    return (sw_column){.in = sw_is_given(in) ? in : NULL,
+                       .out = sw_is_given(out) ? out : NULL,
+                       .in_name = in_name,
+                       .out_name = "out"};
+}
+
+static bool merges(const sw_sort_job *job) {
+    return job->order.less || job->columns[SW_KEY_COLUMN].more;
+}
+
+static bool carries(const request *asked, const sw_type *values) {
+    const sw_type *keys = asked->job.columns[SW_KEY_COLUMN].type;
+    if (merges(&asked->job)) return sw_merge_carries(keys, values, asked->on_gpu);
+    return sw_key_bytes(asked->key_type) <= 8 && sw_radix_carries(keys, values, asked->on_gpu);
+}
+
+static sw_status run_job(sw_queue queue, const sw_sort_job *job) {
+    return merges(job) ? sw_run_merge(queue, job) : sw_run_radix(queue, job);
+}
+
+/* ---- Steps ---- */
+
+static sw_status mark_and_run(sw_composite *composite, const request *asked, sw_sort_job job) {
+    if (asked->segments) {
+        sw_segment_list list;
+        SW_TRY(sw_list_segments(asked->segments, asked->job.columns[SW_KEY_COLUMN].in, &list));
+        SW_TRY(sw_flag_heads(composite, &list, sw_column_bytes(&job, SW_KEY_COLUMN), &job.heads));
+    }
+    return sw_end_step(composite, run_job(composite->queue, &job));
+}
+
+/* Makes the job's keys their words. The first is sorted where it is. */
+static sw_status extract_words(sw_composite *composite, const request *asked, sw_sort_job *job,
+                               sw_iter *first) {
+    sw_column *keys = &job->columns[SW_KEY_COLUMN];
+    const sw_type *words = sw_words_type(asked->key_type);
+    if (!words) return sw_last_status();
+    sw_op to_words = sw_builtin(job->order.descending ? SW_DESCENDING_WORDS : SW_ASCENDING_WORDS);
+    to_words.source = job->order.directions;
+    sw_iter key = job->order.key ? sw_map(job->order.key, keys->in, 1) : *keys->in;
+    sw_iter parts[2] = {sw_temporary(composite, sw_part(words, 0), job->count)};
+    if (words->fields) parts[1] = sw_temporary(composite, sw_part(words, 1), job->count);
+    sw_shape shape;
+    SW_TRY(sw_shape_of(keys->in, &shape));
+    *first = parts[0];
+    for (int i = 0; i < 2; i++) parts[i] = sw_in_shape(parts[i], &shape);
+    SW_STEP(composite, sw_transform(composite->queue, &key, 1,
+                                    words->fields ? sw_zip(parts, 2, NULL) : parts[0], to_words));
+    keys->type = first->type, keys->in = keys->out = first;
+    job->order = (sw_order){0};
+    job->key_words = sw_ceil_div(words->size, 8);
+    job->deep = parts[1].data;
+    return SW_OK;
+}
+
+static sw_status check_whole(const sw_sort_job *job) {
+    sw_argument arguments[5] = {{"b", job->columns[SW_KEY_COLUMN].more, 0}};
+    for (int c = SW_KEY_COLUMN; c <= SW_VALUE_COLUMN; c++) {
+        const sw_column *column = &job->columns[c];
+        SW_TRY(sw_check_length(column->out_name, column->out, job->count));
+        arguments[2 * c + 1] = (sw_argument){column->in_name, column->in, 0};
+        arguments[2 * c + 2] = (sw_argument){column->out_name, column->out, SW_WRITTEN};
+    }
+    return sw_check_together(arguments, 5, &job->order);
+}
+
+static sw_status join_inputs(sw_composite *composite, const sw_sort_job *job, sw_iter *joined) {
+    const sw_column *keys = &job->columns[SW_KEY_COLUMN];
+    *joined = sw_temporary(composite, keys->type, job->count);
+    sw_iter part = *joined;
+    for (int i = 0; i < 2;
+         i++, part.data = (char *)part.data + job->first_count * keys->type->size) {
+        const sw_iter *input = i ? keys->more : keys->in;
+        sw_shape shape;
+        SW_TRY(sw_shape_of(input, &shape));
+        SW_STEP(composite, sw_copy(composite->queue, *input, sw_in_shape(part, &shape)));
+    }
+    return SW_OK;
+}
+
+static sw_status sort_through_indices(sw_composite *composite, const request *asked,
+                                      sw_sort_job job) {
+    SW_TRY(check_whole(&job));
+    sw_column keys = job.columns[SW_KEY_COLUMN], values = job.columns[SW_VALUE_COLUMN];
+    const sw_type *index = sw_index_type(job.count);
+    bool keeps_keys = !keys.more && carries(asked, index);
+    bool gathers_keys = keys.out && !keeps_keys;
+    bool gathers_values = values.out && !asked->values_are_indices;
+    sw_iter order = sw_temporary(composite, index, gathers_keys || gathers_values ? job.count : 0);
+    sw_iter positions[] = {sw_counting(index, 0, 1, keys.more ? job.first_count : job.count),
+                           sw_counting(index, job.first_count, 1, job.count - job.first_count)};
+    sw_column indices = {index,
+                         &positions[0],
+                         keys.more ? &positions[1] : NULL,
+                         gathers_keys || gathers_values ? &order : values.out,
+                         keys.in_name,
+                         "out"};
+    sw_iter first_words, joined;
+    job.columns[SW_VALUE_COLUMN] = indices;
+    if (keys.more) {
+        SW_TRY(join_inputs(composite, &job, &joined));
+        keys.in = &joined;
+    }
+    if (!keeps_keys && merges(&job)) {
+        job.compared = keys.in;
+        job.columns[SW_KEY_COLUMN] = indices;
+        job.columns[SW_VALUE_COLUMN] = (sw_column){0};
+    } else if (!keeps_keys) {
+        SW_TRY(extract_words(composite, asked, &job, &first_words));
+    }
+    if (job.leaves_gaps) SW_TRY(sw_clear_indices(composite, order));
+    SW_TRY(mark_and_run(composite, asked, job));
+    sw_gatherer *gather = job.leaves_gaps ? sw_gather_where_set : sw_gather;
+    if (gathers_keys) SW_TRY(gather(composite, keys.in, order, keys.out));
+    return gathers_values ? gather(composite, values.in, order, values.out) : SW_OK;
+}
+
+static sw_status sort_in_steps(sw_composite *composite, const void *arguments) {
+    const request *asked = arguments;
+    bool moves_items = carries(asked, asked->job.columns[SW_VALUE_COLUMN].type);
+    return (moves_items ? mark_and_run : sort_through_indices)(composite, asked, asked->job);
+}
+
+/* ---- Requests ---- */
+
+static sw_status survey_second_input(sw_sort_job *job) {
+    sw_column *keys = &job->columns[SW_KEY_COLUMN];
+    const sw_type *type;
+    job->first_count = job->count;
+    SW_TRY(sw_survey("b", keys->more, &type, &job->count));
+    if (__builtin_add_overflow(job->first_count, job->count, &job->count))
+        return sw_fail(SW_ERROR_VALUE, "the inputs have 2^63 items or more");
+    const sw_type *first = keys->type;
+    if (type != first && !(keys->type = sw_promote(first, type))) return sw_last_status();
+    return sw_check_signs(first, type, "argument 'b'");
+}
+
+static sw_status survey_bit_range(request *asked) {
+    sw_sort_job *job = &asked->job;
+    const sw_type *key = asked->key_type;
+    job->nans_go_by_sign = key->category == SW_REAL && !key->has_halves && !job->order.key;
+    if (job->order.less || (key->category != SW_INTEGER && !job->nans_go_by_sign))
+        return sw_fail(SW_ERROR_TYPE,
+                       "a range of bits needs integer keys, or items that are float32 or float64, "
+                       "and no 'less'; got %s",
+                       SW_NAME_OF(key));
+    if (job->first_bit < 0 || job->first_bit > job->end_bit || job->end_bit > 8 * key->size)
+        return sw_fail(SW_ERROR_VALUE, "bits %d to %d are no range within %s", job->first_bit,
+                       job->end_bit, SW_NAME_OF(key));
+    job->has_bit_range = job->end_bit - job->first_bit < 8 * key->size;
+    return SW_OK;
+}
+
+static sw_status survey(request *asked) {
+    sw_sort_job *job = &asked->job;
+    sw_column *keys = &job->columns[SW_KEY_COLUMN], *values = &job->columns[SW_VALUE_COLUMN];
+    if (!keys->in) return sw_fail(SW_ERROR_VALUE, "argument '%s' is not given", keys->in_name);
+    if (!keys->out && !values->out) return sw_fail(SW_ERROR_VALUE, "argument 'out' is not given");
+    if (!values->in != !values->out)
+        return sw_fail(SW_ERROR_VALUE, "pass both 'values' and their output, or neither");
+    SW_TRY(sw_survey(keys->in_name, keys->in, &keys->type, &job->count));
+    if (keys->more) SW_TRY(survey_second_input(job));
+    int64_t count = job->count;
+    if (values->in) SW_TRY(sw_survey(values->in_name, values->in, &values->type, &count));
+    if (count != job->count)
+        return sw_fail(SW_ERROR_VALUE, "there are %" PRId64 " keys, but %" PRId64 " values",
+                       job->count, count);
+    asked->key_type = keys->type;
+    if (job->order.key && !(asked->key_type = sw_result_type(*job->order.key, &keys->type, 1)))
+        return sw_fail(sw_last_status(), "argument 'key': %s", sw_last_error());
+    SW_TRY(sw_check_directions(job->order.directions, asked->key_type));
+    return job->has_bit_range ? survey_bit_range(asked) : SW_OK;
+}
+
+static sw_status refused(const char *name, sw_status status) {
+    return sw_fail(status, "%s: %s", name, sw_last_error());
+}
+
+static sw_status run(sw_queue queue, request asked) {
+    sw_sort_job *job = &asked.job;
+    asked.on_gpu = queue.device != SW_CPU;
+    sw_status status = survey(&asked);
+    if (status != SW_OK) return refused(job->name, status);
+    if (asked.row_length && asked.row_length < job->count)
+        job->heads =
+            (sw_head_flags){SW_HEADS_OF_ROWS, {asked.row_length, job->count / asked.row_length}};
+    if (asked.segments || !carries(&asked, job->columns[SW_VALUE_COLUMN].type))
+        return sw_run_composite(job->name, queue, sort_in_steps, &asked);
+    return run_job(queue, job);
+}
+
+static request sort_of(const char *name, const sw_iter *keys, const sw_iter *values,
+                       const sw_iter *keys_out, const sw_iter *values_out, const sw_order *order) {
+    return (request){.job = {.name = name,
+                             .columns = {column_of(values ? "keys" : "x", keys, keys_out),
+                                         column_of("values", values, values_out)},
+                             .order = order ? *order : (sw_order){0}}};
+}
+
+sw_status sw_sort_step(sw_composite *composite, const sw_iter *keys, const sw_iter *values,
+                       const sw_iter *keys_out, const sw_iter *values_out, const sw_order *order) {
+    request asked = sort_of("sort", keys, values, keys_out, values_out, order);
+    return sw_end_step(composite, run(composite->queue, asked));
+}
+
+sw_status sw_sort(sw_queue queue, sw_iter x, sw_iter out, const sw_order *order) {
+    return run(queue, sort_of("sort", &x, NULL, &out, NULL, order));
+}
+
+sw_status sw_sort_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw_iter keys_out,
+                         sw_iter values_out, const sw_order *order) {
+    return run(queue, sort_of("sort_by_key", &keys, &values, &keys_out, &values_out, order));
+}
+
+sw_status sw_sort_by_bits(sw_queue queue, sw_iter keys, sw_iter values, sw_iter keys_out,
+                          sw_iter values_out, const sw_order *order, int first_bit, int end_bit) {
+    request asked = sort_of("sort_by_bits", &keys, &values, &keys_out, &values_out, order);
+    asked.job.has_bit_range = true;
+    asked.job.first_bit = first_bit, asked.job.end_bit = end_bit;
+    return run(queue, asked);
+}
+
+sw_status sw_segmented_sort(sw_queue queue, sw_iter keys, sw_iter values, sw_segments segments,
+                            sw_iter keys_out, sw_iter values_out, const sw_order *order) {
+    request asked = sort_of("segmented_sort", &keys, values.kind ? &values : NULL, &keys_out,
+                            &values_out, order);
+    asked.segments = &segments;
+    if ((asked.job.leaves_gaps = segments.leaves_gaps) && merges(&asked.job))
+        return sw_fail(SW_ERROR_VALUE, "segmented_sort: 'leaves_gaps' does not go with 'less'");
+    return run(queue, asked);
+}
+
+sw_status sw_merge(sw_queue queue, sw_iter a, sw_iter b, sw_iter out, const sw_order *order) {
+    request asked = sort_of("merge", &a, NULL, &out, NULL, order);
+    asked.job.columns[SW_KEY_COLUMN].in_name = "a";
+    asked.job.columns[SW_KEY_COLUMN].more = &b;
+    return run(queue, asked);
+}
+
+/* ---- Along an axis, or flat if `axis` is NULL ---- */
+
+static sw_status check_lines(const sw_iter *x, const int *axis, const sw_iter *out, bool of_indices,
+                             sw_columns *lines) {
+    sw_shape shape;
+    SW_TRY(sw_argument_shape("x", x, &shape));
+    *lines = (sw_columns){.outer = 1, .length = shape.count, .inner = 1};
+    if (axis) SW_TRY(sw_split_at(x, *axis, lines));
+    SW_TRY(sw_check_length("out", out, shape.count));
+    return of_indices ? sw_check_holds("out", out, lines->length - 1) : SW_OK;
+}
+
+/* The lines become rows, through a take that moves the axis to the end. */
+static sw_status sort_lines(sw_queue queue, sw_iter x, const int *axis, sw_iter out,
+                            bool of_indices, const sw_order *order) {
+    const char *name = of_indices ? "argsort" : "sort";
+    sw_columns lines;
+    sw_status status = check_lines(&x, axis, &out, of_indices, &lines);
+    if (status != SW_OK) return refused(name, status);
+    const int64_t count = lines.outer * lines.inner * lines.length;
+    const int64_t shape[] = {lines.outer, lines.inner, lines.length};
+    const int64_t strides[] = {lines.length * lines.inner, 1, lines.inner};
+    sw_iter places = sw_counting(SW_INT64, 0, 1, count);
+    places.ndim = 3, places.shape = shape, places.strides = strides;
+    bool are_rows = lines.inner == 1 || count == 0;
+    sw_iter rows = are_rows ? x : sw_sure_take(&x, &places);
+    sw_iter rows_out = are_rows ? out : sw_sure_take(&out, &places);
+
+    sw_iter length = sw_value(&lines.length, SW_INT64);
+    sw_op in_row = sw_c_op("int64_t in_row(Index i, int64_t length) { return i % (Index)length; }");
+    in_row.captures = &length, in_row.capture_count = 1;
+    sw_iter indices = sw_counting(sw_index_type(count), 0, 1, count);
+    sw_iter indices_out = lines.length < count ? sw_map_output(&in_row, &rows_out) : rows_out;
+    request asked = of_indices ? sort_of(name, &rows, &indices, NULL, &indices_out, order)
+                               : sort_of(name, &rows, NULL, &rows_out, NULL, order);
+    asked.job.columns[SW_KEY_COLUMN].in_name = "x";
+    asked.values_are_indices = of_indices;
+    asked.row_length = lines.length;
+    return run(queue, asked);
+}
+
+sw_status sw_argsort(sw_queue queue, sw_iter x, sw_iter out, const sw_order *order) {
+    return sort_lines(queue, x, NULL, out, true, order);
+}
+
+sw_status sw_sort_axis(sw_queue queue, sw_iter x, int axis, sw_iter out, const sw_order *order) {
+    return sort_lines(queue, x, &axis, out, false, order);
+}
+
+sw_status sw_argsort_axis(sw_queue queue, sw_iter x, int axis, sw_iter out, const sw_order *order) {
+    return sort_lines(queue, x, &axis, out, true, order);
+}

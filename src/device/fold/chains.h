@@ -1,0 +1,57 @@
+/* Folds consecutive items quickly. */
+#pragma once
+#include "device/task.h"
+
+/* Each of these appends as many of the items from `first` to `end` as suits it, and says how many.
+ */
+#if defined(SW_REPLACES) && !defined(__cplusplus)
+/* The operator keeps its left operand unless the right one replaces it. That is rare, and a whole
+ * stretch is tested for it with vectors. */
+SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t end, acc_t *total) {
+    enum { STRETCH = 64 };
+    int64_t i = first;
+    for (; i + STRETCH <= end; i += STRETCH) {
+        const acc_t best = *total;
+        int replacing = 0;
+        SW_ITEMS_ADD_TO(replacing)
+        for (int k = 0; k < STRETCH; k++) replacing += SW_REPLACES(best, x_at(params, i + k));
+        for (int k = 0; replacing && k < STRETCH; k++)
+            *total = combine(params, *total, x_at(params, i + k));
+    }
+    return i - first;
+}
+#elif SW_LANES > 1
+/* Lanes are independent chains of operations. Those of a commutative operator interleave, which
+ * vectorises; the others each take a stretch of the items. */
+#if SW_COMMUTATIVE
+#define LANE_ITEM(lane, turn) x_at(params, first + (turn)*SW_LANES + (lane))
+#define EACH_LANE SW_ITEMS_ARE_INDEPENDENT
+#else
+#define LANE_ITEM(lane, turn) x_at(params, first + (lane)*turns + (turn))
+#define EACH_LANE _Pragma("GCC unroll 8")
+#endif
+
+SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t end, acc_t *total) {
+    const int64_t turns = (end - first) / SW_LANES;
+    if (turns < 2) return 0;
+    acc_t lanes[SW_LANES];
+    EACH_LANE
+    for (int lane = 0; lane < SW_LANES; lane++) lanes[lane] = LANE_ITEM(lane, 0);
+    for (int64_t turn = 1; turn < turns; turn++) {
+        EACH_LANE
+        for (int lane = 0; lane < SW_LANES; lane++)
+            lanes[lane] = combine(params, lanes[lane], LANE_ITEM(lane, turn));
+    }
+    for (int lane = 0; lane < SW_LANES; lane++) *total = combine(params, *total, lanes[lane]);
+    return turns * SW_LANES;
+}
+#else
+#define fold_quickly(params, first, end, total) 0
+#endif
+
+/* Appends the items from `i` to `end`. */
+SW_FUNCTION void fold_stretch(const int64_t *params, int64_t i, int64_t end, acc_t *total) {
+    SW_SERIAL
+    for (i += fold_quickly(params, i, end, total); i < end; i++)
+        *total = combine(params, *total, x_at(params, i));
+}

@@ -1,0 +1,93 @@
+// What reduce and scan share.
+#pragma once
+#include "device/fold/seams.cuh"
+
+struct Combine {
+    const int64_t *params;
+    SW_DEVICE acc_t operator()(const acc_t &a, const acc_t &b) const {
+        return combine(params, a, b);
+    }
+};
+
+using Partial = swath::Partial<acc_t>;
+struct FoldShared : GridShared<acc_t, Combine> {
+    SeamsShared seams;
+};
+
+// What comes before the launch's first item: the previous launch's carry, or init.
+SW_DEVICE Partial launch_seed(const sw_launch &launch) {
+    if (launch.step.from) return Partial(*static_cast<const acc_t *>(launch.step.from));
+    if constexpr (SW_HAS_INIT) return Partial(init_of(launch.params, 0));
+    return {};
+}
+
+#if !SW_IS_SCAN
+// The tiles of a reduce's block.
+struct TileRange {
+    unsigned first, end;
+
+    SW_DEVICE explicit TileRange(const sw_step &step) {
+        const unsigned longer = step.longer_shares;
+        first = blockIdx.x * step.share + (blockIdx.x < longer ? blockIdx.x : longer);
+        end = first + step.share + (blockIdx.x < longer);
+    }
+};
+
+SW_DEVICE void finish_reduce(const sw_launch &launch, const acc_t &total) {
+    if (launch.step.to)
+        *static_cast<acc_t *>(launch.step.to) = total;
+    else
+        out_put(launch.params, 0, total);
+}
+#endif
+
+// Appends this thread's items to `fold`: one by one if the fold is checked, else a run at a time.
+SW_DEVICE void fold_runs(const int64_t *params, const Tile &tile, Partial &fold) {
+    if constexpr (SW_CHECKS_FOLD)
+        return visit_strips<x_tile>(params, tile, [&](const acc_t &item, bool starts_run) {
+            fold.present |= !starts_run;
+            fold.append(item, Combine{params});
+        });
+    for_strips(tile, [&](int at, auto length) {
+        constexpr int COUNT = decltype(length)::value;
+        Strip<x_tile::Arrays, COUNT> run;
+        run.load(at);
+        acc_t total = x_tile::at(params, tile.first + at, run, 0);
+#pragma unroll
+        for (int j = 1; j < COUNT; j++)
+            total = combine(params, total, x_tile::at(params, tile.first + at + j, run, j));
+        fold.append(total, Combine{params});
+    });
+}
+
+#if SW_CHECKS_FOLD
+// Appends a loaded tile to thread 0's `carry`, and checks that this is what the loop would give.
+// Every thread calls left_of() once the carry is ready. If that gives a value, the loop is the one
+// that starts from it, which also tries the carry as a right operand. Gives the thread its own end
+// of that loop. Every thread has read the tile when any returns.
+template <class Left, class Stretch>
+SW_DEVICE acc_t append_checked(const int64_t *params, swath::WarpTotals<acc_t, THREADS> &warps,
+                               SeamsShared &seams_shared, Copier &copier, const Tile &tile,
+                               Partial &carry, Left left_of, Stretch stretch) {
+    const Combine op{params};
+    const int valid = tile.busy_threads();
+    Partial mine, before = threadIdx.x == 0 ? carry : Partial();
+    fold_runs(params, tile, mine);
+    const swath::BlockScan scan(warps, before.present ? op(before.value, mine.value) : mine.value,
+                                op, valid);
+    if (threadIdx.x == 0)
+        carry = Partial(scan.total());
+    else
+        before = scan.before();
+    const Partial left = left_of();
+    if (left.present && int(threadIdx.x) < valid) before.prepend(left.value, op);
+    const Seams seams(seams_shared, before.value, mine.value, valid,
+                      [&] { return left.present ? op(left.value, scan.total()) : scan.total(); });
+    Partial running = before;
+    fold_runs(params, tile, running);
+    copier.release_shared();
+    __syncthreads();
+    seams.check(params, running.value, before.present, stretch);
+    return running.value;
+}
+#endif

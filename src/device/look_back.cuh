@@ -1,0 +1,84 @@
+// Tells each block of a launch the fold of all blocks before it. Blocks are the leaves of a fixed
+// tree, so the order of operations never depends on timing. A node's last child publishes the node,
+// and a block's prefix is the fold of its ancestors' elder siblings.
+//
+// A launch of few blocks skips the parents, and so one wait: its blocks read all earlier leaves.
+#pragma once
+#include "device/look_back_state.cuh"
+#include "swath/block/partial.cuh"
+#include "swath/block/warp.cuh"
+
+template <class T, int THREADS, class Op> class LookBack {
+  public:
+    static constexpr int LEVELS = 3, BITS = SW_TREE_BITS, LAST_CHILD = (1 << BITS) - 1;
+
+    static constexpr int WARPS = THREADS / swath::WARP_SIZE;
+
+    // The folds of the groups of elders, nearest first.
+    struct Shared {
+        swath::Slot<T> elders[WARPS > LEVELS ? WARPS : LEVELS];
+    };
+
+    SW_DEVICE LookBack(Shared &shared, const sw_step &step, Op op)
+        : shared(shared), op(op), board(step) {}
+
+    // In all but the last block, thread 0 calls this first, with the fold of the block's own items.
+    SW_DEVICE void publish(const T &total) {
+        node_total.value = total;
+        board.publish(blockIdx.x, total);
+    }
+
+    // Every thread calls this, and it is a block barrier. Each warp takes one group.
+    SW_DEVICE void look_back() {
+#pragma unroll 1
+        for (int group = swath::warp_index(); group < groups(); group += WARPS) {
+            const int count = elders_in(group);
+            if (count == 0) continue;
+            swath::Slot<T> elder;
+            if (swath::lane_index() < count)
+                board.await(first_elder(group) + swath::lane_index(), elder.value);
+            elder.value = swath::warp_reduce(elder.value, op, count);
+            if (swath::lane_index() == 0) shared.elders[group].value = elder.value;
+            if (group == 0) publish_parent(0);
+        }
+        __syncthreads();
+        publish_parent(1);
+    }
+
+    // Puts all earlier blocks before `fold`, after look_back().
+    SW_DEVICE void prepend_earlier(swath::Partial<T> &fold) const {
+#pragma unroll 1
+        for (int group = 0; group < groups(); group++)
+            if (elders_in(group)) fold.prepend(shared.elders[group].value, op);
+    }
+
+  private:
+    Shared &shared;
+    Op op;
+    LookBackState<T> board;
+    swath::Slot<T> node_total; // In thread 0: of the highest node published so far.
+
+    static SW_DEVICE bool is_flat() { return gridDim.x <= WARPS << BITS; }
+    static SW_DEVICE int groups() { return is_flat() ? int(blockIdx.x >> BITS) + 1 : LEVELS; }
+
+    static SW_DEVICE int elders_in(int group) {
+        return is_flat() && group ? 1 << BITS : int(blockIdx.x >> BITS * group) & LAST_CHILD;
+    }
+
+    static SW_DEVICE unsigned first_elder(int group) {
+        return is_flat() ? ((blockIdx.x >> BITS) - group) << BITS
+                         : slot_at(group) - elders_in(group);
+    }
+
+    static SW_DEVICE unsigned slot_at(int level) {
+        return (level > 0 ? gridDim.x : 0) + (level > 1 ? gridDim.x >> BITS : 0) +
+               (blockIdx.x >> BITS * level);
+    }
+
+    SW_DEVICE void publish_parent(int level) {
+        const bool is_last_leaf = (blockIdx.x + 1) % (1U << BITS * (level + 1)) == 0;
+        if (threadIdx.x != 0 || !is_last_leaf || is_last_block() || is_flat()) return;
+        node_total.value = op(shared.elders[level].value, node_total.value);
+        board.publish(slot_at(level + 1), node_total.value);
+    }
+};

@@ -1,0 +1,54 @@
+// Where the blocks of a launch leave values for later blocks. A block may wait only for blocks of
+// lower index, which a GPU starts first.
+#pragma once
+#include "device/launch.h"
+#include "swath/block/intrinsics.cuh"
+
+SW_DEVICE bool is_last_block() { return blockIdx.x + 1 == gridDim.x; }
+
+// Each 8-byte word of a message has 4 bytes of the value and the launch's epoch, so a reader knows
+// that it is whole without a fence, and the board needs no clearing between launches.
+template <class T> struct LookBackState {
+    static constexpr int PAIRS = (sizeof(T) + 7) / 8;
+    swath::WordPair *pairs;
+    unsigned slots, epoch;
+
+    SW_DEVICE explicit LookBackState(const sw_step &step)
+        : pairs(static_cast<swath::WordPair *>(step.board)),
+          slots(SW_TREE_NODES(gridDim.x, 1 << SW_TREE_BITS)), epoch(step.epoch) {}
+
+    // A second board, for values no larger, that lies after this one.
+    template <class U> SW_DEVICE LookBackState<U> following(const sw_step &step) const {
+        LookBackState<U> next(step);
+        next.pairs = pairs + PAIRS * slots;
+        return next;
+    }
+
+    SW_DEVICE void publish(unsigned slot, const T &value) const {
+        unsigned words[2 * PAIRS] = {};
+        memcpy(words, &value, sizeof(T));
+        const uint64_t mark = uint64_t(epoch) << 32;
+#pragma unroll
+        for (int p = 0; p < PAIRS; p++)
+            swath::store_relaxed(pairs + p * slots + slot,
+                                 {mark | words[2 * p], mark | words[2 * p + 1]});
+    }
+
+    SW_DEVICE bool read(unsigned slot, int pair, unsigned *words) const {
+        const swath::WordPair got = swath::load_relaxed(pairs + pair * slots + slot);
+        words[2 * pair] = unsigned(got.first);
+        words[2 * pair + 1] = unsigned(got.second);
+        return got.first >> 32 == epoch && got.second >> 32 == epoch;
+    }
+
+    SW_DEVICE void await(unsigned slot, T &value, bool pauses = true) const {
+        unsigned words[2 * PAIRS];
+        for (int turn = 0;; swath::let_others_run(turn++, pauses)) {
+            bool whole = true;
+#pragma unroll
+            for (int p = 0; p < PAIRS; p++) whole &= read(slot, p, words);
+            if (whole) break;
+        }
+        memcpy(&value, words, sizeof(T));
+    }
+};

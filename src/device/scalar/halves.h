@@ -1,0 +1,58 @@
+/* float16 and bfloat16. Operators see both as float; loads widen and stores round to nearest even.
+ * Included only where a program has one of these types or names a function below. */
+#pragma once
+#include "device/prelude.h"
+
+SW_FUNCTION float sw_bits_float(uint32_t bits) {
+    float x;
+    sw_move_bytes(&x, &bits, 4);
+    return x;
+}
+
+SW_FUNCTION float sw_from_bfloat16(uint16_t half) { return sw_bits_float((uint32_t)half << 16); }
+
+SW_FUNCTION uint16_t sw_to_bfloat16(float x) {
+    uint32_t bits = sw_float_bits(x);
+    return (uint16_t)(x != x ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+SW_FUNCTION float sw_from_float16(uint16_t half) {
+#if SW_HAS_PTX
+    return swath::widen_float16(half);
+#else
+    /* Scaling by 2^112 moves the exponent's bias and normalises subnormals. */
+    uint32_t shifted = (uint32_t)(half & 0x7fff) << 13;
+    uint32_t bits = sw_float_bits(sw_bits_float(shifted) * 0x1p112f);
+    bits |= shifted >= 0x0f800000 ? 0x7f800000 : 0;
+    return sw_bits_float(bits | (uint32_t)(half & 0x8000) << 16);
+#endif
+}
+
+SW_FUNCTION uint16_t sw_to_float16(float x) {
+#if SW_HAS_PTX
+    return swath::narrow_to_float16(x);
+#else
+    uint32_t bits = sw_float_bits(x), size = bits & 0x7fffffff;
+    /* Below 2^-14, adding 0.5 rounds to a multiple of 2^-24, which is the subnormal's value. */
+    uint32_t subnormal = sw_float_bits(sw_bits_float(size) + 0.5f) - 0x3f000000;
+    uint32_t normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
+    uint32_t half = size > 0x7f800000    ? 0x7e00
+                    : size >= 0x47800000 ? 0x7c00
+                    : size >= 0x38800000 ? normal
+                                         : subnormal;
+    return (uint16_t)(half | (bits >> 16 & 0x8000));
+#endif
+}
+
+/* An inexact result gets an odd last bit, so that rounding it again to 16 bits rounds `x` once. */
+SW_FUNCTION float sw_round_to_odd(double x) {
+    float nearest = (float)x;
+    if (nearest == x || x != x) return nearest;
+    uint32_t away_from_zero = x < 0 ? nearest < x : nearest > x;
+    return sw_bits_float((sw_float_bits(nearest) - away_from_zero) | 1);
+}
+
+/* The nearest value of the 16-bit type, as a float. */
+#define SW_AS_FLOAT(x) (sizeof(x) == 8 ? sw_round_to_odd((double)(x)) : (float)(x))
+#define sw_round_float16(x) sw_from_float16(sw_to_float16(SW_AS_FLOAT(x)))
+#define sw_round_bfloat16(x) sw_from_bfloat16(sw_to_bfloat16(SW_AS_FLOAT(x)))

@@ -1,0 +1,261 @@
+// Tiles of a sequence. Every array behind the sequence is staged in shared memory as dense items in
+// the caller's layout, whatever its strides and alignment, and is decoded from registers. A thread
+// owns consecutive items, and works through them in strips of SW_STRIP.
+#pragma once
+#include "device/launch.h"
+#include "swath/block/load_store.cuh"
+
+constexpr int THREADS = SW_THREADS;
+
+using Copier = swath::BulkCopier<THREADS>;
+
+enum class Order { FORWARD, BACKWARD, SCATTERED };
+
+// The emitter describes each array by a struct with SIZE, ALIGNMENT, STAGE (its offset in shared
+// memory), ORDER, STREAMING and address(); or unless it is stored as WHOLE items, put().
+template <class... Array> struct ArrayList {};
+
+template <class... A, class... B>
+SW_DEVICE ArrayList<A..., B...> operator+(ArrayList<A...>, ArrayList<B...>) {
+    return {};
+}
+
+template <class Shared> SW_DEVICE Shared &shared_as() {
+    static_assert(sizeof(Shared) <= SW_FIRST_STAGE, "the planner left too little room");
+    return *reinterpret_cast<Shared *>(swath::dynamic_shared());
+}
+
+struct Tile {
+    int64_t first;
+    int count; // Not positive past the launch's end.
+    int thread_items;
+    float inverse;
+
+    SW_DEVICE Tile(const sw_step &step, int index)
+        : thread_items(step.thread_items), inverse(step.thread_items_inverse) {
+        const int length = THREADS * thread_items, left = int(step.count) - index * length;
+        first = step.first + index * length;
+        count = left < length ? left : length;
+    }
+
+    SW_DEVICE Tile(int64_t first, int count)
+        : first(first), count(count), thread_items(SW_THREAD_ITEMS),
+          inverse(1.0F / SW_THREAD_ITEMS) {}
+
+    SW_DEVICE int busy_threads() const {
+        // Dividing in float is quicker, and with the half it is exact for any count in a tile.
+        return int((float(count) - 0.5F) * inverse) + 1;
+    }
+};
+
+template <class Array> struct Stage {
+    static constexpr bool BULK = Array::ORDER != Order::SCATTERED && Array::WHOLE;
+    static constexpr bool MIRRORED = BULK && Array::ORDER == Order::BACKWARD;
+
+    static SW_DEVICE uint8_t *item(int index) {
+        return swath::dynamic_shared() + Array::STAGE + index * Array::SIZE;
+    }
+
+    static SW_DEVICE swath::TileCopy<THREADS> copy(const int64_t *params, const Tile &tile) {
+        const int64_t lowest = tile.first + (MIRRORED ? tile.count - 1 : 0);
+        return {item(0), Array::address(params, lowest), tile.count * Array::SIZE};
+    }
+
+    template <int ALIGNMENT> struct Raw {
+        swath::Unit<ALIGNMENT> units[Array::SIZE / sizeof(swath::Unit<ALIGNMENT>)];
+    };
+
+    static SW_DEVICE void mirror(const Tile &tile) {
+        auto *items = reinterpret_cast<Raw<Array::SIZE> *>(item(0));
+        for (int low = int(threadIdx.x); low < tile.count / 2; low += THREADS) {
+            const auto spare = items[low];
+            items[low] = items[tile.count - 1 - low];
+            items[tile.count - 1 - low] = spare;
+        }
+    }
+
+    static SW_DEVICE void gather(const int64_t *params, const Tile &tile) {
+        using Item = Raw<Array::ALIGNMENT>;
+        if constexpr (!BULK)
+            swath::copy_striped<THREADS, Item>(
+                tile.count, [](int at) { return reinterpret_cast<Item *>(item(at)); },
+                [&](int at) {
+                    return reinterpret_cast<Item *>(Array::address(params, tile.first + at));
+                });
+    }
+
+    // GROUP threads store `count` staged items, from `at` on, as those from `first` on.
+    template <int GROUP>
+    static SW_DEVICE void scatter(const int64_t *params, int at, int64_t first, int count,
+                                  int rank) {
+#pragma unroll 2
+        for (int k = rank; k < count; k += GROUP) {
+            if constexpr (Array::WHOLE) {
+                using Item = Raw<Array::ALIGNMENT>;
+                *reinterpret_cast<Item *>(Array::address(params, first + k)) =
+                    *reinterpret_cast<const Item *>(item(at + k));
+            } else {
+                Array::put(params, first + k, item(at + k));
+            }
+        }
+    }
+
+    static SW_DEVICE void store_by_warp(const int64_t *params, int at, int64_t first, int count) {
+        if constexpr (BULK && !MIRRORED)
+            swath::TileCopy<THREADS>(item(at), Array::address(params, first), count * Array::SIZE)
+                .template store_by<swath::WARP_SIZE>(swath::lane_index());
+        else
+            scatter<swath::WARP_SIZE>(params, at, first, count, swath::lane_index());
+    }
+
+    static SW_DEVICE void after_load(const int64_t *params, const Tile &tile) {
+        if constexpr (BULK) copy(params, tile).remove_skew();
+        if constexpr (MIRRORED) {
+            mirror(tile);
+            __syncthreads();
+        }
+    }
+
+    static SW_DEVICE void before_store(const Tile &tile) {
+        if constexpr (MIRRORED) {
+            __syncthreads();
+            mirror(tile);
+        }
+    }
+
+    static SW_DEVICE void begin_load(Copier &copier, const int64_t *params, const Tile &tile) {
+        if constexpr (BULK) copy(params, tile).load(copier, Array::STREAMING);
+    }
+
+    static SW_DEVICE void prefetch(Copier &copier, const int64_t *params, const Tile &tile) {
+        if constexpr (BULK) copy(params, tile).prefetch(copier);
+    }
+
+    static SW_DEVICE void store(Copier &copier, const int64_t *params, const Tile &tile) {
+        if constexpr (BULK)
+            copy(params, tile).store(copier);
+        else
+            scatter<THREADS>(params, 0, tile.first, tile.count, int(threadIdx.x));
+    }
+};
+
+template <class... Array>
+SW_DEVICE void begin_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *params,
+                               const Tile &tile) {
+    (Stage<Array>::begin_load(copier, params, tile), ...);
+}
+
+// A block barrier.
+template <class... Array>
+SW_DEVICE void finish_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *params,
+                                const Tile &tile) {
+    (Stage<Array>::gather(params, tile), ...);
+    copier.finish_loads();
+    (Stage<Array>::after_load(params, tile), ...);
+}
+
+// Both of those. A block that takes one tile also has the L2 cache fetch that of the block SW_AHEAD
+// later, so that memory stays busy while blocks wait for each other.
+template <class... Array>
+SW_DEVICE void load_tile(ArrayList<Array...> arrays, Copier &copier, const int64_t *params,
+                         const Tile &tile, const sw_step &step) {
+    begin_tile_load(arrays, copier, params, tile);
+    const Tile ahead(step, int(blockIdx.x) + SW_AHEAD);
+    if (SW_AHEAD && ahead.count > 0) (Stage<Array>::prefetch(copier, params, ahead), ...);
+    finish_tile_load(arrays, copier, params, tile);
+}
+
+// Stores only the items for which wanted(index) holds. A barrier has followed their staging.
+template <class... Array, class Wanted>
+SW_DEVICE void store_some(ArrayList<Array...>, const int64_t *params, const Tile &tile,
+                          Wanted wanted) {
+    for (int at = int(threadIdx.x); at < tile.count; at += THREADS)
+        if (wanted(tile.first + at))
+            (Stage<Array>::template scatter<1>(params, at, tile.first + at, 1, 0), ...);
+}
+
+// A block barrier.
+template <class... Array>
+SW_DEVICE void store_tile(ArrayList<Array...>, Copier &copier, const int64_t *params,
+                          const Tile &tile) {
+    (Stage<Array>::before_store(tile), ...);
+    copier.begin_stores();
+    (Stage<Array>::store(copier, params, tile), ...);
+    copier.finish_stores();
+}
+
+template <class Array, int COUNT> struct ArrayStrip {
+    using Unit = swath::Unit<COUNT * Array::SIZE>;
+    Unit units[COUNT * Array::SIZE / sizeof(Unit)];
+
+    SW_DEVICE void load(int at) {
+        swath::load_units(reinterpret_cast<const Unit *>(Stage<Array>::item(at)), units);
+    }
+    SW_DEVICE void store(int at) {
+        swath::store_units(reinterpret_cast<Unit *>(Stage<Array>::item(at)), units);
+    }
+};
+
+// The bytes of COUNT consecutive items of each array, in registers.
+template <class Arrays, int COUNT> struct Strip;
+template <class... Array, int COUNT>
+struct Strip<ArrayList<Array...>, COUNT> : ArrayStrip<Array, COUNT>... {
+    SW_DEVICE void load([[maybe_unused]] int at) { (ArrayStrip<Array, COUNT>::load(at), ...); }
+    SW_DEVICE void store([[maybe_unused]] int at) { (ArrayStrip<Array, COUNT>::store(at), ...); }
+};
+
+template <class Array, int COUNT>
+SW_DEVICE uint8_t *item_bytes(ArrayStrip<Array, COUNT> &strip, int index) {
+    return reinterpret_cast<uint8_t *>(strip.units) + index * Array::SIZE;
+}
+
+template <int COUNT> struct Length { static constexpr int value = COUNT; };
+
+// Calls body(at, length) for this thread's items, in order: whole strips, then what is left singly.
+template <class Body> SW_DEVICE void for_strips(const Tile &tile, Body body) {
+    int at = int(threadIdx.x) * tile.thread_items;
+    const int end = at + tile.thread_items < tile.count ? at + tile.thread_items : tile.count;
+#pragma unroll 1
+    for (; at + SW_STRIP <= end; at += SW_STRIP) body(at, Length<SW_STRIP>());
+    if constexpr (SW_STRIP > 1) {
+#pragma unroll 1
+        for (; SW_RARELY(at < end); at++) body(at, Length<1>());
+    }
+}
+
+// Calls visit(item, starts_strip) for each of this thread's items, in order.
+template <class Input, class Visit>
+SW_DEVICE void visit_strips(const int64_t *params, const Tile &tile, Visit visit) {
+    for_strips(tile, [&](int at, auto length) {
+        constexpr int COUNT = decltype(length)::value;
+        Strip<typename Input::Arrays, COUNT> strip;
+        strip.load(at);
+#pragma unroll
+        for (int j = 0; j < COUNT; j++)
+            visit(Input::at(params, tile.first + at + j, strip, j), j == 0);
+    });
+}
+
+template <class Output, class T>
+SW_DEVICE void stage_item(const int64_t *params, int at, const T &item) {
+    Strip<typename Output::Arrays, 1> strip;
+    Output::put(params, strip, 0, item);
+    strip.store(at);
+}
+
+// Stages step(item, starts_strip) as the output for each of this thread's items, in order.
+template <class Input, class Output, class Step>
+SW_DEVICE void map_strips(const int64_t *params, const Tile &tile, Step step) {
+    for_strips(tile, [&](int at, auto length) {
+        constexpr int COUNT = decltype(length)::value;
+        Strip<typename Input::Arrays, COUNT> in;
+        Strip<typename Output::Arrays, COUNT> out;
+        in.load(at);
+#pragma unroll
+        for (int j = 0; j < COUNT; j++) {
+            Output::put(params, out, j,
+                        step(Input::at(params, tile.first + at + j, in, j), j == 0));
+        }
+        out.store(at);
+    });
+}

@@ -1,0 +1,33 @@
+/* Folds each chunk of a level, which is the items or `from`, into the level above, `to`. The top
+ * level has no `to`: its results follow the init, and go to `out`. */
+#pragma once
+#include "families/axis/walk.h"
+
+SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t task,
+                            bool of_items) {
+    const walk chunk = walk_of(step, params, task, of_items, step->from), *t = &chunk;
+    acc_t total[SW_WIDTH];
+    EACH_ROW(t, params, of_items, row, {
+        if (row == 0) {
+            EACH_COLUMN(t, j) total[j] = ITEM(t, params, of_items, row, j);
+        } else {
+            EACH_COLUMN(t, j)
+            total[j] = combine(params, total[j], ITEM(t, params, of_items, row, j));
+        }
+    })
+    if (SW_IS_SCAN || SW_CHECKS_FOLD || step->to) {
+        EACH_COLUMN(t, j) { ((acc_t *)step->to)[COLUMN(t, t->above, j)] = total[j]; }
+    } else if (SW_HAS_INIT && t->rows == 0) {
+        EACH_COLUMN(t, j)
+        out_put(params, COLUMN(t, t->line, j), init_of(params, COLUMN(t, t->line, j)));
+    } else {
+        EACH_COLUMN(t, j) {
+            const int64_t line = COLUMN(t, t->line, j);
+            out_put(params, line,
+                    SW_HAS_INIT ? combine(params, init_of(params, line), total[j]) : total[j]);
+        }
+    }
+}
+
+SW_TASK(fold_column_items) { fold_chunk(step, params, task, true); }
+SW_TASK(fold_column_partials) { fold_chunk(step, params, task, false); }

@@ -1,0 +1,93 @@
+/* Scans each chunk of a level: the items into `out`, or the partial results `to` in place. A chunk
+ * starts from its predecessor's entry in the level above, `from`, which has been scanned already
+ * and leaves out the init. Unless SW_IS_SCAN, only each column's last result is stored. */
+#include "device/fold/check.h"
+#include "families/axis/reduce_tasks.h"
+
+/* Small floats would be lost, one by one, in a large running total. So each stretch of SW_STRETCH
+ * rows, unless that is 0, gathers apart from all that came before it. */
+typedef struct {
+    acc_t running[SW_WIDTH], before[SW_WIDTH], gathered[SW_WIDTH];
+} totals;
+
+enum { STARTS, APPENDS, OPENS_STRETCH, GATHERS };
+
+SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_items, int how,
+                           totals *so_far, int j, int64_t i, SW_IN(acc_t) item) {
+    const bool stores = SW_IS_SCAN && !(SW_CHECKS_FLOATS && step->only_checks);
+    if (of_items && SW_EXCLUSIVE && stores && how != STARTS) out_put(params, i, so_far->running[j]);
+    if (how == STARTS) {
+        so_far->running[j] = item;
+    } else if (how == APPENDS) {
+        so_far->running[j] = combine(params, so_far->running[j], item);
+    } else {
+        if (how == OPENS_STRETCH) so_far->before[j] = so_far->running[j];
+        so_far->gathered[j] = how == GATHERS ? combine(params, so_far->gathered[j], item) : item;
+        so_far->running[j] = combine(params, so_far->before[j], so_far->gathered[j]);
+    }
+    if (!of_items)
+        ((acc_t *)step->to)[i] = so_far->running[j];
+    else if (!SW_EXCLUSIVE && stores)
+        out_put(params, i, so_far->running[j]);
+}
+
+/* The choice of `how` stays outside the loop over columns, which then vectorises. */
+#define SCAN_ROW(how)                                                                              \
+    EACH_COLUMN(t, j)                                                                              \
+    scan_item(step, params, of_items, how, &so_far, j, INDEX(t, row, j),                           \
+              ITEM(t, params, of_items, row, j))
+
+/* Where column `j` stands before the chunk that is `later` than this one, which is not the first.
+ */
+SW_FUNCTION acc_t prefix_of(const sw_step *step, const int64_t *params, const walk *t,
+                            bool has_init, int later, int j) {
+    const int64_t entry = t->above + (later - 1) * shape_of(params).inner;
+    const acc_t start = ((const acc_t *)step->from)[COLUMN(t, entry, j)];
+    return has_init ? combine(params, init_of(params, COLUMN(t, t->line, j)), start) : start;
+}
+
+#if SW_CHECKS_FOLD
+/* Column `j` must have arrived at the next chunk's prefix. */
+SW_FUNCTION void check_column(const sw_step *step, const int64_t *params, const walk *t, int j,
+                              SW_IN(acc_t) total) {
+    if (!SW_HAS_INIT && !t->chunk) return; /* Its entry is this same loop's result. */
+    const acc_t next = prefix_of(step, params, t, SW_HAS_INIT, 1, j);
+    const acc_t before = t->chunk ? prefix_of(step, params, t, SW_HAS_INIT, 0, j)
+                                  : init_of(params, COLUMN(t, t->line, j));
+    CHECK_STRETCH(params, total, next, before,
+                  sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step, t->chunk * step->share));
+}
+#endif
+
+SW_FUNCTION void scan_chunk(const sw_step *step, const int64_t *params, int64_t task,
+                            bool of_items) {
+    const walk chunk = walk_of(step, params, task, of_items, step->to), *t = &chunk;
+    const bool has_init = of_items && SW_HAS_INIT, has_start = has_init || t->chunk;
+    totals so_far;
+    if (t->chunk) {
+        EACH_COLUMN(t, j) so_far.running[j] = prefix_of(step, params, t, has_init, 0, j);
+    } else if (has_init) {
+        EACH_COLUMN(t, j) so_far.running[j] = init_of(params, COLUMN(t, t->line, j));
+    }
+    EACH_ROW(t, params, of_items, row, {
+        if (!has_start && row == 0) {
+            SCAN_ROW(STARTS);
+        } else if (!SW_STRETCH || (!has_start && row < SW_STRETCH)) {
+            SCAN_ROW(APPENDS);
+        } else if ((row & (SW_STRETCH - 1)) == 0) {
+            SCAN_ROW(OPENS_STRETCH);
+        } else {
+            SCAN_ROW(GATHERS);
+        }
+    })
+#if SW_CHECKS_FOLD
+    if (of_items && t->chunk + 1 < step->first) {
+        EACH_COLUMN_IN_TURN(t, j) check_column(step, params, t, j, so_far.running[j]);
+    } else if (of_items && !SW_IS_SCAN) {
+        EACH_COLUMN(t, j) out_put(params, COLUMN(t, t->line, j), so_far.running[j]);
+    }
+#endif
+}
+
+SW_TASK(scan_column_items) { scan_chunk(step, params, task, true); }
+SW_TASK(scan_column_partials) { scan_chunk(step, params, task, false); }

@@ -1,0 +1,103 @@
+/* A task walks down a chunk of the rows of up to SW_WIDTH columns.
+ *
+ * Each chunk's partial results make one row of the level above, which has the same columns and is
+ * walked in the same way. A step's `count` is the rows of its level, `share` those of a chunk, and
+ * `first` the chunks of a column. */
+#pragma once
+#include "device/fold/columns.h"
+#include "device/task.h"
+
+typedef struct {
+    const acc_t *partials; /* The level, unless it is the items. */
+    int64_t chunk, line;
+    int64_t above;           /* The index of the first column's entry in the level above. */
+    int64_t first, row_step; /* Of indices in this level. */
+    int64_t column_step;
+    int rows, columns;
+} walk;
+
+SW_FUNCTION sw_columns shape_of(const int64_t *params) {
+    const int64_t *words = params + SW_COLUMNS_WORD;
+    const sw_columns shape = {words[0], words[1], words[2], words[3], words[4]};
+    return shape;
+}
+
+SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t task, bool of_items,
+                         const void *partials) {
+    const sw_columns shape = shape_of(params);
+    const int64_t blocks = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = step->first;
+    const int64_t row_above = task / blocks, block = task - row_above * blocks;
+    const int64_t matrix = row_above / chunks;
+    walk t;
+#ifdef __cplusplus
+    /* Neighbouring threads take neighbouring columns. */
+    const int64_t column = block;
+    t.column_step = blocks;
+    t.columns = 1;
+    for (int j = 1; j < SW_WIDTH; j++) t.columns += column + j * blocks < shape.inner;
+#else
+    const int64_t column = block * SW_WIDTH;
+    t.column_step = 1;
+    t.columns = (int)at_most(shape.inner - column, SW_WIDTH);
+#endif
+    t.partials = (const acc_t *)partials;
+    t.chunk = row_above - matrix * chunks;
+    t.line = matrix * shape.inner + column;
+    t.above = row_above * shape.inner + column;
+    const int shift = of_items && !SW_IS_SCAN ? (int)shape.interleaving : 0;
+    const int64_t turns = (int64_t)1 << shift, turn = t.chunk & (turns - 1);
+    const int64_t row = (t.chunk - turn) * step->share + turn;
+    const bool backward = of_items && shape.is_reversed;
+    t.rows = (int)at_most((step->count - row + turns - 1) >> shift, step->share);
+    t.first = (matrix * step->count + (backward ? step->count - 1 - row : row)) * shape.inner;
+    t.first += column;
+    t.row_step = backward ? -shape.inner : shape.inner << shift;
+    return t;
+}
+
+/* The index, in any level or among the lines, of column `j`, given that of the first column. */
+#define COLUMN(t, first, j) ((first) + (j) * (t)->column_step)
+#define INDEX(t, row, j) COLUMN(t, (t)->first + (row) * (t)->row_step, j)
+
+/* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
+ * thread first loads a batch of rows, so that many loads are in flight. It widens an item only when
+ * it uses it, or each load would be waited for in turn. A whole batch of widened items has no
+ * branch between its rows, so that their slow conversions overlap. */
+#ifdef __cplusplus
+/* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */
+#define BATCH(of_items) ((of_items) ? SW_ITEM_BATCH : SW_BATCH)
+#define UNROLLED _Pragma("unroll")
+#define EACH_COLUMN(t, j) UNROLLED for (int j = 0; j < SW_WIDTH; j++) if (!j || j < (t)->columns)
+#define EACH_LOADED_ROW(of_items, row, ...)                                                        \
+    UNROLLED for (int k = 0; k < BATCH(of_items); k++) {                                           \
+        const int row = batch * BATCH(of_items) + k;                                               \
+        __VA_ARGS__                                                                                \
+    }
+#define EACH_ROW(t, params, of_items, row, ...)                                                    \
+    SW_SERIAL for (int batch = 0; batch * BATCH(of_items) < (t)->rows; batch++) {                  \
+        const int left = (t)->rows - batch * BATCH(of_items);                                      \
+        narrow_t items[SW_BATCH][SW_WIDTH];                                                        \
+        acc_t partials[SW_BATCH][SW_WIDTH];                                                        \
+        int64_t i = INDEX(t, batch * BATCH(of_items), 0);                                          \
+        UNROLLED for (int k = 0; k < BATCH(of_items); k++, i += (t)->row_step) {                   \
+            EACH_COLUMN(t, j) {                                                                    \
+                if (k < left && (of_items)) items[k][j] = narrow_x_at(params, COLUMN(t, i, j));    \
+                if (k < left && !(of_items)) partials[k][j] = (t)->partials[COLUMN(t, i, j)];      \
+            }                                                                                      \
+        }                                                                                          \
+        if ((of_items) && sizeof(narrow_t) < sizeof(acc_t) && left >= SW_ITEM_BATCH) {             \
+            EACH_LOADED_ROW(of_items, row, __VA_ARGS__)                                            \
+        } else {                                                                                   \
+            EACH_LOADED_ROW(of_items, row, if (k < left) __VA_ARGS__)                              \
+        }                                                                                          \
+    }
+#define ITEM(t, params, of_items, row, j) ((of_items) ? widened(items[k][j]) : partials[k][j])
+#define EACH_COLUMN_IN_TURN EACH_COLUMN
+#else
+#define EACH_COLUMN_IN_TURN(t, j) for (int j = 0; j < (t)->columns; j++)
+#define EACH_COLUMN(t, j) SW_ITEMS_ARE_INDEPENDENT EACH_COLUMN_IN_TURN(t, j)
+#define EACH_ROW(t, params, of_items, row, ...)                                                    \
+    for (int row = 0; row < (t)->rows; row++) __VA_ARGS__
+#define ITEM(t, params, of_items, row, j)                                                          \
+    ((of_items) ? x_at(params, INDEX(t, row, j)) : (t)->partials[INDEX(t, row, j)])
+#endif

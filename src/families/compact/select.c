@@ -1,0 +1,49 @@
+/* count, select and partition. */
+#include "base/error.h"
+#include "families/compact/host.h"
+
+static sw_status split(const char *name, sw_queue queue, const sw_iter *x, const sw_iter *outs,
+                       const sw_iter *counts, const sw_op *predicates, int partitions) {
+    const sw_compaction compaction = {.name = name,
+                                      .keys_name = "x",
+                                      .parts_name = "out",
+                                      .rule = SW_BY_PREDICATES,
+                                      .mode = SW_KEEPS,
+                                      .partitions = partitions,
+                                      .keys = x,
+                                      .parts = outs,
+                                      .counts = counts,
+                                      .tests = predicates};
+    return sw_compact(queue, &compaction);
+}
+
+sw_status sw_count(sw_queue queue, sw_iter x, sw_iter count, sw_op predicate) {
+    return split("count", queue, &x, NULL, &count, &predicate, 1);
+}
+
+sw_status sw_select(sw_queue queue, sw_iter x, sw_iter out, sw_iter count, sw_op predicate) {
+    return split("select", queue, &x, &out, &count, &predicate, 1);
+}
+
+sw_status sw_partition(sw_queue queue, sw_iter x, const sw_iter *outs, sw_iter counts,
+                       const sw_op *predicates, int partitions) {
+    if (!outs || partitions < 2 || partitions > SW_MOST_PARTITIONS)
+        return sw_fail(SW_ERROR_VALUE, "partition: expected 2 or 3 outputs, got %d",
+                       outs ? partitions : 0);
+    return split("partition", queue, &x, outs, &counts, predicates, partitions);
+}
+
+sw_status sw_select_masked(sw_queue queue, sw_iter x, sw_iter mask, sw_iter out, sw_iter count) {
+    const sw_compaction compaction = {.name = "select",
+                                      .keys_name = "mask",
+                                      .values_name = "x",
+                                      .out_name = "out",
+                                      .rule = SW_BY_TRUTH,
+                                      .mode = SW_KEEPS,
+                                      .partitions = 1,
+                                      .keys = &mask,
+                                      .values = &x,
+                                      .out = &out,
+                                      .counts = &count};
+    return sw_compact(queue, &compaction);
+}

@@ -1,0 +1,69 @@
+/* A histogram's edges: given, or spread evenly over a range that is given or found. */
+#pragma once
+#include "families/histogram/params.h"
+#include "families/histogram/samples.h"
+
+#define BIN_COUNT ((int)params[SW_BINS_WORD + SW_BIN_COUNT])
+
+typedef struct {
+    bound_t low, high;
+} range_t;
+
+/* What a search for the range keeps, as maxima. */
+SW_FUNCTION sw_maxima extent_of_ranks(rank_t least, rank_t greatest) {
+    const uint64_t sign = (uint64_t)1 << 63;
+    return sw_make(sw_maxima, {(int64_t)(~(uint64_t)least ^ sign), (int64_t)(greatest ^ sign), 0});
+}
+
+#if SW_EDGES_ARE_GIVEN
+SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima extent) { return sw_zero(range_t); }
+#elif SW_FINDS_RANGE
+SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima extent) {
+    const uint64_t sign = (uint64_t)1 << 63;
+    const rank_t least = (rank_t) ~(extent.most[0] ^ sign);
+    const rank_t greatest = (rank_t)(extent.most[1] ^ sign);
+    if (least > greatest) return sw_make(range_t, 0, 1);
+    return sw_make(range_t, sample_of(least), sample_of(greatest));
+}
+#else
+SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima extent) {
+    return sw_make(range_t, low_at(params, 0), high_at(params, 0));
+}
+#endif
+
+#if SW_EDGES_ARE_GIVEN
+SW_FUNCTION edge_t edge_of(const int64_t *params, range_t range, int k) {
+    return edges_at(params, k);
+}
+
+SW_FUNCTION uint32_t fault_of(range_t range, edge_t edge, edge_t next) {
+    return edge <= next ? 0 : SW_BAD_EDGES;
+}
+#elif SW_EDGES_ARE_WHOLE
+SW_FUNCTION edge_t edge_of(const int64_t *params, range_t range, int k) {
+    const uint64_t width = (uint64_t)range.high - (uint64_t)range.low, bins = BIN_COUNT;
+    return (edge_t)((uint64_t)range.low + width / bins * k + (width % bins * k + bins - 1) / bins);
+}
+
+SW_FUNCTION uint32_t fault_of(range_t range, edge_t edge, edge_t next) {
+    return range.low <= range.high ? 0 : SW_BAD_RANGE;
+}
+#else
+/* Each operation is one that np.linspace makes, and rounds as that does. */
+SW_FUNCTION edge_t edge_of(const int64_t *params, range_t range, int k) {
+    const real_t margin = range.low == range.high ? 0.5F : 0;
+    const real_t low = as_real((real_t)range.low - margin);
+    const real_t high = as_real((real_t)range.high + margin);
+    const real_t width = as_real(high - low), bins = as_real((real_t)BIN_COUNT);
+    const real_t step = as_real(width / bins), index = as_real((real_t)k);
+    const real_t offset = step == 0 ? as_real(index / bins) * width : index * step;
+    return as_edge(k == BIN_COUNT ? high : as_real(as_real(offset) + low));
+}
+
+SW_FUNCTION uint32_t fault_of(range_t range, edge_t edge, edge_t next) {
+    const real_t width = as_real((real_t)range.high - (real_t)range.low);
+    const real_t zero_if_finite = width * 0 + (real_t)(edge * 0 + next * 0);
+    if (zero_if_finite != 0 || range.low > range.high) return SW_BAD_RANGE;
+    return edge < next ? 0 : SW_NARROW_BINS;
+}
+#endif

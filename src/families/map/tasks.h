@@ -1,0 +1,7 @@
+#include "device/task.h"
+
+SW_TASK(map_items) {
+    const int64_t end = chunk_end(step, task, SW_CHUNK);
+    SW_ITEMS_ARE_INDEPENDENT
+    for (int64_t i = task * SW_CHUNK; i < end; i++) out_put(params, i, x_at(params, i));
+}

@@ -1,0 +1,54 @@
+// A reduce with the check of device/fold/check.h. Each block folds a stretch of tiles, and looks
+// back while it holds the last one, which it checks from its true prefix. So the check is exact if
+// every block has one tile. An earlier tile's prefix is not known yet, and the launch's seed or
+// first item stands in for all that precedes the block.
+#include "device/fold/tiles.cuh"
+
+FOLD_KERNEL(reduce_tiles) {
+    auto &shared = shared_as<FoldShared>();
+    const sw_step &step = launch.step;
+    const int64_t *params = launch.params;
+    const Combine op{params};
+    Partial carry = starts_launch() ? launch_seed(launch) : Partial(), left;
+    if (SW_RARELY(step.count == 0)) {
+        if (threadIdx.x == 0) finish_reduce(launch, carry.value);
+        return;
+    }
+    const TileRange range(step);
+    if (blockIdx.x > 0 && range.end - range.first > 1) {
+        left = launch_seed(launch);
+        if (!left.present) left = Partial(x_at(params, 0));
+    }
+
+    Copier copier(shared.copier);
+#pragma unroll 1
+    for (unsigned index = range.first;; index++) {
+        const Tile tile(step, int(index));
+        const bool is_last = index + 1 == range.end;
+        const auto stretch = [&] { return own_stretch(tile, int(threadIdx.x), 0); };
+        const auto left_of = [&] {
+            if (!is_last) return left;
+            LookBack<acc_t, THREADS, Combine> tree(shared.tree, step, op);
+            if (threadIdx.x == 0 && !is_last_block()) tree.publish(carry.value);
+            left = Partial();
+            if (blockIdx.x > 0) {
+                tree.look_back();
+                tree.prepend_earlier(left);
+            }
+            return left;
+        };
+        load_tile(x_tile::Arrays(), copier, params, tile, step);
+        const acc_t total = append_checked(params, shared.warps, shared.seams, copier, tile, carry,
+                                           left_of, stretch);
+        if (!is_last) continue;
+        const BlockSeams<acc_t> blocks(launch);
+        if (int(threadIdx.x) == tile.busy_threads() - 1) {
+            blocks.leave_total(total);
+            if (is_last_block()) finish_reduce(launch, total);
+        }
+        blocks.leave_prefix(left.value);
+        __syncthreads();
+        blocks.check_own([&](int) { return own_stretch(tile, 0, 0); });
+        return;
+    }
+}

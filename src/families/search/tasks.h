@@ -1,0 +1,44 @@
+/* Binary searches. SW_TOGETHER of them go in step and without branches, so that they wait for
+ * memory at the same time. */
+#pragma once
+#include "device/task.h"
+#include "families/search/common.h"
+
+/* The places of `count` needles, which are known to be from `first` to `first + length`. */
+SW_FUNCTION void bisect(const int64_t *params, const order_key_t *needles, int count, int64_t first,
+                        int64_t length, int64_t *places) {
+    for (int k = 0; k < count; k++) places[k] = first;
+    for (; length > 0; length /= 2) {
+        const int64_t middle = (length - 1) / 2, stride = middle + 1;
+        for (int k = 0; k < count; k++)
+            places[k] += stride & -(int64_t)goes_before(
+                                      params, sorted_key(params, places[k] + middle), needles[k]);
+    }
+}
+
+SW_FUNCTION bool are_in_order(const int64_t *params, int64_t first, int64_t end) {
+    for (int64_t i = first + 1; i < end; i++)
+        if (key_less(params, needle_key(params, i), needle_key(params, i - 1))) return false;
+    return true;
+}
+
+SW_FUNCTION void search_stretch(const int64_t *params, int64_t i, int64_t end) {
+    int64_t bounds[2] = {0, SORTED_COUNT};
+    if (SW_TOGETHER > 1 && end - i > SW_TOGETHER && are_in_order(params, i, end)) {
+        const order_key_t ends[2] = {needle_key(params, i), needle_key(params, end - 1)};
+        bisect(params, ends, 2, 0, SORTED_COUNT, bounds);
+    }
+    for (; i < end; i += SW_TOGETHER) {
+        const int count = SW_TOGETHER > 1 && end - i < SW_TOGETHER ? (int)(end - i) : SW_TOGETHER;
+        order_key_t needles[SW_TOGETHER];
+        int64_t places[SW_TOGETHER];
+        for (int k = 0; k < count; k++) needles[k] = needle_key(params, i + k);
+        bisect(params, needles, count, bounds[0], bounds[1] - bounds[0], places);
+        for (int k = 0; k < count; k++) out_put(params, i + k, places[k]);
+    }
+}
+
+SW_TASK(search_by_halves) {
+    search_stretch(params, step->first + task * SW_STRETCH,
+                   step->first + chunk_end(step, task, SW_STRETCH));
+}

@@ -1,0 +1,177 @@
+// Many needles. Level L of a tree holds the last key of every FAN^L items, so a step down reads
+// one node of adjacent keys, and all levels but the items themselves tend to stay in the L2 cache.
+// What lies above the levels is a binary heap in shared memory. Scratch has the heap, then the
+// levels from the coarsest. A position past the end stands for the last item.
+#include "families/search/common.h"
+#include "swath/block/votes.cuh"
+
+constexpr int FAN = 1 << SW_FAN_BITS;
+
+// Whole nodes, so that the next level starts on one.
+SW_DEVICE int64_t room_after(place_t last) { return int64_t(last | (FAN - 1)) + 1; }
+
+struct TreeShape {
+    int levels, heap_bits; // The items count as a level.
+
+    SW_DEVICE explicit TreeShape(const int64_t *params) {
+        const int bits = swath::highest_bit((unsigned long long)SORTED_COUNT - 1) + 1;
+        levels = bits > SW_HEAP_BITS ? (bits - SW_HEAP_BITS - 1) / SW_FAN_BITS + 1 : 0;
+        heap_bits = bits - levels * SW_FAN_BITS;
+    }
+    SW_DEVICE int64_t heap_room() const { return room_after((1U << heap_bits) - 1); }
+};
+
+SW_DEVICE place_t at_most(place_t place, place_t most) { return place < most ? place : most; }
+
+SW_DEVICE place_t last_in_level(const int64_t *params, int level) {
+    return place_t(SORTED_COUNT - 1) >> level * SW_FAN_BITS;
+}
+
+// The item that the tree's `entry` is the key of; perhaps past the end.
+SW_DEVICE int64_t item_behind(const int64_t *params, int64_t entry) {
+    const TreeShape shape(params);
+    if (entry >> shape.heap_bits == 0) {
+        const int depth = swath::highest_bit(unsigned(entry) | 1);
+        const int64_t middle = 2 * (entry & ((1 << depth) - 1)) + 1;
+        return (middle << (shape.heap_bits - 1 - depth + shape.levels * SW_FAN_BITS)) - 1;
+    }
+    entry -= shape.heap_room();
+    for (int level = shape.levels - 1; level > 0 && entry >= 0; level--) {
+        const int64_t room = room_after(last_in_level(params, level));
+        if (entry < room) return ((entry + 1) << level * SW_FAN_BITS) - 1;
+        entry -= room;
+    }
+    return SORTED_COUNT;
+}
+
+SW_KERNEL(grow_tree, SW_THREADS) {
+    const int64_t *params = launch.params;
+    const int64_t entry = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;
+    if (entry >= launch.step.count) return;
+    const int64_t item = item_behind(params, entry);
+    static_cast<order_key_t *>(launch.step.to)[entry] =
+        sorted_key(params, item < SORTED_COUNT ? item : SORTED_COUNT - 1);
+}
+
+// The keys of a level, which a lane reads WIDTH at a time.
+struct Level {
+    static constexpr int SIZE = sizeof(order_key_t);
+    static constexpr int WIDTH = 16 % SIZE ? 1 : 16 / SIZE < FAN ? 16 / SIZE : FAN;
+    const order_key_t *keys;
+    place_t last;
+
+    SW_DEVICE order_key_t at(const int64_t *, place_t place) const { return keys[place]; }
+    SW_DEVICE void read(const int64_t *, place_t place, order_key_t (&into)[WIDTH]) const {
+        using Unit = swath::Unit<WIDTH * SIZE>;
+        if constexpr (WIDTH == 1) {
+            into[0] = keys[place];
+        } else {
+            const Unit unit = *reinterpret_cast<const Unit *>(keys + place);
+            memcpy(into, &unit, sizeof unit);
+        }
+    }
+};
+
+struct ItemLevel {
+    static constexpr int WIDTH = 1;
+    place_t last;
+
+    SW_DEVICE order_key_t at(const int64_t *params, place_t place) const {
+        return sorted_key(params, int64_t(at_most(place, last)));
+    }
+    SW_DEVICE void read(const int64_t *params, place_t place, order_key_t (&into)[WIDTH]) const {
+        into[0] = at(params, place);
+    }
+};
+
+// These two go from a node to the needle's place in the node's level. Here each lane bisects its
+// own, which suits lanes that are in the same few nodes.
+template <class Keys>
+SW_DEVICE place_t descend_alone(const int64_t *params, Keys keys, place_t node,
+                                const order_key_t &needle) {
+    place_t place = node * FAN;
+#pragma unroll
+    for (int half = FAN / 2; half > 0; half /= 2)
+        if (goes_before(params, keys.at(params, place + half - 1), needle)) place += half;
+    return at_most(place, keys.last);
+}
+
+// A team of lanes reads each of its nodes together, as one request to memory and not several.
+template <class Keys>
+SW_DEVICE place_t descend_together(const int64_t *params, Keys keys, place_t node,
+                                   const order_key_t &needle) {
+    constexpr int WIDTH = Keys::WIDTH, TEAM = FAN / WIDTH;
+    const int rank = swath::lane_index() % TEAM, leader = swath::lane_index() - rank;
+    order_key_t read[TEAM][WIDTH];
+#pragma unroll
+    for (int k = 0; k < TEAM; k++)
+        keys.read(params, swath::shuffle_from(node, leader + k) * FAN + rank * WIDTH, read[k]);
+    unsigned mine[WIDTH] = {};
+#pragma unroll
+    for (int k = 0; k < TEAM; k++) {
+        const order_key_t theirs = swath::shuffle_from(needle, leader + k);
+#pragma unroll
+        for (int j = 0; j < WIDTH; j++) {
+            const unsigned votes = swath::warp_ballot(goes_before(params, read[k][j], theirs));
+            mine[j] = k == rank ? votes : mine[j];
+        }
+    }
+    place_t place = node * FAN;
+#pragma unroll
+    for (const unsigned votes : mine)
+        place += swath::count_bits(votes & ((1U << TEAM) - 1) << leader);
+    return at_most(place, keys.last);
+}
+
+template <bool TOGETHER>
+SW_DEVICE place_t descend(const int64_t *params, int levels, const order_key_t *keys, place_t place,
+                          const order_key_t &needle) {
+#pragma unroll 1
+    for (int index = levels - 1; index > 0; index--) {
+        const Level level{keys, last_in_level(params, index)};
+        place = TOGETHER ? descend_together(params, level, place, needle)
+                         : descend_alone(params, level, place, needle);
+        keys += room_after(level.last);
+    }
+    const ItemLevel items{last_in_level(params, 0)};
+    return TOGETHER && SW_ITEMS_ARE_DENSE ? descend_together(params, items, place, needle)
+                                          : descend_alone(params, items, place, needle);
+}
+
+SW_DEVICE place_t place_of(const int64_t *params, TreeShape shape, const order_key_t *heap,
+                           const order_key_t *tree, const order_key_t &needle) {
+    constexpr int FEW_NODES = 8;
+    unsigned slot = 1;
+    for (int depth = 0; depth < shape.heap_bits; depth++)
+        slot = 2 * slot + goes_before(params, heap[slot], needle);
+    const place_t node =
+        at_most(slot - (1U << shape.heap_bits), last_in_level(params, shape.levels));
+    if (shape.levels == 0) return node;
+    tree += shape.heap_room();
+    if (swath::count_bits(swath::warp_ballot(node != swath::shuffle_up(node, 1))) < FEW_NODES)
+        return descend<false>(params, shape.levels, tree, node, needle);
+    return descend<true>(params, shape.levels, tree, node, needle);
+}
+
+SW_RESIDENT_KERNEL(search_tree, SW_THREADS, SW_BLOCKS) {
+    const int64_t *params = launch.params, count = launch.step.count;
+    const TreeShape shape(params);
+    const auto *tree = static_cast<const order_key_t *>(launch.step.from);
+    auto *heap = reinterpret_cast<order_key_t *>(swath::dynamic_shared());
+    for (int slot = int(threadIdx.x); slot < 1 << shape.heap_bits; slot += SW_THREADS)
+        heap[slot] = tree[slot];
+    __syncthreads();
+
+    // A lane with no needle of its own still helps its team.
+    const order_key_t last = sorted_key(params, SORTED_COUNT - 1);
+    const int64_t stride = int64_t(gridDim.x) * SW_THREADS;
+    int64_t i = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;
+    order_key_t next = i < count ? needle_key(params, i) : last;
+    for (; i - threadIdx.x < count; i += stride) {
+        const order_key_t needle = next;
+        if (i + stride < count) next = needle_key(params, i + stride);
+        const place_t place = place_of(params, shape, heap, tree, needle);
+        if (i < count)
+            out_put(params, i, goes_before(params, last, needle) ? SORTED_COUNT : int64_t(place));
+    }
+}

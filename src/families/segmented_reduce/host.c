@@ -1,0 +1,205 @@
+#include "families/sequential/host.h"
+#include "base/numbers.h"
+#include "composites/rows.h"
+#include "host/folding.h"
+#include "host/segments.h"
+#include "host/tasks.h"
+#include "host/tiles.h"
+
+typedef struct {
+    const char *name;
+    const sw_iter *x, *out;
+    const sw_op *op;
+    const sw_fold *fold;
+    sw_segment_list list;
+    bool finds_index;
+    bool is_trusted; /* The segments are rows of one length, so they need no checks. */
+} request;
+
+typedef struct {
+    sw_call call;
+    const request *asked;
+    sw_folding folding;
+    sw_bound_segments segments;
+} reduce_call;
+
+enum { FOLD_SHARES, FINISH_SHARES, CHECK_SHARES, MOST_TASKS = 8192 };
+/* Short shares use memory best, but each begins with a search among the segments. */
+enum { WAVES = 8, WAVES_OF_FEW_SEGMENTS = 40, FEW_SEGMENTS = 1 << 15 };
+
+/* The plan's count is the most that the path's length can be. */
+static void plan_tiles(sw_plan *plan) {
+    const sw_recipe *recipe = plan->recipe;
+    if (plan->count == 0) return;
+    const request *asked = ((const reduce_call *)plan->call)->asked;
+    bool are_few = asked->list.count <= FEW_SEGMENTS && !asked->is_trusted && !asked->list.ends;
+    int64_t most = (are_few ? WAVES_OF_FEW_SEGMENTS : WAVES) * recipe->resident_groups;
+    int64_t shares = sw_min(sw_ceil_div(plan->count, recipe->group_items), most);
+    void *results = sw_plan_scratch(plan, shares * recipe->carry_bytes);
+    sw_step folding = {.groups = shares, .to = results};
+    /* With rows enough, each share is a whole number of them and none is left to finish. */
+    if (asked->is_trusted && asked->list.count >= shares) {
+        int64_t rows = sw_ceil_div(asked->list.count, shares);
+        folding.first = rows * (plan->count / asked->list.count);
+        folding.groups = sw_ceil_div(asked->list.count, rows);
+    }
+    sw_plan_launch(plan, FOLD_SHARES, folding.groups, &folding);
+    if (shares == 1 || folding.first) return;
+    sw_step step = {
+        .count = shares, .groups = sw_ceil_div(shares, recipe->threads), .from = results};
+    sw_plan_look_back(plan, &step);
+    sw_plan_launch(plan, FINISH_SHARES, step.groups, &step);
+}
+
+static void plan_tasks(sw_plan *plan) {
+    if (plan->count == 0) return;
+    int64_t shares = sw_min(sw_ceil_div(plan->count, plan->recipe->group_items), MOST_TASKS);
+    void *results = sw_plan_scratch(plan, shares * plan->recipe->carry_bytes);
+    sw_plan_tasks(plan, FOLD_SHARES, 1, (sw_step){.count = shares, .to = results});
+    if (shares == 1) return;
+    sw_plan_tasks(plan, FINISH_SHARES, 1, (sw_step){.count = shares, .from = results});
+    if (plan->recipe->checks_fold)
+        sw_plan_tasks(plan, CHECK_SHARES, 1, (sw_step){.count = shares, .from = results});
+}
+
+static const sw_family tiles = {
+    "families/segmented_reduce/gpu.cuh", {"fold_shares", "finish_shares"}, plan_tiles};
+static const sw_family tasks = {
+    "families/segmented_reduce/tasks.h", {"fold_shares", "finish_shares"}, plan_tasks};
+static const sw_family checked_tasks = {"families/segmented_reduce/tasks.h",
+                                        {"fold_shares", "finish_shares", "check_shares"},
+                                        plan_tasks};
+
+static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
+    const sw_tile_style style = {.blocks_per_multiprocessor = 4,
+                                 .most_threads = 256,
+                                 .fewest_items = 3,
+                                 .most_items = 64,
+                                 .checks_fold = call->folding.is_checked};
+    const sw_type *accumulator = call->folding.running;
+    sw_node totals = sw_spare_stage(accumulator), marks = sw_spare_stage(SW_UINT64);
+    const sw_tiled sequences[] = {
+        {.node = call->folding.x}, {.node = &totals, .replaces = 1}, {.node = &marks, .rows = 1}};
+    int64_t open_bytes = sw_round_up(accumulator->size + 2, sw_max(accumulator->alignment, 4));
+    /* These tiles hold several accumulators at once, and take a minute to compile if those spill.
+     */
+    if (call->folding.x->type->native->size > SW_REGISTER_BYTES ||
+        4 * sw_registers_for(accumulator->native) > SW_REGISTER_BYTES ||
+        !sw_shape_tiles(&call->call, e, &style, sequences, 3, sw_max(open_bytes, 8), recipe))
+        return false;
+    /* Enough shares that finishing them takes several blocks. */
+    if (call->call.small_tiles) recipe->resident_groups = recipe->threads / 2;
+    sw_emit_define(e, "SW_FEW_SEGMENTS", FEW_SEGMENTS);
+    sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
+    sw_emit_define(e, "SW_MARKS_STAGE", marks.stage);
+    return true;
+}
+
+static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
+    reduce_call *call = (reduce_call *)base;
+    sw_folding *folding = &call->folding;
+    bool gathers = call->asked->list.ends;
+    SW_TRY(sw_type_folding(e->arena, folding));
+    SW_TRY(sw_emit_segments(e, &call->segments, gathers));
+    if (folding->x->is_unused) {
+        recipe->family = &sw_idle_family;
+        return SW_OK;
+    }
+    if (folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
+    bool tiled = shape_tiles(call, e, recipe);
+    if (!tiled) {
+        sw_widen_sums(folding, false);
+        sw_shape_fold_tasks(base, e, folding, folding->running->size, recipe);
+    }
+    recipe->family = tiled ? &tiles : folding->is_checked ? &checked_tasks : &tasks;
+    int64_t size = folding->running->size;
+    recipe->carry_bytes = 16 + sw_round_up(2 * size, 8);
+    if (folding->is_checked) recipe->carry_bytes += 32 + sw_round_up(size, 8);
+    e->checks_indices |= !call->asked->is_trusted;
+    sw_emit_define(e, "SW_SHARE_BYTES", recipe->carry_bytes);
+    sw_emit_define(e, "SW_LEAST_SHARE", recipe->group_items);
+    sw_emit_define(e, "SW_CHECKS_SEGMENTS", !call->asked->is_trusted);
+    sw_emit_define(e, "SW_FINDS_INDEX", call->asked->finds_index);
+    sw_emit_define(e, "SW_IS_SCAN", 0);
+    sw_emit_folding(e, folding, recipe);
+    sw_emit_items(e, folding, tiled);
+    if (tiled && (gathers || folding->is_checked)) sw_emit_items(e, folding, false);
+    sw_emit_results(e, folding, false);
+    return SW_OK;
+}
+
+/* `packed` is as sw_pack_segments() gives it, for ranges. */
+static sw_status bind_and_run(reduce_call *call, const sw_iter *packed) {
+    const request *asked = call->asked;
+    const sw_segment_list *list = &asked->list;
+    sw_binder *binder = &call->call.binder;
+    sw_folding *folding = &call->folding;
+    *folding = (sw_folding){.lines = sw_max(list->count, 1)};
+    if (asked->fold) folding->options = *asked->fold;
+    if (folding->options.exclusive || folding->options.reverse)
+        return sw_fail(SW_ERROR_VALUE, "'exclusive' and 'reverse' are options of a scan");
+    sw_shape shape;
+    if (!list->count && folding->options.init.kind &&
+        sw_shape_of(&folding->options.init, &shape) == SW_OK && !shape.count)
+        folding->options.init.kind = SW_ITER_NONE;
+    sw_buffer_word(&binder->key, 2 * asked->finds_index + asked->is_trusted);
+    SW_TRY(sw_bind_whole(binder, "x", asked->x, SW_IN_ORDER, &shape, &folding->x));
+    SW_TRY(sw_bind_segments(binder, packed ? packed : list->starts, packed ? list->starts : NULL,
+                            list->count, list->items, &call->segments));
+    SW_TRY(sw_bind_exactly(binder, "out", asked->out, SW_WRITTEN, list->count, &folding->out));
+    bool needs_init =
+        asked->is_trusted ? list->count && !list->items : sw_is_arithmetic(asked->op->kind);
+    SW_TRY(sw_bind_folding(binder, folding, asked->op, needs_init ? "a fold of no items" : NULL));
+    int64_t places = list->items;
+    if ((packed && __builtin_mul_overflow(list->count, list->items, &places)) ||
+        __builtin_add_overflow(places, list->count, &call->call.count))
+        call->call.count = INT64_MAX;
+    if (list->count == 0) call->call.count = 0;
+    return sw_call_run(&call->call, compose);
+}
+
+static sw_status reduce(sw_queue queue, const request *asked, const sw_iter *packed) {
+    reduce_call call;
+    call.asked = asked;
+    sw_call_begin(&call.call, asked->name, queue);
+    return sw_call_end(&call.call, bind_and_run(&call, packed));
+}
+
+static sw_status reduce_ranges(sw_composite *composite, const void *arguments) {
+    const request *asked = arguments;
+    sw_iter packed;
+    SW_TRY(sw_pack_segments(composite, &asked->list, &packed));
+    SW_STEP(composite, reduce(composite->queue, asked, &packed));
+    return SW_OK;
+}
+
+sw_status sw_reduce_segments(const char *name, sw_queue queue, const sw_iter *x,
+                             const sw_segments *segments, const sw_iter *out, const sw_op *op,
+                             const sw_fold *fold, bool finds_index) {
+    request asked = {
+        .name = name, .x = x, .out = out, .op = op, .fold = fold, .finds_index = finds_index};
+    sw_status status = sw_list_segments(segments, x, &asked.list);
+    if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
+    if (sw_is_sequential(op))
+        return sw_reduce_segments_sequentially(name, queue, x, &asked.list, out, op, fold);
+    return asked.list.ends ? sw_run_composite(name, queue, reduce_ranges, &asked)
+                           : reduce(queue, &asked, NULL);
+}
+
+sw_status sw_segmented_reduce(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                              sw_op op, const sw_fold *fold) {
+    return sw_reduce_segments("segmented_reduce", queue, &x, &segments, &out, &op, fold, false);
+}
+
+sw_status sw_reduce_rows(const char *name, sw_queue queue, const sw_iter *x, int64_t rows,
+                         int64_t length, const sw_iter *out, const sw_op *op, const sw_fold *fold) {
+    sw_iter boundaries = sw_counting(SW_INT64, 0, length, rows + 1);
+    const request asked = {.name = name,
+                           .x = x,
+                           .out = out,
+                           .op = op,
+                           .fold = fold,
+                           .list = {.starts = &boundaries, .count = rows, .items = rows * length},
+                           .is_trusted = true};
+    return reduce(queue, &asked, NULL);
+}

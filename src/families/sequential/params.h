@@ -1,0 +1,14 @@
+/* What gives a sequential fold its lines. The host and the kernels share this file. */
+#pragma once
+
+#define SW_LINES_ARE_COLUMNS 0  /* An sw_columns. */
+#define SW_LINES_ARE_SEGMENTS 1 /* As in device/segments.h, with the ends as the offsets. */
+#define SW_LINES_ARE_RUNS 2     /* Each starts at an offset, and ends where the next starts. */
+
+/* The first words of its launches. */
+typedef struct {
+    sw_columns columns;
+    int64_t heads[2];  /* Those of a segmented scan, whose runs may lie in gaps. */
+    int64_t run_count; /* The address of that number. */
+    int64_t room;      /* The results that `out` can take. */
+} sw_sequential_words;
