@@ -7,10 +7,17 @@ if(Python_SOABI MATCHES "^cpython-[0-9]+t")
   set(abi ${Python_SOABI})
 endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+set(header "${PROJECT_SOURCE_DIR}/include/swath/swath.h")
+add_custom_command(
+  OUTPUT tables.c
+  COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/read_header.py" "${header}" tables.c
+  DEPENDS read_header.py "${header}"
+  VERBATIM)
+
 # The extension is a client of swath.h alone. It gets no include path into src/, and the test
 # `exports` checks that its objects use no other symbol of the library.
-add_library(swath_python_objects OBJECT ${sources})
-target_include_directories(swath_python_objects PRIVATE "${PROJECT_SOURCE_DIR}/include")
+add_library(swath_python_objects OBJECT ${sources} tables.c)
+target_include_directories(swath_python_objects PRIVATE . "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(swath_python_objects SYSTEM PRIVATE ${Python_INCLUDE_DIRS}
                                                                ${Python_NumPy_INCLUDE_DIRS})
 target_compile_options(swath_python_objects PRIVATE -fno-plt)

@@ -25,7 +25,7 @@ static bool check_device(Call *call, const View *view, const char *argument) {
         call->device = view->device;
     if (call->device == view->device && !(on_cpu && call->stream_was_given)) return true;
     if (call->device >= 0 && suits_any_gpu(view)) return true;
-    Py_XDECREF(call_hook("_interop.devices", "refuse_mix", "(sii)", argument, view->device,
+    Py_XDECREF(call_hook(hooks.refuse_mix, "(sii)", argument, view->device,
                          call->device == view->device ? SOME_GPU : call->device));
     return false;
 }
@@ -64,7 +64,7 @@ static FAST_FUNCTION(begin) {
     int device = ANY_DEVICE;
     void *stream = NULL;
     if (args[0] != Py_None || args[1] != Py_None) {
-        PyObject *parsed = call_hook("_interop.devices", "parse_options", "(OO)", args[0], args[1]);
+        PyObject *parsed = call_hook(hooks.parse_options, "(OO)", args[0], args[1]);
         bool is_parsed = parsed && PyArg_ParseTuple(parsed, "Ki", &stream, &device);
         Py_XDECREF(parsed);
         if (!is_parsed) return NULL;
@@ -88,7 +88,7 @@ static FAST_FUNCTION(input) {
     PyObject *view = view_of_argument(args[0], argument);
     if (view != Py_None) return admitted((Call *)self, view, argument);
     Py_DECREF(view);
-    return call_hook("_lowering.inputs", "other_input", "(OOO)", self, args[0], args[1]);
+    return call_hook(hooks.other_input, "(OOO)", self, args[0], args[1]);
 }
 
 static PyObject *output_for(Call *call, PyObject *out, PyObject *given) {
@@ -97,7 +97,7 @@ static PyObject *output_for(Call *call, PyObject *out, PyObject *given) {
     if (view && view != Py_None && !note_written((View *)view)) Py_CLEAR(view);
     if (view != Py_None) return admitted(call, view, "out");
     Py_DECREF(view);
-    return call_hook("_lowering.inputs", "other_output", "(OOO)", call, out, given);
+    return call_hook(hooks.other_output, "(OOO)", call, out, given);
 }
 
 static FAST_FUNCTION(output) {
@@ -117,7 +117,7 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) 
             PyArray_Descr *copy = (PyArray_Descr *)copy_dtype(dtype);
             return copy ? PyArray_Empty(ndim, lengths, copy, 0) : NULL;
         }
-        PyObject *array = call_hook("_interop.libraries", "empty_numpy", "(OO)", shape, dtype);
+        PyObject *array = call_hook(hooks.empty_numpy, "(OO)", shape, dtype);
         if (array != Py_None) return array;
         Py_DECREF(array);
     }
@@ -142,13 +142,12 @@ static PyObject *view_of_new(const Call *call, PyObject *array) {
 static FAST_FUNCTION(empty) {
     if (count != 3 && !has_arguments(count, 2)) return NULL;
     if (count == 3 && Py_TYPE(args[2]) != view_type)
-        return call_hook("_algorithms.results", "empty_for_node", "(OOOO)", self, args[0], args[1],
-                         args[2]);
+        return call_hook(hooks.empty_for_node, "(OOOO)", self, args[0], args[1], args[2]);
     Call *call = (Call *)self;
     PyObject *array = empty_in_library(call, args[0], args[1]);
     if (array == Py_None) {
         Py_DECREF(array);
-        array = call_hook("_array.array", "new_array", "(OOiN)", args[0], args[1], call->device,
+        array = call_hook(hooks.new_array, "(OOiN)", args[0], args[1], call->device,
                           PyLong_FromVoidPtr(call->stream));
     }
     PyObject *view = array ? admitted(call, view_of_new(call, array), "out") : NULL;

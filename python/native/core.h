@@ -14,7 +14,7 @@
 #endif
 #include <numpy/arrayobject.h>
 
-#include <swath/swath.h>
+#include "tables.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,8 +33,19 @@ enum { ANY_DEVICE = -2, SOME_GPU = -3 };
 
 /* ---- support.c ---- */
 
-/* Calls `swath.<module>.<name>` with Py_BuildValue's arguments, which must make a tuple. */
-PyObject *call_hook(const char *module, const char *name, const char *format, ...);
+/* The Python functions that swath/_hooks.py hands over. */
+#define HOOKS(X)                                                                                   \
+    X(describe_dtype)                                                                              \
+    X(dtype_from_dlpack)                                                                           \
+    X(empty_for_node) X(empty_numpy) X(error_for) X(lazy_capture) X(library_for) X(locate_library) \
+        X(new_array) X(other_input) X(other_output) X(parse_options) X(refuse_mix)                 \
+            X(temporary_copy) X(view_by_interface)
+#define HOOK_MEMBER(name) PyObject *name;
+extern struct hooks { HOOKS(HOOK_MEMBER) } hooks;
+
+PyObject *set_hooks(PyObject *self, PyObject *args, PyObject *keywords);
+/* Calls a hook with Py_BuildValue's arguments, which must make a tuple. */
+PyObject *call_hook(PyObject *hook, const char *format, ...);
 /* Raises the core's latest error, and returns NULL. */
 PyObject *raise_status(sw_status status);
 bool has_arguments(Py_ssize_t count, Py_ssize_t expected);
@@ -188,12 +199,17 @@ bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw
 bool lower_op(Lowering *lowering, PyObject *object, sw_op *op);
 void end_lowering(Lowering *lowering);
 
+/* ---- arguments.c ---- */
+
+/* The struct of an algorithm's arguments, which lasts until end_lowering(); or NULL. */
+const void *lower_arguments(Lowering *lowering, const layout *layout, PyObject *const *objects);
+
 /* ---- algorithms.c ---- */
 
 FAST_FUNCTION(run_algorithm);
 FAST_FUNCTION(compile_for_copies);
 FAST_FUNCTION(run_in_storage);
-PyObject *algorithm_numbers(void);
+bool index_algorithms(void);
 
 /* ---- flat.c ---- */
 

@@ -44,8 +44,8 @@ static PyObject *dtype_of(const dl_tensor *tensor) {
     bool is_plain = tensor->code < 8 && tensor->bits % 8 == 0 && tensor->lanes == 1;
     PyObject **slot = is_plain ? &known[tensor->code][tensor->bits / 8] : NULL;
     if (slot && *slot) return *slot;
-    PyObject *dtype = call_hook("_types.dtypes", "from_dlpack", "(iii)", tensor->code, tensor->bits,
-                                tensor->lanes);
+    PyObject *dtype =
+        call_hook(hooks.dtype_from_dlpack, "(iii)", tensor->code, tensor->bits, tensor->lanes);
     if (slot) *slot = dtype;
     return dtype;
 }

@@ -78,7 +78,7 @@ static PyObject *entry_for(PyObject *object) {
         Py_DECREF(entry);
         if (is_found) return entry;
     }
-    PyObject *entry = call_hook("_types.dtypes", "describe", "(O)", object);
+    PyObject *entry = call_hook(hooks.describe_dtype, "(O)", object);
     bool is_kept = entry &&
                    PyList_SetSlice(bucket, MOST_IN_A_BUCKET - 1, PY_SSIZE_T_MAX, NULL) == 0 &&
                    PyList_Insert(bucket, 0, entry) == 0;

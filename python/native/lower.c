@@ -14,7 +14,7 @@ static bool lower_view(Lowering *lowering, View *view, bool written, sw_iter *it
     if (!check_view(view)) return false;
     if (call && !written && view->iter.kind == SW_ITER_ARRAY &&
         (lowering->copies_inputs || (view->device == SW_CPU) != (call->device == SW_CPU))) {
-        view = (View *)call_hook("_interop.memory", "temporary_copy", "(OiN)", view, call->device,
+        view = (View *)call_hook(hooks.temporary_copy, "(OiN)", view, call->device,
                                  PyLong_FromVoidPtr(call->stream));
         if (!hold(lowering, (PyObject *)view)) return false;
     }
@@ -36,7 +36,7 @@ void *take_memory(Lowering *lowering, size_t size) {
 }
 
 /* The fields of swath._lowering.lazy.Node. */
-enum { KIND, DTYPE, SHAPE, PARTS, OP, NAMES, COUNTER, NODE_FIELDS };
+enum { KIND, DTYPE, SHAPE, PARTS, OP, NAMES, COUNTER, FLAGS, NODE_FIELDS };
 
 static bool lower_numbers(Lowering *lowering, PyObject *tuple, const int64_t **numbers,
                           int *count) {
@@ -77,10 +77,9 @@ static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
 }
 
 static bool lower_take(Lowering *lowering, PyObject *node, bool written, sw_iter *iter) {
-    PyObject *parts = PyTuple_GetItem(node, PARTS), *flags = PyTuple_GetItem(node, OP);
+    PyObject *parts = PyTuple_GetItem(node, PARTS);
     sw_iter *both = take_memory(lowering, 2 * sizeof *both);
     if (both) *iter = sw_take(&both[1], &both[0]);
-    if (flags != Py_None) iter->flags = (unsigned)PyLong_AsLong(flags);
     return both && lower_sequence(lowering, PyTuple_GetItem(parts, 1), written, &both[1]) &&
            lower_sequence(lowering, PyTuple_GetItem(parts, 0), false, &both[0]);
 }
@@ -135,8 +134,11 @@ bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_ite
         return lower_view(lowering, (View *)sequence, written, iter);
     if (!PyTuple_Check(sequence) || PyTuple_Size(sequence) != NODE_FIELDS)
         return PyErr_Format(PyExc_TypeError, "expected a view or a node");
-    return written ? lower_node(lowering, sequence, true, iter)
-                   : lower_input(lowering, sequence, iter);
+    if (!(written ? lower_node(lowering, sequence, true, iter)
+                  : lower_input(lowering, sequence, iter)))
+        return false;
+    iter->flags |= (unsigned)PyLong_AsLong(PyTuple_GetItem(sequence, FLAGS));
+    return true;
 }
 
 static sw_iter *take_iters(Lowering *lowering, PyObject *tuple, int *count) {
@@ -155,7 +157,7 @@ bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw
 /* Where only types are wanted, a call of its own stands in. */
 static bool lower_lazy_capture(Lowering *lowering, PyObject *capture, sw_iter *iter) {
     PyObject *call = lowering->call ? (PyObject *)lowering->call : Py_None;
-    PyObject *node = call_hook("_lowering.inputs", "lazy_capture", "(OO)", call, capture);
+    PyObject *node = call_hook(hooks.lazy_capture, "(OO)", call, capture);
     return hold(lowering, node) && lower_sequence(lowering, node, false, iter);
 }
 

@@ -5,7 +5,7 @@
 static const char *locate_library(const char *name, int index) {
     static _Thread_local char path[4096];
     PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *found = call_hook("_config", "locate_library", "(si)", name, index);
+    PyObject *found = call_hook(hooks.locate_library, "(si)", name, index);
     const char *bytes = found && found != Py_None ? PyBytes_AsString(found) : NULL;
     if (bytes) snprintf(path, sizeof path, "%s", bytes);
     if (PyErr_Occurred()) PyErr_WriteUnraisable(NULL);
@@ -51,9 +51,13 @@ static PyObject *set_option(PyObject *self, PyObject *args) {
 }
 
 static PyMethodDef functions[] = {
-    {"config", config, METH_NOARGS, NULL},          {"gpu_count", gpu_count, METH_NOARGS, NULL},
-    {"cache_info", cache_info, METH_NOARGS, NULL},  {"clear_cache", clear_cache, METH_NOARGS, NULL},
-    {"set_option", set_option, METH_VARARGS, NULL}, {0},
+    {"config", config, METH_NOARGS, NULL},
+    {"gpu_count", gpu_count, METH_NOARGS, NULL},
+    {"cache_info", cache_info, METH_NOARGS, NULL},
+    {"clear_cache", clear_cache, METH_NOARGS, NULL},
+    {"set_option", set_option, METH_VARARGS, NULL},
+    {"set_hooks", (PyCFunction)(void (*)(void))set_hooks, METH_VARARGS | METH_KEYWORDS, NULL},
+    {0},
 };
 
 static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
@@ -66,19 +70,12 @@ static bool fill(PyObject *module) {
                              call_functions,  memory_functions, ahead_functions, NULL};
     for (PyMethodDef **table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0) return false;
-    PyObject *numbers = algorithm_numbers();
-    bool numbered = numbers && PyDict_Update(PyModule_GetDict(module), numbers) == 0;
-    Py_XDECREF(numbers);
-    return numbered && add_type(module, &view_spec, &view_type) &&
+    for (const constant *row = constants; row->name; row++)
+        if (PyModule_AddIntConstant(module, row->name, row->value) < 0) return false;
+    return index_algorithms() && add_type(module, &view_spec, &view_type) &&
            add_type(module, &operator_spec, &operator_type) &&
            add_type(module, &blob_spec, &blob_type) && add_type(module, &call_spec, &call_type) &&
            PyModule_AddStringConstant(module, "VERSION", SW_VERSION) == 0 &&
-           PyModule_AddIntConstant(module, "MOST_DEPTH", SW_MAX_TYPE_DEPTH) == 0 &&
-           PyModule_AddIntConstant(module, "CHECKED", SW_CHECKED) == 0 &&
-           PyModule_AddIntConstant(module, "CHECKED_FOR_NAN", SW_CHECKED_FOR_NAN) == 0 &&
-           PyModule_AddIntConstant(module, "ASSOCIATIVE", SW_ASSOCIATIVE) == 0 &&
-           PyModule_AddIntConstant(module, "SEQUENTIAL", SW_SEQUENTIAL) == 0 &&
-           PyModule_AddIntConstant(module, "CPU", SW_CPU) == 0 &&
            PyModule_AddIntConstant(module, "ANY_DEVICE", ANY_DEVICE) == 0 &&
            PyModule_AddIntConstant(module, "SOME_GPU", SOME_GPU) == 0;
 }

@@ -1,30 +1,31 @@
+/* Hooks, errors, and conversions that several files use. */
 #include "core.h"
 
 #include <stdarg.h>
 
-static PyObject *attribute_of(const char *module, const char *name) {
-    char path[64];
-    snprintf(path, sizeof path, "swath.%s", module);
-    /* Importing takes longer than most hooks, even if there is nothing to do. */
-    PyObject *loaded = PyDict_GetItemString(PyImport_GetModuleDict(), path);
-    PyObject *found = loaded ? PyObject_GetAttrString(loaded, name) : NULL;
-    if (found) return found;
-    PyErr_Clear();
-    PyObject *imported = PyImport_ImportModule(path);
-    PyObject *attribute = imported ? PyObject_GetAttrString(imported, name) : NULL;
-    Py_XDECREF(imported);
-    return attribute;
+struct hooks hooks;
+
+static bool take_hook(PyObject *keywords, const char *name, PyObject **hook) {
+    *hook = keywords ? Py_XNewRef(PyDict_GetItemString(keywords, name)) : NULL;
+    return *hook || PyErr_Format(PyExc_TypeError, "the hook '%s' is missing", name);
 }
 
-PyObject *call_hook(const char *module, const char *name, const char *format, ...) {
+PyObject *set_hooks(PyObject *self, PyObject *args, PyObject *keywords) {
+    (void)self, (void)args;
+#define TAKE_HOOK(name)                                                                            \
+    if (!take_hook(keywords, #name, &hooks.name)) return NULL;
+    HOOKS(TAKE_HOOK)
+    Py_RETURN_NONE;
+}
+
+PyObject *call_hook(PyObject *hook, const char *format, ...) {
     va_list values;
     va_start(values, format);
     PyObject *arguments = Py_VaBuildValue(format, values);
     va_end(values);
-    PyObject *hook = arguments ? attribute_of(module, name) : NULL;
-    PyObject *result = hook ? PyObject_Call(hook, arguments, NULL) : NULL;
+    if (!hook) PyErr_SetString(PyExc_ImportError, "swath is used before its import has ended");
+    PyObject *result = hook && arguments ? PyObject_Call(hook, arguments, NULL) : NULL;
     Py_XDECREF(arguments);
-    Py_XDECREF(hook);
     return result;
 }
 
@@ -33,7 +34,7 @@ PyObject *raise_status(sw_status status) {
     /* A message can be cut in the middle of a character. */
     const char *text = sw_last_error();
     PyObject *message = PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
-    PyObject *error = call_hook("_errors", "error_for", "(iN)", (int)status, message);
+    PyObject *error = call_hook(hooks.error_for, "(iN)", (int)status, message);
     if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_XDECREF(error);
     return NULL;

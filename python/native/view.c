@@ -47,7 +47,7 @@ static PyObject *library_of(PyObject *object) {
     if (PyErr_Occurred()) return NULL;
     /* Programs that make classes without end must not make this grow without end. */
     if (PyDict_Size(known) > 1024) PyDict_Clear(known);
-    library = call_hook("_interop.libraries", "library_for", "(O)", type);
+    library = call_hook(hooks.library_for, "(O)", type);
     if (library && PyDict_SetItem(known, type, library) < 0) Py_CLEAR(library);
     return library;
 }
@@ -57,7 +57,7 @@ static PyObject *view_by_attribute(PyObject *object) {
     static PyObject *name;
     if (!name && !(name = PyUnicode_InternFromString("__cuda_array_interface__"))) return NULL;
     if (PyType_Check(object) || !PyObject_HasAttr(object, name)) return Py_NewRef(Py_None);
-    return call_hook("_lowering.inputs", "view_by_interface", "(O)", object);
+    return call_hook(hooks.view_by_interface, "(O)", object);
 }
 
 PyObject *view_of(PyObject *object) {
@@ -178,29 +178,10 @@ static FAST_FUNCTION(with_owner) {
     return view ? copy_view(view, args[1], args[2], 0) : NULL;
 }
 
-static PyObject *with_flag(PyObject *object, unsigned flag) {
-    const View *view = as_view(object);
-    return view ? copy_view(view, view->owner, view->library, flag) : NULL;
-}
-
-static PyObject *streaming(PyObject *self, PyObject *view) {
-    (void)self;
-    return with_flag(view, SW_STREAMING);
-}
-
-static PyObject *owning(PyObject *self, PyObject *view) {
-    (void)self;
-    return with_flag(view, SW_OWNS_PADDING);
-}
-
-static PyObject *shared(PyObject *self, PyObject *view) {
-    (void)self;
-    return with_flag(view, SW_SHARED);
-}
-
-static PyObject *read_only(PyObject *self, PyObject *view) {
-    (void)self;
-    return with_flag(view, SW_READ_ONLY);
+static PyObject *flagged(PyObject *self, PyObject *number) {
+    const View *view = (View *)self;
+    unsigned flags = (unsigned)PyLong_AsLong(number);
+    return PyErr_Occurred() ? NULL : copy_view(view, view->owner, view->library, flags);
 }
 
 static FAST_FUNCTION(lies_within) {
@@ -239,10 +220,6 @@ PyMethodDef view_functions[] = {
     FAST_ENTRY("with_owner", with_owner),
     FAST_ENTRY("lies_within", lies_within),
     FAST_ENTRY("view_at", view_at),
-    {"streaming", streaming, METH_O, NULL},
-    {"owning", owning, METH_O, NULL},
-    {"shared", shared, METH_O, NULL},
-    {"read_only", read_only, METH_O, NULL},
     {"address_of", address_of, METH_O, NULL},
     {"broadcast_shape", broadcast_shape, METH_O, NULL},
     {0},
@@ -289,8 +266,13 @@ static PyMemberDef members[] = {
     {0},
 };
 
-static PyType_Slot slots[] = {
-    {Py_tp_dealloc, destroy}, {Py_tp_getset, properties}, {Py_tp_members, members}, {0}};
+static PyMethodDef methods[] = {{"flagged", flagged, METH_O, NULL}, {0}};
+
+static PyType_Slot slots[] = {{Py_tp_dealloc, destroy},
+                              {Py_tp_methods, methods},
+                              {Py_tp_getset, properties},
+                              {Py_tp_members, members},
+                              {0}};
 
 PyType_Spec view_spec = {"swath._core.View", sizeof(View), 0,
                          Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};

@@ -1,5 +1,6 @@
 """Parallel primitives over any record type with any operator, on NVIDIA GPUs and CPUs."""
 
+from . import _hooks as _hooks
 from ._algorithms.basic import argmax, argmin, reduce, scan, transform
 from ._algorithms.compaction import (
     count,

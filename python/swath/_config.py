@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from . import _core
 from ._interop.devices import parse_options
 
-# In the order of sw_option.
 _OPTIONS = ("threads", "cache_bytes", "pool_bytes", "small_tiles", "portable")
 
 atexit.register(_core.report_last_fault)
@@ -47,7 +46,7 @@ def set_option(name: str, value: int) -> None:
     """Sets an option for this process; see docs/configuration.md."""
     if name not in _OPTIONS:
         raise ValueError(f"expected one of the options {', '.join(_OPTIONS)}, got {name!r}")
-    _core.set_option(_OPTIONS.index(name), value)
+    _core.set_option(getattr(_core, f"OPTION_{name.upper()}"), value)
 
 
 def synchronize(stream: Any = None, *, device: Any = None) -> None:

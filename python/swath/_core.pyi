@@ -7,55 +7,60 @@ from ._interop.adapter import Library
 from ._lowering.lazy import Lowered
 
 VERSION: str
-CPU: int
-CHECKED: int  # These four are an sw_grouping.
-CHECKED_FOR_NAN: int
-ASSOCIATIVE: int
-SEQUENTIAL: int
 ANY_DEVICE: int  # Of a value on the host, which any device can take; or of a call, undecided.
 SOME_GPU: int
 
-REDUCE: int
-SCAN: int
-REDUCE_AXIS: int
-SCAN_AXIS: int
-TRANSFORM: int
-COPY: int
-ASSIGN: int
-CAST: int
-SCATTER: int
-ARGMIN: int
-ARGMAX: int
-COUNT: int
-SELECT: int
-SELECT_MASKED: int
-PARTITION: int
-UNIQUE_BY_KEY: int
-RUN_LENGTHS: int
-RUN_IDS: int
-REDUCE_BY_KEY: int
-SCAN_BY_KEY: int
-SEGMENTED_REDUCE: int
-SEGMENTED_SCAN: int
-SEGMENTED_ARGMIN: int
-SEGMENTED_ARGMAX: int
-SEGMENTED_SELECT: int
-SEGMENT_IDS: int
-SEARCHSORTED: int
-HISTOGRAM: int
-OPEN_HISTOGRAM: int
-SORT: int
-ARGSORT: int
-SORT_AXIS: int
-ARGSORT_AXIS: int
-SORT_BY_KEY: int
-SORT_BY_BITS: int
-SEGMENTED_SORT_BY_KEY: int
-SEGMENTED_SORT: int
-MERGE: int
-TOP_K: int
-UNIQUE: int
-GROUP_BY: int
+# The module has every enumerator of swath.h, without its prefix. These are the ones in use.
+CPU: int
+MAX_TYPE_DEPTH: int
+CHECKED: int
+CHECKED_FOR_NAN: int
+ASSOCIATIVE: int
+SEQUENTIAL: int
+ERROR_TYPE: int
+ERROR_VALUE: int
+ERROR_OVERLAP: int
+ERROR_BOUNDS: int
+ERROR_MEMORY: int
+ERROR_COMPILE: int
+ERROR_DEVICE: int
+KIND_BFLOAT16: int
+KIND_SUBARRAY: int
+KIND_RECORD: int
+KIND_BYTES: int
+KIND_TEXT: int
+KIND_OPAQUE: int
+KIND_DATETIME: int
+KIND_TIMEDELTA: int
+CAST_NO: int
+CAST_UNSAFE: int
+ITER_VALUE: int
+ITER_COUNTING: int
+ITER_SHUFFLED: int
+ITER_DISCARD: int
+ITER_MAP: int
+ITER_ZIP: int
+ITER_TAKE: int
+ITER_MAP_OUTPUT: int
+ITER_GENERATE: int
+READ_ONLY: int
+OWNS_PADDING: int
+STREAMING: int
+IN_RANGE: int
+SHARED: int
+DISTINCT: int
+OP_SOURCE: int
+ADD: int
+MULTIPLY: int
+MINIMUM: int
+MAXIMUM: int
+BITWISE_AND: int
+BITWISE_OR: int
+BITWISE_XOR: int
+LOGICAL_AND: int
+LOGICAL_OR: int
+EQUAL: int
+NOT_EQUAL: int
 
 _Shape = tuple[int, ...]
 
@@ -74,6 +79,8 @@ class View:
     read_only: bool
     is_streaming: bool
     stream: int
+    def flagged(self, flags: int, /) -> View:
+        """A copy with these flags of an sw_iter too."""
 
 @final
 class Operator:
@@ -141,11 +148,16 @@ class Call:
         `step` is 1 or -1, and a `count` of None takes all that follow.
         """
 
-    def run(self, algorithm: int, /, *arguments: Any) -> None: ...
-    def compile_for_copies(self, algorithm: int, /, *arguments: Any) -> None:
+    def run(self, algorithm: str, /, *arguments: Any) -> None:
+        """Calls `sw_<algorithm>` of swath.h, with the arguments that follow its queue.
+
+        python/native/tables.h says what stands for each C type. A struct is a dict.
+        """
+
+    def compile_for_copies(self, algorithm: str, /, *arguments: Any) -> None:
         """In a build, adds the kernels that `run` needs where an output overlaps an input."""
 
-    def run_in(self, storage: Any, algorithm: int, /, *arguments: Any) -> int:
+    def run_in(self, storage: Any, algorithm: str, /, *arguments: Any) -> int:
         """Gives the scratch's size. With None, only compiles; else runs, in `storage` if it can."""
 
     def result(self, array: Any, /) -> Any:
@@ -181,12 +193,6 @@ def view_at(
 def can_exchange(table: Any, /) -> bool: ...
 def view_by_exchange(array: Any, library: Library, /) -> View: ...
 def view_of_capsule(owner: Any, library: Library, capsule: Any, /) -> View: ...
-def streaming(view: View, /) -> View: ...
-def read_only(view: View, /) -> View: ...
-def shared(view: View, /) -> View: ...
-def owning(view: View, /) -> View:
-    """The view as an output whose padding may be written."""
-
 def address_of(array: np.ndarray[Any, Any], /) -> int: ...
 def to_capsule(view: View, code: int, is_versioned: bool, is_copy: bool, /) -> Any: ...
 def make_wait(view: View, stream: int, /) -> None:
@@ -195,8 +201,6 @@ def make_wait(view: View, stream: int, /) -> None:
 def broadcast_shape(shapes: tuple[_Shape, ...], /) -> _Shape: ...
 
 # Types, as handles
-MOST_DEPTH: int
-
 _Field = tuple[str, int, int, str | None]  # Name, type, offset and title.
 
 def leaf_type(kind: int, swapped: bool, length: int, unit: str, /) -> int: ...
@@ -257,6 +261,7 @@ def proxy_address() -> int: ...
 def gpu_architecture(device: int, /) -> int: ...
 
 # Configuration
+def set_hooks(**hooks: Callable[..., Any]) -> None: ...
 def config() -> str: ...
 def gpu_count() -> int: ...
 def cache_info() -> tuple[int, int, int, int, int, str | None]: ...

@@ -1,5 +1,7 @@
 """The exceptions that swath adds to Python's own."""
 
+from . import _core
+
 
 class CompileError(RuntimeError):
     """An operator cannot be translated or compiled, or there is no compiler."""
@@ -13,17 +15,16 @@ class BoundsError(IndexError, ValueError):
     """An index that only the running kernel could check was out of range."""
 
 
-# In the order of sw_status, after SW_OK.
-_BY_STATUS = (
-    TypeError,
-    ValueError,
-    ValueError,
-    BoundsError,
-    MemoryError,
-    CompileError,
-    DeviceError,
-)
+_BY_STATUS = {
+    _core.ERROR_TYPE: TypeError,
+    _core.ERROR_VALUE: ValueError,
+    _core.ERROR_OVERLAP: ValueError,
+    _core.ERROR_BOUNDS: BoundsError,
+    _core.ERROR_MEMORY: MemoryError,
+    _core.ERROR_COMPILE: CompileError,
+    _core.ERROR_DEVICE: DeviceError,
+}
 
 
 def error_for(status: int, message: str) -> Exception:
-    return _BY_STATUS[status - 1](message)
+    return _BY_STATUS[status](message)

@@ -74,13 +74,13 @@ def reduce(
     lines: Shape = ()
     if axis is not None:
         axis, lines, init = along_axis("reduce", items.shape, axis, init)
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, lines, binding.result, items, binding.running)
     if axis is None:
-        call.run(_core.REDUCE, items, target, bound, start, binding.accumulator)
+        call.run("reduce", items, target, bound, fold)
     else:
         check_out_shape("reduce", target, lines)
-        call.run(_core.REDUCE_AXIS, items, target, bound, start, binding.accumulator, axis)
+        call.run("reduce_axis", items, axis, target, bound, fold)
     return call.finish()
 
 
@@ -139,19 +139,19 @@ def scan(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    exclusive, reverse = as_flag("exclusive", exclusive), as_flag("reverse", reverse)
     shape: Shape = (items.size,)
     if axis is not None:
         shape = items.shape
         axis, _, init = along_axis("scan", shape, axis, init)
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
+    if exclusive is not False or reverse is not False:
+        fold.update(exclusive=as_flag("exclusive", exclusive), reverse=as_flag("reverse", reverse))
     target = call.destination(out, shape, binding.result, items, binding.running)
     if axis is None:
-        call.run(_core.SCAN, items, target, bound, start, binding.accumulator, exclusive, reverse)
+        call.run("scan", items, target, bound, fold)
     else:
         check_out_shape("scan", target, shape)
-        options = binding.accumulator, exclusive, reverse, axis
-        call.run(_core.SCAN_AXIS, items, target, bound, start, *options)
+        call.run("scan_axis", items, axis, target, bound, fold)
     return call.finish()
 
 
@@ -204,11 +204,11 @@ def transform(
     target = call.destination(out, shape, wanted, operands[0], binding.result)
     if out is not None and dtype is not None and (target.dtype is None or wanted != target.dtype):
         raise TypeError(f"transform: 'dtype' is {wanted}, which 'out' does not hold")
-    call.run(_core.TRANSFORM, operands, target, bound)
+    call.run("transform", operands, len(operands), target, bound)
     return call.finish()
 
 
-def _find(algorithm: int, x: Any, key: Any, out: Any, stream: Any, device: Any) -> Any:
+def _find(algorithm: str, x: Any, key: Any, out: Any, stream: Any, device: Any) -> Any:
     call = begin(stream, device)
     items = call.input(x, "x")
     bound = (
@@ -257,7 +257,7 @@ def argmin(
     >>> sw.argmin([3, 1, 4, 1])
     np.int64(1)
     """
-    return _find(_core.ARGMIN, x, key, out, stream, device)
+    return _find("argmin", x, key, out, stream, device)
 
 
 def argmax(
@@ -296,4 +296,4 @@ def argmax(
     >>> sw.argmax([3, 1, 4, 4])
     np.int64(2)
     """
-    return _find(_core.ARGMAX, x, key, out, stream, device)
+    return _find("argmax", x, key, out, stream, device)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lowered
 from swath._operators.kinds import OperatorLike
@@ -53,7 +50,7 @@ def count(
     items = call.input(x, "x")
     test = bound_predicate(pred, items.dtype)
     target = call.destination(out, (), COUNT)
-    call.run(_core.COUNT, items, target, test)
+    call.run("count", items, target, test)
     return call.finish()
 
 
@@ -93,14 +90,18 @@ def select(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    rule: Any
-    if is_predicate(pred_or_mask):
-        algorithm, rule = _core.SELECT, bound_predicate(pred_or_mask, items.dtype)
-    else:
-        algorithm, rule = _core.SELECT_MASKED, call.input(pred_or_mask, "mask")
+    is_masked = not is_predicate(pred_or_mask)
+    rule = (
+        call.input(pred_or_mask, "mask")
+        if is_masked
+        else bound_predicate(pred_or_mask, items.dtype)
+    )
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(algorithm, items, rule, outputs[0], counted)
+        if is_masked:
+            call.run("select_masked", items, rule, outputs[0], counted)
+        else:
+            call.run("select", items, outputs[0], counted, rule)
 
     return compact(call, run, [(plain(items.dtype), items)], out, (items, rule))
 
@@ -146,7 +147,7 @@ def partition(
     partitions = 2 if pred2 is None else 3
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.PARTITION, items, outputs, counted, *tests)
+        call.run("partition", items, outputs, counted, list(tests[: partitions - 1]), partitions)
 
     return compact(
         call, run, [(plain(items.dtype), items)] * partitions, out, (items, tests), partitions
@@ -198,7 +199,7 @@ def unique_by_key(
     test = bound_relation("equal", inputs[0].dtype, equal)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.UNIQUE_BY_KEY, *[*inputs, None][:2], *[*outputs, None][:2], counted, test)
+        call.run("unique_by_key", *[*inputs, None][:2], *[*outputs, None][:2], counted, test)
 
     results = [(plain(each.dtype), each) for each in inputs]
     return compact(call, run, results, out, (*inputs, test))
@@ -240,7 +241,7 @@ def run_lengths(
     test = bound_relation("equal", items.dtype, equal)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.RUN_LENGTHS, items, *outputs, counted, test)
+        call.run("run_lengths", items, *outputs, counted, test)
 
     return compact(call, run, [(plain(items.dtype), items), (COUNT, items)], out, (items, test))
 
@@ -281,7 +282,7 @@ def run_ids(
     test = bound_relation("equal", items.dtype, equal)
     shape = (items.size,)
     target = call.destination(out, shape, COUNT)
-    call.run(_core.RUN_IDS, items, target, test)
+    call.run("run_ids", items, target, test)
     return call.finish()
 
 
@@ -333,20 +334,10 @@ def reduce_by_key(
     call = begin(stream, device)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(
-            _core.REDUCE_BY_KEY,
-            runs,
-            items,
-            *outputs,
-            counted,
-            bound,
-            test,
-            start,
-            binding.accumulator,
-        )
+        call.run("reduce_by_key", runs, items, *outputs, counted, bound, test, fold)
 
     results = [
         (plain(runs.dtype), runs),
@@ -399,12 +390,10 @@ def scan_by_key(
     >>> sw.scan_by_key([7, 7, 2, 7], [10, 20, 30, 40], sw.add)
     array([10, 30, 30, 40])
     """
-    call, exclusive = begin(stream, device), as_flag("exclusive", exclusive)
+    call, options = begin(stream, device), {"exclusive": as_flag("exclusive", exclusive)}
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (items.size,), binding.result, items, binding.running)
-    call.run(
-        _core.SCAN_BY_KEY, runs, items, target, bound, test, start, binding.accumulator, exclusive
-    )
+    call.run("scan_by_key", runs, items, target, bound, test, fold | options)
     return call.finish()

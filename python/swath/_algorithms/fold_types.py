@@ -25,7 +25,7 @@ from swath._types.numbers import WEAK_KINDS, strong_type
 InitType: TypeAlias = "DType | type | tuple[tuple[str, InitType], ...]"
 
 # An operator that returns its operands' type, so that the fold's type is where it starts.
-_OPEN = _core.Operator(0, "T first(T a, T b) { return a; }", (), (), _core.CHECKED)
+_OPEN = _core.Operator(_core.OP_SOURCE, "T first(T a, T b) { return a; }", (), (), _core.CHECKED)
 _WEAK_INTEGER: DType = np.dtype(np.int8)  # Like a Python int, it widens no float that it meets.
 _UNSIGNED: DType = np.dtype(np.uint64)
 

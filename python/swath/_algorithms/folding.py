@@ -8,7 +8,7 @@ from swath import _core
 from swath._core import Call
 from swath._interop.memory import layout_of
 from swath._lowering.inputs import any_view
-from swath._lowering.lazy import MAP, TAKE, ZIP, Lazy, Lowered, Node
+from swath._lowering.lazy import Lazy, Lowered, Members, Node
 from swath._operators.bindings import Binding, Bound, binding_for
 from swath._operators.kinds import Grouped, builtin_for
 from swath._sequences.kinds import Stored
@@ -36,9 +36,11 @@ def _has_tuples(items: Lowered) -> bool:
     """Whether the items are a zip's or a map's tuples, whose types nobody has declared."""
     if type(items) is not Node or not items.dtype.names:
         return False
-    if items.kind == TAKE:
+    if items.kind == _core.ITER_TAKE:
         return _has_tuples(items.parts[1])
-    return items.kind == ZIP or (items.kind == MAP and items.dtype.names[0] == "f0")
+    return items.kind == _core.ITER_ZIP or (
+        items.kind == _core.ITER_MAP and items.dtype.names[0] == "f0"
+    )
 
 
 def _init_type(init: Any) -> InitType:
@@ -53,12 +55,14 @@ def _init_type(init: Any) -> InitType:
 
 def prepare_fold(
     call: Call, items: Lowered, op: Any, init: Any, dtype: Any
-) -> tuple[Binding, Bound, Lowered | None]:
-    """The binding, the operator with what it captures now, and the init as the core takes it."""
+) -> tuple[Binding, Bound, Members]:
+    """The binding, the operator with what it captures now, and the sw_fold."""
     if dtype is not None and not isinstance(dtype, type | str):
         dtype = dtype if isinstance(dtype, np.dtype) else as_dtype(dtype)
     if init is None:
-        return *binding_for(fold_binding, op, items.dtype, None, dtype, _has_tuples(items)), None
+        has_tuples = type(items) is Node and _has_tuples(items)
+        binding, bound = binding_for(fold_binding, op, items.dtype, None, dtype, has_tuples)
+        return binding, bound, {"accumulator": binding.accumulator}
     if isinstance(init, PYTHONS_TIMES):
         init = numpy_time(init, items.dtype)
     is_tuple = isinstance(init, tuple)
@@ -78,8 +82,10 @@ def prepare_fold(
         kind = tuple if is_tuple else type(init) if start is None else start.dtype
         binding, bound = binding_for(fold_binding, op, items.dtype, kind, dtype, _has_tuples(items))
     if is_tuple:
-        return binding, bound, record_value(init, binding.weak_init)
-    return binding, bound, number_value(init, binding.weak_init, "init") if start is None else start
+        start = record_value(init, binding.weak_init)
+    elif start is None:
+        start = number_value(init, binding.weak_init, "init")
+    return binding, bound, {"init": start, "accumulator": binding.accumulator}
 
 
 def _init_of_lines(name: str, init: Any, lines: Shape) -> Any:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from swath import _core
 from swath._core import begin
 from swath._lowering.lazy import Lowered
 from swath._operators.kinds import OperatorLike
@@ -71,7 +70,8 @@ def unique(
     def run(outputs: tuple[Lowered, ...], count: Lowered) -> None:
         indices = outputs[1] if return_index else None
         counts = outputs[-1] if return_counts else None
-        call.run(_core.UNIQUE, items, outputs[0], count, indices, inverse_target, counts)
+        extras = {"indices": indices, "inverse": inverse_target, "counts": counts}
+        call.run("unique", items, outputs[0], count, extras)
 
     found = compact(call, run, results, out, (), once=True)
     if inverse is None:
@@ -120,10 +120,10 @@ def group_by(
     """
     call = begin(stream, device)
     groups, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], count: Lowered) -> None:
-        call.run(_core.GROUP_BY, groups, items, *outputs, count, bound, start, binding.accumulator)
+        call.run("group_by", groups, items, *outputs, count, bound, fold)
 
     results = [
         (plain(groups.dtype), groups),

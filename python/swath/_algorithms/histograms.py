@@ -133,5 +133,6 @@ def histogram(
         targets = call.output(out[0], COUNT), call.output(out[1], stored)
     else:
         raise TypeError("argument 'out': expected a tuple of 2 outputs; edges may be sw.discard()")
-    call.run(_core.HISTOGRAM, samples, *targets, edges, count, low, high, edge_type)
+    described = {"edges": edges, "count": count, "low": low, "high": high, "edge_type": edge_type}
+    call.run("histogram", samples, described, *targets)
     return call.result((counts, all_edges)) if out is None else out

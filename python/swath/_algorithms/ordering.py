@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from swath._lowering.lazy import Members
 from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._operators.kinds import OperatorLike
 from swath._types.dtypes import DType, is_record
@@ -14,14 +15,6 @@ from swath._types.flags import as_flag
 Descending: TypeAlias = bool | np.bool_ | Sequence[bool] | np.ndarray[Any, Any]
 FieldNames: TypeAlias = str | Sequence[str]
 KeyLike: TypeAlias = FieldNames | OperatorLike
-
-
-class Ordering(NamedTuple):
-    """Three arguments of `Call.run`."""
-
-    key: Bound | None
-    less: Bound | None
-    descending: bool | str  # Text has the `directions`.
 
 
 @functools.lru_cache(maxsize=256)
@@ -88,12 +81,15 @@ def bound_relation(argument: str, key_type: DType, relation: Any) -> Bound | Non
     return bound
 
 
-def directions(descending: Any, key_type: DType, key: Any, order: Any) -> bool | str:
-    """A list has a direction for each field of the key, or for each that `order` names."""
+def directions(descending: Any, key_type: DType, key: Any, order: Any) -> Members:
+    """The `descending` or the `directions` of an sw_order.
+
+    A list has a direction for each field of the key, or for each that `order` names.
+    """
     if descending is False:
-        return False
+        return {}
     if not (isinstance(descending, list | tuple) or getattr(descending, "ndim", 0) == 1):
-        return as_flag("descending", descending)
+        return {"descending": as_flag("descending", descending)}
     flags = [as_flag("descending", each) for each in descending]
     names = key if order is None else order
     if isinstance(names, str | list | tuple):
@@ -108,8 +104,8 @@ def directions(descending: Any, key_type: DType, key: Any, order: Any) -> bool |
     if order is not None:
         flags += [False] * (len(key_type.names or ()) - count)
     if len(set(flags)) < 2:
-        return any(flags)
-    return "".join("-" if flag else "+" for flag in flags)
+        return {"descending": any(flags)}
+    return {"directions": "".join("-" if flag else "+" for flag in flags)}
 
 
 def ordering(
@@ -119,8 +115,8 @@ def ordering(
     order: Any = None,
     less: Any = None,
     descending: Descending = False,
-) -> Ordering:
-    """The order of such items. With both `key` and `less`, `less` compares the keys."""
+) -> Members:
+    """The sw_order of such items. With both `key` and `less`, `less` compares the keys."""
     reader, key_type = bound_key(item, key, order)
     comparison = bound_relation("less", key_type, less)
-    return Ordering(reader, comparison, directions(descending, key_type, key, order))
+    return {"key": reader, "less": comparison, **directions(descending, key_type, key, order)}

@@ -2,17 +2,18 @@
 
 from typing import Any
 
+from swath import _core
 from swath._core import Call
-from swath._lowering.lazy import ZIP, Lowered, Node
+from swath._lowering.lazy import Lowered, Node
 from swath._types.dtypes import DType, Shape
 
 
 def empty_for_node(call: Call, shape: Shape, dtype: DType, like: Node) -> tuple[Any, Lowered]:
     """An array or nested tuples of them, and the output that fills it. `like` is the input."""
-    if like.kind != ZIP or dtype.names != like.dtype.names:
+    if like.kind != _core.ITER_ZIP or dtype.names != like.dtype.names:
         return call.empty(shape, dtype)
     if any(dtype[index].subdtype for index in range(len(like.parts))):
         return call.empty(shape, dtype)
     columns = [call.empty(shape, dtype[i], part) for i, part in enumerate(like.parts)]
     arrays, outputs = zip(*columns, strict=True)
-    return arrays, Node(ZIP, None, shape, outputs)
+    return arrays, Node(_core.ITER_ZIP, None, shape, outputs)

@@ -138,10 +138,8 @@ def searchsorted(
     else:
         target = call.output(out, COUNT)
         check_out_shape("searchsorted", target, sought.shape)
-    parts = (
-        reader,
-        bound_relation("less", key_type, less),
-        directions(descending, key_type, key, order),
-    )
-    call.run(_core.SEARCHSORTED, items, sought, target, *parts, side == "right", are_keys)
+    comparison = bound_relation("less", key_type, less)
+    parts = {"key": reader, "less": comparison, **directions(descending, key_type, key, order)}
+    search = {"order": parts, "right": side == "right", "needles_are_keys": are_keys}
+    call.run("searchsorted", items, sought, target, search)
     return call.result(result) if out is None else out

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from swath import _core
 from swath._core import Call, begin
-from swath._lowering.lazy import Lowered
+from swath._lowering.lazy import Lowered, Members
 from swath._operators.kinds import OperatorLike
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
@@ -17,15 +16,15 @@ from .ordering import KeyLike, key_function
 from .sizing import COUNT, NOWHERE, Run, bound_predicate, bound_test, compact, counted
 
 
-def segments_of(call: Call, offsets: Any) -> tuple[tuple[Lowered, ...], int]:
-    """What the extension takes, and how many segments there are."""
+def segments_of(call: Call, offsets: Any) -> tuple[Members, int]:
+    """The sw_segments, and how many segments there are."""
     if not isinstance(offsets, tuple):
         boundaries = call.input(offsets, "offsets")
-        return (boundaries,), max(boundaries.size - 1, 0)
+        return {"starts": boundaries}, max(boundaries.size - 1, 0)
     if len(offsets) != 2 or any(isinstance(side, int) for side in offsets):
         raise TypeError("argument 'offsets': a tuple must be two sequences, (starts, ends)")
     starts, ends = (call.input(side, "offsets") for side in offsets)
-    return (starts, ends), starts.size
+    return {"starts": starts, "ends": ends}, starts.size
 
 
 def segmented_reduce(
@@ -78,9 +77,9 @@ def segmented_reduce(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (count,), binding.result, items, binding.running)
-    call.run(_core.SEGMENTED_REDUCE, items, segments, target, bound, start, binding.accumulator)
+    call.run("segmented_reduce", items, segments, target, bound, fold)
     return call.finish()
 
 
@@ -135,14 +134,14 @@ def segmented_scan(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    binding, bound, start = prepare_fold(call, items, op, init, dtype)
+    binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (items.size,), binding.result, items, binding.running)
-    options = binding.accumulator, as_flag("exclusive", exclusive), out is None
-    call.run(_core.SEGMENTED_SCAN, items, segments, target, bound, start, *options)
+    fold.update(exclusive=as_flag("exclusive", exclusive), zero_gaps=out is None)
+    call.run("segmented_scan", items, segments, target, bound, fold)
     return call.finish()
 
 
-def _find(algorithm: int, call: Call, x: Any, offsets: Any, key: Any, out: Any) -> Any:
+def _find(algorithm: str, call: Call, x: Any, offsets: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
     bound = bound_test(key_function(key), items.dtype)
@@ -190,7 +189,7 @@ def segmented_argmin(
     >>> sw.segmented_argmin([3, 1, 4, 1, 5], [0, 2, 2, 5])
     array([ 1, -1,  1])
     """
-    return _find(_core.SEGMENTED_ARGMIN, begin(stream, device), x, offsets, key, out)
+    return _find("segmented_argmin", begin(stream, device), x, offsets, key, out)
 
 
 def segmented_argmax(
@@ -232,11 +231,11 @@ def segmented_argmax(
     >>> sw.segmented_argmax([3, 1, 4, 1, 5], [0, 2, 2, 5])
     array([ 0, -1,  2])
     """
-    return _find(_core.SEGMENTED_ARGMAX, begin(stream, device), x, offsets, key, out)
+    return _find("segmented_argmax", begin(stream, device), x, offsets, key, out)
 
 
-def _numbering(call: Call, segments: tuple[Lowered, ...]) -> Run:
-    return lambda outputs, count: call.run(_core.SEGMENT_IDS, segments, outputs[0], count)
+def _numbering(call: Call, segments: Members) -> Run:
+    return lambda outputs, count: call.run("segment_ids", segments, outputs[0], count)
 
 
 def segmented_select(
@@ -292,13 +291,13 @@ def segmented_select(
         raise TypeError("argument 'out': expected a tuple of 2 outputs")
 
     def run(outputs: tuple[Lowered, ...], total: Lowered) -> None:
-        call.run(_core.SEGMENTED_SELECT, items, segments, outputs[0], bounds, total, test)
+        call.run("segmented_select", items, segments, outputs[0], bounds, total, test)
 
     def total_length() -> int:
         return call.download(counted(call, _numbering(call, segments), (NOWHERE,), 1))[0]
 
     # Segments between boundaries cannot overlap, so room for all items will do.
-    results, adjoin = [(plain(items.dtype), items)], len(segments) == 1
+    results, adjoin = [(plain(items.dtype), items)], "ends" not in segments
     most = None if adjoin else total_length
     kept = compact(call, run, results, out and out[0], (items, test), most=most, once=adjoin)
     return (kept, call.deliver(boundaries)) if out is None else kept
@@ -339,4 +338,4 @@ def segment_ids(
     """
     call = begin(stream, device)
     segments, _ = segments_of(call, offsets)
-    return compact(call, _numbering(call, segments), [(COUNT, segments[0])], out, ())
+    return compact(call, _numbering(call, segments), [(COUNT, segments["starts"])], out, ())

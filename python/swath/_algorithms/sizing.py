@@ -8,14 +8,14 @@ import numpy as np
 from swath import _core
 from swath._core import Call
 from swath._interop.adapter import OWN
-from swath._lowering.lazy import DISCARD, Lowered, Node
+from swath._lowering.lazy import Lowered, Node
 from swath._lowering.sharing import once_a_walk
 from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._operators.kinds import CSource
 from swath._types.dtypes import DType, Shape
 
 COUNT = np.dtype(np.int64)
-NOWHERE = Node(DISCARD, None, ())
+NOWHERE = Node(_core.ITER_DISCARD, None, ())
 
 # Runs the algorithm into these outputs and this count.
 Run = Callable[[tuple[Lowered, ...], Lowered], None]
@@ -84,7 +84,7 @@ def _head(filled: Lowered, count: int) -> Lowered:
 def _first_items(call: Call, output: Lowered, dtype: DType, like: Lowered, count: int) -> Any:
     """A new result from the start of one that was filled through `output`."""
     result, target = call.empty((count,), dtype, like)
-    call.run(_core.COPY, _head(output, count), target)
+    call.run("copy", _head(output, count), target)
     return result
 
 

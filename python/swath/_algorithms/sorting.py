@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from typing import Any, SupportsIndex
 
-from swath import _core
 from swath._core import begin
 from swath._operators.kinds import OperatorLike
 from swath._sequences.constructors import as_columns
@@ -37,10 +36,10 @@ def _sort(
         axis = along_axis(name, shape, axis, None)[0]
     target = call.destination(out, shape, COUNT if of_indices else plain(items.dtype), items)
     if axis is None:
-        call.run(_core.ARGSORT if of_indices else _core.SORT, items, target, *order)
+        call.run(name, items, target, order)
     else:
         check_out_shape(name, target, shape)
-        call.run(_core.ARGSORT_AXIS if of_indices else _core.SORT_AXIS, items, target, *order, axis)
+        call.run(f"{name}_axis", items, axis, target, order)
     return call.finish()
 
 
@@ -186,7 +185,7 @@ def sort_by_key(
     parts = ordering(inputs[0].dtype, key=key, order=order, less=less, descending=descending)
     results = [(plain(each.dtype), each) for each in inputs]
     made, targets = outputs_of(call, out, (inputs[0].size,), results)
-    call.run(_core.SORT_BY_KEY, *inputs, *targets, *parts)
+    call.run("sort_by_key", *inputs, *targets, parts)
     return call.result(made) if out is None else out
 
 
@@ -243,7 +242,7 @@ def segmented_sort(
     segments, _ = segments_of(call, offsets)
     parts = ordering(items.dtype, key=key, order=order, less=less, descending=descending)
     target = call.destination(out, (items.size,), plain(items.dtype), items)
-    call.run(_core.SEGMENTED_SORT, items, segments, target, *parts)
+    call.run("segmented_sort", items, None, segments, target, None, parts)
     return call.finish()
 
 
@@ -293,7 +292,7 @@ def merge(
     dtype = first.dtype if first.dtype == second.dtype else promoted(first.dtype, second.dtype)
     parts = ordering(dtype, key=key, order=order, less=less, descending=descending)
     target = call.destination(out, (first.size + second.size,), plain(dtype), first)
-    call.run(_core.MERGE, first, second, target, *parts)
+    call.run("merge", first, second, target, parts)
     return call.finish()
 
 
@@ -347,5 +346,5 @@ def top_k(
     if not 0 <= k <= items.size:
         raise ValueError(f"top_k: argument 'k': expected 0 to {items.size}, got {k}")
     made, targets = outputs_of(call, out, (k,), [(plain(items.dtype), items), (COUNT, items)])
-    call.run(_core.TOP_K, items, k, *targets, bound_key(items.dtype, key)[0], largest)
+    call.run("top_k", items, k, *targets, bound_key(items.dtype, key)[0], largest)
     return call.result(made) if out is None else out

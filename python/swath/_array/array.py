@@ -111,7 +111,7 @@ class Array(Exportable):
         return self.copy().reshape(*shape)
 
     def copy(self) -> "Array":
-        return Array(assigning.cast(self._view, self._view.dtype, 0))
+        return Array(assigning.cast(self._view, self._view.dtype, _core.CAST_NO))
 
     def astype(self, dtype: Any, *, casting: str = "unsafe", copy: bool = True) -> "Array":
         """The items as another dtype. Records cast by position."""
@@ -260,5 +260,5 @@ def concatenate(
     result, start = new_array(shape, dtype, call.device, call.stream), 0
     for array in arrays:
         part = result[(*(slice(None),) * axis, slice(start, start := start + array.shape[axis]))]
-        assigning.assign(_core.owning(part._view), array._view, level, is_new=True)
+        assigning.assign(part._view.flagged(_core.OWNS_PADDING), array._view, level, is_new=True)
     return result

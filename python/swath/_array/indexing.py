@@ -12,7 +12,7 @@ from swath._core import CPU, View
 from swath._interop.adapter import OWN
 from swath._interop.memory import allocate, copy_to, layout_of, with_layout
 from swath._lowering.inputs import any_view
-from swath._lowering.lazy import DISTINCT, IN_RANGE, Lazy, Lowered
+from swath._lowering.lazy import Lazy, Lowered
 from swath._operators.kinds import c_op
 from swath._sequences.assigning import UNSAFE, assign, cast, check_fits, lowered
 from swath._sequences.base import LazySequence
@@ -96,7 +96,7 @@ def _selected(like: View, items: LazySequence, mask: LazySequence) -> View:
     given, dtype = (items.read(call, "x"), mask.read(call, "mask")), items.item_type()
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
-        call.run(_core.SELECT_MASKED, *given, outputs[0], counted)
+        call.run("select_masked", *given, outputs[0], counted)
 
     if like.device == CPU or items.size * dtype.itemsize > _MOST_SPARE_BYTES:
         return any_view(compact(call, run, [(dtype, like)], None, given), "x")
@@ -112,7 +112,10 @@ def _selected(like: View, items: LazySequence, mask: LazySequence) -> View:
             block.owner, OWN, block.address + start, shape, None, of, call.device, False, 0
         )
 
-    selected, total = _core.owning(part(0, (items.size,), dtype)), part(end, (), COUNT)
+    selected, total = (
+        part(0, (items.size,), dtype).flagged(_core.OWNS_PADDING),
+        part(end, (), COUNT),
+    )
     run((call.output(selected, dtype),), total)
     (count,) = call.download(total)
     kept = part(0, (count,), dtype)
@@ -223,7 +226,7 @@ def gather(view: View, key: Any) -> View:
     is_plain = is_flat and len(chosen.indices) == 1 and chosen.only_mask() is None
     taken = Take(source, chosen.indices[0][0] if is_plain else chosen.flat_indices())
     result = allocate(taken.shape, view.dtype, view.device, view.stream)
-    assign(_core.owning(result), taken, is_new=True)
+    assign(result.flagged(_core.OWNS_PADDING), taken, is_new=True)
     return result
 
 
@@ -231,7 +234,7 @@ def scatter(view: View, key: Any, values: View | Lazy) -> None:
     """Assigns to those items. Of several values for one item, the last stays."""
     chosen = _selection(view, key)
     # One value may go to a place many times, since all its stores are alike.
-    target = Take(Stored(chosen.source), chosen.flat_indices(), IN_RANGE | DISTINCT)
+    target = Take(Stored(chosen.source), chosen.flat_indices(), _core.IN_RANGE | _core.DISTINCT)
     if values.size == 1 or chosen.only_mask() is not None:
         return assign(target, values)
     check_fits(values.shape, target.shape)
@@ -242,6 +245,6 @@ def scatter(view: View, key: Any, values: View | Lazy) -> None:
     if isinstance(values, Stored) and values.view.device == CPU != view.device:
         values = Stored(copy_to(values.view, view.device, call.stream))
     spread = values.cut(lambda layout: np.broadcast_to(layout, padded), padded)
-    given = lowered(call, spread, "value"), target.indices.read(call, "key")
-    call.run(_core.SCATTER, *given, output, UNSAFE)
+    given = lowered(call, spread, "value"), target.indices.read(call, "key").flagged(_core.IN_RANGE)
+    call.run("scatter", *given, output, UNSAFE)
     call.result(None)

@@ -49,7 +49,7 @@ def _describe(array: Any, library: Library) -> View:
         capsule = array.__dlpack__(stream=_LEGACY_STREAM if on_gpu else None)
     except (AttributeError, BufferError, jax.errors.JaxRuntimeError) as error:
         raise TypeError(f"swath cannot read this JAX array of {array.dtype}: {error}") from None
-    return _core.read_only(_core.view_of_capsule((array, capsule), library, capsule))
+    return _core.view_of_capsule((array, capsule), library, capsule).flagged(_core.READ_ONLY)
 
 
 def _borrow(jax_device: Any, shape: Shape, dtype: DType) -> View:

@@ -139,7 +139,7 @@ def _describe_dlpack(array: Any, library: Library) -> View:
         if hasattr(array, "__cuda_array_interface__"):
             return _describe_cuda_interface(array, library)
         if reader_for(type(array)):  # Such as Arrow's bools, times and structs.
-            return _core.read_only(_describe_unwrapped(array, library))
+            return _describe_unwrapped(array, library).flagged(_core.READ_ONLY)
         raise refusal(array, error) from None
     return _core.view_of_capsule((array, capsule), library, capsule)
 

@@ -94,7 +94,9 @@ def copy_to(view: View, device: int, stream: int, freeing_stream: int = 0) -> Vi
     copy = allocate(view.shape, view.dtype, device, stream, freeing_stream)
     if view.device == device:
         call = _core.begin(None if device == CPU else stream, None)
-        call.run(_core.COPY, call.input(view, "x"), call.output(_core.owning(copy), copy.dtype))
+        call.run(
+            "copy", call.input(view, "x"), call.output(copy.flagged(_core.OWNS_PADDING), copy.dtype)
+        )
     else:
         host = np.asarray(layout_of(view), order="C") if view.device == CPU else download(view)
         _core.transfer(device, stream, copy.address, _core.address_of(host), host.nbytes, False)
@@ -107,5 +109,5 @@ def temporary_copy(view: View, device: int, stream: int) -> View:
         return copy_to(view, device, stream, stream)
     copy = proxy_view(view.shape, view.dtype, device)
     if view.device != CPU:
-        _core.begin(None, f"cuda:{device}").run(_core.COPY, view, _core.owning(copy))
+        _core.begin(None, f"cuda:{device}").run("copy", view, copy.flagged(_core.OWNS_PADDING))
     return copy

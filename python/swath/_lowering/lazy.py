@@ -13,29 +13,30 @@ Layout = np.ndarray[Any, Any]
 # Broadcasts and indexes an array's layout, without touching its items.
 Cut: TypeAlias = Callable[[Layout], Layout]
 
-# In the order of sw_iter_kind.
-VALUE, COUNTING, SHUFFLED, DISCARD, MAP, ZIP, TAKE, _, MAP_OUTPUT, GENERATE = range(2, 12)
-# Flags of a take, as in swath.h.
-IN_RANGE, DISTINCT = 32, 128
-
 
 class Node(NamedTuple):
     """A lazy sequence as one call sees it. The extension reads the fields by position."""
 
-    kind: int
+    kind: int  # An sw_iter_kind.
     dtype: Any
     shape: Shape
     parts: tuple["Lowered", ...] = ()  # A take's are its indices, then its source.
-    op: Any = None  # A take has its flags here.
+    op: Any = None
     names: tuple[str, ...] | None = None
     counter: tuple[int, Shape, int, int] | None = None  # Start, strides, limit and seed.
+    flags: int = 0
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
 
+    def flagged(self, flags: int) -> "Node":
+        return self._replace(flags=self.flags | flags)
+
 
 Lowered: TypeAlias = View | Node
+# A struct of swath.h, as `Call.run` takes one: its members by name. Those left out are zero.
+Members: TypeAlias = dict[str, Any]
 
 
 class Lazy:

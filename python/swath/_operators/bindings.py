@@ -9,7 +9,7 @@ from swath import _core
 from swath._core import ASSOCIATIVE, CHECKED, SEQUENTIAL, Operator, dtype_tags
 from swath._types.dtypes import DType, dtype_of, handle_of
 
-from .kinds import SOURCE, Builtin, CSource, Grouped, builtin_for, key_of
+from .kinds import Builtin, CSource, Grouped, builtin_for, key_of
 from .translator import Translation, translate
 
 # What the extension takes: an operator, alone or with the values that it captures.
@@ -91,7 +91,7 @@ def _specialise(op: Any, operands: tuple[DType, ...], grouping: int, proves: boo
 def _compiled(
     source: str, types: Any, updated: tuple[int, ...], grouping: int, _tags: Any
 ) -> Operator:
-    return Operator(SOURCE, source, types, updated, grouping)
+    return Operator(_core.OP_SOURCE, source, types, updated, grouping)
 
 
 def binder_of(translation: Translation, grouping: int | None = None) -> Binder:

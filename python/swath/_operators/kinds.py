@@ -17,8 +17,6 @@ from swath._types.numbers import WEAK_KINDS, number_value, strong_type
 
 from .translator import operator_key
 
-SOURCE = 0
-
 
 class Builtin:
     """An operator that applies field by field to records. Calling it calls NumPy's ufunc."""
@@ -38,16 +36,15 @@ class Builtin:
         return f"sw.{self.__name__}"
 
 
-# Numbered as sw_op_kind.
-add = Builtin(1, "add")
-multiply = Builtin(2, "multiply")
-minimum = Builtin(3, "minimum")
-maximum = Builtin(4, "maximum")
-bitwise_and = Builtin(5, "bitwise_and")
-bitwise_or = Builtin(6, "bitwise_or")
-bitwise_xor = Builtin(7, "bitwise_xor")
-logical_and = Builtin(8, "logical_and")
-logical_or = Builtin(9, "logical_or")
+add = Builtin(_core.ADD, "add")
+multiply = Builtin(_core.MULTIPLY, "multiply")
+minimum = Builtin(_core.MINIMUM, "minimum")
+maximum = Builtin(_core.MAXIMUM, "maximum")
+bitwise_and = Builtin(_core.BITWISE_AND, "bitwise_and")
+bitwise_or = Builtin(_core.BITWISE_OR, "bitwise_or")
+bitwise_xor = Builtin(_core.BITWISE_XOR, "bitwise_xor")
+logical_and = Builtin(_core.LOGICAL_AND, "logical_and")
+logical_or = Builtin(_core.LOGICAL_OR, "logical_or")
 
 _BUILTINS = (
     *(add, multiply, minimum, maximum),
@@ -94,7 +91,7 @@ class CSource:
             raise ValueError("c_op: each array in 'updates' must be one of the captures")
         if not all(isinstance(each, Lazy) or _core.view(each) for each in updates):
             raise TypeError("c_op: 'updates' takes arrays. A list would stay unchanged.")
-        self.compiled = Operator(SOURCE, source, named, updated, CHECKED)
+        self.compiled = Operator(_core.OP_SOURCE, source, named, updated, CHECKED)
         self.captures = tuple(
             _capture(source, c, i - len(captures)) for i, c in enumerate(captures)
         )

@@ -17,19 +17,20 @@ from swath._types.dtypes import BFLOAT16, DType, Shape, for_numpy, plain
 from swath._types.numbers import WEAK_KINDS, number_value
 from swath._types.times import check_times_fit, has_times, times_for, with_numpys_times
 
-# In the order of sw_casting.
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
-UNSAFE = _CASTINGS.index("unsafe")
+UNSAFE = _core.CAST_UNSAFE
 _LARGEST_ARGUMENT = 1024  # Bytes. A larger value is uploaded.
 _TRUTH = np.dtype(bool)
-# Numbered as sw_op_kind.
-EQUAL, NOT_EQUAL = (_core.Operator(kind, None, (), (), _core.CHECKED) for kind in (10, 11))
+EQUAL, NOT_EQUAL = (
+    _core.Operator(kind, None, (), (), _core.CHECKED) for kind in (_core.EQUAL, _core.NOT_EQUAL)
+)
 
 
 def casting_level(casting: str) -> int:
     if casting not in _CASTINGS:
         raise ValueError(f"argument 'casting': expected one of {_CASTINGS}, got {casting!r}")
-    return _CASTINGS.index(casting)
+    level: int = getattr(_core, f"CAST_{casting.upper()}")
+    return level
 
 
 def check_cast(source: DType, target: DType, level: int, callers: int) -> None:
@@ -100,7 +101,7 @@ def assign(
     check_fits(values.shape, target.shape)
     call = _core.begin(None, None)
     output = call.output(target, type_of(target))
-    call.run(_core.CAST if is_new else _core.ASSIGN, lowered(call, values, "value"), output, level)
+    call.run("cast_into" if is_new else "assign", lowered(call, values, "value"), output, level)
     call.result(None)
 
 
@@ -108,7 +109,7 @@ def cast(view: View, dtype: DType, level: int) -> View:
     call = _core.begin(None, None)
     call.input(view, "x")
     result = allocate(view.shape, dtype, call.device, call.stream)
-    call.run(_core.CAST, view, call.output(_core.owning(result), dtype), level)
+    call.run("cast_into", view, call.output(result.flagged(_core.OWNS_PADDING), dtype), level)
     call.result(None)
     return result
 
@@ -130,7 +131,7 @@ def compare(view: View, other: Any, op: _core.Operator) -> View:
     operands = call.input(view, "x"), lowered(call, values, "other")
     shape = _core.broadcast_shape((view.shape, values.shape))
     result = allocate(shape, _TRUTH, call.device, call.stream)
-    call.run(_core.TRANSFORM, operands, call.output(result, _TRUTH), op)
+    call.run("transform", operands, 2, call.output(result, _TRUTH), op)
     call.result(None)
     return result
 
@@ -142,6 +143,6 @@ def evaluate(sequence: Lazy, device: Any) -> View:
     if call.device == _core.ANY_DEVICE:
         call = _core.begin(None, device_name(chosen_device(device)))
     result = allocate(items.shape, plain(items.dtype), call.device, call.stream)
-    call.run(_core.COPY, items, call.output(_core.owning(result), items.dtype))
+    call.run("copy", items, call.output(result.flagged(_core.OWNS_PADDING), items.dtype))
     call.result(None)
     return result

@@ -9,7 +9,6 @@ import numpy as np
 
 from swath import _core
 from swath._interop.memory import layout_of
-from swath._lowering import lazy
 from swath._lowering.inputs import any_view
 from swath._operators.kinds import c_op
 from swath._operators.operands import without_numbers
@@ -122,7 +121,7 @@ def take(x: Any, indices: Any, *, distinct: bool = False) -> LazySequence:
     As an output it scatters, and of the items for one index the last stays. `distinct` promises
     that no item of `x` is named twice, which saves the time and scratch for that.
     """
-    flags = lazy.DISTINCT if as_flag("distinct", distinct) else 0
+    flags = _core.DISTINCT if as_flag("distinct", distinct) else 0
     taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"), flags)
     if (kind := taken.indices.item_type()).kind not in "iu":
         raise TypeError(
@@ -145,7 +144,7 @@ def streaming(x: Any) -> LazySequence:
     if isinstance(x, LazySequence):
         raise TypeError("streaming: expected an array. Give the hint to the arrays inside instead.")
     stored = _stored(x, "x")
-    return replace(stored, view=_core.streaming(stored.view))
+    return replace(stored, view=stored.view.flagged(_core.STREAMING))
 
 
 def discard() -> LazySequence:

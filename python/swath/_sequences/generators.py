@@ -8,7 +8,6 @@ import numpy as np
 from swath import _core
 from swath._core import Call, View
 from swath._interop.memory import layout_of
-from swath._lowering import lazy
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Layout, Lazy, Lowered, Node
 from swath._operators.bindings import (
@@ -57,7 +56,7 @@ class Generate(Arange):
 
     def _with(self, access: Bound, dtype: "DType | None") -> Node:
         ops = (self.bound_advance(), access)
-        return self._node(lazy.GENERATE)._replace(dtype=dtype, parts=(self.state,), op=ops)
+        return self._node(_core.ITER_GENERATE)._replace(dtype=dtype, parts=(self.state,), op=ops)
 
     def read(self, call: Call, argument: str) -> Lowered:
         if self.reader is None:

@@ -11,7 +11,6 @@ from numpy.lib.stride_tricks import as_strided
 from swath import _core
 from swath._core import Call, View
 from swath._interop.memory import layout_of, with_layout
-from swath._lowering import lazy
 from swath._lowering.lazy import Cut, Lowered, Node
 from swath._lowering.sharing import once_a_walk
 from swath._operators.bindings import binding_for, map_binding
@@ -52,7 +51,8 @@ class Stored(LazySequence):
             return Repeat(self.view, shape)
         cut_view = with_layout(self.view, cut(layout_of(self.view)))
         return Stored(
-            _core.streaming(cut_view) if self.view.is_streaming else cut_view, self.made_from
+            cut_view.flagged(_core.STREAMING) if self.view.is_streaming else cut_view,
+            self.made_from,
         )
 
 
@@ -65,7 +65,7 @@ class Repeat(LazySequence):
         return self.value.dtype
 
     def read(self, call: Call, argument: str) -> Lowered:
-        return Node(lazy.VALUE, self.value.dtype, self.shape, (self.value,))
+        return Node(_core.ITER_VALUE, self.value.dtype, self.shape, (self.value,))
 
     def cut(self, cut: Cut, shape: Shape) -> LazySequence:
         return Repeat(self.value, shape)
@@ -91,7 +91,7 @@ class Arange(LazySequence):
         return Node(kind, self.integer, self.shape, counter=(start, strides, limit, seed))
 
     def read(self, call: Call, argument: str) -> Lowered:
-        return self._node(lazy.COUNTING)
+        return self._node(_core.ITER_COUNTING)
 
     def cut(self, cut: Cut, shape: Shape) -> Self:
         whole = as_strided(np.zeros(1, np.uint8), self.shape, self.strides)
@@ -106,7 +106,7 @@ class Shuffled(Arange):
     seed: int = 0
 
     def read(self, call: Call, argument: str) -> Lowered:
-        return self._node(lazy.SHUFFLED, self.limit, wrapped(self.seed))
+        return self._node(_core.ITER_SHUFFLED, self.limit, wrapped(self.seed))
 
 
 class Compound(LazySequence):
@@ -155,7 +155,7 @@ class Map(Compound):
         binding, bound = binding_for(
             map_binding, self.op, tuple([part.dtype for part in parts]), True
         )
-        return Node(lazy.MAP, binding.result, self.shape, parts, bound)
+        return Node(_core.ITER_MAP, binding.result, self.shape, parts, bound)
 
     def cut_parts(self, cut: Cut, shape: Shape) -> Compound:
         return Map(self.op, tuple(part.cut(cut, shape) for part in self.parts), shape)
@@ -178,7 +178,7 @@ class Zip(Compound):
     def read(self, call: Call, argument: str) -> Lowered:
         parts = tuple([part.read(call, argument) for part in self.parts])
         dtype = zip_dtype(self.names, tuple([part.dtype for part in parts]))
-        return Node(lazy.ZIP, dtype, self.shape, parts, names=self.names)
+        return Node(_core.ITER_ZIP, dtype, self.shape, parts, names=self.names)
 
     def write(self, call: Call, given: DType) -> Lowered:
         fields: Any = [None] * len(self.parts) if given is None else given
@@ -187,7 +187,7 @@ class Zip(Compound):
         ):
             raise TypeError(f"argument 'out' is a zip of {len(self.parts)}, but gets {given}")
         parts = tuple([part.write(call, fields[i]) for i, part in enumerate(self.parts)])
-        return Node(lazy.ZIP, None, self.shape, parts, names=self.names)
+        return Node(_core.ITER_ZIP, None, self.shape, parts, names=self.names)
 
     def needs_type(self) -> bool:
         return any(part.needs_type() for part in self.parts)
@@ -213,12 +213,12 @@ class Take(Compound):
     def read(self, call: Call, argument: str) -> Lowered:
         source = self.source.read(call, argument)
         indices = self.indices.read(call, "indices")
-        return Node(lazy.TAKE, source.dtype, self.shape, (indices, source), self.flags)
+        return Node(_core.ITER_TAKE, source.dtype, self.shape, (indices, source), flags=self.flags)
 
     def write(self, call: Call, given: DType) -> Lowered:
         source = self.source.write(call, given)
         indices = self.indices.read(call, "indices")
-        return Node(lazy.TAKE, None, self.shape, (indices, source), self.flags)
+        return Node(_core.ITER_TAKE, None, self.shape, (indices, source), flags=self.flags)
 
     def needs_type(self) -> bool:
         return self.source.needs_type()
@@ -232,7 +232,7 @@ class Discard(LazySequence):
     is_open = True
 
     def write(self, call: Call, given: DType) -> Lowered:
-        return Node(lazy.DISCARD, None, ())
+        return Node(_core.ITER_DISCARD, None, ())
 
     def cut(self, cut: Cut, shape: Shape) -> LazySequence:
         return self
@@ -249,7 +249,7 @@ class MapOutput(LazySequence):
     def write(self, call: Call, given: DType) -> Lowered:
         binding, bound = binding_for(map_binding, self.op, (given,), self.out.needs_type())
         return Node(
-            lazy.MAP_OUTPUT, None, self.shape, (self.out.write(call, binding.result),), bound
+            _core.ITER_MAP_OUTPUT, None, self.shape, (self.out.write(call, binding.result),), bound
         )
 
     def needs_type(self) -> bool:

@@ -16,14 +16,17 @@ Shape: TypeAlias = tuple[int, ...]
 # NumPy has no bfloat16. Inside swath this stands for it, and for that of ml_dtypes.
 BFLOAT16: DType = np.dtype([("__bfloat16__", np.uint16)])
 
-# In the order of sw_kind.
-_NUMBERS: tuple[DType, ...] = (
-    *map(np.dtype, ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2")),
-    BFLOAT16,
-    *map(np.dtype, ("f4", "f8", "c8", "c16")),
-)
-_SUBARRAY, _RECORD = len(_NUMBERS), len(_NUMBERS) + 1
-_OTHER_LEAVES = dict(zip("SUVMm", range(_RECORD + 1, _RECORD + 6), strict=True))
+_NUMBERS: dict[int, DType] = {  # By their sw_kind.
+    getattr(_core, f"KIND_{number.name.upper()}"): number
+    for number in map(np.dtype, "?bhilBHILefdFD")
+} | {_core.KIND_BFLOAT16: BFLOAT16}
+_OTHER_LEAVES = {
+    "S": _core.KIND_BYTES,
+    "U": _core.KIND_TEXT,
+    "V": _core.KIND_OPAQUE,
+    "M": _core.KIND_DATETIME,
+    "m": _core.KIND_TIMEDELTA,
+}
 _ALIGNMENT = "__cuda_alignment__"
 _DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
 
@@ -79,8 +82,8 @@ def with_alignment(dtype: DType, alignment: int) -> DType:
 
 
 def _replace_numbers(dtype: DType, replace: Callable[[DType], DType], depth: int = 0) -> DType:
-    if depth > _core.MOST_DEPTH:
-        raise TypeError(f"a type may nest at most {_core.MOST_DEPTH} deep")
+    if depth > _core.MAX_TYPE_DEPTH:
+        raise TypeError(f"a type may nest at most {_core.MAX_TYPE_DEPTH} deep")
     if dtype.subdtype:
         base = _replace_numbers(dtype.base, replace, depth + 1)
         changed = dtype if base is dtype.base else np.dtype((base, dtype.shape))
@@ -119,8 +122,9 @@ def time_unit(dtype: DType) -> str:
 def _leaf_handle(dtype: DType) -> int:
     leaf, swapped = _own_spelling(dtype), not dtype.isnative
     number = leaf.newbyteorder() if swapped else leaf
-    if number in _NUMBERS:
-        return _core.leaf_type(_NUMBERS.index(number), swapped, 0, "")
+    for kind, known in _NUMBERS.items():
+        if number == known:
+            return _core.leaf_type(kind, swapped, 0, "")
     if leaf.kind not in _OTHER_LEAVES or (leaf.kind == "V" and not issubclass(leaf.type, np.void)):
         hint = " Store text as an S or U field." if leaf.hasobject else ""
         raise TypeError(
@@ -172,13 +176,13 @@ def dtype_of(handle: int, *likely: DType) -> DType:
         if handle_of(dtype) == handle:
             return dtype
     kind, swapped, size, count, item, fields, unit, alignment, _ = _core.type_facts(handle)
-    if kind == _RECORD:
+    if kind == _core.KIND_RECORD:
         parts = [(name, dtype_of(part), at) for name, part, at, _ in fields]
         dtype = _record(parts, size, [field[3] for field in fields])
-    elif kind == _SUBARRAY:
+    elif kind == _core.KIND_SUBARRAY:
         inner = dtype_of(item)
         dtype = np.dtype((inner.base, (count, *inner.shape)))
-    elif kind < _SUBARRAY:
+    elif kind in _NUMBERS:
         dtype = _NUMBERS[kind]
     else:
         code = next(code for code, each in _OTHER_LEAVES.items() if each == kind)
@@ -213,7 +217,7 @@ def promoted(a: DType, b: DType) -> DType:
 def from_dlpack(code: int, bits: int, lanes: int) -> DType:
     if (code, bits, lanes) == (4, 16, 1):
         return BFLOAT16
-    for number in _NUMBERS:
+    for number in _NUMBERS.values():
         if (number.kind, 8 * number.itemsize, 1) == (_DLPACK_KINDS.get(code), bits, lanes):
             return number
     raise TypeError(f"swath cannot work on DLPack type {code} of {bits} bits and {lanes} lanes")

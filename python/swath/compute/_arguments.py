@@ -9,7 +9,6 @@ import numpy as np
 from swath import _core
 from swath._core import View
 from swath._interop.unwrapping import unwrapped
-from swath._lowering import lazy
 from swath._lowering.lazy import Lowered, Node
 from swath._struct import Struct
 from swath._types.dtypes import DType
@@ -155,18 +154,18 @@ def as_iterator(x: Any, argument: str) -> IteratorBase:
 def cast_input(items: Lowered, wanted: DType) -> Lowered:
     """What the core reads as `wanted`, though it may leave the conversion to the core."""
     cast = cast_between(items.dtype, wanted)
-    return items if cast is None else Node(lazy.MAP, wanted, items.shape, (items,), cast)
+    return items if cast is None else Node(_core.ITER_MAP, wanted, items.shape, (items,), cast)
 
 
 def casting_output(out: Lowered, given: DType, stored: DType) -> Lowered:
     cast = cast_between(given, stored)
-    return out if cast is None else Node(lazy.MAP_OUTPUT, None, out.shape, (out,), cast)
+    return out if cast is None else Node(_core.ITER_MAP_OUTPUT, None, out.shape, (out,), cast)
 
 
 def shared(out: Lowered) -> Lowered:
     """An output whose places the data decide, so that it may lie over another such."""
     if isinstance(out, View):
-        return _core.shared(out)
+        return out.flagged(_core.SHARED)
     return out._replace(parts=tuple(map(shared, out.parts)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from swath import _core
 from swath._core import Call
 from swath._interop.unwrapping import unwrapped
-from swath._lowering.lazy import MAP, Node
+from swath._lowering.lazy import Node
 from swath._types.dtypes import DType, promoted
 
 from ._arguments import LoweredCall, Pass, array, read
@@ -68,8 +68,9 @@ def histogram_even(
     if counts.dtype.kind not in "iu":
         raise TypeError(f"argument 'd_histogram': expected integers, got {counts.dtype}")
     edge = _edge_type(samples.dtype, lower, upper)
-    ends = (_core.value(end.item(), edge) for end in (lower, upper))
-    return _core.OPEN_HISTOGRAM, samples, counts, bins, *ends, edge
+    low, high = (_core.value(end.item(), edge) for end in (lower, upper))
+    even = {"count": bins, "low": low, "high": high, "edge_type": edge, "open_end": True}
+    return "histogram", samples, even, counts, Node(_core.ITER_DISCARD, None, ())
 
 
 def _bound(
@@ -86,9 +87,9 @@ def _bound(
     if compared.kind == "f" and {items.dtype.kind, needles.dtype.kind} == {"i", "u"}:
         compared = np.dtype(f"{items.dtype.kind}8")  # A float64 would round them.
         cast, _ = adapt(identity, (needles.dtype,), compared, "map")
-        needles = Node(MAP, compared, needles.shape, (needles,), cast)
+        needles = Node(_core.ITER_MAP, compared, needles.shape, (needles,), cast)
     order = ordering_by(OpKind.LESS if comp is None else comp, compared)
-    return _core.SEARCHSORTED, items, needles, places, *order, right, False
+    return "searchsorted", items, needles, places, {"order": order, "right": right}
 
 
 def lower_bound(

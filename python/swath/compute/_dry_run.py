@@ -71,7 +71,9 @@ class _Structure:
             return self._numbers[id(x)]
         if isinstance(x, tuple) and len(x) == 2 and isinstance(x[0], Operator):
             return x[0], tuple(map(self._of_capture, x[1]))
-        if isinstance(x, tuple):
+        if isinstance(x, dict):
+            return self.of(tuple(x.items()))
+        if isinstance(x, tuple | list):
             return tuple(map(self.of, x))
         return None if type(x) is int else x
 

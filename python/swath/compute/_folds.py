@@ -58,7 +58,7 @@ def reduce_into(
     items = read(call, d_in, num_items, "d_in")
     kind = (init or items).dtype
     if init is None and items.size == 0:
-        return _core.COPY, items, write(call, d_out, 0, "d_out", kind)
+        return "copy", items, write(call, d_out, 0, "d_out", kind)
     if items.dtype is not kind and items.dtype != kind:
         if isinstance(h_init, Struct):
             _check_struct("input", d_in, kind)
@@ -68,7 +68,13 @@ def reduce_into(
         if isinstance(h_init, Struct):
             _check_struct("output", d_out, kind)
         out = write(call, d_out, 1, "d_out", kind)
-    return _core.REDUCE, items, out, adapt(op, (kind, kind), kind, "fold")[0], init, kind
+    return (
+        "reduce",
+        items,
+        out,
+        adapt(op, (kind, kind), kind, "fold")[0],
+        {"init": init, "accumulator": kind},
+    )
 
 
 def segmented_reduce(
@@ -91,7 +97,7 @@ def segmented_reduce(
     segments = offsets(call, start_offsets_in, end_offsets_in, count)
     out = write(call, d_out, count, "d_out", kind)
     bound, _ = adapt(op, (kind, kind), kind, "fold")
-    return _core.SEGMENTED_REDUCE, items, segments, out, bound, init, kind
+    return "segmented_reduce", items, segments, out, bound, {"init": init, "accumulator": kind}
 
 
 def _scan(
@@ -108,7 +114,8 @@ def _scan(
     kind = (init or items).dtype
     out = write(call, d_out, count, "d_out", kind)
     bound, _ = adapt(op, (kind, kind), kind, "fold")
-    return _core.SCAN, cast_input(items, kind), out, bound, init, kind, exclusive, False
+    fold = {"init": init, "accumulator": kind, "exclusive": exclusive}
+    return "scan", cast_input(items, kind), out, bound, fold
 
 
 def exclusive_scan(

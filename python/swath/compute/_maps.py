@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from swath import _core
 from swath._lowering.lazy import Lowered
 from swath._types.dtypes import DType
 
@@ -19,10 +18,10 @@ def _transform(
 ) -> LoweredCall:
     operands = tuple([each.dtype for each in inputs])
     if items := call.items(d_out, "d_out", True, count):
-        return _core.TRANSFORM, inputs, items, adapt(op, operands, items.dtype, "map")[0]
+        return "transform", inputs, len(inputs), items, adapt(op, operands, items.dtype, "map")[0]
     out = as_iterator(d_out, "d_out")
     bound, result = adapt(op, operands, out._stored(), "map")
-    return _core.TRANSFORM, inputs, Span(call, "d_out", count).write(out, result), bound
+    return "transform", inputs, len(inputs), Span(call, "d_out", count).write(out, result), bound
 
 
 def unary_transform(call: Pass, *, d_in: Any, d_out: Any, op: Any, num_items: int) -> LoweredCall:
@@ -50,7 +49,7 @@ def select(
     items = read(call, d_in, num_items, "d_in")
     out = _part(call, d_out, items, "d_out")
     count = write(call, d_num_selected_out, 1, "d_num_selected_out", _COUNT)
-    return _core.SELECT, items, adapt(cond, (items.dtype,), BOOL, "map")[0], out, count
+    return "select", items, out, count, adapt(cond, (items.dtype,), BOOL, "map")[0]
 
 
 def three_way_partition(
@@ -75,7 +74,7 @@ def three_way_partition(
     counts = write(call, d_num_selected_out, 2, "d_num_selected_out", _COUNT)
     first, _ = adapt(select_first_part_op, (items.dtype,), BOOL, "map")
     second, _ = adapt(select_second_part_op, (items.dtype,), BOOL, "map")
-    return _core.PARTITION, items, outs, counts, first, second
+    return "partition", items, outs, counts, [first, second], 3
 
 
 def unique_by_key(
@@ -96,4 +95,4 @@ def unique_by_key(
     items_out = _part(call, d_out_items, items, "d_out_items")
     count = array(call, d_out_num_selected, 1, "d_out_num_selected", True)
     equal, _ = adapt(op, (keys.dtype, keys.dtype), BOOL, "map")
-    return _core.UNIQUE_BY_KEY, keys, items, keys_out, items_out, count, equal
+    return "unique_by_key", keys, items, keys_out, items_out, count, equal

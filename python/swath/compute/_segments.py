@@ -3,7 +3,7 @@
 from typing import Any
 
 from swath import _core
-from swath._lowering.lazy import Lowered
+from swath._lowering.lazy import Members
 
 from ._arguments import IteratorBase, Pass, checked_count, read
 
@@ -31,17 +31,16 @@ def follow(starts: Any, ends: Any) -> bool:
     return second.address - first.address == first.dtype.itemsize
 
 
-def offsets(call: Pass, starts: Any, ends: Any, count: int) -> tuple[Lowered, ...]:
+def offsets(call: Pass, starts: Any, ends: Any, count: int) -> Members:
     """The boundaries where they are one sequence, which the core reads faster; else both."""
     first = read(call, starts, count, "start_offsets_in")
     if ends is not FOLLOWING:
         second = read(call, ends, count, "end_offsets_in")
         if count == 0 or not follow(starts, ends):
-            return first, second
+            return {"starts": first, "ends": second}
     if isinstance(starts, IteratorBase):
-        return (read(call, starts, count + 1, "start_offsets_in"),)
+        return {"starts": read(call, starts, count + 1, "start_offsets_in")}
     assert isinstance(first, _core.View)
     layout = (count + 1,), None, first.dtype
-    return (
-        _core.view_at(first.owner, first.library, first.address, *layout, first.device, True, 0),
-    )
+    whole = _core.view_at(first.owner, first.library, first.address, *layout, first.device, True, 0)
+    return {"starts": whole}

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from swath import _core
-from swath._algorithms.ordering import Ordering
 from swath._core import View
 from swath._interop.memory import layout_of, with_layout
-from swath._lowering.lazy import Lowered
+from swath._lowering.lazy import Lowered, Members
 from swath._operators.kinds import c_op
 from swath._types.dtypes import DType
 
@@ -45,11 +43,11 @@ class DoubleBuffer:
         return self.d_buffers[1 - self.selector]
 
 
-def ordering_by(less: Any, item: DType) -> Ordering:
+def ordering_by(less: Any, item: DType) -> Members:
     """The plain orders of numbers need no operator, and so get the radix sort and search trees."""
     if (less is OpKind.LESS or less is OpKind.GREATER) and is_real(item):
-        return Ordering(None, None, less is OpKind.GREATER)
-    return Ordering(None, adapt(less, (item, item), BOOL, "map")[0], False)
+        return {"descending": less is OpKind.GREATER}
+    return {"less": adapt(less, (item, item), BOOL, "map")[0]}
 
 
 def _check_values(d_in_values: Any, d_out_values: Any) -> None:
@@ -80,7 +78,7 @@ def merge_sort(
     if d_in_values is not None:
         values = read(call, d_in_values, num_items, "d_in_values")
         values_out = _output(call, d_out_values, values, "d_out_values")
-    return _core.SORT_BY_KEY, keys, values, keys_out, values_out, *ordering_by(op, keys.dtype)
+    return "sort_by_key", keys, values, keys_out, values_out, ordering_by(op, keys.dtype)
 
 
 def _buffers(source: Any, target: Any, name: str) -> tuple[Any, Any]:
@@ -121,7 +119,8 @@ def _by_radix(columns: tuple[Any, ...], order: Any, takes_floats: bool) -> Lower
     if kind not in "iu" and not (takes_floats and keys.dtype.itemsize > 2):
         keys, keys_out = _as_bits(keys), _as_bits(keys_out)
         key = None if kind == "b" else _RADIX_KEY
-    return keys, values, keys_out, values_out, key, None, SortOrder(order) is SortOrder.DESCENDING
+    descending = SortOrder(order) is SortOrder.DESCENDING
+    return keys, values, keys_out, values_out, {"key": key, "descending": descending}
 
 
 def radix_sort(
@@ -142,7 +141,7 @@ def radix_sort(
     bits = operator.index(begin_bit or 0), width if end_bit is None else operator.index(end_bit)
     if not 0 <= bits[0] <= bits[1] <= width:
         raise ValueError(f"bits {bits[0]} to {bits[1]} are no range within a key of {width} bits")
-    return _core.SORT_BY_BITS, *_by_radix(columns, order, True), *bits
+    return "sort_by_bits", *_by_radix(columns, order, True), *bits
 
 
 def segmented_sort(
@@ -163,4 +162,6 @@ def segmented_sort(
     columns = _columns(call, (d_in_keys, d_out_keys), (d_in_values, d_out_values), num_items)
     starts = array(call, start_offsets_in, count, "start_offsets_in")
     ends = array(call, end_offsets_in, count, "end_offsets_in")
-    return _core.SEGMENTED_SORT_BY_KEY, *_by_radix(columns, order, False), (starts, ends)
+    keys, values, *outputs_and_order = _by_radix(columns, order, False)
+    segments = {"starts": starts, "ends": ends, "leaves_gaps": True}
+    return "segmented_sort", keys, values, segments, *outputs_and_order

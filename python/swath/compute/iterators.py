@@ -10,7 +10,6 @@ import numpy as np
 from swath import _core
 from swath._core import Call, View
 from swath._interop.unwrapping import unwrapped
-from swath._lowering import lazy
 from swath._lowering.lazy import Lowered, Node
 from swath._lowering.sharing import once_a_walk
 from swath._sequences.kinds import wrapped
@@ -50,7 +49,7 @@ def _value(x: Any, argument: str) -> View:
 
 
 def _repeated(value: View, at: Span) -> Node:
-    return Node(lazy.VALUE, value.dtype, (at.count,), (value,))
+    return Node(_core.ITER_VALUE, value.dtype, (at.count,), (value,))
 
 
 def _counter(kind: int, dtype: DType, start: int, at: Span, limit: int = 0, seed: int = 0) -> Node:
@@ -84,10 +83,10 @@ class CountingIterator(IteratorBase):
     def _read(self, at: Span) -> Lowered:
         dtype = self._dtype()
         if dtype.kind in "iu":
-            return _counter(lazy.COUNTING, dtype, self._start.owner.item() + at.first, at)
-        parts = _repeated(self._start, at), _counter(lazy.COUNTING, _INT64, at.first, at)
+            return _counter(_core.ITER_COUNTING, dtype, self._start.owner.item() + at.first, at)
+        parts = _repeated(self._start, at), _counter(_core.ITER_COUNTING, _INT64, at.first, at)
         bound, _ = adapt(lambda start, i: start + i, (dtype, _INT64), dtype, "map")
-        return Node(lazy.MAP, dtype, (at.count,), parts, bound)
+        return Node(_core.ITER_MAP, dtype, (at.count,), parts, bound)
 
 
 class ShuffleIterator(IteratorBase):
@@ -108,8 +107,8 @@ class ShuffleIterator(IteratorBase):
 
     def _read(self, at: Span) -> Lowered:
         if not isinstance(at.call, Call):  # In a dry run, it is as long as is asked.
-            return _counter(lazy.SHUFFLED, _INT64, at.count, at, ENDLESS)
-        return _counter(lazy.SHUFFLED, _INT64, at.first, at, self._count, self._seed)
+            return _counter(_core.ITER_SHUFFLED, _INT64, at.count, at, ENDLESS)
+        return _counter(_core.ITER_SHUFFLED, _INT64, at.first, at, self._count, self._seed)
 
 
 class CacheModifiedInputIterator(ArrayIterator):
@@ -127,7 +126,7 @@ class CacheModifiedInputIterator(ArrayIterator):
 
     def _read(self, at: Span) -> Lowered:
         items = self._items(at, False, at.count)
-        return _core.streaming(items) if self._modifier == "stream" else items
+        return items.flagged(_core.STREAMING) if self._modifier == "stream" else items
 
 
 class DiscardIterator(IteratorBase):
@@ -150,7 +149,7 @@ class DiscardIterator(IteratorBase):
         return _repeated(_core.value(np.zeros((), self._dtype())), at)
 
     def _write(self, at: Span, given: DType) -> Lowered:
-        return Node(lazy.DISCARD, None, ())
+        return Node(_core.ITER_DISCARD, None, ())
 
 
 class _Over(IteratorBase):
@@ -200,7 +199,7 @@ class PermutationIterator(_Over):
     def __init__(self, values: Any, indices: Any, *, distinct: bool = False) -> None:
         super().__init__(values, "values")
         self._indices = as_iterator(indices, "indices")
-        self._flags = lazy.DISTINCT if as_flag("distinct", distinct) else 0
+        self._flags = _core.DISTINCT if as_flag("distinct", distinct) else 0
 
     def _capacity(self, at: Span) -> int:
         return at.capacity(self._indices)
@@ -211,15 +210,21 @@ class PermutationIterator(_Over):
         if indices.dtype.kind != "i":
             return indices
         cast, _ = adapt(identity, (indices.dtype,), _UINT64, "map")
-        return Node(lazy.MAP, _UINT64, indices.shape, (indices,), cast)
+        return Node(_core.ITER_MAP, _UINT64, indices.shape, (indices,), cast)
 
     def _read(self, at: Span) -> Lowered:
         values = at.whole(self._underlying).read(self._underlying)
-        return Node(lazy.TAKE, values.dtype, (at.count,), (self._places(at), values))
+        return Node(_core.ITER_TAKE, values.dtype, (at.count,), (self._places(at), values))
 
     def _write(self, at: Span, given: DType) -> Lowered:
         values = at.whole(self._underlying).write(self._underlying, given)
-        return Node(lazy.TAKE, None, (at.count,), (self._places(at), shared(values)), self._flags)
+        return Node(
+            _core.ITER_TAKE,
+            None,
+            (at.count,),
+            (self._places(at), shared(values)),
+            flags=self._flags,
+        )
 
 
 def _annotated_type(function: Any, of_result: bool) -> "DType | None":
@@ -281,17 +286,17 @@ class TransformIterator(_Over):
     def _read(self, at: Span) -> Lowered:
         items = at.read(self._underlying)
         bound, result = adapt(self._op, (items.dtype,), self._type, "map")
-        return Node(lazy.MAP, result, (at.count,), (items,), bound)
+        return Node(_core.ITER_MAP, result, (at.count,), (items,), bound)
 
     def _write(self, at: Span, given: DType) -> Lowered:
         operand = self._dtype()
         bound, result = adapt(self._op, (operand,), self._underlying._stored(), "map")
         out = at.write(self._underlying, result)
-        out = Node(lazy.MAP_OUTPUT, None, (at.count,), (out,), bound)
+        out = Node(_core.ITER_MAP_OUTPUT, None, (at.count,), (out,), bound)
         if given == operand:
             return out
         cast, _ = adapt(identity, (given,), operand, "map")
-        return Node(lazy.MAP_OUTPUT, None, (at.count,), (out,), cast)
+        return Node(_core.ITER_MAP_OUTPUT, None, (at.count,), (out,), cast)
 
 
 class TransformOutputIterator(TransformIterator):
@@ -330,7 +335,7 @@ class ZipIterator(IteratorBase):
     def _read(self, at: Span) -> Lowered:
         parts = tuple([at.read(part) for part in self._parts])
         dtype = zip_dtype(self._names, tuple([part.dtype for part in parts]))
-        return Node(lazy.ZIP, dtype, (at.count,), parts, names=self._names)
+        return Node(_core.ITER_ZIP, dtype, (at.count,), parts, names=self._names)
 
     def _write(self, at: Span, given: DType) -> Lowered:
         if not is_record(given) or len(given.names or ()) != len(self._parts):
@@ -338,4 +343,4 @@ class ZipIterator(IteratorBase):
                 f"argument '{at.argument}' is a zip of {len(self._parts)}, but gets {given}"
             )
         parts = tuple([at.write(part, given[i]) for i, part in enumerate(self._parts)])
-        return Node(lazy.ZIP, None, (at.count,), parts)
+        return Node(_core.ITER_ZIP, None, (at.count,), parts)

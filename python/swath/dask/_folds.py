@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from swath import _core
 from swath._algorithms import basic as local
 from swath._algorithms.folding import prepare_fold
 from swath._array.array import asarray, empty
 from swath._core import begin
-from swath._lowering.lazy import VALUE, Node
+from swath._lowering.lazy import Node
 from swath._operators.bindings import Binding
 from swath._operators.kinds import Grouped, add, builtin_for, multiply, ungrouped
 from swath._types.dtypes import DType, as_dtype, has_kind
@@ -25,7 +26,7 @@ def bind_fold(x: Any, op: Any, init: Any, dtype: Any) -> tuple[Binding, Any]:
 
     Between chunks, values have the binding's `running` type, so that they are rounded once.
     """
-    items = Node(VALUE, as_dtype(x.dtype), ())
+    items = Node(_core.ITER_VALUE, as_dtype(x.dtype), ())
     binding, bound, _ = prepare_fold(begin(None, None), items, op, stand_in(init), dtype)
     return binding, pinned(op, bound)
 

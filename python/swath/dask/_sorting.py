@@ -43,7 +43,7 @@ def sort(
     (x,) = flat_inputs(x=x)
     options = {"key": key, "order": order, "less": less, "descending": descending}
     bound, graph = ordering(as_dtype(x.dtype), **options), Graph("sort", x)
-    options.update(key=pinned(key, bound.key), less=pinned(less, bound.less))
+    options.update(key=pinned(key, bound["key"]), less=pinned(less, bound["less"]))
     arrange = graph.step(_sort, **options)
     runs = [arrange(graph.add(_columns, chunk)) for chunk in graph.chunks[0]]
     ranges = shuffle(graph, runs, _part_count(chunks, x), splits_ties=True, **options)
