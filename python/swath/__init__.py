@@ -1,4 +1,7 @@
-"""Parallel primitives over any record type with any operator, on NVIDIA GPUs and CPUs."""
+"""Parallel primitives over any record type with any operator, on NVIDIA GPUs and CPUs.
+
+The examples assume ``import numpy as np`` and ``import swath as sw``.
+"""
 
 from . import _hooks as _hooks
 from ._algorithms.basic import argmax, argmin, reduce, scan, transform

@@ -16,9 +16,31 @@ from ._types.times import times_for
 
 
 class Struct:
-    """One record on the host. Instances are immutable.
+    """One record on the host, of a class that `struct` made.
 
-    `struct` makes the subclasses. A class that it decorates names this base only for type checkers.
+    Instances are immutable and hashable, and unpack and compare as tuples do. A class that `struct`
+    decorates may name this base, to show type checkers its constructor and `dtype`.
+
+    Parameters
+    ----------
+    *by_position, **by_name
+        A value for each field, or one dict of them all.
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a field is missing, or cannot hold its value.
+
+    Examples
+    --------
+    >>> @sw.struct
+    ... class Point(sw.Struct):
+    ...     x: np.int64
+    ...     y: np.int64
+    >>> Point(1, y=2)
+    Point(x=1, y=2)
+    >>> Point(1, 2).y
+    np.int64(2)
     """
 
     __slots__ = ("_value",)
@@ -151,9 +173,27 @@ def annotations_of(cls: type, callers_names: dict[str, Any]) -> dict[str, Any]:
 
 
 def struct(fields: Any, name: str = "Record") -> type[Struct]:
-    """Makes a record class from an annotated class, a dict of field types, or a structured dtype.
+    """Makes a record class, which operators can construct too; see :doc:`/docs/records`.
 
-    The first two get C layout, as with `align=True`. A dtype is kept as it is.
+    Parameters
+    ----------
+    fields : class, dict or dtype
+        An annotated class or a dict of field types, which get C layout as with ``align=True``;
+        or a structured dtype, which is kept as it is.
+    name : str, default "Record"
+        The class's name, unless `fields` is a class.
+
+    Returns
+    -------
+    type
+        A subclass of `Struct`, whose ``dtype`` is that of its arrays.
+
+    Examples
+    --------
+    >>> Point = sw.struct({"x": np.int64, "y": np.int64}, "Point")
+    >>> points = np.array([(1, 8), (5, 2)], Point.dtype)
+    >>> Point(*sw.reduce(points, sw.add))
+    Point(x=6, y=10)
     """
     members: dict[str, Any] = {}
     if isinstance(fields, type):

@@ -32,7 +32,7 @@ def reduce(
 ) -> Result:
     """Folds the items into one value, in order.
 
-    The result is that of a loop from left to right, up to rounding; see :doc:`/folds`.
+    The result is that of a loop from left to right, up to rounding; see :doc:`/docs/folds`.
 
     Parameters
     ----------
@@ -45,11 +45,11 @@ def reduce(
     axis : int, optional
         Folds each line along this axis.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -114,11 +114,11 @@ def scan(
     axis : int, optional
         Scans each line along this axis.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -128,7 +128,7 @@ def scan(
     Raises
     ------
     ValueError
-        If `op` is not associative on these items; see :doc:`/folds`.
+        If `op` is not associative on these items; see :doc:`/docs/folds`.
 
     Examples
     --------
@@ -176,7 +176,7 @@ def transform(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -240,7 +240,7 @@ def argmin(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -279,7 +279,7 @@ def argmax(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

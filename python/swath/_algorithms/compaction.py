@@ -34,7 +34,7 @@ def count(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -73,7 +73,7 @@ def select(
     out : array or lazy output, optional
         Gets as much of the result as it holds. The call then returns the full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -128,7 +128,7 @@ def partition(
     out : tuple of arrays or lazy outputs, optional
         Get as much of the parts as they hold. The call then returns each part's full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -176,7 +176,7 @@ def unique_by_key(
     out : array or lazy output, or with `values` a pair of them, optional
         Gets as much of the result as it holds. The call then returns the number of runs.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -224,7 +224,7 @@ def run_lengths(
     out : tuple of arrays or lazy outputs, optional
         Get as much of the results as they hold. The call then returns the full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -265,7 +265,7 @@ def run_ids(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -311,11 +311,11 @@ def reduce_by_key(
     equal : operator, optional
         A run goes on while ``equal(previous, current)`` holds; by default ``==``.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : tuple of arrays or lazy outputs, optional
         Get as much of the results as they hold. The call then returns the full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -374,11 +374,11 @@ def scan_by_key(
     equal : operator, optional
         A run goes on while ``equal(previous, current)`` holds; by default ``==``.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

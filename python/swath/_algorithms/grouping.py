@@ -39,7 +39,7 @@ def unique(
     out : array or lazy output, or a tuple with one for each result, optional
         Gets as much of the result as it holds. The call then returns the number of distinct items.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -102,11 +102,11 @@ def group_by(
     init : scalar, tuple or Struct, optional
         The first operand of each group's fold.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : tuple of arrays or lazy outputs, optional
         Get as much of the results as they hold. The call then returns the full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

@@ -84,7 +84,7 @@ def histogram(
     """Counts the samples in each bin, as `numpy.histogram` does.
 
     A bin includes its lower edge, and the last one its upper edge too. Samples in no bin are left
-    out; see :doc:`/buckets`.
+    out; see :doc:`/docs/buckets`.
 
     Parameters
     ----------
@@ -97,7 +97,7 @@ def histogram(
     out : pair of arrays or lazy outputs, optional
         Get the results, and are returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

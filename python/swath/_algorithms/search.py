@@ -108,7 +108,7 @@ def searchsorted(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

@@ -38,7 +38,7 @@ def segmented_reduce(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Folds each segment of the items; see :doc:`/segments`.
+    """Folds each segment of the items; see :doc:`/docs/segments`.
 
     Parameters
     ----------
@@ -51,11 +51,11 @@ def segmented_reduce(
     init : scalar, tuple, Struct or array_like, optional
         The first operand: one for all segments, or one for each.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -95,7 +95,7 @@ def segmented_scan(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Scans the items, starting again with each segment; see :doc:`/segments`.
+    """Scans the items, starting again with each segment; see :doc:`/docs/segments`.
 
     Parameters
     ----------
@@ -110,11 +110,11 @@ def segmented_scan(
     exclusive : bool, default False
         Leaves each item out of its own result.
     dtype : dtype, optional
-        The type of the accumulator and the result. See :doc:`/guide` for the default.
+        The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -172,7 +172,7 @@ def segmented_argmin(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -214,7 +214,7 @@ def segmented_argmax(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -247,7 +247,7 @@ def segmented_select(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Keeps the items of each segment that satisfy a predicate; see :doc:`/segments`.
+    """Keeps the items of each segment that satisfy a predicate; see :doc:`/docs/segments`.
 
     Parameters
     ----------
@@ -260,7 +260,7 @@ def segmented_select(
     out : pair of arrays or lazy outputs, optional
         Get as many items as fit, and the boundaries. The call then returns the full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -319,7 +319,7 @@ def segment_ids(
     out : array or lazy output, optional
         Gets as much of the result as it holds. The call then returns the full count.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

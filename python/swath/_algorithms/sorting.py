@@ -55,7 +55,7 @@ def sort(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Sorts the items stably, with NaN and NaT last; see :doc:`/sorting`.
+    """Sorts the items stably, with NaN and NaT last; see :doc:`/docs/sorting`.
 
     Parameters
     ----------
@@ -74,7 +74,7 @@ def sort(
     out : array or lazy output, optional
         Gets the result, and is returned. ``out=x`` sorts in place.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -104,7 +104,7 @@ def argsort(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Finds the indices that sort the items stably; see :doc:`/sorting`.
+    """Finds the indices that sort the items stably; see :doc:`/docs/sorting`.
 
     Parameters
     ----------
@@ -123,7 +123,7 @@ def argsort(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -151,7 +151,7 @@ def sort_by_key(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> tuple[Result, Result]:
-    """Sorts keys stably, and moves each one's value with it; see :doc:`/sorting`.
+    """Sorts keys stably, and moves each one's value with it; see :doc:`/docs/sorting`.
 
     Parameters
     ----------
@@ -168,7 +168,7 @@ def sort_by_key(
     out : pair of arrays or lazy outputs, optional
         Get the results, and are returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -201,7 +201,7 @@ def segmented_sort(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Sorts each segment of the items stably; see :doc:`/sorting`.
+    """Sorts each segment of the items stably; see :doc:`/docs/sorting`.
 
     Parameters
     ----------
@@ -220,7 +220,7 @@ def segmented_sort(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -258,7 +258,7 @@ def merge(
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
 ) -> Result:
-    """Merges two sorted inputs stably; see :doc:`/sorting`.
+    """Merges two sorted inputs stably; see :doc:`/docs/sorting`.
 
     Parameters
     ----------
@@ -275,7 +275,7 @@ def merge(
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------
@@ -321,7 +321,7 @@ def top_k(
     out : pair of arrays or lazy outputs, optional
         Get the results, and are returned.
     stream, device : optional
-        Where the call runs; see :doc:`/guide`.
+        Where the call runs; see :doc:`/docs/guide`.
 
     Returns
     -------

@@ -1,5 +1,7 @@
 """The three kinds of operator: built-in, C source, and Python functions."""
 
+from __future__ import annotations
+
 import functools
 import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -13,9 +15,44 @@ from swath._core import CHECKED, Operator
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lazy
 from swath._types.dtypes import DType, as_dtype, dtype_of
+from swath._types.hints import (
+    ArrayLike,
+    DTypeLike,
+)
 from swath._types.numbers import WEAK_KINDS, number_value, strong_type
 
 from .translator import operator_key
+
+_BUILTIN_DOC = """{summary}
+
+It applies field by field to records; see :doc:`/docs/operators`. Calling it calls `numpy.{name}`.
+
+Parameters
+----------
+a, b : array_like
+    The operands.
+
+Returns
+-------
+scalar or array
+
+Examples
+--------
+>>> sw.reduce([6, 3], sw.{name}).item()
+{result}
+"""
+# Each built-in's summary, and the result of its example.
+_BUILTIN_FACTS = {
+    "add": ("The sum, which wraps for integers. A fold of no items gives 0.", 9),
+    "multiply": ("The product, which wraps for integers. A fold of no items gives 1.", 18),
+    "minimum": ("The smaller operand, or NaN if either is one.", 3),
+    "maximum": ("The larger operand, or NaN if either is one.", 6),
+    "bitwise_and": ("The bits that both operands have, of integers or bool.", 2),
+    "bitwise_or": ("The bits that either operand has, of integers or bool.", 7),
+    "bitwise_xor": ("The bits that only one operand has, of integers or bool.", 5),
+    "logical_and": ("Whether neither operand is zero.", True),
+    "logical_or": ("Whether either operand is not zero.", True),
+}
 
 
 class Builtin:
@@ -25,6 +62,8 @@ class Builtin:
         self.compiled = Operator(kind, None, (), (), CHECKED)
         self.__name__ = name
         self.__wrapped__ = getattr(np, name)
+        summary, result = _BUILTIN_FACTS[name]
+        self.__doc__ = _BUILTIN_DOC.format(summary=summary, name=name, result=result)
 
     def __call__(self, a: Any, b: Any) -> Any:
         return self.__wrapped__(a, b)
@@ -61,7 +100,7 @@ _SYNONYMS: dict[int, Builtin] = {
 
 
 @functools.lru_cache(maxsize=256)
-def _parameter_type(source: str, index: int) -> "DType | None":
+def _parameter_type(source: str, index: int) -> DType | None:
     handle = _core.parameter_type(source, index)
     return dtype_of(handle) if handle else None
 
@@ -108,15 +147,33 @@ OperatorLike: TypeAlias = Callable[..., Any] | CSource
 
 def c_op(
     source: str,
-    *captures: Any,
-    types: Mapping[str, Any] | None = None,
-    updates: Sequence[Any] = (),
+    *captures: ArrayLike,
+    types: Mapping[str, DTypeLike] | None = None,
+    updates: Sequence[ArrayLike] = (),
 ) -> CSource:
-    """An operator from C functions, of which the last is called; see docs/operators.md.
+    """Makes an operator from C source; see :doc:`/docs/operators`.
 
-    `captures` are values and sequences for the parameters that follow the operands, and `updates`
-    lists those that it changes with sw_atomic_add or sw_set. `types` names the record types that
-    the source uses and its signature does not bind.
+    Parameters
+    ----------
+    source : str
+        C functions, of which the last is the operator. It must be valid as C17 and as CUDA C++17.
+    *captures : scalar, Struct or array_like
+        The arguments for the parameters that follow the operands.
+    types : dict of str to dtype, optional
+        Record types that the source names, and that are neither an operand's nor the output's.
+    updates : list of arrays, optional
+        The captures that the operator changes, with ``sw_atomic_add`` or ``sw_set``.
+
+    Returns
+    -------
+    operator
+        Its source is compiled, and any `CompileError` raised, by the first call that uses it.
+
+    Examples
+    --------
+    >>> scale = sw.c_op("long scale(long n, long factor) { return n * factor; }", 10)
+    >>> sw.transform(scale, [3, 1, 4])
+    array([30, 10, 40])
     """
     if not isinstance(source, str):
         raise TypeError(f"c_op: expected C source as a str, got {type(source).__name__}")
@@ -138,17 +195,49 @@ class Grouped:
         return f"sw.{'sequential' if self.is_sequential else 'associative'}({self.op!r})"
 
 
-def sequential(op: Any) -> Grouped:
-    """`op` as the step `state = op(state, item)` of a loop, which need not be associative.
+def sequential(op: OperatorLike) -> Grouped:
+    """Marks an operator as the step of a loop, which need not be associative.
 
     A fold then goes strictly from left to right, with one thread for each line, segment, run or
-    group. The state has the type of `init`, which may differ from the items'.
+    group. The state has the type of `init`, which may differ from the items'; see
+    :doc:`/docs/folds`.
+
+    Parameters
+    ----------
+    op : operator
+        The step ``state = op(state, item)``.
+
+    Returns
+    -------
+    operator
+
+    Examples
+    --------
+    >>> sw.reduce([1, 2, 3], sw.sequential(lambda number, digit: 10 * number + digit))
+    np.int64(123)
     """
     return Grouped(op, True)
 
 
-def associative(op: Any) -> Grouped:
-    """`op` with the promise that it is associative, so that a fold makes no check."""
+def associative(op: OperatorLike) -> Grouped:
+    """Promises that an operator is associative, so that a fold does not check it.
+
+    If the promise is false, the result is wrong and nothing is raised; see :doc:`/docs/folds`.
+
+    Parameters
+    ----------
+    op : operator
+        Combines two values.
+
+    Returns
+    -------
+    operator
+
+    Examples
+    --------
+    >>> sw.reduce([200, 30, 90], sw.associative(lambda a, b: min(a + b, 255)))
+    np.int64(255)
+    """
     return Grouped(op, False)
 
 

@@ -12,7 +12,11 @@ from . import assigning
 
 
 class LazySequence(Lazy):
-    """A sequence that is never stored: its items are computed inside the kernel that uses them."""
+    """A sequence that is never stored: its items are computed inside the kernel that uses them.
+
+    It has `len`, `shape`, `ndim`, `size` and `dtype`. A slice is lazy too, an integer index
+    computes one item, and `sw.asarray` or `np.asarray` computes them all.
+    """
 
     def cut(self, cut: Cut, shape: Shape) -> "LazySequence":
         raise NotImplementedError

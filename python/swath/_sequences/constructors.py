@@ -1,19 +1,26 @@
 """The functions that make lazy sequences. Each nests in any other, as an input or an output."""
 
+from __future__ import annotations
+
 import math
 import operator
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from swath import _core
 from swath._interop.memory import layout_of
 from swath._lowering.inputs import any_view
-from swath._operators.kinds import c_op
+from swath._operators.kinds import OperatorLike, c_op
 from swath._operators.operands import without_numbers
 from swath._types.dtypes import as_dtype, native
 from swath._types.flags import as_flag
+from swath._types.hints import (
+    ArrayLike,
+    DTypeLike,
+    Real,
+)
 
 from .base import LazySequence
 from .kinds import Arange, Discard, Map, MapOutput, Shuffled, Stored, Take, Zip, common_shape
@@ -42,8 +49,39 @@ def checked_count(count: Any) -> int:
 _FLOAT_RANGE = "T at(int64_t i, T first, T gap) { return %s(first + (%s)i * gap); }"
 
 
-def arange(start: Any, stop: Any = None, step: Any = 1, *, dtype: Any = None) -> LazySequence:
-    """The numbers that np.arange gives, int64 or float64 by default."""
+def arange(
+    start: Real, stop: Real | None = None, step: Real = 1, *, dtype: DTypeLike | None = None
+) -> LazySequence:
+    """Makes a lazy sequence of evenly spaced numbers, as `numpy.arange` gives them.
+
+    Parameters
+    ----------
+    start : int or float
+        The first number; or if there is no `stop`, the end of a sequence from 0.
+    stop : int or float, optional
+        The end, which is left out.
+    step : int or float, default 1
+        The difference between neighbours.
+    dtype : dtype, optional
+        An integer or float type; by default int64, or float64 if any argument is a float.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Raises
+    ------
+    ValueError
+        If `step` is 0, or if the integers do not all fit `dtype`.
+
+    Examples
+    --------
+    >>> np.asarray(sw.arange(2, 11, 3))
+    array([2, 5, 8])
+    >>> len(sw.arange(10**12))
+    1000000000000
+    """
     start, stop = (0, start) if stop is None else (start, stop)
     if step == 0:
         raise ValueError("arange: the step is 0")
@@ -67,8 +105,26 @@ def arange(start: Any, stop: Any = None, step: Any = 1, *, dtype: Any = None) ->
     return map(op, arange(max(0, math.ceil((stop - start) / step))))
 
 
-def repeat(value: Any, count: int) -> LazySequence:
-    """`value`, `count` times. It is a number, a tuple, a struct, or an array of one item."""
+def repeat(value: ArrayLike, count: SupportsIndex) -> LazySequence:
+    """Makes a lazy sequence whose items are all one value.
+
+    Parameters
+    ----------
+    value : scalar, tuple, Struct or array of one item
+        The item. A value on the host is copied now.
+    count : int
+        The length.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> np.asarray(sw.repeat(7, 3))
+    array([7, 7, 7])
+    """
     if isinstance(value, tuple):
         return zip(*(repeat(field, count) for field in value))
     (part,) = _as_parts((value,))
@@ -80,22 +136,88 @@ def repeat(value: Any, count: int) -> LazySequence:
     return part.cut(lambda layout: np.broadcast_to(layout.reshape(()), shape), shape)
 
 
-def shuffled(count: int, seed: int = 0) -> LazySequence:
-    """The numbers below `count`, in an order that `count` and `seed` decide on every device."""
+def shuffled(count: SupportsIndex, seed: SupportsIndex = 0) -> LazySequence:
+    """Makes a lazy pseudo-random permutation of the int64 numbers below `count`.
+
+    Parameters
+    ----------
+    count : int
+        The length.
+    seed : int, default 0
+        With `count`, it decides the order, which is the same on every device.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> np.asarray(sw.shuffled(5, seed=3))
+    array([4, 0, 3, 2, 1])
+    """
     count = checked_count(count)
     return Shuffled(np.dtype(np.int64), 0, 1, (count,), limit=count, seed=operator.index(seed))
 
 
-def map(op: Any, *xs: Any) -> LazySequence:
-    """`op(*items)` for the items of `xs`, which broadcast together."""
+def map(op: OperatorLike, *xs: ArrayLike) -> LazySequence:
+    """Makes a lazy sequence of an operator's results.
+
+    An item is computed as often as it is needed. Use `transform` to compute each once.
+
+    Parameters
+    ----------
+    op : operator
+        Takes one item of each input. A tuple that it returns becomes a record.
+    *xs : array_like
+        The inputs, which broadcast together.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Raises
+    ------
+    CompileError
+        If `op` cannot be translated.
+
+    Examples
+    --------
+    >>> squares = sw.map(lambda n: n * n, sw.arange(4))
+    >>> np.asarray(squares)
+    array([0, 1, 4, 9])
+    """
     op, parts = without_numbers(op, xs, lambda x: _as_lazy(x, "xs"), lambda p: p.item_type())
     mapped = Map(op, parts, common_shape(parts))
     mapped.item_type()  # So that a faulty operator is reported where it is given.
     return mapped
 
 
-def zip(*xs: Any, **named: Any) -> LazySequence:
-    """Records of the sequences' items, with fields f0, f1, ... and then the given names."""
+def zip(*xs: ArrayLike, **named: ArrayLike) -> LazySequence:
+    """Makes a lazy sequence of records from columns, which broadcast together.
+
+    As an output, it stores each field in its own column. Where an algorithm's input is a zip, a
+    result with the same fields comes as a tuple of columns.
+
+    Parameters
+    ----------
+    *xs : array_like
+        The columns for the fields ``f0``, ``f1`` and so on.
+    **named : array_like
+        The columns for further fields, with these names.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> rows = sw.zip(price=[5, 9, 2], stock=[0, 3, 8])
+    >>> sw.select(rows, lambda row: row.stock > 0)
+    (array([9, 2]), array([3, 8]))
+    """
     names = (*(f"f{i}" for i in range(len(xs))), *named)
     if len(set(names)) < len(names):
         raise ValueError(f"zip: two fields have one name, among {names}")
@@ -115,11 +237,30 @@ def _is_column(x: Any) -> bool:
     return isinstance(x, list | range) or len(getattr(x, "shape", ())) > 0
 
 
-def take(x: Any, indices: Any, *, distinct: bool = False) -> LazySequence:
-    """`x[indices]`, with `x` taken flat.
+def take(x: ArrayLike, indices: ArrayLike, *, distinct: bool = False) -> LazySequence:
+    """Makes the lazy sequence ``x[indices]``: a gather, or as an output a scatter.
 
-    As an output it scatters, and of the items for one index the last stays. `distinct` promises
-    that no item of `x` is named twice, which saves the time and scratch for that.
+    Of the items that a scatter gets for one index, the last stays. An index out of range is a
+    `BoundsError` from the call that uses the sequence.
+
+    Parameters
+    ----------
+    x : array_like
+        The source or target, taken flat.
+    indices : array_like
+        Integers, which give the result its shape. Negative ones count from the end.
+    distinct : bool, default False
+        Promises that no place is named twice, which saves a scatter time and scratch.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> np.asarray(sw.take([10, 20, 30], [2, 0, -1]))
+    array([30, 10, 30])
     """
     flags = _core.DISTINCT if as_flag("distinct", distinct) else 0
     taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"), flags)
@@ -130,8 +271,24 @@ def take(x: Any, indices: Any, *, distinct: bool = False) -> LazySequence:
     return taken
 
 
-def reverse(x: Any) -> LazySequence:
-    """The items of `x` from last to first: every axis is flipped."""
+def reverse(x: ArrayLike) -> LazySequence:
+    """Makes a lazy sequence, for input or output, of the items from last to first.
+
+    Parameters
+    ----------
+    x : array_like
+        The items. Every axis is flipped.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> np.asarray(sw.reverse(sw.arange(3)))
+    array([2, 1, 0])
+    """
     forward = _as_lazy(x, "x")
     flipped: LazySequence = (
         forward[(slice(None, None, -1),) * forward.ndim] if forward.shape else forward
@@ -139,8 +296,24 @@ def reverse(x: Any) -> LazySequence:
     return flipped
 
 
-def streaming(x: Any) -> LazySequence:
-    """An array, with a hint that it is read once and should not push other data out of caches."""
+def streaming(x: ArrayLike) -> LazySequence:
+    """Marks an array as read once, so that it does not push other data out of the caches.
+
+    Parameters
+    ----------
+    x : array_like
+        An array, and not a lazy sequence.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> sw.reduce(sw.streaming([3, 1, 4]), sw.add)
+    np.int64(8)
+    """
     if isinstance(x, LazySequence):
         raise TypeError("streaming: expected an array. Give the hint to the arrays inside instead.")
     stored = _stored(x, "x")
@@ -148,10 +321,41 @@ def streaming(x: Any) -> LazySequence:
 
 
 def discard() -> LazySequence:
-    """An output that takes any number of items. What only it would get is never computed."""
+    """Makes an output that drops any number of items. What only it would get is never computed.
+
+    Returns
+    -------
+    lazy output
+        For ``out=``; see :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> sw.run_lengths([7, 7, 2, 7], out=(sw.discard(), sw.discard()))
+    np.int64(3)
+    """
     return Discard()
 
 
-def map_output(op: Any, out: Any) -> LazySequence:
-    """An output that stores `op(item)` in `out`."""
+def map_output(op: OperatorLike, out: ArrayLike) -> LazySequence:
+    """Makes an output that applies an operator to each item before storing it.
+
+    Parameters
+    ----------
+    op : operator
+        Takes an item, and returns what to store.
+    out : array or lazy output
+        Gets what `op` returns.
+
+    Returns
+    -------
+    lazy output
+        For ``out=``; see :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> total = np.empty(1, np.int64)
+    >>> _ = sw.reduce([3, 1, 4], sw.add, out=sw.map_output(lambda n: n * n, total))
+    >>> total
+    array([64])
+    """
     return MapOutput(op, _as_lazy(out, "out"))

@@ -1,7 +1,9 @@
 """Sequences that the user defines by a state and its operators."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -18,9 +20,12 @@ from swath._operators.bindings import (
     map_binding,
     specialise,
 )
-from swath._operators.kinds import CSource, builtin_for
+from swath._operators.kinds import CSource, OperatorLike, builtin_for
 from swath._operators.translator import translate
 from swath._types.dtypes import DType, zip_dtype
+from swath._types.hints import (
+    ArrayLike,
+)
 
 from .base import LazySequence
 from .constructors import checked_count
@@ -54,7 +59,7 @@ class Generate(Arange):
     def bound_advance(self) -> Bound:
         return binding_for(_advance_binding, self.advance, self.state.dtype)[1]
 
-    def _with(self, access: Bound, dtype: "DType | None") -> Node:
+    def _with(self, access: Bound, dtype: DType | None) -> Node:
         ops = (self.bound_advance(), access)
         return self._node(_core.ITER_GENERATE)._replace(dtype=dtype, parts=(self.state,), op=ops)
 
@@ -90,11 +95,40 @@ def _one_value(state: Any) -> Layout:
     return layout_of(view).copy()
 
 
-def generate(count: int, state: Any, read: Any, advance: Any, write: Any = None) -> LazySequence:
-    """A sequence whose item i is `read(advance(state, i))`; see docs/generators.md.
+def generate(
+    count: SupportsIndex,
+    state: ArrayLike,
+    read: OperatorLike | None,
+    advance: OperatorLike,
+    write: OperatorLike | None = None,
+) -> LazySequence:
+    """Makes a lazy sequence from a state and its operators; see :doc:`/docs/generators`.
 
-    As an output, it stores an item by `write(advance(state, i), item)`, and `read` may be None.
-    `state` is a number, a tuple or a record, and what `advance` returns converts to its type.
+    Item i is ``read(advance(state, i))``, so `advance` should jump there, and not step.
+
+    Parameters
+    ----------
+    count : int
+        The length.
+    state : scalar, tuple or Struct
+        The state at the first item. It is copied.
+    read : operator or None
+        ``read(state)`` returns the item there. An output needs none.
+    advance : operator
+        ``advance(state, n)`` returns the state `n` items on, which converts to the type of `state`.
+    write : operator, optional
+        ``write(state, item)`` stores an item in an array that it captures. An input needs none.
+
+    Returns
+    -------
+    lazy sequence
+        See :doc:`/docs/sequences`.
+
+    Examples
+    --------
+    >>> odd_squares = sw.generate(4, 1, lambda n: n * n, lambda n, steps: n + 2 * steps)
+    >>> np.asarray(odd_squares)
+    array([ 1,  9, 25, 49])
     """
     if read is None and write is None:
         raise TypeError("generate: expected 'read', 'write' or both")

@@ -4,10 +4,11 @@ They name no optional library, so a type of PyTorch or CuPy is known by an attri
 """
 
 import datetime
-from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
+import numpy.typing as npt
 
 
 class _HasArray(Protocol):
@@ -79,19 +80,12 @@ ArrayLike: TypeAlias = (
     | datetime.timedelta
 )
 # What np.dtype takes, a struct class, or a PyTorch dtype.
-DTypeLike: TypeAlias = (
-    np.dtype[Any]
-    | type
-    | str
-    | list[Any]
-    | tuple[Any, ...]
-    | Mapping[str, Any]
-    | _HasDType
-    | _TorchDType
-)
+DTypeLike: TypeAlias = npt.DTypeLike | tuple[Any, ...] | Mapping[str, Any] | _HasDType | _TorchDType
 DeviceLike: TypeAlias = str | _TorchDevice
 StreamLike: TypeAlias = _HasCudaStream | _TorchStream | _CuPyStream | int
 Integer: TypeAlias = int | np.integer[Any]
+Real: TypeAlias = float | np.integer[Any] | np.floating[Any]
+ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 # An algorithm's result. The first array's library, the dtype and `out=` decide at run time whether
 # it is that library's array, a sw.Array, a scalar or a tuple of columns, so no static type fits.

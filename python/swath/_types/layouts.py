@@ -1,8 +1,10 @@
 """Layouts that suit CUDA, and what users' own kernels need to take any record."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from .dtypes import (
     with_alignment,
 )
 from .flags import as_flag
+from .hints import DTypeLike
 
 
 def _moved(dtype: DType, handle: int, recurse: bool) -> DType:
@@ -53,13 +56,31 @@ def _pinned(dtype: DType, pins: Callable[[DType], bool]) -> DType:
     return pinned
 
 
-def make_aligned_dtype(dtype: Any, *, alignment: int = -1, recurse: bool = True) -> DType:
-    """The structured dtype with its fields where CUDA would put them, as in CuPy.
+def make_aligned_dtype(dtype: DTypeLike, *, alignment: int = -1, recurse: bool = True) -> DType:
+    """Lays out a structured dtype as CUDA would, as CuPy's function of this name does.
 
-    A given `alignment` becomes the record's own, and is kept as `__cuda_alignment__` in the
-    dtype's metadata. Without `recurse`, nested records keep their layout.
+    NumPy's ``align=True`` is not enough, since CUDA aligns a complex number to its whole size.
+
+    Parameters
+    ----------
+    dtype : dtype
+        A record whose fields are in order. Titles are dropped.
+    alignment : int, optional
+        The record's own alignment, a power of two. It is kept in the dtype's metadata, as
+        ``__cuda_alignment__``.
+    recurse : bool, default True
+        Lays out nested records too.
+
+    Returns
+    -------
+    numpy.dtype
+
+    Examples
+    --------
+    >>> np.dtype("?,c8", align=True).itemsize, sw.make_aligned_dtype("?,c8").itemsize
+    (12, 16)
     """
-    given = as_dtype(np.dtype(dtype, align=True))
+    given = as_dtype(np.dtype(cast(Any, dtype), align=True))
     if (alignment := operator.index(alignment)) < 1 and alignment != -1:
         raise ValueError(f"an alignment must be a power of two, got {alignment}")
     alignment, recurse = max(alignment, 0), as_flag("recurse", recurse)
@@ -78,9 +99,24 @@ def c_layout(fields: list[tuple[str, DType]]) -> DType:
     return with_alignment(_moved(dtype, handle, False), max(alignment, dtype.alignment))
 
 
-def c_declaration(dtype: Any, name: str = "Record") -> str:
-    """Source that declares the type `name` with the dtype's size and offsets.
+def c_declaration(dtype: DTypeLike, name: str = "Record") -> str:
+    """Declares a dtype as a C type with the same size and offsets; see :doc:`/docs/records`.
 
-    It is valid C, C++ and CUDA, and needs no header. See docs/records.md for its members.
+    Parameters
+    ----------
+    dtype : dtype
+        The type to declare.
+    name : str, default "Record"
+        Its name in C.
+
+    Returns
+    -------
+    str
+        Source that is valid C, C++ and CUDA, and needs no header.
+
+    Examples
+    --------
+    >>> "double v[2];" in sw.c_declaration([("id", "u1"), ("v", "f8", (2,))], "Row")
+    True
     """
     return _core.c_declaration(as_dtype(dtype), name)

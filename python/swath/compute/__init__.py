@@ -1,4 +1,8 @@
-"""The interface of cuda.compute, run by swath. See docs/compute.md."""
+"""The interface of cuda.compute, run by swath; see :doc:`/docs/compute`.
+
+GPU arrays run on their GPU. The examples use NumPy arrays, which run on the CPU, and assume
+``import numpy as np``, ``import swath as sw`` and ``import swath.compute as cc``.
+"""
 
 from . import types as types
 from . import typing as typing

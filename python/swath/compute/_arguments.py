@@ -39,7 +39,16 @@ class Pass(Protocol):
 
 
 class IteratorBase:
-    """A position in a sequence that has no length. Its methods take positions from there."""
+    """The base class of the iterators: a position in a sequence that has no length.
+
+    ``iterator + n`` is ``iterator.advance(n)``. The attributes ``is_input_iterator`` and
+    ``is_output_iterator`` tell whether it can be read and written.
+
+    Examples
+    --------
+    >>> isinstance(cc.CountingIterator(0), cc.iterators.IteratorBase)
+    True
+    """
 
     is_input_iterator = True
     is_output_iterator = False
@@ -47,10 +56,29 @@ class IteratorBase:
 
     @property
     def value_type(self) -> TypeDescriptor:
+        """The items' type."""
         return from_numpy_dtype(self._dtype())
 
     def advance(self, n: int) -> Self:
-        """A copy that stands `n` items further on."""
+        """Makes a copy that stands further on.
+
+        Parameters
+        ----------
+        n : int
+            How many items to skip.
+
+        Returns
+        -------
+        iterator
+
+        Examples
+        --------
+        >>> later = cc.CountingIterator(5).advance(10)
+        >>> out = np.empty(3, np.int64)
+        >>> cc.unary_transform(d_in=later, d_out=out, op=cc.OpKind.IDENTITY, num_items=3)
+        >>> out
+        array([15, 16, 17])
+        """
         moved = copy.copy(self)
         moved._position += operator.index(n)
         return moved
@@ -206,7 +234,7 @@ def host_value(x: Any, argument: str) -> View:
         return x._value
     if not isinstance(x, np.ndarray):
         if isinstance(x, ProxyValue):
-            x.refuse()
+            x._refuse()
         raise TypeError(
             f"argument '{argument}': expected a NumPy array or a gpu_struct instance, got "
             f"{type(x).__name__}. Write np.array(value, dtype)."

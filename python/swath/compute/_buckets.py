@@ -48,7 +48,32 @@ def histogram_even(
     upper_level: Any,
     num_samples: int,
 ) -> LoweredCall:
-    """Counts the samples in `num_output_levels - 1` equal bins, each without its upper edge."""
+    """Counts the samples in even bins, each of which lacks its upper edge.
+
+    Parameters
+    ----------
+    d_samples : array or iterator
+        The samples, which are real numbers.
+    d_histogram : array
+        Gets the counts. Its type is an integer.
+    num_output_levels : int
+        The number of edges, one more than there are bins.
+    lower_level, upper_level : scalar
+        The first and the last edge, both of one type.
+    num_samples : int
+        How many samples to read.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> counts = np.empty(2, np.int64)
+    >>> given = dict(d_samples=x, d_histogram=counts, num_samples=5)
+    >>> cc.histogram_even(**given, num_output_levels=3, lower_level=0, upper_level=6)
+    >>> counts
+    array([2, 3])
+    """
     lower, upper = _level(lower_level, "lower_level"), _level(upper_level, "upper_level")
     if lower.dtype != upper.dtype:
         raise TypeError(
@@ -102,7 +127,33 @@ def lower_bound(
     d_out: Any,
     comp: Any = None,
 ) -> LoweredCall:
-    """For each value, the index of the first item of the sorted `d_data` that is not before it."""
+    """Finds, for each value, the index of the first sorted item that is not before it.
+
+    Parameters
+    ----------
+    d_data : array
+        The items, in the order of `comp`.
+    num_items : int
+        How many items to search.
+    d_values : array or iterator
+        The values to look for.
+    num_values : int
+        How many values to read.
+    d_out : array
+        Gets the indices. Its type is ``np.uintp``.
+    comp : operator, optional
+        The strict order; by default ``OpKind.LESS``.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x, out = np.array([1, 1, 3, 4]), np.empty(2, np.uintp)
+    >>> given = dict(d_data=x, d_values=np.array([1, 2]), d_out=out)
+    >>> cc.lower_bound(**given, num_items=4, num_values=2)
+    >>> out.tolist()
+    [0, 2]
+    """
     return _bound(call, d_data, num_items, d_values, num_values, d_out, comp, False)
 
 
@@ -116,5 +167,31 @@ def upper_bound(
     d_out: Any,
     comp: Any = None,
 ) -> LoweredCall:
-    """For each value, the index of the first item of the sorted `d_data` that is after it."""
+    """Finds, for each value, the index of the first sorted item that is after it.
+
+    Parameters
+    ----------
+    d_data : array
+        The items, in the order of `comp`.
+    num_items : int
+        How many items to search.
+    d_values : array or iterator
+        The values to look for.
+    num_values : int
+        How many values to read.
+    d_out : array
+        Gets the indices. Its type is ``np.uintp``.
+    comp : operator, optional
+        The strict order; by default ``OpKind.LESS``.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x, out = np.array([1, 1, 3, 4]), np.empty(2, np.uintp)
+    >>> given = dict(d_data=x, d_values=np.array([1, 2]), d_out=out)
+    >>> cc.upper_bound(**given, num_items=4, num_values=2)
+    >>> out.tolist()
+    [2, 2]
+    """
     return _bound(call, d_data, num_items, d_values, num_values, d_out, comp, True)

@@ -50,9 +50,33 @@ def _check_struct(side: str, x: Any, kind: DType) -> None:
 def reduce_into(
     call: Pass, *, d_in: Any, d_out: Any, num_items: int, op: Any, h_init: Any = None
 ) -> LoweredCall:
-    """Folds `h_init` and the items, in order and in its type or else in theirs, into `d_out[0]`.
+    """Folds the items into one value, in order.
 
-    With neither `h_init` nor items, it stores nothing.
+    Parameters
+    ----------
+    d_in : array or iterator
+        The items.
+    d_out : array or iterator
+        Gets the result as its first item. With no items and no `h_init`, nothing is stored.
+    num_items : int
+        How many items to read.
+    op : operator
+        Combines two values. It must be associative on these items.
+    h_init : NumPy array of one item or struct, optional
+        The first operand. The fold works in its type, or else in the items'.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+    **kwargs
+        ``determinism``, a `Determinism`.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> out = np.empty(1, np.int64)
+    >>> given = dict(d_in=x, d_out=out, op=cc.OpKind.PLUS)
+    >>> cc.reduce_into(**given, num_items=5)
+    >>> out
+    array([14])
     """
     init = None if h_init is None else host_value(h_init, "h_init")
     items = read(call, d_in, num_items, "d_in")
@@ -89,7 +113,37 @@ def segmented_reduce(
     h_init: Any,
     max_segment_size: int | None = None,
 ) -> LoweredCall:
-    """Reduces each segment from its start up to its end. No `max_segment_size` is needed."""
+    """Folds each segment of the items, in order.
+
+    Parameters
+    ----------
+    d_in : array or iterator
+        The items.
+    d_out : array or iterator
+        Gets each segment's result.
+    num_segments : int
+        How many segments there are, fewer than 2**31.
+    start_offsets_in, end_offsets_in : array or iterator
+        Where each segment starts, and where it ends.
+    op : operator
+        Combines two values. It must be associative on these items.
+    h_init : NumPy array of one item or struct
+        The first operand of each fold, which works in its type.
+    max_segment_size : int, optional
+        Ignored: segments of any lengths are balanced.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> offsets, out = np.array([0, 2, 5]), np.empty(2, np.int64)
+    >>> given = dict(d_in=x, d_out=out, op=cc.OpKind.PLUS, h_init=np.array(0))
+    >>> given |= dict(start_offsets_in=offsets[:-1], end_offsets_in=offsets[1:])
+    >>> cc.segmented_reduce(**given, num_segments=2)
+    >>> out
+    array([ 4, 10])
+    """
     count = checked_segments(num_segments)
     init = host_value(h_init, "h_init")
     kind = init.dtype
@@ -121,12 +175,62 @@ def _scan(
 def exclusive_scan(
     call: Pass, *, d_in: Any, d_out: Any, op: Any, init_value: Any, num_items: int
 ) -> LoweredCall:
-    """Stores the fold of `init_value` and the items before each, in the type of `init_value`."""
+    """Stores the fold of the items before each item.
+
+    Parameters
+    ----------
+    d_in : array or iterator
+        The items.
+    d_out : array or iterator
+        Gets the results.
+    op : operator
+        Combines two values. It must be associative on these items.
+    init_value : array of one item, on the host or the device, or struct
+        The first operand. The fold works in its type.
+    num_items : int
+        How many items to read.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> out = np.empty(5, np.int64)
+    >>> given = dict(d_in=x, d_out=out, op=cc.OpKind.PLUS, init_value=np.array(0))
+    >>> cc.exclusive_scan(**given, num_items=5)
+    >>> out
+    array([0, 3, 4, 8, 9])
+    """
     return _scan(call, d_in, d_out, op, init_value, num_items, True)
 
 
 def inclusive_scan(
     call: Pass, *, d_in: Any, d_out: Any, op: Any, init_value: Any = None, num_items: int
 ) -> LoweredCall:
-    """Stores the fold of `init_value` and the items up to each, in its type or else in theirs."""
+    """Stores the fold of the items up to and including each item.
+
+    Parameters
+    ----------
+    d_in : array or iterator
+        The items.
+    d_out : array or iterator
+        Gets the results.
+    op : operator
+        Combines two values. It must be associative on these items.
+    init_value : array of one item, on the host or the device, or struct, optional
+        The first operand. The fold works in its type, or else in the items'.
+    num_items : int
+        How many items to read.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> out = np.empty(5, np.int64)
+    >>> given = dict(d_in=x, d_out=out, op=cc.OpKind.PLUS)
+    >>> cc.inclusive_scan(**given, num_items=5)
+    >>> out
+    array([ 3,  4,  8,  9, 14])
+    """
     return _scan(call, d_in, d_out, op, init_value, num_items, False)

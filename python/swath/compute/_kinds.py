@@ -11,7 +11,17 @@ from swath._types.dtypes import BFLOAT16, DType, plain
 
 
 class OpKind(IntEnum):
-    """The well-known operators. The first two are not operators."""
+    """The well-known operators on real numbers, which mean what they do in C++.
+
+    ``STATELESS`` and ``STATEFUL`` are not operators.
+
+    Examples
+    --------
+    >>> x, out = np.array([3, 1, 4]), np.empty(1, np.int64)
+    >>> cc.reduce_into(d_in=x, d_out=out, op=cc.OpKind.PLUS, num_items=3)
+    >>> out
+    array([8])
+    """
 
     STATELESS = 0
     STATEFUL = 1

@@ -11,6 +11,7 @@ from swath import _config, _core
 
 from ._arguments import LoweredCall, stream_handle
 from ._dry_run import DryRun, likely_count, structure_of
+from ._factory_docs import factory_doc
 from ._signature import Signature
 
 _COUNTS = ("num_items", "num_segments", "num_values")
@@ -19,7 +20,10 @@ _HINTS = ("max_segment_size", "begin_bit", "end_bit")
 
 @dataclass(frozen=True)
 class Row:
-    """One algorithm. `lower` takes a call and the public parameters, and gives `Call.run`'s."""
+    """One algorithm. `lower` takes a call and the public parameters, and gives `Call.run`'s.
+
+    The public function adds `stream`, and gets the docstring of `lower`.
+    """
 
     lower: Callable[..., LoweredCall]
     has_storage: bool = True
@@ -84,7 +88,15 @@ def from_blob(blob: _core.Blob) -> Algorithm:
 
 
 def clear_all_caches() -> None:
-    """Forgets the factories' objects, and empties swath's caches as `sw.clear_cache` does."""
+    """Forgets the factories' objects, and empties swath's caches as `swath.clear_cache` does.
+
+    Examples
+    --------
+    >>> _ = sw.reduce([3, 1, 4], sw.add)
+    >>> cc.clear_all_caches()
+    >>> sw.cache_info().disk_entries
+    0
+    """
     _made.clear()
     _config.clear_cache()
 
@@ -161,5 +173,5 @@ def publish(row: Row) -> tuple[Callable[..., None], Callable[..., Algorithm]]:
     CLASSES[name] = type(name.title().replace("_", ""), (Algorithm,), members)
     function, factory = scope[name], scope[f"make_{name}"]
     function.__doc__ = row.lower.__doc__
-    factory.__doc__ = f"Compiles `{name}` for such arguments, and gives an object that runs it."
+    factory.__doc__ = factory_doc(name, factory, scope["__call__"])
     return function, factory

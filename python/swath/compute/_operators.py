@@ -1,6 +1,9 @@
 """Operators of any kind as the core's, and the casts that the core does not make by itself."""
 
+from __future__ import annotations
+
 import functools
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any, Literal, TypeAlias
 
@@ -32,17 +35,55 @@ _RANKS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 
 
 class OpAdapter:
-    """An operator in a wrapper, which serves wherever an operator does."""
+    """An operator in a wrapper, which serves wherever an operator does.
+
+    Parameters
+    ----------
+    op : callable or OpKind
+        The operator. `make_op_adapter` checks it first.
+
+    Examples
+    --------
+    >>> x, out = np.array([3, 1, 4]), np.empty(1, np.int64)
+    >>> cc.reduce_into(d_in=x, d_out=out, op=cc.op.OpAdapter(cc.OpKind.PLUS), num_items=3)
+    >>> out
+    array([8])
+    """
 
     def __init__(self, op: Any) -> None:
         self.op = op
 
-    def adapt(self, operands: tuple[DType, ...], result: "DType | None", role: Role) -> Adapted:
+    def _adapt(self, operands: tuple[DType, ...], result: DType | None, role: Role) -> Adapted:
         """What `adapt` gives for this operator. Further kinds of operator override it."""
         return adapt(self.op, operands, result, role)
 
 
-def make_op_adapter(op: Any) -> OpAdapter:
+Operator: TypeAlias = Callable[..., Any] | OpKind | OpAdapter
+
+
+def make_op_adapter(op: Operator) -> OpAdapter:
+    """Wraps an operator in an `OpAdapter`, unless it is one.
+
+    Parameters
+    ----------
+    op : callable, OpKind or OpAdapter
+        The operator.
+
+    Returns
+    -------
+    OpAdapter
+
+    Raises
+    ------
+    TypeError, ValueError
+        If `op` is no operator.
+
+    Examples
+    --------
+    >>> plus = cc.op.make_op_adapter(cc.OpKind.PLUS)
+    >>> cc.op.make_op_adapter(plus) is plus
+    True
+    """
     if isinstance(op, OpAdapter):
         return op
     if isinstance(op, OpKind):
@@ -59,7 +100,7 @@ def _not_an_operator(op: Any) -> TypeError:
 
 
 def _function_binding(
-    function: Any, operands: tuple[DType, ...], result: "DType | None", role: Role
+    function: Any, operands: tuple[DType, ...], result: DType | None, role: Role
 ) -> Binding:
     if type(function) is kinds.Grouped:
         translation = translate(function.op, operands, result=result, as_numba=True)
@@ -71,7 +112,7 @@ def _function_binding(
 
 @functools.lru_cache(maxsize=1024)
 def _adapted_kind(
-    kind: OpKind, operands: tuple[DType, ...], result: "DType | None", role: Role
+    kind: OpKind, operands: tuple[DType, ...], result: DType | None, role: Role
 ) -> Adapted:
     check_operands(kind, operands)
     if role == "fold" and kind in _BUILT_IN_FOLDS:
@@ -83,7 +124,7 @@ def _adapted_kind(
     return bound, translation.result
 
 
-def adapt(op: Any, operands: tuple[DType, ...], result: "DType | None", role: Role) -> Adapted:
+def adapt(op: Any, operands: tuple[DType, ...], result: DType | None, role: Role) -> Adapted:
     """The operator for such operands, with what it captures now, and the type that it returns.
 
     That is `result`, if the call knows what it needs.
@@ -94,7 +135,7 @@ def adapt(op: Any, operands: tuple[DType, ...], result: "DType | None", role: Ro
         if isinstance(op, OpKind):
             return _adapted_kind(op, operands, result, role)
         if isinstance(op, OpAdapter):
-            return op.adapt(operands, result, role)
+            return op._adapt(operands, result, role)
         if not callable(op):
             raise _not_an_operator(op)
     binding, bound = binding_for(_function_binding, op, operands, result, role)

@@ -1,5 +1,7 @@
 """Placeholders for a factory's arrays and host values, which give only their types."""
 
+from __future__ import annotations
+
 from typing import Any, NoReturn
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from swath._core import View
 from swath._interop import proxies
 from swath._types.dtypes import DType, as_dtype, for_numpy
+from swath._types.hints import DTypeLike
 
 # As long as any array that a call could ask for, so that it is refused for being a placeholder.
 _LENGTH = 1 << 40
@@ -25,9 +28,21 @@ class _Interface(dict[str, Any]):
 
 
 class ProxyArray:
-    """Stands for a device array of `dtype` in a factory, and needs no GPU."""
+    """Stands for a device array in a factory, and needs no GPU; see :doc:`/docs/ahead-of-time`.
 
-    def __init__(self, dtype: Any) -> None:
+    Parameters
+    ----------
+    dtype : dtype
+        The items' type.
+
+    Examples
+    --------
+    >>> items = cc.ProxyArray(np.int32)
+    >>> given = dict(d_in=items, d_out=items, op=cc.OpKind.NEGATE)
+    >>> negate = cc.make_unary_transform(**given, compute_capability=90)
+    """
+
+    def __init__(self, dtype: DTypeLike) -> None:
         self.dtype: DType = as_dtype(dtype)
 
     def __swath_view__(self) -> View:
@@ -44,15 +59,26 @@ class ProxyArray:
 
 
 class ProxyValue:
-    """Stands for a host value of `dtype` in a factory."""
+    """Stands for a value on the host in a factory; see :doc:`/docs/ahead-of-time`.
 
-    def __init__(self, dtype: Any) -> None:
+    Parameters
+    ----------
+    dtype : dtype
+        The value's type.
+
+    Examples
+    --------
+    >>> cc.ProxyValue(np.int32)
+    ProxyValue(int32)
+    """
+
+    def __init__(self, dtype: DTypeLike) -> None:
         self.dtype: DType = as_dtype(dtype)
 
-    def refuse(self, *_: Any, **__: Any) -> NoReturn:
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise RuntimeError(f"{self!r} is a build-time placeholder, which has no value. Pass one.")
 
-    __array__ = __swath_view__ = refuse
+    __array__ = __swath_view__ = _refuse
 
     def __repr__(self) -> str:
         return f"ProxyValue({self.dtype})"

@@ -22,7 +22,21 @@ def _bytes(x: Any, argument: str) -> bytes:
 
 @dataclass(frozen=True, repr=False)
 class DeviceCode:
-    """A module of compiled code. The one `kind` is "ltoir"."""
+    """A module of compiled device code, for a `RawOp`.
+
+    Parameters
+    ----------
+    op_bytes : bytes
+        The code, as from NVRTC's option ``-dlto``.
+    kind : str, default "ltoir"
+        There is no other kind.
+
+    Examples
+    --------
+    >>> cc.op.DeviceCode(b"...", "ptx")
+    Traceback (most recent call last):
+    ValueError: argument 'kind': expected 'ltoir', got 'ptx'. Compile with -dlto.
+    """
 
     op_bytes: bytes
     kind: str = "ltoir"
@@ -63,10 +77,29 @@ def _linked(
 
 
 class RawOp(OpAdapter):
-    """`extern "C" __device__ void name([void* state,] void* a, [void* b,] void* result)`.
+    """An operator that another compiler has turned into LTO-IR. It runs only on a GPU.
 
-    The function has the first parameter if `state` has any bytes, which are read at each call.
-    `extra_ltoirs` define what else it calls. It runs only on a GPU.
+    Its function is
+    ``extern "C" __device__ void name([void* state,] void* a, [void* b,] void* result)``.
+
+    Parameters
+    ----------
+    ltoir : bytes or DeviceCode
+        The module that defines the function. It is linked by the first call that uses it.
+    name : str
+        The function's name.
+    state : bytes, optional
+        If it has any, the function's first parameter points to a copy, made at each call.
+    state_alignment : int, default 1
+        The alignment of that copy.
+    extra_ltoirs : list of bytes or DeviceCode, optional
+        Modules that define what else the function calls.
+
+    Examples
+    --------
+    >>> ltoir = b"..."  # From NVRTC, with the option -dlto.
+    >>> scale = cc.op.RawOp(ltoir=ltoir, name="scale", state=np.int32(3).tobytes())
+    >>> scale.state = np.int32(4).tobytes()  # Later calls see this, and compile nothing.
     """
 
     def __init__(
@@ -86,7 +119,7 @@ class RawOp(OpAdapter):
         extras = (_module(extra, "extra_ltoirs") for extra in extra_ltoirs or ())
         self._modules = (_module(ltoir, "ltoir"), *extras)
 
-    def adapt(self, operands: tuple[DType, ...], result: "DType | None", role: Role) -> Adapted:
+    def _adapt(self, operands: tuple[DType, ...], result: "DType | None", role: Role) -> Adapted:
         if result is None:
             raise ValueError(
                 f"nothing tells the type that the RawOp {self.name!r} returns. Give its iterator a "

@@ -1,7 +1,6 @@
 """Objects as blobs, which run with no compiler. See docs/ahead-of-time.md."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from swath._core import Blob, gpu_architecture, gpu_count
 from swath._errors import DeviceError
@@ -9,8 +8,27 @@ from swath._errors import DeviceError
 from ._objects import Algorithm, from_blob
 
 
-def serialize(algorithm: Any) -> bytes:
-    """The GPU kernels of a factory's object, for inputs of every length."""
+def serialize(algorithm: Algorithm) -> bytes:
+    """Builds the GPU kernels of a factory's object into a blob; see :doc:`/docs/ahead-of-time`.
+
+    Parameters
+    ----------
+    algorithm : callable
+        The result of a ``make_*`` function.
+
+    Returns
+    -------
+    bytes
+        Its kernels for inputs of every length, which then run with no compiler.
+
+    Examples
+    --------
+    >>> items = cc.ProxyArray(np.int32)
+    >>> given = dict(d_in=items, d_out=items, op=cc.OpKind.NEGATE)
+    >>> negate = cc.make_unary_transform(**given, compute_capability=90)
+    >>> type(cc.serialize(negate))
+    <class 'bytes'>
+    """
     if not isinstance(algorithm, Algorithm):
         raise TypeError(
             f"expected an object from a make_* function, got {type(algorithm).__name__}"
@@ -18,8 +36,34 @@ def serialize(algorithm: Any) -> bytes:
     return algorithm.serialize()
 
 
-def deserialize(blob: bytes) -> Algorithm:
-    """The object that `serialize` was given, which must have been by this version of swath."""
+def deserialize(blob: bytes | bytearray | memoryview) -> Algorithm:
+    """Makes a factory's object again from its blob; see :doc:`/docs/ahead-of-time`.
+
+    Parameters
+    ----------
+    blob : bytes
+        From `serialize`, in this version of swath. It is code, so load only one that you trust.
+
+    Returns
+    -------
+    callable
+        It takes the same arguments as the object that was serialized.
+
+    Raises
+    ------
+    ValueError
+        If the blob is damaged, or from another version of swath.
+    swath.DeviceError
+        If there are GPUs, and the blob was built for none of them.
+
+    Examples
+    --------
+    >>> items = cc.ProxyArray(np.int32)
+    >>> given = dict(d_in=items, d_out=items, op=cc.OpKind.NEGATE)
+    >>> negate = cc.make_unary_transform(**given, compute_capability=90)
+    >>> cc.deserialize(cc.serialize(negate))
+    <swath.compute object for unary_transform>
+    """
     if not isinstance(blob, bytes | bytearray | memoryview):
         raise TypeError(f"expected the bytes from serialize(), got {type(blob).__name__}")
     loaded = Blob(bytes(blob))

@@ -1,5 +1,7 @@
 """The lowering functions of the sorts."""
 
+from __future__ import annotations
+
 import operator
 from enum import Enum
 from typing import Any
@@ -11,6 +13,7 @@ from swath._interop.memory import layout_of, with_layout
 from swath._lowering.lazy import Lowered, Members
 from swath._operators.kinds import c_op
 from swath._types.dtypes import DType
+from swath._types.hints import ArrayLike
 
 from ._arguments import LoweredCall, Pass, array, casting_output, read
 from ._kinds import OpKind, is_real
@@ -25,21 +28,68 @@ _RADIX_KEY = c_op("""Bits radix_key(Bits bits) {
 
 
 class SortOrder(Enum):
+    """The direction of a radix or segmented sort.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4])
+    >>> cc.radix_sort(d_in_keys=x, d_out_keys=x, num_items=3, order=cc.SortOrder.DESCENDING)
+    >>> x
+    array([4, 3, 1])
+    """
+
     ASCENDING = 0
     DESCENDING = 1
 
 
 class DoubleBuffer:
-    """Two arrays, of which `current()` has the items. The sorts leave their result in that one."""
+    """Two arrays for a sort, which leaves its result in the current one.
 
-    def __init__(self, d_current: Any, d_alternate: Any) -> None:
+    Parameters
+    ----------
+    d_current : array
+        Has the items.
+    d_alternate : array
+        Another like it, which swath does not use.
+
+    Examples
+    --------
+    >>> keys = cc.DoubleBuffer(np.array([3, 1, 4]), np.empty(3, np.int64))
+    >>> cc.radix_sort(d_in_keys=keys, d_out_keys=None, num_items=3, order=cc.SortOrder.ASCENDING)
+    >>> keys.current()
+    array([1, 3, 4])
+    """
+
+    def __init__(self, d_current: ArrayLike, d_alternate: ArrayLike) -> None:
         self.d_buffers = [d_current, d_alternate]
         self.selector = 0
 
     def current(self) -> Any:
+        """Gives the array that has the items.
+
+        Returns
+        -------
+        array
+
+        Examples
+        --------
+        >>> cc.DoubleBuffer(np.array([1]), np.array([2])).current()
+        array([1])
+        """
         return self.d_buffers[self.selector]
 
     def alternate(self) -> Any:
+        """Gives the array that does not have the items.
+
+        Returns
+        -------
+        array
+
+        Examples
+        --------
+        >>> cc.DoubleBuffer(np.array([1]), np.array([2])).alternate()
+        array([2])
+        """
         return self.d_buffers[1 - self.selector]
 
 
@@ -70,7 +120,31 @@ def merge_sort(
     num_items: int,
     op: Any,
 ) -> LoweredCall:
-    """Sorts stably by the strict order `op`. The outputs may be the inputs."""
+    """Sorts keys stably by a comparison, with their values if there are any.
+
+    Parameters
+    ----------
+    d_in_keys : array or iterator
+        The keys.
+    d_in_values : array or iterator, optional
+        The values that move with them.
+    d_out_keys, d_out_values : array
+        Get the keys and any values in order. They may be the inputs.
+    num_items : int
+        How many keys to read.
+    op : operator
+        A strict order. ``OpKind.LESS`` and ``OpKind.GREATER`` are the fastest.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> given = dict(d_in_keys=x, d_out_keys=x, op=cc.OpKind.LESS)
+    >>> cc.merge_sort(**given, num_items=5)
+    >>> x
+    array([1, 1, 3, 4, 5])
+    """
     _check_values(d_in_values, d_out_values)
     keys = read(call, d_in_keys, num_items, "d_in_keys")
     keys_out = _output(call, d_out_keys, keys, "d_out_keys")
@@ -135,7 +209,33 @@ def radix_sort(
     begin_bit: int | None = None,
     end_bit: int | None = None,
 ) -> LoweredCall:
-    """Sorts stably by the keys' bits from `begin_bit` up to `end_bit`, by default all of them."""
+    """Sorts numbers stably by their bits, with their values if there are any.
+
+    Parameters
+    ----------
+    d_in_keys : array or DoubleBuffer
+        The keys, which are numbers.
+    d_out_keys : array or None
+        Gets the keys in order. It is None for a `DoubleBuffer`, whose ``current()`` gets them.
+    d_in_values, d_out_values : optional
+        The values that move with the keys, given as the keys are.
+    num_items : int
+        How many keys there are.
+    order : SortOrder
+        Ascending or descending.
+    begin_bit, end_bit : int, optional
+        The range of each key's bits that counts; by default all of them.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x = np.array([3, 1, 4, 1, 5])
+    >>> given = dict(d_in_keys=x, d_out_keys=x, d_in_values=None, d_out_values=None)
+    >>> cc.radix_sort(**given, num_items=5, order=cc.SortOrder.ASCENDING)
+    >>> x
+    array([1, 1, 3, 4, 5])
+    """
     columns = _columns(call, (d_in_keys, d_out_keys), (d_in_values, d_out_values), num_items)
     width = 8 * columns[0].dtype.itemsize
     bits = operator.index(begin_bit or 0), width if end_bit is None else operator.index(end_bit)
@@ -157,7 +257,36 @@ def segmented_sort(
     end_offsets_in: Any,
     order: SortOrder,
 ) -> LoweredCall:
-    """Sorts each segment as `radix_sort` would, and writes nothing between them."""
+    """Sorts each segment as `radix_sort` would, and writes nothing between the segments.
+
+    Parameters
+    ----------
+    d_in_keys : array or DoubleBuffer
+        The keys, which are numbers.
+    d_out_keys : array or None
+        Gets the keys in order. It is None for a `DoubleBuffer`, whose ``current()`` gets them.
+    d_in_values, d_out_values : optional
+        The values that move with the keys, given as the keys are.
+    num_items : int
+        How many keys there are.
+    num_segments : int
+        How many segments there are, fewer than 2**31.
+    start_offsets_in, end_offsets_in : array
+        Where each segment starts, and where it ends.
+    order : SortOrder
+        Ascending or descending.
+    stream : stream, optional
+        An object with ``__cuda_stream__``; by default the default stream.
+
+    Examples
+    --------
+    >>> x, offsets = np.array([3, 1, 4, 1, 5]), np.array([0, 2, 5])
+    >>> given = dict(d_in_keys=x, d_out_keys=x, d_in_values=None, d_out_values=None)
+    >>> given |= dict(start_offsets_in=offsets[:-1], end_offsets_in=offsets[1:])
+    >>> cc.segmented_sort(**given, num_items=5, num_segments=2, order=cc.SortOrder.ASCENDING)
+    >>> x
+    array([1, 3, 1, 4, 5])
+    """
     count = checked_segments(num_segments)
     columns = _columns(call, (d_in_keys, d_out_keys), (d_in_values, d_out_values), num_items)
     starts = array(call, start_offsets_in, count, "start_offsets_in")

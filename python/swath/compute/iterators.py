@@ -1,9 +1,11 @@
 """The iterators. They nest freely, have no length, and fuse into an algorithm's kernel."""
 
+from __future__ import annotations
+
 import inspect
 import operator
 from types import FunctionType
-from typing import Any
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -16,10 +18,11 @@ from swath._sequences.kinds import wrapped
 from swath._struct import Struct
 from swath._types.dtypes import DType, as_dtype, is_record, plain, zip_dtype
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DTypeLike
 
 from ._arguments import ENDLESS, ArrayIterator, IteratorBase, Span, as_iterator, shared
 from ._kinds import identity
-from ._operators import adapt
+from ._operators import Operator, adapt
 
 __all__ = [
     "CacheModifiedInputIterator",
@@ -34,6 +37,8 @@ __all__ = [
     "TransformOutputIterator",
     "ZipIterator",
 ]
+
+Items: TypeAlias = ArrayLike | IteratorBase
 
 _INT64: DType = np.dtype(np.int64)
 _UINT64: DType = np.dtype(np.uint64)
@@ -57,9 +62,23 @@ def _counter(kind: int, dtype: DType, start: int, at: Span, limit: int = 0, seed
 
 
 class ConstantIterator(IteratorBase):
-    """`value`, again and again. A Python int is an int64."""
+    """One value, again and again.
 
-    def __init__(self, value: Any) -> None:
+    Parameters
+    ----------
+    value : scalar or struct
+        The item. A Python int is an int64.
+
+    Examples
+    --------
+    >>> sevens = cc.ConstantIterator(7)
+    >>> out = np.empty(3, np.int64)
+    >>> cc.unary_transform(d_in=sevens, d_out=out, op=cc.OpKind.IDENTITY, num_items=3)
+    >>> out
+    array([7, 7, 7])
+    """
+
+    def __init__(self, value: ArrayLike) -> None:
         self._value = _value(value, "value")
 
     def _dtype(self) -> DType:
@@ -70,9 +89,23 @@ class ConstantIterator(IteratorBase):
 
 
 class CountingIterator(IteratorBase):
-    """`start`, `start + 1` and so on, in the type of `start`. A Python int is an int64."""
+    """The numbers ``start``, ``start + 1`` and so on.
 
-    def __init__(self, start: Any) -> None:
+    Parameters
+    ----------
+    start : scalar
+        The first number, whose type the others have. A Python int is an int64.
+
+    Examples
+    --------
+    >>> numbers = cc.CountingIterator(5)
+    >>> out = np.empty(3, np.int64)
+    >>> cc.unary_transform(d_in=numbers, d_out=out, op=cc.OpKind.IDENTITY, num_items=3)
+    >>> out
+    array([5, 6, 7])
+    """
+
+    def __init__(self, start: ArrayLike) -> None:
         self._start = _value(start, "start")
         if self._start.dtype.kind not in "iufc":
             raise TypeError(f"argument 'start': cannot count in {self._start.dtype}")
@@ -90,9 +123,25 @@ class CountingIterator(IteratorBase):
 
 
 class ShuffleIterator(IteratorBase):
-    """The int64 numbers below `num_items`, in an order that it and `seed` decide."""
+    """A pseudo-random permutation of the int64 numbers below `num_items`.
 
-    def __init__(self, num_items: int, seed: int = 0) -> None:
+    Parameters
+    ----------
+    num_items : int
+        The length, at least 1.
+    seed : int, default 0
+        With `num_items`, it decides the order.
+
+    Examples
+    --------
+    >>> order = cc.ShuffleIterator(5, seed=3)
+    >>> out = np.empty(5, np.int64)
+    >>> cc.unary_transform(d_in=order, d_out=out, op=cc.OpKind.IDENTITY, num_items=5)
+    >>> out
+    array([4, 0, 3, 2, 1])
+    """
+
+    def __init__(self, num_items: SupportsIndex, seed: SupportsIndex = 0) -> None:
         self._count, self._seed = operator.index(num_items), wrapped(operator.index(seed))
         if not 0 < self._count <= ENDLESS:
             raise ValueError(f"num_items must be > 0 and at most 2**62, got {num_items}")
@@ -112,11 +161,27 @@ class ShuffleIterator(IteratorBase):
 
 
 class CacheModifiedInputIterator(ArrayIterator):
-    """An array's items. With "stream", they do not push other data out of the caches."""
+    """An array's items, read with a hint for the caches.
+
+    Parameters
+    ----------
+    array : array
+        Its items have 1, 2, 4, 8 or 16 bytes.
+    modifier : {"stream", "global", "volatile"}, default "stream"
+        With "stream", they do not push other data out of the caches. The others are plain loads.
+
+    Examples
+    --------
+    >>> once = cc.CacheModifiedInputIterator(np.array([3, 1, 4]))
+    >>> out = np.empty(3, np.int64)
+    >>> cc.unary_transform(d_in=once, d_out=out, op=cc.OpKind.IDENTITY, num_items=3)
+    >>> out
+    array([3, 1, 4])
+    """
 
     is_output_iterator = False
 
-    def __init__(self, array: Any, modifier: str = "stream") -> None:
+    def __init__(self, array: ArrayLike, modifier: str = "stream") -> None:
         super().__init__(array, "array")
         self._modifier = modifier
         if modifier not in ("stream", "global", "volatile"):
@@ -130,11 +195,25 @@ class CacheModifiedInputIterator(ArrayIterator):
 
 
 class DiscardIterator(IteratorBase):
-    """Drops what it gets, and reads as zeros. It has the type of the reference, or else uint8."""
+    """Drops what it gets, and reads as zeros.
+
+    Parameters
+    ----------
+    reference_iterator : array or iterator, optional
+        Gives the items' type. Without it, anything may be written, and reads give uint8.
+
+    Examples
+    --------
+    >>> count = np.empty(1, np.int64)
+    >>> given = dict(d_in=np.array([3, 1, 4]), cond=lambda n: n > 2, num_items=3)
+    >>> cc.select(**given, d_out=cc.DiscardIterator(), d_num_selected_out=count)
+    >>> count
+    array([2])
+    """
 
     is_output_iterator = True
 
-    def __init__(self, reference_iterator: Any = None) -> None:
+    def __init__(self, reference_iterator: Items | None = None) -> None:
         self._type = None
         if reference_iterator is not None:
             self._type = as_iterator(reference_iterator, "reference_iterator")._dtype()
@@ -142,7 +221,7 @@ class DiscardIterator(IteratorBase):
     def _dtype(self) -> DType:
         return np.dtype(np.uint8) if self._type is None else self._type
 
-    def _stored(self) -> "DType | None":
+    def _stored(self) -> DType | None:
         return self._type
 
     def _read(self, at: Span) -> Lowered:
@@ -163,14 +242,28 @@ class _Over(IteratorBase):
     def _dtype(self) -> DType:
         return self._underlying._dtype()
 
-    def _stored(self) -> "DType | None":
+    def _stored(self) -> DType | None:
         return self._underlying._stored()
 
 
 class ReverseIterator(_Over):
-    """An array from its last item, or an iterator backwards from where it stands."""
+    """The items in reverse, as an input or an output.
 
-    def __init__(self, underlying: Any) -> None:
+    Parameters
+    ----------
+    underlying : array or iterator
+        An array goes from its last item, and an iterator backwards from where it stands.
+
+    Examples
+    --------
+    >>> back = cc.ReverseIterator(np.array([3, 1, 4]))
+    >>> out = np.empty(3, np.int64)
+    >>> cc.unary_transform(d_in=back, d_out=out, op=cc.OpKind.IDENTITY, num_items=3)
+    >>> out
+    array([4, 1, 3])
+    """
+
+    def __init__(self, underlying: Items) -> None:
         super().__init__(underlying, "underlying")
         self._is_of_array = underlying is not self._underlying
 
@@ -189,14 +282,29 @@ class ReverseIterator(_Over):
 
 
 class PermutationIterator(_Over):
-    """`values[indices[i]]`. As an output, it keeps the last item for each index.
+    """The items ``values[indices[i]]``. As an output, it keeps the last item for each index.
 
-    `distinct` promises that there is only one, which saves the time and scratch for that.
+    Parameters
+    ----------
+    values : array or iterator
+        The source or target.
+    indices : array or iterator
+        Integers, which are checked and may not be negative.
+    distinct : bool, default False
+        Promises that no index repeats, which saves an output time and scratch.
+
+    Examples
+    --------
+    >>> chosen = cc.PermutationIterator(np.array([10, 20, 30]), np.array([2, 0]))
+    >>> out = np.empty(2, np.int64)
+    >>> cc.unary_transform(d_in=chosen, d_out=out, op=cc.OpKind.IDENTITY, num_items=2)
+    >>> out
+    array([30, 10])
     """
 
     _flags = 0
 
-    def __init__(self, values: Any, indices: Any, *, distinct: bool = False) -> None:
+    def __init__(self, values: Items, indices: Items, *, distinct: bool = False) -> None:
         super().__init__(values, "values")
         self._indices = as_iterator(indices, "indices")
         self._flags = _core.DISTINCT if as_flag("distinct", distinct) else 0
@@ -227,7 +335,7 @@ class PermutationIterator(_Over):
         )
 
 
-def _annotated_type(function: Any, of_result: bool) -> "DType | None":
+def _annotated_type(function: Any, of_result: bool) -> DType | None:
     """The type that a function declares for its result or its first parameter, if it has one."""
     function = getattr(function, "py_func", function)
     if not isinstance(function, FunctionType):
@@ -251,13 +359,34 @@ def _annotated_type(function: Any, of_result: bool) -> "DType | None":
 
 
 class TransformIterator(_Over):
-    """`transform_op(x)` for each item x. Without `is_input`, a `TransformOutputIterator`.
+    """The results of an operator on each item.
 
-    Its type is `value_type`, or else the operator's return annotation, or else what that returns.
+    Parameters
+    ----------
+    underlying : array or iterator
+        The items.
+    transform_op : operator
+        Takes one item.
+    value_type : dtype or TypeDescriptor, optional
+        The results' type; by default the operator's return annotation, or else what it returns.
+    is_input : bool, default True
+        If false, this is a `TransformOutputIterator`.
+
+    Examples
+    --------
+    >>> squares = cc.TransformIterator(cc.CountingIterator(1), lambda n: n * n)
+    >>> out = np.empty(3, np.int64)
+    >>> cc.unary_transform(d_in=squares, d_out=out, op=cc.OpKind.IDENTITY, num_items=3)
+    >>> out
+    array([1, 4, 9])
     """
 
     def __init__(
-        self, underlying: Any, transform_op: Any, value_type: Any = None, is_input: bool = True
+        self,
+        underlying: Items,
+        transform_op: Operator,
+        value_type: DTypeLike | None = None,
+        is_input: bool = True,
     ) -> None:
         super().__init__(underlying, "underlying")
         self._op = transform_op
@@ -277,7 +406,7 @@ class TransformIterator(_Over):
             return self._type
         return adapt(self._op, (self._underlying._dtype(),), self._type, "map")[1]
 
-    def _stored(self) -> "DType | None":
+    def _stored(self) -> DType | None:
         return self._type
 
     def _capacity(self, at: Span) -> int:
@@ -300,16 +429,50 @@ class TransformIterator(_Over):
 
 
 class TransformOutputIterator(TransformIterator):
-    """Stores `transform_op(x)`. `output_value_type` is the type of x, by default its annotation."""
+    """An output that applies an operator to each item before storing it.
 
-    def __init__(self, underlying: Any, transform_op: Any, output_value_type: Any = None) -> None:
+    Parameters
+    ----------
+    underlying : array or iterator
+        Gets what the operator returns.
+    transform_op : operator
+        Takes one item.
+    output_value_type : dtype or TypeDescriptor, optional
+        The type that the operator takes. It is needed unless its parameter is annotated.
+
+    Examples
+    --------
+    >>> out = np.empty(1, np.int64)
+    >>> squared = cc.TransformOutputIterator(out, lambda n: n * n, np.int64)
+    >>> cc.reduce_into(d_in=np.array([3, 1, 4]), d_out=squared, op=cc.OpKind.PLUS, num_items=3)
+    >>> out
+    array([64])
+    """
+
+    def __init__(
+        self, underlying: Items, transform_op: Operator, output_value_type: DTypeLike | None = None
+    ) -> None:
         super().__init__(underlying, transform_op, output_value_type, is_input=False)
 
 
 class ZipIterator(IteratorBase):
-    """Structs of the arguments' items, with the fields `field_0`, `field_1` and so on."""
+    """Structs with the fields ``field_0``, ``field_1`` and so on, as an input or an output.
 
-    def __init__(self, *args: Any) -> None:
+    Parameters
+    ----------
+    *args : array or iterator
+        One for each field, or one list of them.
+
+    Examples
+    --------
+    >>> pairs = cc.ZipIterator(np.array([3, 1]), cc.CountingIterator(0))
+    >>> out = np.empty(2, pairs.value_type)
+    >>> cc.unary_transform(d_in=pairs, d_out=out, op=cc.OpKind.IDENTITY, num_items=2)
+    >>> out.tolist()
+    [(3, 0), (1, 1)]
+    """
+
+    def __init__(self, *args: Items) -> None:
         if len(args) == 1 and isinstance(args[0], list | tuple):
             args = tuple(args[0])
         if not args:
@@ -323,7 +486,7 @@ class ZipIterator(IteratorBase):
     def _dtype(self) -> DType:
         return zip_dtype(self._names, tuple([part._dtype() for part in self._parts]))
 
-    def _stored(self) -> "DType | None":
+    def _stored(self) -> DType | None:
         known = tuple([kind for part in self._parts if (kind := part._stored()) is not None])
         return zip_dtype(self._names, known) if len(known) == len(self._parts) else None
 

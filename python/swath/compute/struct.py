@@ -11,7 +11,19 @@ __all__ = ["gpu_struct"]
 
 
 class GpuStruct(Struct):
-    """The base of the classes that `gpu_struct` makes."""
+    """The base of the classes that `gpu_struct` makes.
+
+    Parameters
+    ----------
+    *by_position, **by_name
+        A value for each field, or one dict of them all.
+
+    Examples
+    --------
+    >>> Pair = cc.gpu_struct({"a": np.int32, "b": np.int32})
+    >>> isinstance(Pair(1, 2), cc.typing.GpuStruct)
+    True
+    """
 
     __slots__ = ()
 
@@ -29,9 +41,28 @@ def _field_type(kind: Any) -> Any:
 
 
 def gpu_struct(field_dict: Any, name: str = "AnonymousStruct") -> type[GpuStruct]:
-    """A record class from an annotated class, a dict of field types, or a structured dtype.
+    """Makes a record class with the layout of NumPy's ``align=True``, whatever offsets are given.
 
-    Its `dtype` has the layout of NumPy's `align=True`, whatever offsets were given.
+    Parameters
+    ----------
+    field_dict : class, dict or dtype
+        An annotated class, a dict of field types, or a structured dtype.
+    name : str, default "AnonymousStruct"
+        The class's name, unless `field_dict` is a class.
+
+    Returns
+    -------
+    type
+        A subclass of `swath.Struct`.
+
+    Examples
+    --------
+    >>> @cc.gpu_struct
+    ... class Sample:
+    ...     valid: np.bool_
+    ...     value: np.float32
+    >>> Sample.dtype.itemsize, Sample(True, 1.5).value
+    (8, np.float32(1.5))
     """
     members: dict[str, Any] = {"__slots__": ()}
     if isinstance(field_dict, type) and not issubclass(field_dict, Struct):

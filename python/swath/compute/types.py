@@ -1,5 +1,7 @@
 """Descriptions of types, for the `value_type` of an iterator."""
 
+from __future__ import annotations
+
 import ctypes
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,42 +10,143 @@ from typing import Any
 import numpy as np
 
 from swath._types.dtypes import BFLOAT16, DType, as_dtype, fields_of, is_record
+from swath._types.hints import DTypeLike
 
 from .struct import gpu_struct
+
+__all__ = [
+    "TypeDescriptor",
+    "bfloat16",
+    "boolean",
+    "float16",
+    "float32",
+    "float64",
+    "from_numpy_dtype",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "pointer",
+    "struct",
+    "to_ctypes_type",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]
 
 
 @dataclass(frozen=True)
 class TypeDescriptor:
-    """NumPy takes it for its `dtype`."""
+    """Describes a type. NumPy and swath take it wherever they take a dtype.
+
+    Parameters
+    ----------
+    dtype : numpy.dtype
+        The type.
+    pointee : TypeDescriptor, optional
+        What it points to, if it is a pointer.
+
+    Examples
+    --------
+    >>> cc.types.int32.size, np.dtype(cc.types.int32)
+    (4, dtype('int32'))
+    """
 
     dtype: DType
-    pointee: "TypeDescriptor | None" = None
+    pointee: TypeDescriptor | None = None
 
     @property
     def size(self) -> int:
+        """The type's size in bytes."""
         return self.dtype.itemsize
 
     @property
     def alignment(self) -> int:
+        """The type's alignment in bytes."""
         return self.dtype.alignment
 
 
-def from_numpy_dtype(dtype: Any) -> TypeDescriptor:
-    """A record gets C layout."""
+def from_numpy_dtype(dtype: DTypeLike) -> TypeDescriptor:
+    """Describes a NumPy dtype.
+
+    Parameters
+    ----------
+    dtype : dtype
+        The type. A record gets C layout.
+
+    Returns
+    -------
+    TypeDescriptor
+
+    Examples
+    --------
+    >>> cc.types.from_numpy_dtype("u1,f4").size
+    8
+    """
     given = as_dtype(dtype)
     return TypeDescriptor(gpu_struct(given).dtype if is_record(given) else given)
 
 
 def struct(fields: Mapping[str, Any], name: str = "AnonStruct") -> TypeDescriptor:
+    """Describes a record in C layout.
+
+    Parameters
+    ----------
+    fields : dict of str to TypeDescriptor or dtype
+        Each field's name and type.
+    name : str, optional
+        Has no effect on the description.
+
+    Returns
+    -------
+    TypeDescriptor
+
+    Examples
+    --------
+    >>> cc.types.struct({"id": cc.types.uint8, "mass": cc.types.float32}).size
+    8
+    """
     return TypeDescriptor(gpu_struct(fields, name).dtype)
 
 
 def pointer(pointee: TypeDescriptor) -> TypeDescriptor:
+    """Describes a pointer, which is stored as an ``np.uintp``.
+
+    Parameters
+    ----------
+    pointee : TypeDescriptor
+        What it points to.
+
+    Returns
+    -------
+    TypeDescriptor
+
+    Examples
+    --------
+    >>> cc.types.pointer(cc.types.int32).size
+    8
+    """
     return TypeDescriptor(np.dtype(np.uintp), pointee)
 
 
 def to_ctypes_type(td: TypeDescriptor) -> type:
-    """ctypes has no float16, which becomes its bits, and no complex numbers, which become pairs."""
+    """Gives the `ctypes` type with the same layout.
+
+    Parameters
+    ----------
+    td : TypeDescriptor
+        The type. A float16 becomes its bits, and a complex number a pair, since ctypes lacks both.
+
+    Returns
+    -------
+    type
+
+    Examples
+    --------
+    >>> cc.types.to_ctypes_type(cc.types.float32)
+    <class 'ctypes.c_float'>
+    """
     dtype = td.dtype
     if td.pointee is not None:
         return ctypes.c_void_p

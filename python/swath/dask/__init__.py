@@ -1,7 +1,10 @@
 """swath's algorithms over Dask arrays, for data that outgrows one GPU or one machine.
 
-Each function builds a graph and returns Dask arrays. All but `transform` take their input flat, in
-C order, and keep that order, so an operator need not be commutative.
+Each function builds a graph and returns Dask arrays; see :doc:`/docs/dask`. All but `transform`
+take their input flat, in C order, and keep that order, so an operator need not be commutative.
+
+The examples assume ``import dask.array as da``, ``import numpy as np``, ``import swath as sw`` and
+``import swath.dask as swd``.
 """
 
 from ._folds import reduce, scan

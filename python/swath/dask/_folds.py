@@ -1,8 +1,11 @@
 """reduce and scan. A chunk's total is an array of one item, or of none if the chunk is empty."""
 
+from __future__ import annotations
+
 import functools
 from typing import Any
 
+import dask.array as da
 import numpy as np
 
 from swath import _core
@@ -12,9 +15,10 @@ from swath._array.array import asarray, empty
 from swath._core import begin
 from swath._lowering.lazy import Node
 from swath._operators.bindings import Binding
-from swath._operators.kinds import Grouped, add, builtin_for, multiply, ungrouped
+from swath._operators.kinds import Grouped, OperatorLike, add, builtin_for, multiply, ungrouped
 from swath._types.dtypes import DType, as_dtype, has_kind
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike, DTypeLike
 
 from ._chunks import joined, stored
 from ._graph import Graph, pinned, tree
@@ -77,8 +81,33 @@ def _finish_carry(carry: Any, chunk: Any, *, result: DType, **fold: Any) -> Any:
     return stored(asarray(carry)[0, ...].astype(result))
 
 
-def reduce(x: Any, op: Any, init: Any = None, *, dtype: Any = None) -> Any:
-    """The fold of `init` and the items of `x`, in order, as a Dask array of no dimensions."""
+def reduce(
+    x: da.Array, op: OperatorLike, init: ArrayLike | None = None, *, dtype: DTypeLike | None = None
+) -> da.Array:
+    """Folds the items into one value, in order, as `swath.reduce` does.
+
+    Parameters
+    ----------
+    x : dask.array.Array
+        The items, taken flat.
+    op : operator
+        Combines two values.
+    init : scalar, tuple, Struct or Dask array, optional
+        The first operand.
+    dtype : dtype, optional
+        The type of the accumulator and the result.
+
+    Returns
+    -------
+    dask.array.Array
+        An array of no dimensions.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> int(swd.reduce(x, sw.add).compute())
+    14
+    """
     (x,) = flat_inputs(x=x)
     binding, op = bind_fold(x, op, init, dtype)
     graph = Graph("reduce", x)
@@ -98,15 +127,42 @@ def _scan(before: Any, chunk: Any, *, op: Any, init: Any, result: DType, **optio
 
 
 def scan(
-    x: Any,
-    op: Any,
-    init: Any = None,
+    x: da.Array,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
     exclusive: bool = False,
     reverse: bool = False,
-    dtype: Any = None,
-) -> Any:
-    """The fold of `init` and the items up to each item of `x`, in the same chunks."""
+    dtype: DTypeLike | None = None,
+) -> da.Array:
+    """Computes the running fold of the items, as `swath.scan` does.
+
+    Parameters
+    ----------
+    x : dask.array.Array
+        The items, taken flat.
+    op : operator
+        Combines two values.
+    init : scalar, tuple, Struct or Dask array, optional
+        The first operand.
+    exclusive : bool, default False
+        Leaves each item out of its own result.
+    reverse : bool, default False
+        Flips the items, scans them, and flips the result.
+    dtype : dtype, optional
+        The type of the accumulator and the result.
+
+    Returns
+    -------
+    dask.array.Array
+        The folds, in the chunks of `x` taken flat.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> swd.scan(x, sw.add).compute()
+    array([ 3,  4,  8,  9, 14])
+    """
     (x,) = flat_inputs(x=x)
     binding, op = bind_fold(x, op, init, dtype)
     exclusive, reverse = as_flag("exclusive", exclusive), as_flag("reverse", reverse)

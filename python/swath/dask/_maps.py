@@ -1,5 +1,7 @@
 """transform and select, in which chunks do not meet."""
 
+from __future__ import annotations
+
 import uuid
 from typing import Any
 
@@ -9,8 +11,10 @@ import numpy as np
 from swath._algorithms import basic, compaction
 from swath._interop.unwrapping import unwrapped
 from swath._operators.bindings import binding_for, map_binding
+from swath._operators.kinds import OperatorLike
 from swath._operators.operands import without_numbers
 from swath._types.dtypes import DType, as_dtype, plain
+from swath._types.hints import ArrayLike, DTypeLike
 from swath._types.numbers import WEAK_KINDS
 
 from ._chunks import as_declared, exported, meta_like, stored
@@ -56,8 +60,29 @@ def _transform(
     return exported(basic.transform(op, *operands, dtype=dtype), meta)
 
 
-def transform(op: Any, *xs: Any, dtype: Any = None) -> Any:
-    """`op(*items)` for the items of `xs`, which broadcast together. `dtype` is the result's."""
+def transform(op: OperatorLike, *xs: ArrayLike, dtype: DTypeLike | None = None) -> da.Array:
+    """Applies an operator to the items at each position, as `swath.transform` does.
+
+    Parameters
+    ----------
+    op : operator
+        Takes one item of each input.
+    *xs : array_like
+        The inputs, which broadcast together. At least one is a Dask array.
+    dtype : dtype, optional
+        The result's type; by default what `op` returns.
+
+    Returns
+    -------
+    dask.array.Array
+        The results, in the inputs' shape and chunks.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> swd.transform(lambda n: n * n, x).compute()
+    array([ 9,  1, 16,  1, 25])
+    """
     check_no_query_planning()
     if not any(isinstance(x, da.Array) for x in xs):
         raise TypeError("transform: expected the operator, then at least one Dask array")
@@ -83,8 +108,27 @@ def _select(chunk: Any, mask: Any = None, *, pred: Any = None) -> Any:
     return stored(compaction.select(chunk, mask if pred is None else pred))
 
 
-def select(x: Any, pred_or_mask: Any) -> Any:
-    """The items that satisfy a predicate, or where a mask is not zero. Their count is unknown."""
+def select(x: da.Array, pred_or_mask: OperatorLike | ArrayLike) -> da.Array:
+    """Keeps some of the items, in order, as `swath.select` does.
+
+    Parameters
+    ----------
+    x : dask.array.Array
+        The items, taken flat.
+    pred_or_mask : operator or array_like
+        Keeps the items that satisfy this predicate, or those where this mask is not zero.
+
+    Returns
+    -------
+    dask.array.Array
+        The items kept, in a chunk of unknown length for each chunk of `x`.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> swd.select(x, lambda n: n > 2).compute()
+    array([3, 4, 5])
+    """
     if hasattr(pred_or_mask, "shape") or is_array(pred_or_mask):
         graph = Graph("select", *flat_inputs(x=x, mask=as_dask(pred_or_mask, "mask")))
         keep = graph.step(_select)

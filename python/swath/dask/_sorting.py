@@ -1,12 +1,18 @@
 """sort and group_by: each chunk alone, a shuffle by ranges of keys, and each range again."""
 
+from __future__ import annotations
+
 import operator
-from typing import Any
+from typing import Any, SupportsIndex
+
+import dask.array as da
 
 from swath._algorithms import grouping, sorting
-from swath._algorithms.ordering import Descending, ordering
+from swath._algorithms.ordering import Descending, FieldNames, KeyLike, ordering
 from swath._array.array import asarray
+from swath._operators.kinds import OperatorLike
 from swath._types.dtypes import DType, as_dtype, plain
+from swath._types.hints import ArrayLike, DTypeLike
 
 from ._chunks import stored
 from ._folds import bind_fold, folds_apart
@@ -15,7 +21,7 @@ from ._inputs import flat_inputs
 from ._shuffle import Run, shuffle
 
 
-def _part_count(chunks: int | None, x: Any) -> int:
+def _part_count(chunks: SupportsIndex | None, x: Any) -> int:
     count = x.npartitions if chunks is None else operator.index(chunks)
     if count < 1:
         raise ValueError(f"argument 'chunks': expected at least 1, got {count}")
@@ -31,17 +37,44 @@ def _sort(columns: Run, **order: Any) -> Run:
 
 
 def sort(
-    x: Any,
+    x: da.Array,
     *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
     descending: Descending = False,
-    chunks: int | None = None,
-) -> Any:
-    """The items in a stable order, in so many `chunks` of like sizes; by default as many as `x`."""
+    chunks: SupportsIndex | None = None,
+) -> da.Array:
+    """Sorts the items stably, as `swath.sort` does.
+
+    Parameters
+    ----------
+    x : dask.array.Array
+        The items, taken flat.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    chunks : int, optional
+        The number of chunks in the result; by default as many as the input has.
+
+    Returns
+    -------
+    dask.array.Array
+        The items in order, in chunks of similar but unknown lengths.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> swd.sort(x).compute()
+    array([1, 1, 3, 4, 5])
+    """
     (x,) = flat_inputs(x=x)
-    options = {"key": key, "order": order, "less": less, "descending": descending}
+    options: dict[str, Any] = {"key": key, "order": order, "less": less, "descending": descending}
     bound, graph = ordering(as_dtype(x.dtype), **options), Graph("sort", x)
     options.update(key=pinned(key, bound["key"]), less=pinned(less, bound["less"]))
     arrange = graph.step(_sort, **options)
@@ -60,17 +93,39 @@ def _group(columns: Run, *, op: Any, running: DType, result: DType, init: Any = 
 
 
 def group_by(
-    keys: Any,
-    values: Any,
-    op: Any,
-    init: Any = None,
+    keys: da.Array,
+    values: da.Array,
+    op: OperatorLike,
+    init: ArrayLike | None = None,
     *,
-    dtype: Any = None,
-    chunks: int | None = None,
-) -> tuple[Any, Any]:
-    """The distinct keys in order, and for each the fold of `init` and its values as they came.
+    dtype: DTypeLike | None = None,
+    chunks: SupportsIndex | None = None,
+) -> tuple[da.Array, da.Array]:
+    """Folds the values of each distinct key, in order, as `swath.group_by` does.
 
-    Both come in so many `chunks`; by default as many as the input has.
+    Parameters
+    ----------
+    keys, values : dask.array.Array
+        Of one length, taken flat.
+    op : operator
+        Combines two values.
+    init : scalar, tuple, Struct or Dask array, optional
+        The first operand.
+    dtype : dtype, optional
+        The type of the accumulator and the result.
+    chunks : int, optional
+        The number of chunks in the result; by default as many as the input has.
+
+    Returns
+    -------
+    keys, folds : dask.array.Array
+        The distinct keys in sorted order, and their folds, in chunks of unknown lengths.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> da.compute(*swd.group_by(x % 2, x, sw.add))
+    (array([0, 1]), array([ 4, 10]))
     """
     keys, values = flat_inputs(keys=keys, values=values)
     binding, op = bind_fold(values, op, init, dtype)

@@ -1,21 +1,24 @@
 """histogram and top_k, whose chunks' small results combine in a tree."""
 
+from __future__ import annotations
+
 import operator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 import dask.array as da
 import numpy as np
 
 from swath._algorithms import histograms, sorting
 from swath._algorithms.basic import transform
-from swath._algorithms.ordering import bound_key
+from swath._algorithms.ordering import KeyLike, bound_key
 from swath._algorithms.sizing import COUNT
 from swath._array.array import asarray
 from swath._core import begin
 from swath._operators.kinds import add, maximum, minimum
 from swath._types.dtypes import as_dtype, plain
 from swath._types.flags import as_flag
+from swath._types.hints import ArrayLike
 
 from ._chunks import joined, stored
 from ._folds import total
@@ -41,8 +44,31 @@ def _add_counts(*parts: tuple[Any, Any]) -> tuple[Any, Any]:
     return stored(counts), edges
 
 
-def histogram(x: Any, bins: Any = 10, range: Any = None) -> tuple[Any, Any]:
-    """The counts and the edges, as from `sw.histogram`. Finding the range reads `x` twice."""
+def histogram(
+    x: da.Array, bins: ArrayLike = 10, range: ArrayLike | None = None
+) -> tuple[da.Array, da.Array]:
+    """Counts the samples in each bin, as `swath.histogram` does.
+
+    Parameters
+    ----------
+    x : dask.array.Array
+        The samples, taken flat.
+    bins : int or array_like, default 10
+        The number of even bins, or the edges, which may be a Dask array.
+    range : pair of numbers or Dask arrays, optional
+        The ends of even bins; by default the least and the greatest sample, which reads `x` twice.
+
+    Returns
+    -------
+    counts, edges : dask.array.Array
+        Each in one chunk.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> da.compute(*swd.histogram(x, 2, (0, 6)))
+    (array([2, 3]), array([0., 3., 6.]))
+    """
     (x,) = flat_inputs(x=x)
     if isinstance(bins, da.Array) and not bins.ndim:
         raise TypeError("histogram: argument 'bins': a count must be known, and not a Dask array")
@@ -94,8 +120,33 @@ def _column(best: _Best, name: str, k: int) -> Any:
     return getattr(best, name)
 
 
-def top_k(x: Any, k: int, *, key: Any = None, largest: bool = True) -> tuple[Any, Any]:
-    """The `k` best items and their flat indices, best first, each in one chunk."""
+def top_k(
+    x: da.Array, k: SupportsIndex, *, key: KeyLike | None = None, largest: bool = True
+) -> tuple[da.Array, da.Array]:
+    """Finds the `k` largest or smallest items, as `swath.top_k` does.
+
+    Parameters
+    ----------
+    x : dask.array.Array
+        The items, taken flat.
+    k : int
+        How many to find.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    largest : bool, default True
+        Finds the largest, and otherwise the smallest.
+
+    Returns
+    -------
+    items, indices : dask.array.Array
+        The best first, and their flat int64 indices, each in one chunk.
+
+    Examples
+    --------
+    >>> x = da.from_array(np.array([3, 1, 4, 1, 5]), chunks=2)
+    >>> da.compute(*swd.top_k(x, 2))
+    (array([5, 4]), array([4, 2]))
+    """
     (x,) = flat_inputs(x=x)
     _check_k(k := operator.index(k), x.size)
     key, largest = pinned(key, bound_key(as_dtype(x.dtype), key)[0]), as_flag("largest", largest)
