@@ -55,7 +55,7 @@ def test_sums_of_narrow_rows_take_each_item_once(backend):
 
 @pytest.mark.usefixtures("small_tiles")
 @pytest.mark.parametrize("reverse", [False, True])
-def test_exclusive_scan_in_place_with_an_init_a_lane(backend, reverse):
+def test_exclusive_scan_in_place_with_an_init_a_line(backend, reverse):
     flip = np.s_[:, :: -1 if reverse else 1]
     for shape in [(2, 1, 3), (2, 28, 3), (3, 13, 70), (7, 10, 1)]:
         maps, init = affine(shape), affine(shape[::2], 1)
@@ -65,7 +65,7 @@ def test_exclusive_scan_in_place_with_an_init_a_lane(backend, reverse):
 
 
 @pytest.mark.usefixtures("small_tiles")
-def test_init_broadcasts_to_the_lanes(backend):
+def test_init_broadcasts_to_the_lines(backend):
     maps, init = affine((2, 28, 3)), affine((3,), 1)
     total = sw.reduce(backend.put(maps), compose, backend.put(init), axis=1)
     assert_same(backend.get(total), serial_scan(maps, np.broadcast_to(init, (2, 3)))[:, -1])
@@ -175,6 +175,6 @@ def test_bad_arguments(fold, arguments, error, message):
         fold(integers(2, 3, 4), sw.add, **arguments)
 
 
-def test_empty_lanes_need_an_init():
+def test_empty_lines_need_an_init():
     with pytest.raises(ValueError, match="needs 'init'"):
         sw.reduce(integers(0, 3), sw.maximum, axis=0)

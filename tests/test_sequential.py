@@ -28,11 +28,11 @@ def test_every_fold_is_the_loop(backend, name, init):
     if init is None and name != "scan_columns":
         skip_emulator(backend)
     for shape in [(2, 1), (3, 40), (600, 19), (5, 3000)]:
-        lanes = rng().integers(
+        lines = rng().integers(
             0, 100, (shape[0] % 7 if name in ("reduce", "scan") else shape[0], shape[1])
         )
         assert_same(
-            run(backend, name, lanes, DIGEST, init), looped(name, lanes, digest, init, "i8")
+            run(backend, name, lines, DIGEST, init), looped(name, lines, digest, init, "i8")
         )
 
 

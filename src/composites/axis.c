@@ -1,4 +1,5 @@
-/* Folds along an axis: each goes to the flat fold, or to the folds of rows or of columns. */
+/* Folds along an axis. A single line takes the ordinary fold, lines of adjacent items the folds of
+ * rows, and other lines the folds of columns. A sequential operator has its own kernels for all. */
 #include "base/error.h"
 #include "composites/rows.h"
 #include "families/axis/host.h"

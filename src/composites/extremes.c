@@ -1,7 +1,9 @@
-/* argmin and argmax: a reduce over (key, index) records. */
+/* argmin and argmax: a reduce over lazy (key, index) records, whose output keeps only the index. */
 #include "host/flat_fold.h"
 #include "host/segments.h"
 
+/* Stores the index of the first extreme of `x`, or of each segment unless `segments` is NULL.
+ * `kind` is SW_FIRST_MINIMUM or SW_FIRST_MAXIMUM, and `key` may be NULL. */
 static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, const sw_iter *x,
                             const sw_segments *segments, const sw_iter *out, const sw_op *key) {
     sw_shape shape;

@@ -1,5 +1,6 @@
-/* Folds of `rows` consecutive stretches of `length` items each, which make up all of `x`. The init
- * has one item, or one for each row. Messages start with `name`. */
+/* Folds along an axis whose items are adjacent: `x` is `rows` consecutive rows of `length` items,
+ * and each is folded as a segment. The init has one item, or one for each row. Messages start with
+ * `name`. */
 #pragma once
 #include <swath/swath.h>
 

@@ -1,46 +1,60 @@
-/* Stores through a take whose indices may repeat. An item announces its rank at its place, and
- * stores under the place's lock unless a later item has been announced. So the last item stays, and
- * no record is torn. A thread waits only while it has the latest item, so waits are few and short.
+/* Stores through a take whose indices may repeat, so that the last item for each index stays.
  *
- * `take` points to the words of slots.h, and then the table's address. */
+ * Each destination has a spin lock and the highest rank, or item number, that has been announced
+ * for it. An item announces its rank with an atomic maximum, and stores under the lock unless a
+ * higher rank has been announced by then. The lock keeps two records' bytes from mixing. A thread
+ * spins only while its item is the latest, so waits are few and short. Generated code does this:
+ *
+ *     for (sw_turn turn = sw_announce(take, index, item); turn.is_wanted;)
+ *         if (sw_begin_turn(&turn)) {
+ *             if (turn.is_wanted) store();
+ *             sw_end_turn(&turn);
+ *         }
+ *
+ * `take` points to the two parameters of slots.h, and then the address of a zeroed table. */
 #pragma once
 #include "device/atomics.h"
 #include "device/slots.h"
 
+/* A destination's entry in the table. */
 typedef struct {
     sw_slot key;    /* In a hash table, twice the index plus 2. The lowest bit is the lock. */
-    sw_slot latest; /* The highest rank so far. */
+    sw_slot latest; /* The highest rank so far. Ranks start at 1. */
 } sw_claim;
 
+/* One item's attempt to store. */
 typedef struct {
     sw_claim *claim;
     sw_slot key, rank;
-    bool is_wanted;
+    bool is_wanted; /* It has yet to store, and no later item is known. */
 } sw_turn;
 
+/* A GPU's atomics are relaxed, so the lock needs fences. The CPU's acquire and release. */
 SW_FUNCTION void sw_order_stores(void) {
 #ifdef __cplusplus
     __threadfence();
 #endif
 }
 
+/* Finds or inserts the entry for `index`, and announces the item there. */
 SW_FUNCTION sw_turn sw_announce(const int64_t *take, int64_t index, int64_t item) {
     sw_claim *claims = (sw_claim *)sw_memory(take[2]);
     const sw_slot key = sw_is_direct(take) ? 0 : 2 * (sw_slot)index + 2;
     const sw_slot rank = (sw_slot)item + 1;
     int64_t at = sw_first_slot(take, index);
     while (key) {
-        const sw_slot held = sw_exchange_slot(&claims[at].key, 0, key);
+        const sw_slot held = sw_compare_swap_slot(&claims[at].key, 0, key);
         if (!held || (held & ~1ULL) == key) break;
         at = sw_next_slot(take, at);
     }
-    return sw_make(sw_turn, claims + at, key, rank, sw_raise_slot(&claims[at].latest, rank));
+    return sw_make(sw_turn, claims + at, key, rank, sw_max_into_slot(&claims[at].latest, rank));
 }
 
-/* Tries for the lock once. Either way, `is_wanted` then says whether the item is still the last. */
+/* Tries once for the lock, and returns whether it got it. Either way, `is_wanted` then says whether
+ * the item is still the latest. */
 SW_FUNCTION bool sw_begin_turn(sw_turn *turn) {
     const bool is_locked =
-        sw_exchange_slot(&turn->claim->key, turn->key, turn->key | 1) == turn->key;
+        sw_compare_swap_slot(&turn->claim->key, turn->key, turn->key | 1) == turn->key;
     sw_order_stores();
 #ifdef __cplusplus
     turn->is_wanted = *(volatile sw_slot *)&turn->claim->latest == turn->rank;
@@ -50,6 +64,7 @@ SW_FUNCTION bool sw_begin_turn(sw_turn *turn) {
     return is_locked;
 }
 
+/* Releases the lock. */
 SW_FUNCTION void sw_end_turn(sw_turn *turn) {
     sw_order_stores();
 #ifdef __cplusplus

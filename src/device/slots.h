@@ -1,13 +1,16 @@
-/* Tables with a slot for each index in use, which many threads fill at once.
+/* Tables with a slot for each index in use, which many threads fill at once. Such a table is
+ * addressed directly if it has a slot for every possible index. Otherwise it is a hash table with
+ * Fibonacci hashing and linear probing, and at most half full.
  *
- * `table` points to two words: how many indices there can be, and the bits of a slot's number. */
+ * `table` points to two parameters: how many indices there can be, and the bits of a slot's number.
+ */
 #pragma once
 #include "device/prelude.h"
 
 typedef unsigned long long sw_slot;
 
 /* Stores `value` if the slot holds `expected`, and returns what it held. */
-SW_FUNCTION sw_slot sw_exchange_slot(sw_slot *slot, sw_slot expected, sw_slot value) {
+SW_FUNCTION sw_slot sw_compare_swap_slot(sw_slot *slot, sw_slot expected, sw_slot value) {
 #ifdef __cplusplus
     return atomicCAS(slot, expected, value);
 #else
@@ -16,21 +19,22 @@ SW_FUNCTION sw_slot sw_exchange_slot(sw_slot *slot, sw_slot expected, sw_slot va
 #endif
 }
 
-/* Stores `value` if the slot holds less, and returns whether the slot held no more. */
-SW_FUNCTION bool sw_raise_slot(sw_slot *slot, sw_slot value) {
+/* An atomic maximum. Returns whether the slot then held `value`. */
+SW_FUNCTION bool sw_max_into_slot(sw_slot *slot, sw_slot value) {
 #ifdef __cplusplus
     return atomicMax(slot, value) <= value;
 #else
     sw_slot expected = 0, held;
-    while ((held = sw_exchange_slot(slot, expected, value)) != expected && held < value)
+    while ((held = sw_compare_swap_slot(slot, expected, value)) != expected && held < value)
         expected = held;
     return held <= value;
 #endif
 }
 
-/* A table with room for every index needs no hash, and keeps neighbours together. */
+/* Direct addressing has no collisions, and keeps neighbouring indices together. */
 SW_FUNCTION bool sw_is_direct(const int64_t *table) { return table[0] <= 1L << table[1]; }
 
+/* Where the probe for an index starts. */
 SW_FUNCTION int64_t sw_first_slot(const int64_t *table, int64_t index) {
     if (sw_is_direct(table)) return index;
     return (int64_t)((uint64_t)index * 0x9e3779b97f4a7c15UL >> (64 - table[1]));

@@ -1,5 +1,6 @@
-/* A sequence seen as `outer` matrices, each of `length` rows and `inner` columns. A column is a
- * line. The host and the kernels share this file. */
+/* An array and one of its axes, seen as `outer` matrices, each of `length` rows and `inner`
+ * columns. The axis runs down the columns, so each column is one line. The host and the kernels
+ * share this file. */
 #pragma once
 
 typedef struct {
@@ -9,5 +10,5 @@ typedef struct {
     int64_t interleaving;
 } sw_columns;
 
-/* Where it lies among the words. */
+/* Where it lies among the parameters. */
 #define SW_COLUMNS_WORD 1

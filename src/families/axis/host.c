@@ -6,19 +6,20 @@
 enum { FOLD_ITEMS, FOLD_PARTIALS, SCAN_ITEMS, SCAN_PARTIALS };
 
 enum {
-    CHUNK_ROWS = 256,         /* No more floats than this are folded one after another. */
-    CHECKED_PASS_CHUNKS = 16, /* But a checked fold takes so many at once, to save a pass. */
-    CPU_BLOCK_BYTES = 2048,   /* Of the columns of one task. */
-    CPU_BUSY_TASKS = 8,       /* So many make a second pass over a scan's items a loss. */
-    GPU_THREADS = 128,        /* Of a block. */
-    GPU_BUSY_THREADS = 192,   /* A multiprocessor's share of such a number of tasks. */
-    GPU_BATCH_BYTES = 128,    /* That a thread loads at once. */
-    GPU_BATCH_ITEMS = 32,
-    GPU_ITEM_BATCH_BYTES = 32,
-    GPU_FEWEST_LOADS = 4,
-    GPU_FAN_IN = 64,
-    GPU_WAVES = 32, /* Chunks shrink until there are this many times the busy tasks. */
-    /* A thread takes several columns of so few rows, or it would have too little to load. */
+    CHUNK_ROWS = 256,          /* No more floats than this are folded one after another. */
+    CHECKED_PASS_CHUNKS = 16,  /* But a checked fold joins so many chunks, if that saves a pass. */
+    CPU_ROW_BYTES = 2048,      /* Of one row of a task's columns. */
+    CPU_BUSY_TASKS = 8,        /* With so many tasks across, a scan does not cut its columns. */
+    GPU_THREADS = 128,         /* Of a block. */
+    GPU_BUSY_THREADS = 192,    /* The tasks that keep one multiprocessor busy. */
+    GPU_BATCH_BYTES = 128,     /* That a thread loads at once, */
+    GPU_BATCH_ITEMS = 32,      /* in at most so many loads. */
+    GPU_ITEM_BATCH_BYTES = 32, /* That a thread of a reduce loads at once from the items, */
+    GPU_FEWEST_LOADS = 4,      /* in at least so many loads. */
+    GPU_FAN_IN = 64,           /* The rows of a chunk of partial results. */
+    GPU_WAVES = 32,            /* Chunks shrink until there are this many times the busy tasks. */
+    /* In matrices of at most SHORT_ROWS rows, a thread takes SHORT_WIDTH columns, or it would have
+     * too little to load. */
     SHORT_ROWS = 8,
     SHORT_WIDTH = 4,
     SHORT_BATCH_ROWS = 4,
@@ -31,7 +32,7 @@ typedef struct {
     bool is_scan, is_short, is_empty; /* The last is of a reduce's lines. */
 } columns_call;
 
-/* In the recipe, `run` is the columns of a task, `group_items` the most rows of a chunk, `spread`
+/* In the recipe, `strip` is the columns of a task, `group_items` the most rows of a chunk, `spread`
  * the most rows of a one-pass scan, and `resident_groups` the tasks that keep the device busy. */
 
 static sw_columns shape_of(const sw_plan *plan) {
@@ -44,6 +45,7 @@ static int64_t tasks_across(const sw_plan *plan) {
     return shape.outer * sw_ceil_div(shape.inner, plan->recipe->strip);
 }
 
+/* The rows of a chunk of items: the most, unless that would leave too few tasks. */
 static int64_t rows_of_item_chunks(const sw_plan *plan) {
     const sw_recipe *recipe = plan->recipe;
     int64_t rows = shape_of(plan).length * tasks_across(plan) / recipe->resident_groups / GPU_WAVES;
@@ -53,8 +55,8 @@ static int64_t rows_of_item_chunks(const sw_plan *plan) {
 /* A step over a level of `length` rows. If that is several chunks, `to` is the level above. */
 static sw_step cut_level(sw_plan *plan, bool of_items, int64_t length, int64_t rows, void *level) {
     sw_columns shape = shape_of(plan);
-    int64_t turns = of_items ? (int64_t)1 << shape.interleaving : 1, stretch = turns * rows;
-    int64_t chunks = sw_max(1, length / stretch * turns + sw_min(turns, length % stretch));
+    int64_t ways = of_items ? (int64_t)1 << shape.interleaving : 1, band = ways * rows;
+    int64_t chunks = sw_max(1, length / band * ways + sw_min(ways, length % band));
     int64_t partials = chunks > 1 ? shape.outer * chunks * shape.inner : 0;
     return (sw_step){.first = chunks,
                      .count = length,
@@ -77,6 +79,7 @@ static void plan_reduce(sw_plan *plan) {
     }
 }
 
+/* Scans a level: if it has several chunks, first folds those and scans the level above. */
 static void scan_level(sw_plan *plan, bool of_items, sw_step step) {
     void *level = step.from, *above = step.to;
     if (step.first > 1) {
@@ -111,7 +114,7 @@ static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *reci
     const sw_folding *folding = &call->folding;
     int64_t size = sw_max(folding->accumulator->size, 1), batch = 1;
     recipe->accumulator_bytes = folding->running->size;
-    recipe->strip = sw_max(1, CPU_BLOCK_BYTES / size);
+    recipe->strip = sw_max(1, CPU_ROW_BYTES / size);
     recipe->group_items = recipe->fan_in = CHUNK_ROWS;
     recipe->resident_groups = CPU_BUSY_TASKS;
     if (e->for_gpu) {
@@ -126,8 +129,8 @@ static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *reci
         recipe->strip = sw_min(recipe->strip, 5), recipe->resident_groups = 40;
         recipe->group_items = 8, recipe->fan_in = 3, batch = sw_min(batch, 4);
     }
-    int64_t stretch = sw_gathers_apart(folding) ? recipe->group_items : 0;
-    recipe->spread = stretch ? stretch * stretch : INT32_MAX / 2;
+    int64_t block_rows = sw_gathers_apart(folding) ? recipe->group_items : 0;
+    recipe->spread = block_rows ? block_rows * block_rows : INT32_MAX / 2;
     if (sw_examines_items(folding)) recipe->spread = CHECKED_PASS_CHUNKS * recipe->group_items;
     sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_WIDTH", recipe->strip);
@@ -135,7 +138,7 @@ static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *reci
     /* A reduce has threads enough at the level of its items, and more fit if each holds fewer. */
     int64_t item_batch = sw_min(batch, sw_max(GPU_FEWEST_LOADS, GPU_ITEM_BATCH_BYTES / size));
     sw_emit_define(e, "SW_ITEM_BATCH", call->is_scan || folding->is_checked ? batch : item_batch);
-    sw_emit_define(e, "SW_STRETCH", stretch);
+    sw_emit_define(e, "SW_BLOCK_ROWS", block_rows);
 }
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
@@ -159,7 +162,9 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     return SW_OK;
 }
 
-/* Where order is free, chunks of narrow rows interleave, so that a block's loads are adjacent. */
+/* The `interleaving` of sw_columns. Where a row is narrower than a GPU block and the operator
+ * commutes, neighbouring chunks take alternate rows, so that the block's loads are still adjacent.
+ */
 static int64_t interleaving_for(const columns_call *call, sw_columns shape, const sw_op *op) {
     if (call->is_scan || call->call.queue.device == SW_CPU || op->kind == SW_OP_SOURCE) return 0;
     int64_t shift = 0;

@@ -1,5 +1,8 @@
-/* Folds each chunk of a level, which is the items or `from`, into the level above, `to`. The top
- * level has no `to`: its results follow the init, and go to `out`. */
+/* A tree reduction down columns, with a launch for each level and no communication between tasks.
+ *
+ * A launch folds each chunk of a level, which is the items or `from`, into the level above, `to`.
+ * The top level has one chunk and no `to`: its results are combined with the init and go to `out`.
+ */
 #pragma once
 #include "families/axis/walk.h"
 

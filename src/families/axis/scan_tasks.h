@@ -1,17 +1,29 @@
-/* Scans each chunk of a level: the items into `out`, or the partial results `to` in place. A chunk
- * starts from its predecessor's entry in the level above, `from`, which has been scanned already
- * and leaves out the init. Unless SW_IS_SCAN, only each column's last result is stored. */
+/* A reduce-then-scan down columns. reduce_tasks.h is the upsweep, and this file the downsweep.
+ * Where the columns alone keep the device busy, a column is one chunk and there is no upsweep.
+ *
+ * A launch scans each chunk of a level: the items into `out`, or the partial results `to` in place.
+ * A chunk starts from its predecessor's entry in the level above, `from`, which has been scanned
+ * already and leaves out the init. Unless SW_IS_SCAN, this is a checked reduce, which stores only
+ * each column's last result. */
 #include "device/fold/check.h"
 #include "families/axis/reduce_tasks.h"
 
-/* Small floats would be lost, one by one, in a large running total. So each stretch of SW_STRETCH
- * rows, unless that is 0, gathers apart from all that came before it. */
+/* The state of a task's columns. Small floats would be lost, one by one, in a large running total.
+ * So unless SW_BLOCK_ROWS is 0 this is a blocked summation: each block of so many rows is folded by
+ * itself, and each result is the total before the block combined with the block so far. */
 typedef struct {
-    acc_t running[SW_WIDTH], before[SW_WIDTH], gathered[SW_WIDTH];
+    acc_t running[SW_WIDTH], before[SW_WIDTH], block[SW_WIDTH];
 } totals;
 
-enum { STARTS, APPENDS, OPENS_STRETCH, GATHERS };
+/* How an item joins its column's total. */
+enum {
+    STARTS,        /* It is the first, and there is no init. */
+    APPENDS,       /* It is combined with the running total. */
+    OPENS_BLOCK,   /* It is the first of a block. */
+    ADDS_TO_BLOCK, /* It is a later one. */
+};
 
+/* Takes the item at index `i` into column `j`, and stores its result. */
 SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_items, int how,
                            totals *so_far, int j, int64_t i, SW_IN(acc_t) item) {
     const bool stores = SW_IS_SCAN && !(SW_CHECKS_FLOATS && step->only_checks);
@@ -21,9 +33,9 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_i
     } else if (how == APPENDS) {
         so_far->running[j] = combine(params, so_far->running[j], item);
     } else {
-        if (how == OPENS_STRETCH) so_far->before[j] = so_far->running[j];
-        so_far->gathered[j] = how == GATHERS ? combine(params, so_far->gathered[j], item) : item;
-        so_far->running[j] = combine(params, so_far->before[j], so_far->gathered[j]);
+        if (how == OPENS_BLOCK) so_far->before[j] = so_far->running[j];
+        so_far->block[j] = how == ADDS_TO_BLOCK ? combine(params, so_far->block[j], item) : item;
+        so_far->running[j] = combine(params, so_far->before[j], so_far->block[j]);
     }
     if (!of_items)
         ((acc_t *)step->to)[i] = so_far->running[j];
@@ -37,8 +49,8 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_i
     scan_item(step, params, of_items, how, &so_far, j, INDEX(t, row, j),                           \
               ITEM(t, params, of_items, row, j))
 
-/* Where column `j` stands before the chunk that is `later` than this one, which is not the first.
- */
+/* The prefix of column `j` before this chunk (`later` is 0) or the next (1). That chunk is not the
+ * column's first. */
 SW_FUNCTION acc_t prefix_of(const sw_step *step, const int64_t *params, const walk *t,
                             bool has_init, int later, int j) {
     const int64_t entry = t->above + (later - 1) * shape_of(params).inner;
@@ -47,7 +59,8 @@ SW_FUNCTION acc_t prefix_of(const sw_step *step, const int64_t *params, const wa
 }
 
 #if SW_CHECKS_FOLD
-/* Column `j` must have arrived at the next chunk's prefix. */
+/* Checks that `total`, which is column `j` folded item by item to the end of the chunk, agrees with
+ * the prefix that the tree gave the next chunk. */
 SW_FUNCTION void check_column(const sw_step *step, const int64_t *params, const walk *t, int j,
                               SW_IN(acc_t) total) {
     if (!SW_HAS_INIT && !t->chunk) return; /* Its entry is this same loop's result. */
@@ -72,12 +85,12 @@ SW_FUNCTION void scan_chunk(const sw_step *step, const int64_t *params, int64_t 
     EACH_ROW(t, params, of_items, row, {
         if (!has_start && row == 0) {
             SCAN_ROW(STARTS);
-        } else if (!SW_STRETCH || (!has_start && row < SW_STRETCH)) {
+        } else if (!SW_BLOCK_ROWS || (!has_start && row < SW_BLOCK_ROWS)) {
             SCAN_ROW(APPENDS);
-        } else if ((row & (SW_STRETCH - 1)) == 0) {
-            SCAN_ROW(OPENS_STRETCH);
+        } else if ((row & (SW_BLOCK_ROWS - 1)) == 0) {
+            SCAN_ROW(OPENS_BLOCK);
         } else {
-            SCAN_ROW(GATHERS);
+            SCAN_ROW(ADDS_TO_BLOCK);
         }
     })
 #if SW_CHECKS_FOLD

@@ -1,18 +1,22 @@
-/* A task walks down a chunk of the rows of up to SW_WIDTH columns.
+/* How the folds of columns divide their work. A task walks down a chunk of rows, in up to SW_WIDTH
+ * columns at once. On a GPU neighbouring threads take neighbouring columns, so loads coalesce; on
+ * the CPU a task's columns are adjacent, so its inner loop vectorises.
  *
- * Each chunk's partial results make one row of the level above, which has the same columns and is
- * walked in the same way. A step's `count` is the rows of its level, `share` those of a chunk, and
- * `first` the chunks of a column. */
+ * The items are the lowest level of a tree. Each chunk's partial results make one row of the level
+ * above, which has the same columns and is walked in the same way. A step's `count` is the rows of
+ * its level, `share` those of a chunk, and `first` the chunks of a column. */
 #pragma once
 #include "device/fold/columns.h"
 #include "device/task.h"
 
+/* One task's chunk. Its indices are those of its first column; COLUMN() gives the others'. */
 typedef struct {
     const acc_t *partials; /* The level, unless it is the items. */
-    int64_t chunk, line;
-    int64_t above;           /* The index of the first column's entry in the level above. */
-    int64_t first, row_step; /* Of indices in this level. */
-    int64_t column_step;
+    int64_t chunk;         /* Its number, counted down the column. */
+    int64_t line;          /* The column's number among those of all matrices. */
+    int64_t above;         /* The index of its partial result in the level above. */
+    int64_t first;         /* The index of its first row in this level. */
+    int64_t row_step, column_step;
     int rows, columns;
 } walk;
 
@@ -22,21 +26,21 @@ SW_FUNCTION sw_columns shape_of(const int64_t *params) {
     return shape;
 }
 
+/* The chunk of a task, in the items or else in the level `partials`. */
 SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t task, bool of_items,
                          const void *partials) {
     const sw_columns shape = shape_of(params);
-    const int64_t blocks = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = step->first;
-    const int64_t row_above = task / blocks, block = task - row_above * blocks;
+    const int64_t tasks_across = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = step->first;
+    const int64_t row_above = task / tasks_across, across = task - row_above * tasks_across;
     const int64_t matrix = row_above / chunks;
     walk t;
 #ifdef __cplusplus
-    /* Neighbouring threads take neighbouring columns. */
-    const int64_t column = block;
-    t.column_step = blocks;
+    const int64_t column = across;
+    t.column_step = tasks_across;
     t.columns = 1;
-    for (int j = 1; j < SW_WIDTH; j++) t.columns += column + j * blocks < shape.inner;
+    for (int j = 1; j < SW_WIDTH; j++) t.columns += column + j * tasks_across < shape.inner;
 #else
-    const int64_t column = block * SW_WIDTH;
+    const int64_t column = across * SW_WIDTH;
     t.column_step = 1;
     t.columns = (int)at_most(shape.inner - column, SW_WIDTH);
 #endif
@@ -45,10 +49,10 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
     t.line = matrix * shape.inner + column;
     t.above = row_above * shape.inner + column;
     const int shift = of_items && !SW_IS_SCAN ? (int)shape.interleaving : 0;
-    const int64_t turns = (int64_t)1 << shift, turn = t.chunk & (turns - 1);
-    const int64_t row = (t.chunk - turn) * step->share + turn;
+    const int64_t ways = (int64_t)1 << shift, way = t.chunk & (ways - 1);
+    const int64_t row = (t.chunk - way) * step->share + way;
     const bool backward = of_items && shape.is_reversed;
-    t.rows = (int)at_most((step->count - row + turns - 1) >> shift, step->share);
+    t.rows = (int)at_most((step->count - row + ways - 1) >> shift, step->share);
     t.first = (matrix * step->count + (backward ? step->count - 1 - row : row)) * shape.inner;
     t.first += column;
     t.row_step = backward ? -shape.inner : shape.inner << shift;
@@ -61,7 +65,7 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
 
 /* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
  * thread first loads a batch of rows, so that many loads are in flight. It widens an item only when
- * it uses it, or each load would be waited for in turn. A whole batch of widened items has no
+ * it uses it, or each load would be waited for in way. A whole batch of widened items has no
  * branch between its rows, so that their slow conversions overlap. */
 #ifdef __cplusplus
 /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */

@@ -13,7 +13,7 @@ static const sw_type *real_type(const sw_type *bound) {
     return bound->kind == SW_KIND_BFLOAT16 ? SW_FLOAT32 : sw_scalar(bound->kind);
 }
 
-/* False unless it is a value on the host, of a type that C has. */
+/* Reads one end of the range. False unless it is a value on the host, of a type that C has. */
 static bool read_on_host(const sw_iter *end, long double *number) {
 #define READ(KIND, Type)                                                                           \
     case SW_KIND_##KIND: {                                                                         \
@@ -52,7 +52,8 @@ static bool resolves(const sw_type *type, long double size, long double step, in
            step > roundings * floats[type->kind].epsilon * size;
 }
 
-/* Spares the device's check, and the wait for its answer, where the edges are sure to be sound. */
+/* Checks a range that is on the host. Where its edges are sure to be finite and distinct, that
+ * spares the device's check, and the wait for its answer. */
 static sw_status check_range(const sw_bins *bins, const sw_type *edge, sw_bound_bins *bound) {
     long double low, high;
     if (!read_on_host(&bins->low, &low) || !read_on_host(&bins->high, &high)) return SW_OK;
@@ -73,7 +74,7 @@ static sw_status bind_even(sw_binder *binder, const sw_bins *bins, const sw_type
     if (!bins->low.kind && !bins->high.kind) return SW_OK;
     SW_TRY(sw_bind_exactly(binder, "range", &bins->low, 0, 1, &bound->low));
     SW_TRY(sw_bind_exactly(binder, "range", &bins->high, 0, 1, &bound->high));
-    /* Samples of a type not yet known may have the coarsest. */
+    /* If the samples' type is not known yet, assume the coarsest edges. */
     const sw_type *edge = bins->edge_type ? bins->edge_type
                           : sample        ? real_type(sample)
                                           : SW_FLOAT16;

@@ -1,7 +1,11 @@
-/* A histogram's edges: given, or spread evenly over a range that is given or found. */
+/* A histogram's edges: given, or spread evenly over a range that is given or found. Each way
+ * defines
+ *
+ *     range_of()   the range, from the result of the min-max pass if there is one;
+ *     edge_of()    edge `k`, from 0 to BIN_COUNT;
+ *     fault_of()   what is wrong with the range or with a bin's two edges, or 0. */
 #pragma once
-#include "families/histogram/params.h"
-#include "families/histogram/samples.h"
+#include "families/histogram/maxima.h"
 
 #define BIN_COUNT ((int)params[SW_BINS_WORD + SW_BIN_COUNT])
 
@@ -9,24 +13,16 @@ typedef struct {
     bound_t low, high;
 } range_t;
 
-/* What a search for the range keeps, as maxima. */
-SW_FUNCTION sw_maxima extent_of_ranks(rank_t least, rank_t greatest) {
-    const uint64_t sign = (uint64_t)1 << 63;
-    return sw_make(sw_maxima, {(int64_t)(~(uint64_t)least ^ sign), (int64_t)(greatest ^ sign), 0});
-}
-
 #if SW_EDGES_ARE_GIVEN
-SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima extent) { return sw_zero(range_t); }
+SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima min_max) { return sw_zero(range_t); }
 #elif SW_FINDS_RANGE
-SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima extent) {
-    const uint64_t sign = (uint64_t)1 << 63;
-    const rank_t least = (rank_t) ~(extent.most[0] ^ sign);
-    const rank_t greatest = (rank_t)(extent.most[1] ^ sign);
-    if (least > greatest) return sw_make(range_t, 0, 1);
+SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima min_max) {
+    const rank_t least = least_rank(min_max), greatest = greatest_rank(min_max);
+    if (least > greatest) return sw_make(range_t, 0, 1); /* NumPy's range for no samples. */
     return sw_make(range_t, sample_of(least), sample_of(greatest));
 }
 #else
-SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima extent) {
+SW_FUNCTION range_t range_of(const int64_t *params, sw_maxima min_max) {
     return sw_make(range_t, low_at(params, 0), high_at(params, 0));
 }
 #endif
@@ -40,6 +36,7 @@ SW_FUNCTION uint32_t fault_of(range_t range, edge_t edge, edge_t next) {
     return edge <= next ? 0 : SW_BAD_EDGES;
 }
 #elif SW_EDGES_ARE_WHOLE
+/* low + ceil(k * width / bins), arranged so that no product overflows. */
 SW_FUNCTION edge_t edge_of(const int64_t *params, range_t range, int k) {
     const uint64_t width = (uint64_t)range.high - (uint64_t)range.low, bins = BIN_COUNT;
     return (edge_t)((uint64_t)range.low + width / bins * k + (width % bins * k + bins - 1) / bins);
@@ -49,7 +46,8 @@ SW_FUNCTION uint32_t fault_of(range_t range, edge_t edge, edge_t next) {
     return range.low <= range.high ? 0 : SW_BAD_RANGE;
 }
 #else
-/* Each operation is one that np.linspace makes, and rounds as that does. */
+/* Repeats the operations of np.linspace, with the same rounding after each. As in np.histogram, a
+ * range of no width is widened by a half on each side. */
 SW_FUNCTION edge_t edge_of(const int64_t *params, range_t range, int k) {
     const real_t margin = range.low == range.high ? 0.5F : 0;
     const real_t low = as_real((real_t)range.low - margin);

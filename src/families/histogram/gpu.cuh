@@ -1,6 +1,9 @@
-// A histogram on a GPU.
+// A histogram by privatised counters, as in CUB's DeviceHistogram: each block counts in shared
+// memory, and adds its counts to 64-bit totals with global atomics. It differs in three ways. The
+// bins are exactly NumPy's (bin_mapper.h); 16-bit counters or a cache of counters keep large
+// histograms in shared memory (counters.cuh); and the range can be found on the device.
 #include "families/histogram/counters.cuh"
-#include "families/histogram/sample_rounds.cuh"
+#include "families/histogram/sample_tiles.cuh"
 #include "families/histogram/sum_tables.h"
 #include "swath/block/reduce.cuh"
 
@@ -8,28 +11,30 @@ struct Larger {
     SW_DEVICE sw_maxima operator()(sw_maxima a, sw_maxima b) const { return larger_of(a, b); }
 };
 
-SW_DEVICE sw_desk *desk_of(const sw_launch &launch) {
-    return static_cast<sw_desk *>(launch.step.from);
+SW_DEVICE sw_histogram_workspace *workspace_of(const sw_launch &launch) {
+    return static_cast<sw_histogram_workspace *>(launch.step.from);
 }
 
-// Every thread of the block calls these two.
-SW_DEVICE void report_to(sw_survey &survey, sw_maxima mine) {
+// Reduces the threads' maxima, and stores the block's. Every thread of the block calls it.
+SW_DEVICE void store_partial(sw_partial_maxima &partials, sw_maxima mine) {
     using Shared = swath::WarpTotals<sw_maxima, SW_THREADS>;
     static_assert(sizeof(Shared) <= SW_SHARED_BYTES, "the planner left too little room");
     mine = swath::block_reduce(*reinterpret_cast<Shared *>(shared_words()), mine, Larger());
-    if (threadIdx.x == 0) survey.parts[blockIdx.x] = mine;
-    if (threadIdx.x == 0 && blockIdx.x == 0) survey.count = gridDim.x;
+    if (threadIdx.x == 0) partials.parts[blockIdx.x] = mine;
+    if (threadIdx.x == 0 && blockIdx.x == 0) partials.count = gridDim.x;
 }
 
-SW_DEVICE sw_maxima merged(const sw_survey &survey) {
-    sw_maxima all = survey.parts[0];
-    if (survey.count == 1) return all;
-    for (int part = swath::lane_index(); part < survey.count; part += swath::WARP_SIZE)
-        all = larger_of(all, survey.parts[part]);
+// The maxima of the whole launch that stored them. Every lane of a warp calls it, and gets them.
+SW_DEVICE sw_maxima merged(const sw_partial_maxima &partials) {
+    sw_maxima all = partials.parts[0];
+    if (partials.count == 1) return all;
+    for (int part = swath::lane_index(); part < partials.count; part += swath::WARP_SIZE)
+        all = larger_of(all, partials.parts[part]);
     return swath::shuffle_from(swath::warp_reduce(all, Larger()), 0);
 }
 
-SW_KERNEL(find_extent, SW_THREADS) {
+// The min-max pass, which finds the range where none is given.
+SW_KERNEL(find_min_max, SW_THREADS) {
 #if SW_FINDS_RANGE
     rank_t least = ~rank_t(0), greatest = 0;
     const auto visit = [&](const auto &samples) {
@@ -40,53 +45,56 @@ SW_KERNEL(find_extent, SW_THREADS) {
             greatest = rank > greatest ? rank : greatest;
         }
     };
-    SampleRounds(launch).run(visit, [] {});
-    report_to(desk_of(launch)->extent, extent_of_ranks(least, greatest));
+    SampleTiles(launch).for_each(visit, [] {});
+    store_partial(workspace_of(launch)->min_max, min_max_of_ranks(least, greatest));
 #endif
 }
 
 SW_KERNEL(prepare_bins, SW_THREADS) {
     const int64_t *params = launch.params;
-    sw_desk *desk = desk_of(launch);
-    const range_t range = range_of(params, SW_FINDS_RANGE ? merged(desk->extent) : no_maxima());
+    sw_histogram_workspace *workspace = workspace_of(launch);
+    const range_t range =
+        range_of(params, SW_FINDS_RANGE ? merged(workspace->min_max) : no_maxima());
     const int first = int(blockIdx.x * SW_THREADS + threadIdx.x);
-    sw_maxima margins = no_maxima();
+    sw_maxima errors = no_maxima();
     if (first <= BIN_COUNT) {
-        const frame_t frame = frame_of(params, range);
+        const domain_t domain = domain_of(params, range);
         for (int k = first; k <= BIN_COUNT; k += int(gridDim.x) * SW_THREADS)
-            margins = larger_of(margins, prepare_edge(&launch.step, params, range, frame, k));
+            errors = larger_of(errors, prepare_edge(&launch.step, params, range, domain, k));
     }
-    if (first == 0) desk->finished_blocks = 0;
-    report_to(desk->margins, margins);
+    if (first == 0) workspace->finished_blocks = 0;
+    store_partial(workspace->errors, errors);
 }
 
-// Every thread calls it, after its last addition to the totals.
-SW_DEVICE bool is_last_to_finish(sw_desk *desk) {
+// Whether this block is the last to finish, and so sees the final totals. Every thread calls it,
+// after its last addition to them.
+SW_DEVICE bool is_last_to_finish(sw_histogram_workspace *workspace) {
     __threadfence();
     __syncthreads();
     const bool is_last =
-        threadIdx.x == 0 && swath::atomic_add(&desk->finished_blocks, 1) == gridDim.x - 1;
+        threadIdx.x == 0 && swath::atomic_add(&workspace->finished_blocks, 1) == gridDim.x - 1;
     if (is_last) __threadfence();
     return __syncthreads_or(is_last);
 }
 
-// A step with a tag also stores the counts, which are too few for a launch of their own. Programs
-// for more bins leave that out, since its mere presence slows their additions to the totals.
+// With few bins, the last block of the last launch also stores the counts, which saves the launch
+// of sum_tables. Programs for more bins leave that code out, since its mere presence slows their
+// additions to the totals.
 SW_RESIDENT_KERNEL(count_samples, SW_THREADS, SW_BLOCKS) {
     const int64_t *params = launch.params;
-    sw_desk *desk = desk_of(launch);
-    SampleRounds rounds(launch);
-    SW_TALLY tally(BIN_COUNT);
+    sw_histogram_workspace *workspace = workspace_of(launch);
+    SampleTiles tiles(launch);
+    SW_COUNTERS counters(BIN_COUNT);
     const Totals totals{static_cast<uint64_t *>(launch.step.to)};
-    const ruler_t ruler = ruler_of(params, desk, merged(desk->margins));
+    const bin_mapper_t mapper = bin_mapper_of(params, workspace, merged(workspace->errors));
     __syncthreads();
-    rounds.run([&](const auto &samples) { tally.add(ruler, samples, totals); },
-               [] {
-                   if constexpr (SW_TALLY::NEEDS_BARRIERS) __syncthreads();
-               });
+    tiles.for_each([&](const auto &samples) { counters.add(mapper, samples, totals); },
+                   [] {
+                       if constexpr (SW_COUNTERS::NEEDS_BARRIERS) __syncthreads();
+                   });
     __syncthreads();
-    tally.flush(ruler, totals);
-    if (!SW_HAS_FEW_BINS || !launch.step.epoch || !is_last_to_finish(desk)) return;
+    counters.flush(mapper, totals);
+    if (!SW_HAS_FEW_BINS || !launch.step.epoch || !is_last_to_finish(workspace)) return;
 #pragma unroll 4
     for (int bin = int(threadIdx.x); bin < BIN_COUNT; bin += SW_THREADS)
         counts_put(params, bin, int64_t(totals.totals[bin]));

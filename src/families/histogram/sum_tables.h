@@ -1,7 +1,8 @@
-/* A histogram's last kernel, on every device. */
+/* A histogram's last kernel, on every device: it sums each bin's totals over the tables, and stores
+ * the sum in `counts`. */
 #pragma once
 #include "device/task.h"
-#include "families/histogram/bin_mapper.h"
+#include "families/histogram/domain.h"
 
 SW_TASK(sum_tables) {
     const uint64_t *tables = (const uint64_t *)step->to;

@@ -1,103 +1,112 @@
-/* A histogram on the CPU. Each task takes an equal share, and counts into a table that is free. */
+/* A histogram by privatised counters on the CPU. Each task takes an equal slice of the samples, and
+ * counts them in any table of totals that no other task is using. */
+#include "families/histogram/bin_mapper.h"
 #include "families/histogram/sum_tables.h"
 
-enum { BATCH = 256 };
+enum { BATCH = 256 }; /* The samples whose bins are found together, in loops that vectorise. */
 
-SW_FUNCTION int64_t share_start(const sw_step *step, int64_t task) {
+/* Where a task's slice of the step's items starts, which is where the one before ends. */
+SW_FUNCTION int64_t slice_start(const sw_step *step, int64_t task) {
     const int64_t longer = step->count % step->groups;
     return step->count / step->groups * task + (task < longer ? task : longer);
 }
 
-SW_FUNCTION void report_to(sw_survey *survey, const sw_step *step, int64_t task, sw_maxima mine) {
-    survey->parts[task] = mine;
-    if (task == 0) survey->count = step->groups;
+SW_FUNCTION void store_partial(sw_partial_maxima *partials, const sw_step *step, int64_t task,
+                               sw_maxima mine) {
+    partials->parts[task] = mine;
+    if (task == 0) partials->count = step->groups;
 }
 
-SW_FUNCTION sw_maxima merged(const sw_survey *survey) {
+/* The maxima of the whole launch that stored them. */
+SW_FUNCTION sw_maxima merged(const sw_partial_maxima *partials) {
     sw_maxima all = no_maxima();
-    for (int64_t part = 0; part < survey->count; part++) all = larger_of(all, survey->parts[part]);
+    for (int64_t part = 0; part < partials->count; part++)
+        all = larger_of(all, partials->parts[part]);
     return all;
 }
 
-SW_TASK(find_extent) {
+/* The min-max pass, which finds the range where none is given. */
+SW_TASK(find_min_max) {
 #if SW_FINDS_RANGE
-    sw_desk *desk = step->from;
+    sw_histogram_workspace *workspace = step->from;
     rank_t least = ~(rank_t)0, greatest = 0;
-    const int64_t first = share_start(step, task), end = share_start(step, task + 1);
+    const int64_t first = slice_start(step, task), end = slice_start(step, task + 1);
     SW_PRAGMA(omp simd reduction(min : least) reduction(max : greatest))
     for (int64_t i = first; i < end; i++) {
         const rank_t rank = rank_of(x_at(params, i));
         least = rank < least ? rank : least;
         greatest = rank > greatest ? rank : greatest;
     }
-    report_to(&desk->extent, step, task, extent_of_ranks(least, greatest));
+    store_partial(&workspace->min_max, step, task, min_max_of_ranks(least, greatest));
 #endif
 }
 
 SW_TASK(prepare_bins) {
-    sw_desk *desk = step->from;
-    const range_t range = range_of(params, SW_FINDS_RANGE ? merged(&desk->extent) : no_maxima());
-    const frame_t frame = frame_of(params, range);
-    const int end = (int)share_start(step, task + 1);
-    sw_maxima margins = no_maxima();
-    for (int k = (int)share_start(step, task); k < end; k++)
-        margins = larger_of(margins, prepare_edge(step, params, range, frame, k));
-    report_to(&desk->margins, step, task, margins);
-    if (task == 0) sw_set_bytes(desk->is_taken, 0, sizeof desk->is_taken);
+    sw_histogram_workspace *workspace = step->from;
+    const range_t range =
+        range_of(params, SW_FINDS_RANGE ? merged(&workspace->min_max) : no_maxima());
+    const domain_t domain = domain_of(params, range);
+    const int end = (int)slice_start(step, task + 1);
+    sw_maxima errors = no_maxima();
+    for (int k = (int)slice_start(step, task); k < end; k++)
+        errors = larger_of(errors, prepare_edge(step, params, range, domain, k));
+    store_partial(&workspace->errors, step, task, errors);
+    if (task == 0) sw_set_bytes(workspace->is_taken, 0, sizeof workspace->is_taken);
 }
 
-/* A byte has so few values that those are counted, and find their bins afterwards. Several
- * counters for each keep equal neighbours from waiting for each other. */
-SW_FUNCTION void count_bytes(const int64_t *params, const ruler_t *ruler, int64_t i, int64_t end,
-                             uint64_t *table) {
-    enum { WAYS = 4, VALUES = 256 };
-    uint64_t seen[VALUES][WAYS] = {0};
-    for (; i + WAYS <= end; i += WAYS)
-        for (int way = 0; way < WAYS; way++) seen[(uint8_t)x_at(params, i + way)][way]++;
+/* For 1-byte samples: counts each of the 256 values, and then maps those to bins. Consecutive
+ * samples use different copies of the counters, so that equal ones do not wait for each other. */
+SW_FUNCTION void count_bytes(const int64_t *params, const bin_mapper_t *mapper, int64_t i,
+                             int64_t end, uint64_t *table) {
+    enum { COPIES = 4, VALUES = 256 };
+    uint64_t seen[VALUES][COPIES] = {0};
+    for (; i + COPIES <= end; i += COPIES)
+        for (int copy = 0; copy < COPIES; copy++) seen[(uint8_t)x_at(params, i + copy)][copy]++;
     for (; i < end; i++) seen[(uint8_t)x_at(params, i)][0]++;
     sample_t samples[VALUES];
     uint32_t bins[VALUES];
     for (int value = 0; value < VALUES; value++) samples[value] = (sample_t)value;
-    bisect_bins(ruler, samples, VALUES, bins);
+    bisect_bins(mapper, samples, VALUES, bins);
     for (int value = 0; value < VALUES; value++)
-        for (int way = 0; way < WAYS; way++) table[bins[value]] += seen[value][way];
+        for (int copy = 0; copy < COPIES; copy++) table[bins[value]] += seen[value][copy];
 }
 
-SW_FUNCTION void count_batch(const int64_t *params, const ruler_t *ruler, int64_t first, int count,
-                             uint64_t *table) {
+/* Counts up to BATCH samples. Those in no bin go to the table's extra entry. */
+SW_FUNCTION void count_batch(const int64_t *params, const bin_mapper_t *mapper, int64_t first,
+                             int count, uint64_t *table) {
     sample_t samples[BATCH];
-    uint32_t places[BATCH], bins[BATCH];
-    int doubts = 0;
+    uint32_t positions[BATCH], bins[BATCH];
+    int near_edges = 0;
     SW_ITEMS_ARE_INDEPENDENT
     for (int k = 0; k < count; k++) samples[k] = x_at(params, first + k);
-    if (ruler->bisects) {
-        bisect_bins(ruler, samples, count, bins);
+    if (mapper->bisects) {
+        bisect_bins(mapper, samples, count, bins);
     } else {
-        SW_ITEMS_ADD_TO(doubts)
+        SW_ITEMS_ADD_TO(near_edges)
         for (int k = 0; k < count; k++) {
-            places[k] = guess_place(ruler, samples[k]);
-            bins[k] = places[k] >> ruler->fraction;
-            doubts += is_doubtful(ruler, places[k]);
+            positions[k] = guess_position(mapper, samples[k]);
+            bins[k] = positions[k] >> mapper->fraction_bits;
+            near_edges += is_near_edge(mapper, positions[k]);
         }
-        for (int k = 0; doubts && k < count; k++)
-            bins[k] -= samples[k] < start_to_check(ruler, places[k], samples[k]);
+        for (int k = 0; near_edges && k < count; k++)
+            bins[k] -= samples[k] < start_to_check(mapper, positions[k], samples[k]);
     }
 #pragma GCC unroll 4
     for (int k = 0; k < count; k++) table[bins[k]]++;
 }
 
 SW_TASK(count_samples) {
-    sw_desk *desk = step->from;
-    const ruler_t ruler = ruler_of(params, desk, merged(&desk->margins));
+    sw_histogram_workspace *workspace = step->from;
+    const bin_mapper_t mapper = bin_mapper_of(params, workspace, merged(&workspace->errors));
     int64_t mine = 0;
-    while (__atomic_test_and_set(&desk->is_taken[mine], __ATOMIC_ACQUIRE))
+    while (__atomic_test_and_set(&workspace->is_taken[mine], __ATOMIC_ACQUIRE))
         mine = (mine + 1) % TABLE_COUNT;
     uint64_t *table = (uint64_t *)step->to + mine * TABLE_LENGTH;
-    const int64_t first = share_start(step, task), end = share_start(step, task + 1);
+    const int64_t first = slice_start(step, task), end = slice_start(step, task + 1);
     if (sizeof(sample_t) == 1)
-        count_bytes(params, &ruler, first, end, table);
+        count_bytes(params, &mapper, first, end, table);
     else
         for (int64_t i = first; i < end; i += BATCH)
-            count_batch(params, &ruler, i, end - i < BATCH ? (int)(end - i) : BATCH, table);
-    __atomic_clear(&desk->is_taken[mine], __ATOMIC_RELEASE);
+            count_batch(params, &mapper, i, end - i < BATCH ? (int)(end - i) : BATCH, table);
+    __atomic_clear(&workspace->is_taken[mine], __ATOMIC_RELEASE);
 }

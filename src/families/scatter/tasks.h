@@ -1,22 +1,25 @@
-/* For each index, the last place at which it occurs; or -1 for all, if any is out of range. The
- * step's board has a word that says so, and then a hash table of places plus one, in which an index
- * has one slot and zero means free. */
+/* Finds the last occurrence of each index, by a group-by with a maximum in a hash table.
+ *
+ * The table (device/slots.h) stores no keys. A slot holds 1 plus the number of the last item so far
+ * that has the slot's index, or 0 if it is free, and the index is read again from that item. The
+ * table follows one more slot, which is set if any index is out of range. */
 #include "device/slots.h"
 #include "device/task.h"
 
 #define TABLE (params + SW_LIMIT_WORD)
 #define LIMIT params[SW_LIMIT_WORD]
 
-SW_FUNCTION int64_t index_at(const int64_t *params, int64_t place) {
-    const int64_t index = indices_at(params, place);
+SW_FUNCTION int64_t index_at(const int64_t *params, int64_t item) {
+    const int64_t index = indices_at(params, item);
     return SW_INDICES_ARE_SIGNED ? sw_from_end(index, LIMIT) : index;
 }
 
+/* Whether a slot that holds `held` belongs to another index, so that the probe must go on. */
 SW_FUNCTION bool is_taken_by_another(const int64_t *params, sw_slot held, int64_t index) {
     return held && !sw_is_direct(TABLE) && index_at(params, (int64_t)held - 1) != index;
 }
 
-SW_TASK(free_slots) {
+SW_TASK(clear_slots) {
     for (int64_t i = task * SW_CHUNK; i < chunk_end(step, task, SW_CHUNK); i++)
         ((sw_slot *)step->board)[i] = 0;
 }
@@ -26,16 +29,16 @@ SW_TASK(claim_slots) {
     for (int64_t i = task * SW_CHUNK; i < chunk_end(step, task, SW_CHUNK); i++) {
         const int64_t index = index_at(params, i);
         if ((uint64_t)index >= (uint64_t)LIMIT) {
-            sw_exchange_slot(any_is_bad, 0, 1);
+            sw_compare_swap_slot(any_is_bad, 0, 1);
             continue;
         }
         int64_t at = sw_first_slot(TABLE, index);
-        sw_slot held = sw_exchange_slot(slots + at, 0, (sw_slot)i + 1);
+        sw_slot held = sw_compare_swap_slot(slots + at, 0, (sw_slot)i + 1);
         while (is_taken_by_another(params, held, index)) {
             at = sw_next_slot(TABLE, at);
-            held = sw_exchange_slot(slots + at, 0, (sw_slot)i + 1);
+            held = sw_compare_swap_slot(slots + at, 0, (sw_slot)i + 1);
         }
-        if (held && held <= (sw_slot)i) sw_raise_slot(slots + at, (sw_slot)i + 1);
+        if (held && held <= (sw_slot)i) sw_max_into_slot(slots + at, (sw_slot)i + 1);
     }
 }
 

@@ -1,4 +1,5 @@
-/* searchsorted. On a GPU, many needles pay for a tree over the items; the others bisect. */
+/* searchsorted. It is a binary search (tasks.h), except on a GPU for very few needles
+ * (warps_gpu.cuh) and for enough to repay the building of a tree (tree_gpu.cuh). */
 #include "base/numbers.h"
 #include "host/order.h"
 #include "host/tasks.h"
@@ -6,9 +7,9 @@
 #include "model/typing.h"
 
 enum {
-    CPU_STRETCH = 256,
-    CPU_TOGETHER = 32,
-    MOST_BYTES_TOGETHER = 64, /* Of a key. */
+    CPU_CHUNK = 256,             /* The needles of a task. */
+    CPU_BATCH = 32,              /* The searches that go in step. */
+    MOST_BATCHED_KEY_BYTES = 64, /* Larger keys are searched for one at a time. */
     MOST_LAUNCH_NEEDLES = 1 << 30,
     MOST_NEEDLES_BY_WARPS = 4096,
 
@@ -19,7 +20,7 @@ enum {
     TREE_BLOCKS_PER_MULTIPROCESSOR = 2,
     NODE_BYTES = 64, /* What the L2 cache fetches from memory at a time. */
     MOST_FAN_BITS = 4,
-    MOST_LEVELS = 32,
+    MOST_LEVELS = 32, /* Each may have up to a node of padding. */
 };
 
 typedef struct {
@@ -33,25 +34,25 @@ typedef struct {
     bool wants_tree, has_wide_places;
 } search_call;
 
-enum { BY_HALVES, BY_WARPS };
+enum { BY_BISECTION, BY_WARPS };
 
-static void plan_halves(sw_plan *plan) {
+static void plan_bisection(sw_plan *plan) {
     for (int64_t first = 0; first < plan->count; first += MOST_LAUNCH_NEEDLES) {
         sw_step step = {.first = first, .count = sw_min(plan->count - first, MOST_LAUNCH_NEEDLES)};
-        sw_plan_tasks(plan, BY_HALVES, plan->recipe->group_items, step);
+        sw_plan_tasks(plan, BY_BISECTION, plan->recipe->group_items, step);
     }
 }
 
-static void plan_warps_or_halves(sw_plan *plan) {
+static void plan_warps_or_bisection(sw_plan *plan) {
     if (plan->count > (plan->call->small_tiles ? SW_WARP : MOST_NEEDLES_BY_WARPS)) {
-        plan_halves(plan);
+        plan_bisection(plan);
         return;
     }
     int64_t blocks = sw_ceil_div(plan->count * SW_WARP, plan->recipe->threads);
     sw_plan_launch(plan, BY_WARPS, blocks, &(sw_step){.count = plan->count, .groups = blocks});
 }
 
-enum { GROW_TREE, SEARCH_TREE };
+enum { BUILD_TREE, SEARCH_TREE };
 
 /* The kernels work out the tree's shape; this only bounds its size. */
 static void plan_tree(sw_plan *plan) {
@@ -61,17 +62,19 @@ static void plan_tree(sw_plan *plan) {
     int64_t levels = items > heap ? items / (fan - 1) + MOST_LEVELS * fan : 0;
     sw_step step = {.count = heap + levels, .groups = sw_ceil_div(heap + levels, recipe->threads)};
     step.from = step.to = sw_plan_scratch(plan, step.count * recipe->accumulator_bytes);
-    sw_plan_launch(plan, GROW_TREE, step.groups, &step);
+    sw_plan_launch(plan, BUILD_TREE, step.groups, &step);
     step.count = plan->count;
     step.groups = sw_min(sw_ceil_div(plan->count, recipe->threads), recipe->resident_groups);
     sw_plan_launch(plan, SEARCH_TREE, step.groups, &step);
 }
 
-static const sw_family halves = {"families/search/tasks.h", {"search_by_halves"}, plan_halves};
-static const sw_family warps_or_halves = {
-    "families/search/warps_gpu.cuh", {"search_by_halves", "search_by_warps"}, plan_warps_or_halves};
+static const sw_family bisection = {
+    "families/search/tasks.h", {"search_by_bisection"}, plan_bisection};
+static const sw_family warps_or_bisection = {"families/search/warps_gpu.cuh",
+                                             {"search_by_bisection", "search_by_warps"},
+                                             plan_warps_or_bisection};
 static const sw_family tree = {
-    "families/search/tree_gpu.cuh", {"grow_tree", "search_tree"}, plan_tree};
+    "families/search/tree_gpu.cuh", {"build_tree", "search_tree"}, plan_tree};
 
 static int floor_log2(int64_t number) { return 63 - __builtin_clzll((uint64_t)number); }
 
@@ -79,7 +82,7 @@ static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *reci
     const sw_call *call = &search->call;
     const sw_node *sorted = search->sorted;
     int64_t key_bytes = search->order.key_type->native->size;
-    /* One more share is left to the L1 cache. */
+    /* The L1 cache is left as much as each block gets. */
     int64_t heap_bytes =
         call->limits->shared_per_multiprocessor / (TREE_BLOCKS_PER_MULTIPROCESSOR + 1);
     int fan_bits = (int)sw_min(floor_log2(NODE_BYTES / key_bytes), MOST_FAN_BITS);
@@ -102,16 +105,17 @@ static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *reci
     SW_EMIT(e, "typedef uint%d_t place_t;\n", search->has_wide_places ? 64 : 32);
 }
 
-static void shape_halves(const search_call *search, sw_emitter *e, sw_recipe *recipe) {
+static void shape_bisection(const search_call *search, sw_emitter *e, sw_recipe *recipe) {
     int64_t key_bytes = search->order.key_type->native->size;
     sw_shape_tasks(&search->call, e, 0, recipe);
-    recipe->family = e->for_gpu ? &warps_or_halves : &halves;
-    recipe->group_items = e->for_gpu ? 1 : CPU_STRETCH;
-    sw_emit_define(e, "SW_STRETCH", recipe->group_items);
-    sw_emit_define(e, "SW_TOGETHER",
-                   e->for_gpu || key_bytes > MOST_BYTES_TOGETHER ? 1 : CPU_TOGETHER);
+    recipe->family = e->for_gpu ? &warps_or_bisection : &bisection;
+    recipe->group_items = e->for_gpu ? 1 : CPU_CHUNK;
+    sw_emit_define(e, "SW_CHUNK", recipe->group_items);
+    sw_emit_define(e, "SW_BATCH", e->for_gpu || key_bytes > MOST_BATCHED_KEY_BYTES ? 1 : CPU_BATCH);
 }
 
+/* Replaces `*type`, which is the items' or their keys', by one in which they and the needles can be
+ * compared exactly. */
 static sw_status promote_with_needles(search_call *search, const sw_type **type) {
     const sw_type *own = *type, *needle = search->needles->type;
     bool by_keys = search->options.needles_are_keys;
@@ -140,6 +144,8 @@ static sw_status type_search(sw_arena *arena, search_call *search) {
     return sw_type_output(arena, search->out, SW_INT64);
 }
 
+/* Declares `<name>_at()`, which gives an input's items as exact keys. `reader` is the order's key
+ * operator, or NULL. */
 static void emit_exact_input(sw_emitter *e, const char *name, const sw_node *input,
                              const sw_bound_op *reader, const sw_type *exact) {
     sw_expression key = {sw_item(e, input), input->type};
@@ -177,7 +183,7 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     if (search->wants_tree && order->key_type->native->size <= MOST_TREE_KEY_BYTES)
         shape_tree(search, e, recipe);
     else
-        shape_halves(search, e, recipe);
+        shape_bisection(search, e, recipe);
     sw_emit_define(e, "SW_RIGHT", search->options.right);
     sw_emit_define(e, "SW_NEEDLES_ARE_KEYS", by_keys);
     sw_emit_define(e, "SW_SORTED_WORD", search->sorted_word);

@@ -1,24 +1,31 @@
-// Many needles. Level L of a tree holds the last key of every FAN^L items, so a step down reads
-// one node of adjacent keys, and all levels but the items themselves tend to stay in the L2 cache.
-// What lies above the levels is a binary heap in shared memory. Scratch has the heap, then the
-// levels from the coarsest. A position past the end stands for the last item.
-#include "families/search/common.h"
+// A search of many needles in a static B+ tree, which a first kernel builds over the sorted items.
+//
+// Level 0 is the items themselves, where they lie. Level L holds the last key of every FAN^L items,
+// so a step down reads one node of FAN adjacent keys, and all levels but the items tend to stay in
+// the L2 cache. The top of the tree is instead a binary search tree in heap (Eytzinger) order, from
+// slot 1, which each block copies to shared memory.
+//
+// Scratch has the heap, then the levels from the highest down to 1. An entry for an item past the
+// end holds the last item's key.
+#include "families/search/keys.h"
 #include "swath/block/votes.cuh"
 
 constexpr int FAN = 1 << SW_FAN_BITS;
 
-// Whole nodes, so that the next level starts on one.
-SW_DEVICE int64_t room_after(place_t last) { return int64_t(last | (FAN - 1)) + 1; }
+// The length of a level whose last place is `last`, in whole nodes so that the next is aligned.
+SW_DEVICE int64_t padded_length(place_t last) { return int64_t(last | (FAN - 1)) + 1; }
 
+// The tree has the fewest levels that leave the heap at most SW_HEAP_BITS of an item's index.
 struct TreeShape {
-    int levels, heap_bits; // The items count as a level.
+    int levels;    // Below the heap, with the items; 0 if the heap has every item.
+    int heap_bits; // The steps of a search in the heap.
 
     SW_DEVICE explicit TreeShape(const int64_t *params) {
         const int bits = swath::highest_bit((unsigned long long)SORTED_COUNT - 1) + 1;
         levels = bits > SW_HEAP_BITS ? (bits - SW_HEAP_BITS - 1) / SW_FAN_BITS + 1 : 0;
         heap_bits = bits - levels * SW_FAN_BITS;
     }
-    SW_DEVICE int64_t heap_room() const { return room_after((1U << heap_bits) - 1); }
+    SW_DEVICE int64_t heap_length() const { return padded_length((1U << heap_bits) - 1); }
 };
 
 SW_DEVICE place_t at_most(place_t place, place_t most) { return place < most ? place : most; }
@@ -27,7 +34,7 @@ SW_DEVICE place_t last_in_level(const int64_t *params, int level) {
     return place_t(SORTED_COUNT - 1) >> level * SW_FAN_BITS;
 }
 
-// The item that the tree's `entry` is the key of; perhaps past the end.
+// The index of the item whose key belongs in that entry of scratch. It may be past the end.
 SW_DEVICE int64_t item_behind(const int64_t *params, int64_t entry) {
     const TreeShape shape(params);
     if (entry >> shape.heap_bits == 0) {
@@ -35,16 +42,16 @@ SW_DEVICE int64_t item_behind(const int64_t *params, int64_t entry) {
         const int64_t middle = 2 * (entry & ((1 << depth) - 1)) + 1;
         return (middle << (shape.heap_bits - 1 - depth + shape.levels * SW_FAN_BITS)) - 1;
     }
-    entry -= shape.heap_room();
+    entry -= shape.heap_length();
     for (int level = shape.levels - 1; level > 0 && entry >= 0; level--) {
-        const int64_t room = room_after(last_in_level(params, level));
-        if (entry < room) return ((entry + 1) << level * SW_FAN_BITS) - 1;
-        entry -= room;
+        const int64_t length = padded_length(last_in_level(params, level));
+        if (entry < length) return ((entry + 1) << level * SW_FAN_BITS) - 1;
+        entry -= length;
     }
     return SORTED_COUNT;
 }
 
-SW_KERNEL(grow_tree, SW_THREADS) {
+SW_KERNEL(build_tree, SW_THREADS) {
     const int64_t *params = launch.params;
     const int64_t entry = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;
     if (entry >= launch.step.count) return;
@@ -53,7 +60,7 @@ SW_KERNEL(grow_tree, SW_THREADS) {
         sorted_key(params, item < SORTED_COUNT ? item : SORTED_COUNT - 1);
 }
 
-// The keys of a level, which a lane reads WIDTH at a time.
+// A level above the items, whose keys a lane reads WIDTH at a time.
 struct Level {
     static constexpr int SIZE = sizeof(order_key_t);
     static constexpr int WIDTH = 16 % SIZE ? 1 : 16 / SIZE < FAN ? 16 / SIZE : FAN;
@@ -72,6 +79,7 @@ struct Level {
     }
 };
 
+// Level 0. It has no padding, so places past the end are clamped.
 struct ItemLevel {
     static constexpr int WIDTH = 1;
     place_t last;
@@ -84,11 +92,11 @@ struct ItemLevel {
     }
 };
 
-// These two go from a node to the needle's place in the node's level. Here each lane bisects its
-// own, which suits lanes that are in the same few nodes.
+// Goes from a node to the needle's place in the node's level, which is its node in the level below.
+// Each lane makes a binary search of its own node, which suits a warp that is in few nodes.
 template <class Keys>
-SW_DEVICE place_t descend_alone(const int64_t *params, Keys keys, place_t node,
-                                const order_key_t &needle) {
+SW_DEVICE place_t descend_by_lane(const int64_t *params, Keys keys, place_t node,
+                                  const order_key_t &needle) {
     place_t place = node * FAN;
 #pragma unroll
     for (int half = FAN / 2; half > 0; half /= 2)
@@ -96,10 +104,12 @@ SW_DEVICE place_t descend_alone(const int64_t *params, Keys keys, place_t node,
     return at_most(place, keys.last);
 }
 
-// A team of lanes reads each of its nodes together, as one request to memory and not several.
+// Goes from a node to the needle's place in the node's level. A team of adjacent lanes reads each
+// member's node in one coalesced load, and counts by ballot the keys that go before that member's
+// needle. Every lane of the warp calls it.
 template <class Keys>
-SW_DEVICE place_t descend_together(const int64_t *params, Keys keys, place_t node,
-                                   const order_key_t &needle) {
+SW_DEVICE place_t descend_by_team(const int64_t *params, Keys keys, place_t node,
+                                  const order_key_t &needle) {
     constexpr int WIDTH = Keys::WIDTH, TEAM = FAN / WIDTH;
     const int rank = swath::lane_index() % TEAM, leader = swath::lane_index() - rank;
     order_key_t read[TEAM][WIDTH];
@@ -123,21 +133,24 @@ SW_DEVICE place_t descend_together(const int64_t *params, Keys keys, place_t nod
     return at_most(place, keys.last);
 }
 
-template <bool TOGETHER>
+// Goes from a node of the highest level, whose keys are at `keys`, to a place among the items.
+template <bool BY_TEAM>
 SW_DEVICE place_t descend(const int64_t *params, int levels, const order_key_t *keys, place_t place,
                           const order_key_t &needle) {
 #pragma unroll 1
     for (int index = levels - 1; index > 0; index--) {
         const Level level{keys, last_in_level(params, index)};
-        place = TOGETHER ? descend_together(params, level, place, needle)
-                         : descend_alone(params, level, place, needle);
-        keys += room_after(level.last);
+        place = BY_TEAM ? descend_by_team(params, level, place, needle)
+                        : descend_by_lane(params, level, place, needle);
+        keys += padded_length(level.last);
     }
     const ItemLevel items{last_in_level(params, 0)};
-    return TOGETHER && SW_ITEMS_ARE_DENSE ? descend_together(params, items, place, needle)
-                                          : descend_alone(params, items, place, needle);
+    return BY_TEAM && SW_ITEMS_ARE_DENSE ? descend_by_team(params, items, place, needle)
+                                         : descend_by_lane(params, items, place, needle);
 }
 
+// The needle's place, but at most that of the last item. A warp whose needles are in few nodes, as
+// sorted needles are, has coalesced loads without teams. Every lane of the warp calls it.
 SW_DEVICE place_t place_of(const int64_t *params, TreeShape shape, const order_key_t *heap,
                            const order_key_t *tree, const order_key_t &needle) {
     constexpr int FEW_NODES = 8;
@@ -147,7 +160,7 @@ SW_DEVICE place_t place_of(const int64_t *params, TreeShape shape, const order_k
     const place_t node =
         at_most(slot - (1U << shape.heap_bits), last_in_level(params, shape.levels));
     if (shape.levels == 0) return node;
-    tree += shape.heap_room();
+    tree += shape.heap_length();
     if (swath::count_bits(swath::warp_ballot(node != swath::shuffle_up(node, 1))) < FEW_NODES)
         return descend<false>(params, shape.levels, tree, node, needle);
     return descend<true>(params, shape.levels, tree, node, needle);
@@ -162,7 +175,8 @@ SW_RESIDENT_KERNEL(search_tree, SW_THREADS, SW_BLOCKS) {
         heap[slot] = tree[slot];
     __syncthreads();
 
-    // A lane with no needle of its own still helps its team.
+    // A grid-stride loop, which loads each needle a turn early. A lane past the last needle stays
+    // in it, since its team needs it.
     const order_key_t last = sorted_key(params, SORTED_COUNT - 1);
     const int64_t stride = int64_t(gridDim.x) * SW_THREADS;
     int64_t i = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;

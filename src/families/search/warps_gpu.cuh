@@ -1,5 +1,6 @@
-// So few needles that only the wait for memory counts: each has a warp, which cuts its range 33
-// ways at a step.
+// A k-ary search with a warp for each needle: the lanes probe 32 evenly spaced items, and a ballot
+// picks one of the 33 intervals. It is for so few needles that only the latency of memory counts,
+// and takes a fifth of a binary search's dependent loads.
 #include "families/search/tasks.h"
 #include "swath/block/votes.cuh"
 
@@ -16,6 +17,6 @@ SW_KERNEL(search_by_warps, SW_THREADS) {
         first += stride * swath::count_bits(swath::warp_ballot(is_before));
         end = first + stride - 1 < end ? first + stride - 1 : end;
     }
-    __syncwarp(); // The output may lie on the needle.
+    __syncwarp(); // In place, every lane must have read the needle before it is overwritten.
     if (swath::lane_index() == 0) out_put(params, i, first);
 }

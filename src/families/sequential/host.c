@@ -6,14 +6,14 @@
 #include "families/sequential/params.h"
 
 enum {
-    GPU_THREADS = 32, /* Of a block. Lanes are often few, and small blocks spread them. */
+    GPU_THREADS = 32, /* Of a block. Lines are often few, and small blocks spread them. */
     GPU_BATCH_BYTES = 64,
     GPU_BATCH_ITEMS = 16,
     GPU_MOST_TASKS = 1 << 20,
-    CPU_STATE_BYTES = 1024, /* Of the columns that a task takes in step. */
-    CPU_FEWEST_TASKS = 64,  /* Tasks are narrower where that makes so many. */
-    CPU_LINE_BYTES = 64,    /* But adjacent columns are not split more finely than this. */
-    CPU_ROWS_IN_STEP = 4,   /* Enough to overlap their steps; more would only evict each other. */
+    CPU_STATE_BYTES = 1024,    /* Of the columns that a task takes in step. */
+    CPU_FEWEST_TASKS = 64,     /* Tasks are narrower where that makes so many. */
+    CPU_CACHE_LINE_BYTES = 64, /* But adjacent columns are not split more finely than this. */
+    CPU_ROWS_IN_STEP = 4, /* Enough to overlap their steps; more would only evict each other. */
     CPU_MOST_TASKS = 4096,
     CPU_TASK_ITEMS = 2048, /* That are worth a task. */
 };
@@ -43,13 +43,13 @@ static int64_t line_count(const request *asked) {
                                                     : asked->list.count;
 }
 
-/* In the recipe, `run` is the most columns of a task, and `threads` is 0 on the CPU. */
+/* In the recipe, `strip` is the most columns of a task, and `threads` is 0 on the CPU. */
 static int64_t columns_of_a_task(const sw_recipe *recipe, const request *asked) {
     int64_t width = line_count(asked) / CPU_FEWEST_TASKS;
     if (asked->words.columns.inner == 1)
         return sw_max(1, sw_min(sw_min(width, CPU_ROWS_IN_STEP), recipe->strip));
-    int64_t line = sw_max(1, CPU_LINE_BYTES / sw_max(recipe->accumulator_bytes, 1));
-    return sw_min(sw_round_up(sw_max(width, 1), line), recipe->strip);
+    int64_t cache_line = sw_max(1, CPU_CACHE_LINE_BYTES / sw_max(recipe->accumulator_bytes, 1));
+    return sw_min(sw_round_up(sw_max(width, 1), cache_line), recipe->strip);
 }
 
 static void plan_lines(sw_plan *plan) {

@@ -1,5 +1,7 @@
-/* A fold that is the left-to-right loop itself, with one thread for each line. Neighbouring GPU
- * threads take neighbouring lines, and a CPU task takes several, in step if they are columns. */
+/* The serial fold, from left to right, for an operator that need not be associative. The only
+ * parallelism is across lines, which are columns, segments or runs. Neighbouring GPU threads take
+ * neighbouring lines. A CPU task takes several lines, and if they are columns, folds them in step
+ * so that their steps overlap or vectorise. */
 #include "device/fold/columns.h"
 #include "device/head_flags.h"
 #include "device/task.h"
@@ -10,20 +12,23 @@
 
 #define WORDS ((const sw_sequential_words *)(params + SW_COLUMNS_WORD))
 
+/* The first state of a line whose first item is `i`. */
 #if SW_HAS_INIT
 #define START(params, line, i) init_of(params, line)
 #else
 #define START(params, line, i) x_at(params, i)
 #endif
 
+/* Takes item `i` into the state, and for a scan stores its result. */
 SW_FUNCTION void take_item(const int64_t *params, acc_t *state, int64_t i, SW_IN(item_t) item) {
     if (SW_IS_SCAN && SW_EXCLUSIVE) out_put(params, i, *state);
     *state = combine(params, *state, item);
     if (SW_IS_SCAN && !SW_EXCLUSIVE) out_put(params, i, *state);
 }
 
-/* Folds `count` items, `stride` apart, of which there is at least one unless there is an init. Each
- * step waits for the last, so a GPU thread loads the next batch while it takes this one. */
+/* Folds `count` items, `stride` apart, of which there is at least one unless there is an init. A
+ * GPU thread double-buffers its items, since the steps depend on each other and could not hide a
+ * load. */
 SW_FUNCTION void fold_line(const int64_t *params, int64_t line, int64_t i, int64_t count,
                            int64_t stride) {
     acc_t state = START(params, line, i);
@@ -94,7 +99,7 @@ SW_TASK(fold_lines) {
 #if SW_LINES_ARE == SW_LINES_ARE_SEGMENTS
 #define LINE_COUNT SW_SEGMENTS
 
-SW_FUNCTION void fold_numbered(const int64_t *params, int64_t line) {
+SW_FUNCTION void fold_line_number(const int64_t *params, int64_t line) {
     const int64_t start = starts_at(params, line), end = offsets_at(params, line + !SW_RANGES);
     if (!is_sound(params, start, end))
         sw_report(params, SW_BAD_SEGMENT);
@@ -106,8 +111,8 @@ SW_FUNCTION void fold_numbered(const int64_t *params, int64_t line) {
 #else
 #define LINE_COUNT (*(const int64_t *)sw_memory(WORDS->run_count))
 
-/* An item in a gap is a run of its own. */
-SW_FUNCTION void fold_numbered(const int64_t *params, int64_t line) {
+/* The runs of a segmented scan include one for each item that is in no segment. */
+SW_FUNCTION void fold_line_number(const int64_t *params, int64_t line) {
     const int64_t start = offsets_at(params, line);
     const int64_t end = line + 1 < LINE_COUNT ? offsets_at(params, line + 1) : SW_ITEMS;
     if (inside_from(params, start) & 1)
@@ -117,18 +122,20 @@ SW_FUNCTION void fold_numbered(const int64_t *params, int64_t line) {
 }
 #endif
 
-/* The host does not know how many runs there are, so the tasks divide the lines among them. */
+/* The tasks divide the lines among themselves, since the host does not know how many runs there
+ * are.
+ */
 SW_TASK(fold_lines) {
     const int64_t lines = LINE_COUNT;
 #ifdef __cplusplus
     SW_SERIAL
-    for (int64_t line = task; line < lines; line += step->groups) fold_numbered(params, line);
+    for (int64_t line = task; line < lines; line += step->groups) fold_line_number(params, line);
 #else
     const int64_t share = lines / step->groups, longer = lines % step->groups;
     /* The lines that are left over go to tasks far apart, since a thread takes tasks in batches. */
     const int64_t first = task * share + task * longer / step->groups;
     const int64_t end = (task + 1) * share + (task + 1) * longer / step->groups;
-    for (int64_t line = first; line < end; line++) fold_numbered(params, line);
+    for (int64_t line = first; line < end; line++) fold_line_number(params, line);
 #endif
 }
 #endif

@@ -1,4 +1,5 @@
-/* What the search kernels share. A needle's place is the number of items that go before it. */
+/* The keys that every search kernel compares. A needle's place is the number of items that go
+ * before it: its lower bound, or under SW_RIGHT its upper bound. */
 #pragma once
 #include "device/launch.h"
 

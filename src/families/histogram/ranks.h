@@ -1,11 +1,12 @@
-/* The values that a histogram's samples may have, numbered in order by their ranks. */
+/* Numbers the values of the samples' type in order. A value's number, its rank, is the bit pattern
+ * that a radix sort would give it. Ranks let code step to the next float, and search among them. */
 #pragma once
 #include "device/launch.h"
 
 #define RANK_SIGN ((rank_t)1 << (8 * sizeof(sample_t) - 1))
 
 #if SW_SAMPLES_ARE_FLOATS
-/* These are the infinities'. NaNs lie outside them. */
+/* The ranks of -inf and +inf. Those of NaNs lie outside them. */
 #define FIRST_RANK (((rank_t)1 << (sizeof(sample_t) == 4 ? 23 : 52)) - 1)
 #define LAST_RANK (~FIRST_RANK)
 
@@ -33,14 +34,15 @@ SW_FUNCTION rank_t rank_of(sample_t sample) { return (rank_t)sample + RANK_OF_ZE
 SW_FUNCTION sample_t sample_of(rank_t rank) { return (sample_t)(rank - RANK_OF_ZERO); }
 #endif
 
-/* Whether that sample is above the edge, or unless `strictly`, on it. */
+/* Whether the value of that rank is above the edge or, unless `strictly`, on it. */
 SW_FUNCTION bool reaches(rank_t rank, compared_t edge, bool strictly) {
     const compared_t sample = (compared_t)sample_of(rank);
     return strictly ? sample > edge : sample >= edge;
 }
 
-/* The last rank must reach the edge. Several integers may round to one float, so converting the
- * edge only comes near. */
+/* The least rank that reaches the edge, which LAST_RANK must. Converting the edge to a sample only
+ * comes near, since several integers may round to one float. So a galloping search from there
+ * brackets the rank, and a binary search finds it. */
 SW_FUNCTION rank_t first_to_reach(compared_t edge, bool strictly) {
     if (reaches(FIRST_RANK, edge, strictly)) return FIRST_RANK;
     rank_t low = edge < (compared_t)sample_of(LAST_RANK) ? rank_of((sample_t)edge) : LAST_RANK;
