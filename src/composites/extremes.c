@@ -1,6 +1,6 @@
 /* argmin and argmax: a reduce over lazy (key, index) records, whose output keeps only the index. */
+#include "families/segmented_reduce/host.h"
 #include "host/flat_fold.h"
-#include "host/segments.h"
 
 /* Stores the index of the first extreme of `x`, or of each segment unless `segments` is NULL.
  * `kind` is SW_FIRST_MINIMUM or SW_FIRST_MAXIMUM, and `key` may be NULL. */

@@ -1,4 +1,4 @@
-/* A scan by runs, whose heads come from marks. */
+/* The scans of segments and of rows: a scan by key, with head flags in place of the keys. */
 #include "composites/rows.h"
 #include "families/compact/host.h"
 

@@ -1,22 +1,27 @@
-/* Runs that are given, rather than found by comparing keys. Each function answers for the 64 items
- * from `i` on, a bit each. An item that is in no run counts as a head, so no fold goes on from it.
- */
+/* Head flags: segments given as a bit for each item, which is set where a segment starts. Each
+ * function answers for the 64 items from `i` on, with item `i` in the lowest bit.
+ *
+ * An item that lies in no segment is in a gap. It counts as a head, so no fold runs across it. */
 #pragma once
+#include "device/head_flags_params.h"
 #include "device/prelude.h"
-#include "families/compact/params.h"
 
+#define SW_HAS_GAPS (SW_HEADS >= SW_HEADS_OF_BOUNDARIES)
 #define SW_MARK(k) params[SW_MARK_WORD + (k)]
 
+/* 64 bits of a bitmap. This reads three 32-bit words, so the bitmap is padded. */
 SW_FUNCTION uint64_t bits_from(int64_t bitmap, int64_t i) {
     const uint32_t *at = (const uint32_t *)sw_memory(bitmap) + i / 32;
     const uint64_t low = (uint64_t)at[1] << 32 | at[0];
     return low >> i % 32 | (uint64_t)at[2] << 32 << 1 << (31 - i % 32);
 }
 
+/* A mask of the lowest `count` bits, for any count. */
 SW_FUNCTION uint64_t bits_below(int64_t count) {
     return count <= 0 ? 0 : count >= 64 ? ~(uint64_t)0 : ((uint64_t)1 << count) - 1;
 }
 
+/* The items that lie in a segment. */
 SW_FUNCTION uint64_t inside_from(const int64_t *params, int64_t i) {
     if (SW_HEADS == SW_HEADS_OF_RANGES) return bits_from(SW_MARK(1), i);
     if (SW_HEADS != SW_HEADS_OF_BOUNDARIES) return ~(uint64_t)0;
@@ -24,6 +29,9 @@ SW_FUNCTION uint64_t inside_from(const int64_t *params, int64_t i) {
     return bits_below(ends[1] - i) & ~bits_below(ends[0] - i);
 }
 
+#define is_inside(params, i) (inside_from(params, i) & 1)
+
+/* The items that start a segment or lie in a gap. Reports ranges that overlap. */
 SW_FUNCTION uint64_t heads_from(const int64_t *params, int64_t i) {
     if (SW_HEADS == SW_HEADS_OF_ROWS) {
         uint64_t heads = 0;
@@ -32,10 +40,12 @@ SW_FUNCTION uint64_t heads_from(const int64_t *params, int64_t i) {
             heads |= (uint64_t)1 << at;
         return heads;
     }
-    /* Where ranges first overlap, one starts and the count of open ones turns even. */
+    /* An item is inside if an odd number of ranges are open there. So a range that starts within
+     * another seems to start in a gap, which is how an overlap shows. */
     const uint64_t starts = bits_from(SW_MARK(0), i), outside = ~inside_from(params, i);
     if (starts & outside) sw_report(params, SW_BAD_SEGMENT);
     return starts | outside;
 }
 
+/* Under SW_HEADS_OF_ROWS, the row that holds item `i`. */
 #define SW_ROW_OF(i) ((i) / SW_MARK(0))

@@ -23,7 +23,8 @@ static sw_status check_offsets(sw_arena *arena, sw_node *offsets) {
     return check_integers(offsets->type);
 }
 
-/* For offsets that go through an operator of swath's own, which would give a poorer message. */
+/* Checks lazy offsets before sw_pack_segments() passes them to its own operator, where a wrong type
+ * would get a message that does not name the argument. */
 static sw_status check_lazy_offsets(const sw_iter *offsets) {
     if (offsets->kind == SW_ITER_ARRAY) return SW_OK;
     sw_call call;

@@ -1,63 +1,73 @@
-/* What the kernels of select, partition and the keyed algorithms share.
+/* Stream compaction: a prefix sum of each item's flag gives the kept items their places in the
+ * output. It is CUB's DeviceSelect and DevicePartition; and, since a fold of values can ride along
+ * with the prefix sum, also ReduceByKey, ScanByKey and DeviceRunLengthEncode. One kernel serves
+ * all.
  *
- * Each key goes one of SW_PARTITIONS partitions, or none. classify() says which; or under
- * SW_BY_RUNS, the first key of each run goes way 0. The keys of way k are stored in `part<k>`.
- * SW_MODE says what becomes of the values, `x`, which go to `out`. */
+ * Each item goes to one of SW_PARTITIONS partitions, or with a single partition possibly to none.
+ * classify() decides by the item's key. For runs, partition 0 takes each run's first item, its
+ * head, which is found by same_run() or given by head flags. The keys of partition k are stored in
+ * the output `part<k>`. The output mode, SW_MODE, says what `out` gets of the values, `x`.
+ *
+ * This file has what the tile kernel and the task kernels share. */
 #pragma once
 #include "device/head_flags.h"
 #include "device/launch.h"
+#include "families/compact/params.h"
 
 #define SW_FOLDS (SW_MODE == SW_REDUCES_RUNS || SW_MODE == SW_SCANS_RUNS)
-/* With several partitions, the last takes what the others leave, and needs no count. */
+/* The last of several partitions takes what the others leave, and so needs no count. */
 #define SW_COUNTS (SW_PARTITIONS > 1 ? SW_PARTITIONS - 1 : 1)
-#define SW_HAS_GAPS (SW_HEADS >= SW_HEADS_OF_BOUNDARIES)
-/* How many items each part can take, and then `out`. */
-#define SW_ROOM(way) params[SW_ROOM_WORD + (way)]
-#define SW_ROOM_OF_OUT SW_ROOM(3)
+/* How many items each partition's output can take, and `out`. */
+#define SW_CAPACITY(partition) params[SW_CAPACITY_PARAM + (partition)]
+#define SW_OUT_CAPACITY SW_CAPACITY(3)
 
-/* What a stretch of one launch's items amounts to. */
+/* What the prefix sum carries: a summary of consecutive items of one launch. */
 typedef struct {
-    uint32_t count[SW_COUNTS];
+    uint32_t count[SW_COUNTS]; /* Of the items that go to each partition. */
 #if SW_FOLDS
-    acc_t value; /* The fold of the values since the last run began, or of all if none did. */
+    acc_t value; /* The fold of the values from the last head on, or of all if there is no head. */
 #endif
-} tally_t;
+} aggregate_t;
 
-static_assert(sizeof(tally_t) == SW_TALLY_BYTES, "the planner sized scratch for another tally");
+static_assert(sizeof(aggregate_t) == SW_AGGREGATE_BYTES, "the host expects another aggregate_t");
 
-SW_FUNCTION tally_t merge(const int64_t *params, SW_IN(tally_t) a, SW_IN(tally_t) b) {
-    tally_t both = b;
-    for (int way = 0; way < SW_COUNTS; way++) both.count[way] += a.count[way];
+/* The operator of a segmented scan: a head in `b` cuts off the value of `a`. */
+SW_FUNCTION aggregate_t join_aggregates(const int64_t *params, SW_IN(aggregate_t) a,
+                                        SW_IN(aggregate_t) b) {
+    aggregate_t both = b;
+    for (int p = 0; p < SW_COUNTS; p++) both.count[p] += a.count[p];
 #if SW_FOLDS
     if (b.count[0] == 0) both.value = combine(params, a.value, b.value);
 #endif
     return both;
 }
 
-/* What one launch leaves to the next. */
+/* What one launch leaves to the next. Its 64-bit counts let aggregates count in 32 bits. */
 typedef struct {
-    int64_t done[SW_COUNTS];
-    tally_t open; /* The run that is not over, with counts of 0. */
-} progress_t;
+    int64_t count[SW_COUNTS]; /* Over all launches so far. */
+    aggregate_t open_run;     /* The fold of the last run so far, with counts of 0. */
+} carry_t;
 
-/* How many of `items`, of which `tally` is, went `way`. */
-SW_FUNCTION int64_t count_of(SW_IN(tally_t) tally, int way, int64_t items) {
-    if (way < SW_COUNTS) return tally.count[way];
-    for (int other = 0; other < SW_COUNTS; other++) items -= tally.count[other];
+/* How many of the `items` items that `aggregate` summarises go to `partition`. */
+SW_FUNCTION int64_t count_of(SW_IN(aggregate_t) aggregate, int partition, int64_t items) {
+    if (partition < SW_COUNTS) return aggregate.count[partition];
+    for (int other = 0; other < SW_COUNTS; other++) items -= aggregate.count[other];
     return items;
 }
 
-/* How many of the items before `index` went `way`. `tally` is of those in this launch. */
-SW_FUNCTION int64_t place_in_way(SW_IN(progress_t) progress, SW_IN(tally_t) tally, int way,
-                                 int64_t index) {
-    if (way < SW_COUNTS) return progress.done[way] + tally.count[way];
-    for (int other = 0; other < SW_COUNTS; other++) index -= progress.done[other];
-    return count_of(tally, way, index);
+/* How many items before `index` go to `partition`, which is where its next item is stored. `prefix`
+ * summarises those of this launch, and `carry` those of earlier ones. */
+SW_FUNCTION int64_t output_offset(SW_IN(carry_t) carry, SW_IN(aggregate_t) prefix, int partition,
+                                  int64_t index) {
+    if (partition < SW_COUNTS) return carry.count[partition] + prefix.count[partition];
+    for (int other = 0; other < SW_COUNTS; other++) index -= carry.count[other];
+    return count_of(prefix, partition, index);
 }
 
 #if SW_FOLDS
+/* The init of the run whose head is item `i`. Only rows can each have their own, and init_of() does
+ * not evaluate the row otherwise. */
 #define run_init(params, i) init_of(params, SW_ROW_OF(i))
-#define is_inside(params, i) (inside_from(params, i) & 1)
 
 #if SW_CHECKS_FOLD
 SW_FUNCTION bool is_head(const int64_t *params, int64_t i) {
@@ -68,39 +78,43 @@ SW_FUNCTION bool is_head(const int64_t *params, int64_t i) {
 #endif
 }
 
-/* How many items from `i` on, in `direction`, are no heads; at most `most`. */
+/* How many items lie before the first head, going from `i` in `direction`; at most `most`. */
 SW_FUNCTION int64_t count_to_head(const int64_t *params, int64_t i, int direction, int64_t most) {
     int64_t count = 0;
     while (count < most && !is_head(params, i + direction * count)) count++;
     return count;
 }
+
+/* These keep the search of device/fold/check.h within one run. */
 #define SW_LANE_REACH(params, stretch) count_to_head(params, (stretch).first, -1, 256)
 #define SW_STARTS_LANE(params, i) is_head(params, i)
 #endif
 
+/* The fold of a run up to and including its head, which is item `i`. */
 SW_FUNCTION acc_t start_run(const int64_t *params, int64_t i, SW_IN(acc_t) item) {
     return SW_HAS_INIT ? combine(params, run_init(params, i), item) : item;
 }
 #endif
 
-/* Ends a launch, given the tally of its items. A run's fold is stored when the next run begins, so
- * the last one is left to this. */
-SW_FUNCTION void end_launch(const sw_step *step, const int64_t *params, SW_IN(progress_t) earlier,
-                            SW_IN(tally_t) total) {
+/* One thread calls this with the aggregate of the launch's items. It leaves the carry for the next
+ * launch. After the last launch it stores the counts instead, and the last run's fold: each of the
+ * others is stored at the next run's head. */
+SW_FUNCTION void end_launch(const sw_step *step, const int64_t *params, SW_IN(carry_t) carry,
+                            SW_IN(aggregate_t) total) {
     const int64_t end = step->first + step->count;
     if (step->to) {
-        progress_t *next = (progress_t *)step->to;
-        next->open = total;
-        for (int way = 0; way < SW_COUNTS; way++) {
-            next->done[way] = place_in_way(earlier, total, way, end);
-            next->open.count[way] = 0;
+        carry_t *next = (carry_t *)step->to;
+        next->open_run = total;
+        for (int p = 0; p < SW_COUNTS; p++) {
+            next->count[p] = output_offset(carry, total, p, end);
+            next->open_run.count[p] = 0;
         }
         return;
     }
-    for (int way = 0; way < SW_STORED_COUNTS; way++)
-        counts_put(params, way, place_in_way(earlier, total, way, end));
+    for (int p = 0; p < SW_STORED_COUNTS; p++)
+        counts_put(params, p, output_offset(carry, total, p, end));
 #if SW_MODE == SW_REDUCES_RUNS
-    const int64_t runs = place_in_way(earlier, total, 0, end);
-    if (runs > 0 && runs <= SW_ROOM_OF_OUT) out_put(params, runs - 1, total.value);
+    const int64_t runs = output_offset(carry, total, 0, end);
+    if (runs > 0 && runs <= SW_OUT_CAPACITY) out_put(params, runs - 1, total.value);
 #endif
 }

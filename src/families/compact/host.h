@@ -1,23 +1,35 @@
-/* What select, partition and the keyed algorithms share. families/compact/common.h has the terms.
- */
+/* Stream compaction: the one call behind count, select, partition, the algorithms on runs of equal
+ * keys, and the scans of segments and rows. common.h describes the algorithm. */
 #pragma once
 #include "families/head_flags/host.h"
 
+#include "families/compact/params.h"
+
 enum { SW_MOST_PARTITIONS = 3 };
 
-typedef enum { SW_BY_PREDICATES, SW_BY_TRUTH, SW_BY_RUNS, SW_BY_HEAD_FLAGS } sw_compaction_rule;
+/* How an item's partition is decided. */
+typedef enum {
+    SW_BY_PREDICATES, /* By the first predicate that holds for its key. */
+    SW_BY_TRUTH,      /* Partition 0 if its key, an item of a mask, is true. */
+    SW_BY_RUNS,       /* Partition 0 if its key differs from the one before. */
+    SW_BY_HEAD_FLAGS, /* Partition 0 if its head flag is set. There are no keys. */
+} sw_compaction_rule;
 
-/* A NULL output discards, and NULL values are none. */
+/* One compaction. Any output may be NULL, to discard it, and `values` may be NULL for none. */
 typedef struct {
     const char *name, *keys_name, *values_name, *parts_name, *out_name; /* For messages. */
     sw_compaction_rule rule;
-    int mode, partitions;
-    bool stores_counts; /* What `out` gets can be as large as the number of items. */
-    const sw_iter *keys, *values, *parts, *out, *counts;
-    const sw_op *tests; /* The predicates; or the equality, which may be NULL. */
-    const sw_op *op;
+    int mode; /* An output mode of params.h. */
+    int partitions;
+    bool stores_counts; /* `out` gets counts, so its type must hold the number of items. */
+    const sw_iter *keys, *values;
+    const sw_iter *parts;  /* An output for each partition's keys. */
+    const sw_iter *out;    /* For what the mode makes of the values. */
+    const sw_iter *counts; /* For each partition's size. The last of several may be left out. */
+    const sw_op *tests;    /* The predicates; or under SW_BY_RUNS the equality, or NULL for ==. */
+    const sw_op *op;       /* With `fold`, for the modes that fold runs. */
     const sw_fold *fold;
-    sw_head_flags heads; /* Under SW_BY_HEAD_FLAGS, which has no keys. */
+    sw_head_flags heads; /* Under SW_BY_HEAD_FLAGS. */
 } sw_compaction;
 
 sw_status sw_compact(sw_queue queue, const sw_compaction *compaction);

@@ -1,4 +1,4 @@
-/* The algorithms over runs of equal keys. */
+/* The algorithms over runs of equal keys, as compactions that keep the first key of each run. */
 #include "families/compact/host.h"
 #include "model/shape.h"
 

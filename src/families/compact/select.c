@@ -1,9 +1,10 @@
-/* count, select and partition. */
+/* count, select and partition, as compactions. */
 #include "base/error.h"
 #include "families/compact/host.h"
 
-static sw_status split(const char *name, sw_queue queue, const sw_iter *x, const sw_iter *outs,
-                       const sw_iter *counts, const sw_op *predicates, int partitions) {
+static sw_status compact_by_predicates(const char *name, sw_queue queue, const sw_iter *x,
+                                       const sw_iter *outs, const sw_iter *counts,
+                                       const sw_op *predicates, int partitions) {
     const sw_compaction compaction = {.name = name,
                                       .keys_name = "x",
                                       .parts_name = "out",
@@ -18,11 +19,11 @@ static sw_status split(const char *name, sw_queue queue, const sw_iter *x, const
 }
 
 sw_status sw_count(sw_queue queue, sw_iter x, sw_iter count, sw_op predicate) {
-    return split("count", queue, &x, NULL, &count, &predicate, 1);
+    return compact_by_predicates("count", queue, &x, NULL, &count, &predicate, 1);
 }
 
 sw_status sw_select(sw_queue queue, sw_iter x, sw_iter out, sw_iter count, sw_op predicate) {
-    return split("select", queue, &x, &out, &count, &predicate, 1);
+    return compact_by_predicates("select", queue, &x, &out, &count, &predicate, 1);
 }
 
 sw_status sw_partition(sw_queue queue, sw_iter x, const sw_iter *outs, sw_iter counts,
@@ -30,7 +31,7 @@ sw_status sw_partition(sw_queue queue, sw_iter x, const sw_iter *outs, sw_iter c
     if (!outs || partitions < 2 || partitions > SW_MOST_PARTITIONS)
         return sw_fail(SW_ERROR_VALUE, "partition: expected 2 or 3 outputs, got %d",
                        outs ? partitions : 0);
-    return split("partition", queue, &x, outs, &counts, predicates, partitions);
+    return compact_by_predicates("partition", queue, &x, outs, &counts, predicates, partitions);
 }
 
 sw_status sw_select_masked(sw_queue queue, sw_iter x, sw_iter mask, sw_iter out, sw_iter count) {

@@ -1,49 +1,53 @@
-/* Each chunk notes its keys' partitions, a byte each, and makes its tally. The tallies follow that
- * of the run left open by earlier launches, and are scanned. Then each chunk writes. */
+/* Stream compaction as reduce-then-scan, over chunks; common.h has the terms.
+ *
+ * classify_chunks notes each item's partition in a byte of scratch, so that predicates run once,
+ * and summarises each chunk. The chunks' aggregates are scanned, after that of the run which
+ * earlier windows left open. write_chunks then stores each chunk's results from its prefix. */
 #include "families/compact/common.h"
-#define partial_t tally_t
-#define combine_partials merge
+#define partial_t aggregate_t
+#define combine_partials join_aggregates
 #include "device/fold/check.h"
 #include "device/fold/scan_partials.h"
 
-/* Notes the partitions of `count` keys, and counts the first two. */
-SW_FUNCTION void note_ways(const int64_t *params, int64_t first, int count, uint8_t *partitions,
-                           tally_t *tally) {
+/* Notes the partitions of `count` items from `first` on, and sets the aggregate's counts. */
+SW_FUNCTION void classify_items(const int64_t *params, int64_t first, int count,
+                                uint8_t *partitions, aggregate_t *aggregate) {
     int firsts = 0, seconds = 0;
 #if SW_HEADS
     uint64_t heads = 0;
     for (int k = 0; k < count; k++, heads >>= 1) {
         if (k % 64 == 0) heads = heads_from(params, first + k);
-        const int way = !(heads & 1);
+        const int p = !(heads & 1);
 #else
     SW_ITEMS_ADD_TO(firsts, seconds)
     for (int k = 0; k < count; k++) {
 #if SW_BY_RUNS
-        const int way = first + k > 0 && same_run(params, keys_at(params, first + k - 1),
-                                                  keys_at(params, first + k));
+        const int p = first + k > 0 &&
+                      same_run(params, keys_at(params, first + k - 1), keys_at(params, first + k));
 #else
-        const int way = classify(params, keys_at(params, first + k));
+        const int p = classify(params, keys_at(params, first + k));
 #endif
 #endif
-        if (SW_MODE != SW_ONLY_COUNTS) partitions[k] = (uint8_t)way;
-        firsts += way == 0;
-        seconds += way == 1;
+        if (SW_MODE != SW_ONLY_COUNTS) partitions[k] = (uint8_t)p;
+        firsts += p == 0;
+        seconds += p == 1;
     }
-    for (int way = 0; way < SW_COUNTS; way++) tally->count[way] = way ? seconds : firsts;
+    for (int p = 0; p < SW_COUNTS; p++) aggregate->count[p] = p ? seconds : firsts;
 }
 
-/* The board holds the tallies, then the partitions. */
-#define TALLIES ((tally_t *)step->board)
-#define WAYS_OF(task) ((uint8_t *)(TALLIES + step->groups + 1) + (task)*SW_CHUNK)
-#define PROGRESS (step->from ? *(const progress_t *)step->from : sw_zero(progress_t))
+/* Scratch holds an aggregate for the open run and one for each chunk, and then the partitions. */
+#define AGGREGATES ((aggregate_t *)step->board)
+#define PARTITIONS_OF(task) ((uint8_t *)(AGGREGATES + step->groups + 1) + (task)*SW_CHUNK)
+#define CARRY (step->from ? *(const carry_t *)step->from : sw_zero(carry_t))
 
-SW_TASK(tally_items) {
-    uint8_t *partitions = WAYS_OF(task);
+SW_TASK(classify_chunks) {
+    uint8_t *partitions = PARTITIONS_OF(task);
     const int64_t first = step->first + task * SW_CHUNK;
     const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
-    tally_t *tally = &TALLIES[task + 1];
-    note_ways(params, first, count, partitions, tally);
+    aggregate_t *aggregate = &AGGREGATES[task + 1];
+    classify_items(params, first, count, partitions, aggregate);
 #if SW_FOLDS
+    /* Only the values from the chunk's last head on reach its aggregate. */
     if (count > 0) {
         int k = count - 1;
         while (k > 0 && partitions[k] != 0) k--;
@@ -52,41 +56,41 @@ SW_TASK(tally_items) {
             value = start_run(params, first + k, value);
         SW_SERIAL
         while (++k < count) value = combine(params, value, x_at(params, first + k));
-        tally->value = value;
+        aggregate->value = value;
     }
 #endif
-    if (task == 0) TALLIES[0] = PROGRESS.open;
+    if (task == 0) AGGREGATES[0] = CARRY.open_run;
 }
 
-/* Lists the items that go `way` first, without a branch, since partitions are often a matter of
- * chance.
- */
-SW_FUNCTION void write_way(const int64_t *params, const uint8_t *partitions, int64_t first,
-                           int count, int way, int64_t start) {
+/* Stores a chunk's items of partition `p`, from offset `start` on. They are first listed without a
+ * branch, since a branch on each item's partition would often be mispredicted. */
+SW_FUNCTION void write_partition(const int64_t *params, const uint8_t *partitions, int64_t first,
+                                 int count, int p, int64_t start) {
     uint16_t chosen[SW_CHUNK];
     int kept = 0;
     for (int k = 0; k < count; k++) {
         chosen[kept] = (uint16_t)k;
-        kept += partitions[k] == way;
+        kept += partitions[k] == p;
     }
     SW_SERIAL
-    for (int k = 0; k < kept && start + k < SW_ROOM(way); k++) {
-        if (way == 0) part0_put(params, start + k, keys_at(params, first + chosen[k]));
-        if (way == 1) part1_put(params, start + k, keys_at(params, first + chosen[k]));
-        if (way == 2) part2_put(params, start + k, keys_at(params, first + chosen[k]));
+    for (int k = 0; k < kept && start + k < SW_CAPACITY(p); k++) {
+        if (p == 0) part0_put(params, start + k, keys_at(params, first + chosen[k]));
+        if (p == 1) part1_put(params, start + k, keys_at(params, first + chosen[k]));
+        if (p == 2) part2_put(params, start + k, keys_at(params, first + chosen[k]));
     }
 #if SW_MODE == SW_KEEPS
     SW_SERIAL
-    for (int k = 0; way == 0 && k < kept && start + k < SW_ROOM_OF_OUT; k++)
+    for (int k = 0; p == 0 && k < kept && start + k < SW_OUT_CAPACITY; k++)
         out_put(params, start + k, x_at(params, first + chosen[k]));
 #endif
 }
 
 #if SW_CHECKS_FOLD
-/* A chunk with a head has its tally from the loop itself. One without must arrive at the next
- * chunk's prefix. `total` is where it arrived, or NULL if it has not been folded yet. */
-SW_FUNCTION void check_chunk(const int64_t *params, int64_t first, int count, const tally_t *before,
-                             const acc_t *total) {
+/* Checks that folding a chunk from its prefix, before[0], arrives at the next chunk's, before[1].
+ * `total` is that fold, or NULL to compute it here. A chunk with a head needs no check, since its
+ * aggregate came from the left-to-right loop itself. */
+SW_FUNCTION void check_chunk(const int64_t *params, int64_t first, int count,
+                             const aggregate_t *before, const acc_t *total) {
     if (count == 0 || before[1].count[0] != before->count[0]) return;
     acc_t running = total ? *total : before->value;
     SW_SERIAL
@@ -98,8 +102,10 @@ SW_FUNCTION void check_chunk(const int64_t *params, int64_t first, int count, co
 #endif
 
 #if SW_FOLDS
+/* Folds a chunk's values from its prefix. A scan stores every step, and a reduce stores a run's
+ * total at the next head. */
 SW_FUNCTION void write_folds(const int64_t *params, const uint8_t *partitions, int64_t first,
-                             int count, const tally_t *before, int64_t earlier_runs) {
+                             int count, const aggregate_t *before, int64_t earlier_runs) {
     acc_t running = before->value, gathered;
     int64_t runs = earlier_runs;
     SW_SERIAL
@@ -112,7 +118,7 @@ SW_FUNCTION void write_folds(const int64_t *params, const uint8_t *partitions, i
         if (SW_EXCLUSIVE)
             out_put(params, first + k, partitions[k] == 0 ? run_init(params, first + k) : running);
         if (partitions[k] == 0) {
-            if (SW_MODE == SW_REDUCES_RUNS && runs > 0 && runs <= SW_ROOM_OF_OUT)
+            if (SW_MODE == SW_REDUCES_RUNS && runs > 0 && runs <= SW_OUT_CAPACITY)
                 out_put(params, runs - 1, running);
             runs++;
             running = start_run(params, first + k, item);
@@ -130,12 +136,12 @@ SW_FUNCTION void write_folds(const int64_t *params, const uint8_t *partitions, i
 }
 #endif
 
-SW_TASK(write_items) {
-    SW_MAYBE_UNUSED const uint8_t *partitions = WAYS_OF(task);
+SW_TASK(write_chunks) {
+    SW_MAYBE_UNUSED const uint8_t *partitions = PARTITIONS_OF(task);
     SW_MAYBE_UNUSED const int64_t first = step->first + task * SW_CHUNK;
     SW_MAYBE_UNUSED const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
-    const tally_t *before = &TALLIES[task];
-    const progress_t earlier = PROGRESS;
+    const aggregate_t *before = &AGGREGATES[task];
+    const carry_t carry = CARRY;
 #if SW_CHECKS_FOLD
     if (SW_CHECKS_FLOATS && step->only_checks) {
         check_chunk(params, first, count, before, 0);
@@ -143,17 +149,19 @@ SW_TASK(write_items) {
     }
 #endif
 #if SW_MODE == SW_KEEPS || SW_MODE == SW_REDUCES_RUNS
-    write_way(params, partitions, first, count, 0, place_in_way(earlier, *before, 0, first));
+    write_partition(params, partitions, first, count, 0, output_offset(carry, *before, 0, first));
     if (SW_PARTITIONS > 1)
-        write_way(params, partitions, first, count, 1, place_in_way(earlier, *before, 1, first));
+        write_partition(params, partitions, first, count, 1,
+                        output_offset(carry, *before, 1, first));
     if (SW_PARTITIONS > 2)
-        write_way(params, partitions, first, count, 2, place_in_way(earlier, *before, 2, first));
+        write_partition(params, partitions, first, count, 2,
+                        output_offset(carry, *before, 2, first));
 #endif
 #if SW_FOLDS
-    write_folds(params, partitions, first, count, before, place_in_way(earlier, *before, 0, first));
+    write_folds(params, partitions, first, count, before, output_offset(carry, *before, 0, first));
 #elif SW_MODE == SW_NUMBERS_RUNS
-    int64_t number = place_in_way(earlier, *before, 0, first) - 1;
+    int64_t number = output_offset(carry, *before, 0, first) - 1;
     for (int k = 0; k < count; k++) out_put(params, first + k, number += partitions[k] == 0);
 #endif
-    if (task + 1 == step->groups) end_launch(step, params, earlier, before[1]);
+    if (task + 1 == step->groups) end_launch(step, params, carry, before[1]);
 }

@@ -1,5 +1,8 @@
-/* Writes something for each place between the boundaries: its segment's number; or under SW_COPIES,
- * the item that the place stands for. On a GPU, a warp's tasks interleave. */
+/* Interval expand and interval gather, as moderngpu calls them. Each place between the boundaries
+ * gets its segment's number; or under SW_COPIES, the item that the place stands for.
+ *
+ * There is no load-balancing search. Each task takes SW_CHUNK places, and finds their segments by
+ * galloping. On a GPU the tasks of a warp interleave their places, so that stores coalesce. */
 #include "device/segments.h"
 #include "device/task.h"
 

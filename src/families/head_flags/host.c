@@ -1,4 +1,4 @@
-/* Marking takes a thread for every few segments, so it does not mind how long they are. */
+/* Builds the bitmaps of device/head_flags.h from offsets. */
 #include "families/head_flags/host.h"
 #include "base/numbers.h"
 #include "host/tasks.h"
@@ -6,15 +6,15 @@
 typedef struct {
     sw_call call;
     sw_bound_segments segments;
-} mark_call;
+} flag_call;
 
-static void plan_marks(sw_plan *plan) {
+static void plan_flags(sw_plan *plan) {
     sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
 }
 
-static sw_status compose_marks(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_family family = {"families/head_flags/tasks.h", {"mark_segments"}, plan_marks};
-    const sw_bound_segments *segments = &((mark_call *)base)->segments;
+static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
+    static const sw_family family = {"families/head_flags/tasks.h", {"flag_segments"}, plan_flags};
+    const sw_bound_segments *segments = &((flag_call *)base)->segments;
     recipe->family = &family;
     e->checks_indices = true;
     sw_shape_tasks(base, e, 1, recipe);
@@ -22,19 +22,20 @@ static sw_status compose_marks(sw_call *base, sw_emitter *e, sw_recipe *recipe) 
     return sw_emit_segments(e, segments, false);
 }
 
-static sw_status mark(sw_queue queue, const sw_segment_list *list, const int64_t bitmaps[2]) {
-    mark_call heads;
-    sw_call_begin(&heads.call, "mark", queue);
+static sw_status set_flags(sw_queue queue, const sw_segment_list *list, const int64_t bitmaps[2]) {
+    flag_call heads;
+    sw_call_begin(&heads.call, "head flags", queue);
     heads.call.count = list->count;
     sw_status status = sw_bind_segments(&heads.call.binder, list->ends ? list->ends : list->starts,
                                         list->ends ? list->starts : NULL, list->count, list->items,
                                         &heads.segments);
     sw_buffer_append(&heads.call.binder.params, bitmaps, 2 * sizeof *bitmaps);
-    return sw_call_end(&heads.call,
-                       status == SW_OK ? sw_call_run(&heads.call, compose_marks) : status);
+    return sw_call_end(&heads.call, status == SW_OK ? sw_call_run(&heads.call, compose) : status);
 }
 
-/* An item is inside a range if an odd number of starts and ends lie at or before it. */
+/* Turns the bitmap of the ranges' ends into one of the items inside a range. An item is inside if
+ * an odd number of starts and ends lie at or before it, so this is a prefix XOR over the bits:
+ * within each word by shifts, and across words by a scan. */
 static sw_status find_inside(sw_queue queue, const sw_iter bitmaps[2]) {
     sw_op within_word = sw_c_op("uint32_t odd(uint32_t starts, uint32_t ends) {\n"
                                 "    uint32_t bits = starts ^ ends;\n"
@@ -50,7 +51,8 @@ static sw_status find_inside(sw_queue queue, const sw_iter bitmaps[2]) {
 sw_status sw_flag_heads(sw_composite *composite, const sw_segment_list *list, int64_t least_bytes,
                         sw_head_flags *heads) {
     static const uint32_t zero = 0;
-    /* Readers take three words at a time. Two int64 boundaries fit in four. */
+    /* A bitmap is padded, since bits_from() reads three words at a time. After the first comes a
+     * second for ranges, or else four words for the first and last boundary. */
     int64_t words = list->items / 128 * 4 + 8, all_words = words + (list->ends ? words : 4);
     sw_iter both =
         sw_temporary(composite, SW_UINT32, sw_max(all_words, sw_ceil_div(least_bytes, 4)));
@@ -61,7 +63,7 @@ sw_status sw_flag_heads(sw_composite *composite, const sw_segment_list *list, in
     *heads = (sw_head_flags){list->ends ? SW_HEADS_OF_RANGES : SW_HEADS_OF_BOUNDARIES,
                              {(intptr_t)bitmaps[0].data, (intptr_t)bitmaps[1].data}};
     SW_STEP(composite, sw_copy(composite->queue, sw_value(&zero, SW_UINT32), both));
-    SW_STEP(composite, mark(composite->queue, list, heads->words));
+    SW_STEP(composite, set_flags(composite->queue, list, heads->words));
     if (list->ends) SW_STEP(composite, find_inside(composite->queue, bitmaps));
     return SW_OK;
 }

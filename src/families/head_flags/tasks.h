@@ -1,5 +1,9 @@
-/* Sets a bit where each segment that has items starts. For ranges it sets one in a second bitmap
- * where each ends; for boundaries it stores the first and the last. */
+/* Offsets to head flags: a scatter of one bit for each segment into a zeroed bitmap. Each task
+ * takes a chunk of segments, so the work does not depend on their lengths. Empty segments set no
+ * bit.
+ *
+ * Ranges also set a bit in a second bitmap where each ends. Boundaries have gaps only at the two
+ * ends, so they store the first and the last boundary instead. */
 #include "device/atomics.h"
 #include "device/segments.h"
 #include "device/task.h"
@@ -7,19 +11,24 @@
 #define STARTS sw_memory(params[SW_SEGMENT_WORD + 2])
 #define ENDS sw_memory(params[SW_SEGMENT_WORD + 3])
 
-/* Neighbouring segments often share a word of the bitmap, and then one atomic operation. */
+/* Bits that wait to be set in one word of a bitmap. Neighbouring segments often fall in one word,
+ * and then take one atomic operation. */
 typedef struct {
     int64_t word;
     uint32_t bits;
 } pending_t;
 
+/* Adds the bits, which sets them unless one was set before. That happens only for bad offsets:
+ * ranges that overlap, which are reported here, or boundaries out of order, which the caller
+ * reports. */
 SW_FUNCTION void flush(const int64_t *params, uint8_t *bitmap, const pending_t *pending) {
     if (!pending->bits) return;
     const uint32_t before = sw_add_uint32_t(bitmap + 4 * pending->word, pending->bits);
     if (before & pending->bits && SW_RANGES) sw_report(params, SW_BAD_SEGMENT);
 }
 
-SW_FUNCTION void mark(const int64_t *params, uint8_t *bitmap, pending_t *pending, int64_t place) {
+SW_FUNCTION void set_bit(const int64_t *params, uint8_t *bitmap, pending_t *pending,
+                         int64_t place) {
     const uint32_t bit = 1U << (place & 31);
     if (place >> 5 != pending->word || pending->bits & bit) {
         flush(params, bitmap, pending);
@@ -29,7 +38,7 @@ SW_FUNCTION void mark(const int64_t *params, uint8_t *bitmap, pending_t *pending
     pending->bits |= bit;
 }
 
-SW_TASK(mark_segments) {
+SW_TASK(flag_segments) {
     enum { BATCH = 8 }; /* Offsets that are in flight together. */
     pending_t starts = {0, 0}, ends = {0, 0};
     const int64_t last = chunk_end(step, task, SW_CHUNK);
@@ -42,11 +51,11 @@ SW_TASK(mark_segments) {
                                         : starts_at(params, first + k);
         }
         for (int k = 0; k < BATCH; k++) {
-            if (!is_sound(params, from[k], to[k])) {
+            if (!is_valid_segment(params, from[k], to[k])) {
                 sw_report(params, SW_BAD_SEGMENT);
             } else if (from[k] < to[k]) {
-                mark(params, STARTS, &starts, from[k]);
-                if (SW_RANGES) mark(params, ENDS, &ends, to[k]);
+                set_bit(params, STARTS, &starts, from[k]);
+                if (SW_RANGES) set_bit(params, ENDS, &ends, to[k]);
             }
         }
     }

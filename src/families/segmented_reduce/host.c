@@ -1,6 +1,8 @@
-#include "families/sequential/host.h"
+/* The host side of the segmented reduce, which merge_path.h describes. */
+#include "families/segmented_reduce/host.h"
 #include "base/numbers.h"
 #include "composites/rows.h"
+#include "families/sequential/host.h"
 #include "host/folding.h"
 #include "host/segments.h"
 #include "host/tasks.h"
@@ -13,7 +15,7 @@ typedef struct {
     const sw_fold *fold;
     sw_segment_list list;
     bool finds_index;
-    bool is_trusted; /* The segments are rows of one length, so they need no checks. */
+    bool are_rows; /* The segments are rows of one length, so they need no checks. */
 } request;
 
 typedef struct {
@@ -23,51 +25,53 @@ typedef struct {
     sw_bound_segments segments;
 } reduce_call;
 
-enum { FOLD_SHARES, FINISH_SHARES, CHECK_SHARES, MOST_TASKS = 8192 };
-/* Short shares use memory best, but each begins with a search among the segments. */
+enum { FOLD_SLICES, FIX_UP_SLICES, CHECK_SLICES, MOST_TASKS = 8192 };
+/* How many slices there are for each resident block. Short slices use memory best, but each begins
+ * with a search, which is cheap only among few segments. */
 enum { WAVES = 8, WAVES_OF_FEW_SEGMENTS = 40, FEW_SEGMENTS = 1 << 15 };
 
-/* The plan's count is the most that the path's length can be. */
+/* The path's length depends on offsets that only the device reads, so the plan's count is an upper
+ * bound of it. */
 static void plan_tiles(sw_plan *plan) {
     const sw_recipe *recipe = plan->recipe;
     if (plan->count == 0) return;
     const request *asked = ((const reduce_call *)plan->call)->asked;
-    bool are_few = asked->list.count <= FEW_SEGMENTS && !asked->is_trusted && !asked->list.ends;
+    bool are_few = asked->list.count <= FEW_SEGMENTS && !asked->are_rows && !asked->list.ends;
     int64_t most = (are_few ? WAVES_OF_FEW_SEGMENTS : WAVES) * recipe->resident_groups;
-    int64_t shares = sw_min(sw_ceil_div(plan->count, recipe->group_items), most);
-    void *results = sw_plan_scratch(plan, shares * recipe->carry_bytes);
-    sw_step folding = {.groups = shares, .to = results};
-    /* With rows enough, each share is a whole number of them and none is left to finish. */
-    if (asked->is_trusted && asked->list.count >= shares) {
-        int64_t rows = sw_ceil_div(asked->list.count, shares);
+    int64_t slices = sw_min(sw_ceil_div(plan->count, recipe->group_items), most);
+    void *results = sw_plan_scratch(plan, slices * recipe->carry_bytes);
+    sw_step folding = {.groups = slices, .to = results};
+    /* With enough rows, each slice is a whole number of them, and no fix-up is needed. */
+    if (asked->are_rows && asked->list.count >= slices) {
+        int64_t rows = sw_ceil_div(asked->list.count, slices);
         folding.first = rows * (plan->count / asked->list.count);
         folding.groups = sw_ceil_div(asked->list.count, rows);
     }
-    sw_plan_launch(plan, FOLD_SHARES, folding.groups, &folding);
-    if (shares == 1 || folding.first) return;
+    sw_plan_launch(plan, FOLD_SLICES, folding.groups, &folding);
+    if (slices == 1 || folding.first) return;
     sw_step step = {
-        .count = shares, .groups = sw_ceil_div(shares, recipe->threads), .from = results};
+        .count = slices, .groups = sw_ceil_div(slices, recipe->threads), .from = results};
     sw_plan_look_back(plan, &step);
-    sw_plan_launch(plan, FINISH_SHARES, step.groups, &step);
+    sw_plan_launch(plan, FIX_UP_SLICES, step.groups, &step);
 }
 
 static void plan_tasks(sw_plan *plan) {
     if (plan->count == 0) return;
-    int64_t shares = sw_min(sw_ceil_div(plan->count, plan->recipe->group_items), MOST_TASKS);
-    void *results = sw_plan_scratch(plan, shares * plan->recipe->carry_bytes);
-    sw_plan_tasks(plan, FOLD_SHARES, 1, (sw_step){.count = shares, .to = results});
-    if (shares == 1) return;
-    sw_plan_tasks(plan, FINISH_SHARES, 1, (sw_step){.count = shares, .from = results});
+    int64_t slices = sw_min(sw_ceil_div(plan->count, plan->recipe->group_items), MOST_TASKS);
+    void *results = sw_plan_scratch(plan, slices * plan->recipe->carry_bytes);
+    sw_plan_tasks(plan, FOLD_SLICES, 1, (sw_step){.count = slices, .to = results});
+    if (slices == 1) return;
+    sw_plan_tasks(plan, FIX_UP_SLICES, 1, (sw_step){.count = slices, .from = results});
     if (plan->recipe->checks_fold)
-        sw_plan_tasks(plan, CHECK_SHARES, 1, (sw_step){.count = shares, .from = results});
+        sw_plan_tasks(plan, CHECK_SLICES, 1, (sw_step){.count = slices, .from = results});
 }
 
 static const sw_family tiles = {
-    "families/segmented_reduce/gpu.cuh", {"fold_shares", "finish_shares"}, plan_tiles};
+    "families/segmented_reduce/gpu.cuh", {"fold_slices", "fix_up_slices"}, plan_tiles};
 static const sw_family tasks = {
-    "families/segmented_reduce/tasks.h", {"fold_shares", "finish_shares"}, plan_tasks};
+    "families/segmented_reduce/tasks.h", {"fold_slices", "fix_up_slices"}, plan_tasks};
 static const sw_family checked_tasks = {"families/segmented_reduce/tasks.h",
-                                        {"fold_shares", "finish_shares", "check_shares"},
+                                        {"fold_slices", "fix_up_slices", "check_slices"},
                                         plan_tasks};
 
 static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
@@ -77,21 +81,22 @@ static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
                                  .most_items = 64,
                                  .checks_fold = call->folding.is_checked};
     const sw_type *accumulator = call->folding.running;
-    sw_node totals = sw_spare_stage(accumulator), marks = sw_spare_stage(SW_UINT64);
-    const sw_tiled sequences[] = {
-        {.node = call->folding.x}, {.node = &totals, .replaces = 1}, {.node = &marks, .rows = 1}};
+    sw_node totals = sw_spare_stage(accumulator), head_masks = sw_spare_stage(SW_UINT64);
+    const sw_tiled sequences[] = {{.node = call->folding.x},
+                                  {.node = &totals, .replaces = 1},
+                                  {.node = &head_masks, .rows = 1}};
     int64_t open_bytes = sw_round_up(accumulator->size + 2, sw_max(accumulator->alignment, 4));
-    /* These tiles hold several accumulators at once, and take a minute to compile if those spill.
-     */
+    /* The tile kernel holds several accumulators at once, and takes a minute to compile if those
+     * spill from registers. */
     if (call->folding.x->type->native->size > SW_REGISTER_BYTES ||
         4 * sw_registers_for(accumulator->native) > SW_REGISTER_BYTES ||
         !sw_shape_tiles(&call->call, e, &style, sequences, 3, sw_max(open_bytes, 8), recipe))
         return false;
-    /* Enough shares that finishing them takes several blocks. */
+    /* Under test, make enough slices that the fix-up takes several blocks. */
     if (call->call.small_tiles) recipe->resident_groups = recipe->threads / 2;
     sw_emit_define(e, "SW_FEW_SEGMENTS", FEW_SEGMENTS);
     sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
-    sw_emit_define(e, "SW_MARKS_STAGE", marks.stage);
+    sw_emit_define(e, "SW_HEADS_STAGE", head_masks.stage);
     return true;
 }
 
@@ -112,13 +117,14 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
         sw_shape_fold_tasks(base, e, folding, folding->running->size, recipe);
     }
     recipe->family = tiled ? &tiles : folding->is_checked ? &checked_tasks : &tasks;
+    /* An upper bound of sizeof(slice_t), as merge_path.h asserts. */
     int64_t size = folding->running->size;
     recipe->carry_bytes = 16 + sw_round_up(2 * size, 8);
     if (folding->is_checked) recipe->carry_bytes += 32 + sw_round_up(size, 8);
-    e->checks_indices |= !call->asked->is_trusted;
-    sw_emit_define(e, "SW_SHARE_BYTES", recipe->carry_bytes);
-    sw_emit_define(e, "SW_LEAST_SHARE", recipe->group_items);
-    sw_emit_define(e, "SW_CHECKS_SEGMENTS", !call->asked->is_trusted);
+    e->checks_indices |= !call->asked->are_rows;
+    sw_emit_define(e, "SW_SLICE_BYTES", recipe->carry_bytes);
+    sw_emit_define(e, "SW_SHORTEST_SLICE", recipe->group_items);
+    sw_emit_define(e, "SW_CHECKS_SEGMENTS", !call->asked->are_rows);
     sw_emit_define(e, "SW_FINDS_INDEX", call->asked->finds_index);
     sw_emit_define(e, "SW_IS_SCAN", 0);
     sw_emit_folding(e, folding, recipe);
@@ -128,7 +134,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     return SW_OK;
 }
 
-/* `packed` is as sw_pack_segments() gives it, for ranges. */
+/* `packed` is NULL for boundaries. For ranges, it is the result of sw_pack_segments(). */
 static sw_status bind_and_run(reduce_call *call, const sw_iter *packed) {
     const request *asked = call->asked;
     const sw_segment_list *list = &asked->list;
@@ -142,13 +148,13 @@ static sw_status bind_and_run(reduce_call *call, const sw_iter *packed) {
     if (!list->count && folding->options.init.kind &&
         sw_shape_of(&folding->options.init, &shape) == SW_OK && !shape.count)
         folding->options.init.kind = SW_ITER_NONE;
-    sw_buffer_word(&binder->key, 2 * asked->finds_index + asked->is_trusted);
+    sw_buffer_word(&binder->key, 2 * asked->finds_index + asked->are_rows);
     SW_TRY(sw_bind_whole(binder, "x", asked->x, SW_IN_ORDER, &shape, &folding->x));
     SW_TRY(sw_bind_segments(binder, packed ? packed : list->starts, packed ? list->starts : NULL,
                             list->count, list->items, &call->segments));
     SW_TRY(sw_bind_exactly(binder, "out", asked->out, SW_WRITTEN, list->count, &folding->out));
     bool needs_init =
-        asked->is_trusted ? list->count && !list->items : sw_is_arithmetic(asked->op->kind);
+        asked->are_rows ? list->count && !list->items : sw_is_arithmetic(asked->op->kind);
     SW_TRY(sw_bind_folding(binder, folding, asked->op, needs_init ? "a fold of no items" : NULL));
     int64_t places = list->items;
     if ((packed && __builtin_mul_overflow(list->count, list->items, &places)) ||
@@ -200,6 +206,6 @@ sw_status sw_reduce_rows(const char *name, sw_queue queue, const sw_iter *x, int
                            .op = op,
                            .fold = fold,
                            .list = {.starts = &boundaries, .count = rows, .items = rows * length},
-                           .is_trusted = true};
+                           .are_rows = true};
     return reduce(queue, &asked, NULL);
 }

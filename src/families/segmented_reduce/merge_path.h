@@ -1,73 +1,82 @@
-/* Splits a segmented reduce evenly. The work is one path: each segment's items, then a step that
- * ends it. Every group takes an equal share of the path, and finishes the segments that lie within
- * it. One that began earlier is left to a second kernel, with the pieces that the groups folded. */
+/* Segmented reduce with merge-path load balancing, as in Merrill and Garland's merge-based SpMV.
+ *
+ * Merge the items' places with the segments' ends: that path has one step for each item and one for
+ * each segment. Every block or task takes an equal slice of it (a merge-path partition), so its
+ * work does not depend on the segments' lengths. It stores the segments that lie wholly in its
+ * slice, and leaves the pieces at its two edges in scratch. A fix-up kernel joins those pieces,
+ * which is faster than having blocks wait for earlier ones.
+ *
+ * Unlike the SpMV, the fix-up joins pieces in order and without atomics, so the operator need not
+ * commute or have an identity, and floats repeat. The offsets are checked along the way. */
 #pragma once
 #include "device/fold/check.h"
 #include "device/segments.h"
 
+/* A point on the path. Its diagonal is the number of steps that lead to it. */
 typedef struct {
-    int64_t segment, place; /* How many have ended, and the next item. */
-} split_t;
+    int64_t segment; /* How many segments have ended. */
+    int64_t place;   /* Of the next item. */
+} path_point_t;
 
+/* What a slice leaves for the fix-up. */
 typedef struct {
-    int64_t unfinished; /* The segment that began before the share and ends in it, or -1. */
-    acc_t head, tail;   /* The folds of that one's items, and of those after the last end. */
-    bool has_head, has_tail, has_end;
+    int64_t unfinished; /* The segment that began before the slice and ends in it, or -1. */
+    acc_t closing;      /* The fold of that segment's items in this slice. */
+    acc_t carry_out;    /* The fold of the items after the slice's last segment end. */
+    bool has_closing, has_carry_out; /* Whether each of those has any items. */
+    bool has_end;                    /* Some segment ends in the slice. */
 #if SW_CHECKS_FOLD
     bool has_before;
-    stretch_t continued; /* Its items of a segment that began before it. */
-    acc_t before;        /* For tasks: the fold of that segment up to those. */
+    stretch_t continued; /* The slice's items of a segment that began before it. */
+    acc_t before;        /* For tasks: the fold of that segment up to those items. */
 #endif
-} share_t;
+} slice_t;
 
-static_assert(sizeof(share_t) <= SW_SHARE_BYTES, "the planner sized scratch for a smaller share");
+static_assert(sizeof(slice_t) <= SW_SLICE_BYTES, "the planner sized scratch for a smaller slice");
 
 SW_FUNCTION int64_t path_length(const int64_t *params) {
     const int64_t items = boundary(params, SW_SEGMENTS) - boundary(params, 0);
     return SW_SEGMENTS + (items > 0 ? items : 0);
 }
 
-/* Where the share of `group` starts. The step's `first` is the length of a share, if the host
- * chose. */
-SW_FUNCTION int64_t distance_of(const sw_step *step, int64_t length, int64_t group) {
+/* The diagonal where the slice of a block or task starts, on a path of `length` steps. The step's
+ * `first` is the length of a slice, if the host chose one. */
+SW_FUNCTION int64_t diagonal_of(const sw_step *step, int64_t length, int64_t group) {
     const int64_t even = step->first ? 0 : length / step->groups + 1;
-    const int64_t distance = group * (step->first             ? step->first
-                                      : even > SW_LEAST_SHARE ? even
-                                                              : SW_LEAST_SHARE);
-    return distance < length ? distance : length;
+    const int64_t diagonal = group * (step->first                ? step->first
+                                      : even > SW_SHORTEST_SLICE ? even
+                                                                 : SW_SHORTEST_SLICE);
+    return diagonal < length ? diagonal : length;
 }
 
-SW_FUNCTION bool has_ended(const int64_t *params, int64_t segment, int64_t distance) {
-    return segment + 1 + boundary(params, segment + 1) - boundary(params, 0) <= distance;
+/* The predicate of the merge-path search: whether `segment` ends within `diagonal` steps. */
+SW_FUNCTION bool has_ended(const int64_t *params, int64_t segment, int64_t diagonal) {
+    return segment + 1 + boundary(params, segment + 1) - boundary(params, 0) <= diagonal;
 }
 
-/* `ended` is what a search with has_ended() found. Even for offsets that are out of order, the
- * first share starts with the first segment and the last ends with the last, so that each is
- * checked. */
-SW_FUNCTION split_t split_at(const int64_t *params, int64_t length, int64_t distance,
-                             int64_t ended) {
-    split_t split;
-    split.segment = distance == length ? SW_SEGMENTS : ended < distance ? ended : distance;
-    split.place = boundary(params, 0) + distance - split.segment;
-    if (!SW_GATHERS && split.place > SW_ITEMS) split.place = SW_ITEMS;
-    return split;
+/* The point on a diagonal, given how many segments a search with has_ended() found to have ended.
+ * Even if the offsets are out of order, the first slice starts with the first segment and the last
+ * ends with the last, so that every segment is checked. */
+SW_FUNCTION path_point_t point_on_diagonal(const int64_t *params, int64_t length, int64_t diagonal,
+                                           int64_t ended) {
+    path_point_t point;
+    point.segment = diagonal == length ? SW_SEGMENTS : ended < diagonal ? ended : diagonal;
+    point.place = boundary(params, 0) + diagonal - point.segment;
+    if (!SW_GATHERS && point.place > SW_ITEMS) point.place = SW_ITEMS;
+    return point;
 }
 
 SW_FUNCTION void report_bad_segment(const int64_t *params) {
     if (SW_CHECKS_SEGMENTS) sw_report(params, SW_BAD_SEGMENT);
 }
 
-/* From a segment's place to its item. */
-SW_FUNCTION int64_t shift_of(const int64_t *params, int64_t segment) {
-    return SW_GATHERS ? starts_at(params, segment) - boundary(params, segment) : 0;
-}
-
 #if SW_CHECKS_FOLD
-/* A checked fold begins each segment with its init, as the loop does. The others put it before the
- * finished total, and so need not know which segment an item starts. */
+/* A checked fold starts each segment from its init, as the left-to-right loop does. Other folds put
+ * the init before the finished total, and so need not know which segment an item starts. */
 #define start_segment(params, segment, item)                                                       \
     (SW_HAS_INIT ? combine(params, init_of(params, segment), item) : item)
 
+/* `count` items of a segment from `place` on, as device/fold/check.h takes them. */
 SW_FUNCTION stretch_t stretch_of(const int64_t *params, int64_t segment, int64_t place,
                                  int64_t count) {
     return sw_make(stretch_t, place + shift_of(params, segment), count, 1,
@@ -75,6 +84,7 @@ SW_FUNCTION stretch_t stretch_of(const int64_t *params, int64_t segment, int64_t
 }
 #endif
 
+/* Stores a segment's result. An argmin's index becomes relative to the segment's start. */
 SW_FUNCTION void finish_segment(const int64_t *params, int64_t segment, SW_IN(acc_t) total) {
 #if SW_FINDS_INDEX
     acc_t found = total;
@@ -87,6 +97,8 @@ SW_FUNCTION void finish_segment(const int64_t *params, int64_t segment, SW_IN(ac
 #endif
 }
 
+/* Stores an empty segment's result, which is its init, or -1 as an index. Without either, an empty
+ * segment is a fault. */
 SW_FUNCTION void finish_empty(const int64_t *params, int64_t segment) {
 #if SW_FINDS_INDEX
     acc_t none = sw_zero(acc_t);

@@ -101,7 +101,7 @@ SW_TASK(fold_lines) {
 
 SW_FUNCTION void fold_line_number(const int64_t *params, int64_t line) {
     const int64_t start = starts_at(params, line), end = offsets_at(params, line + !SW_RANGES);
-    if (!is_sound(params, start, end))
+    if (!is_valid_segment(params, start, end))
         sw_report(params, SW_BAD_SEGMENT);
     else if (start == end && !SW_HAS_INIT)
         ((volatile uint8_t *)params[0])[SW_EMPTY_SEGMENT_BYTE] = 1;

@@ -1,0 +1,80 @@
+/* The threads and shared memory of the compaction's tile kernel. */
+#include "base/numbers.h"
+#include "families/compact/call_host.h"
+#include "host/tiles.h"
+#include "model/typing.h"
+
+/* The bytes of one item over all of an output's arrays. Clears `is_direct` if some array's items
+ * cannot each be stored by one instruction of 4 bytes or more. */
+static int64_t stored_bytes(const sw_node *output, bool *is_direct) {
+    if (output->kind == SW_ITER_ARRAY) {
+        *is_direct &= output->type->size == output->type->alignment && output->type->size >= 4;
+        return output->type->size;
+    }
+    if (sw_is_written_late(output)) return output->type->size;
+    int64_t bytes = 0;
+    for (int i = 0; i < output->part_count; i++) bytes += stored_bytes(output->parts[i], is_direct);
+    return bytes;
+}
+
+/* How many rows of 32 items a warp gathers in shared memory before it stores them as vectors: about
+ * 1.5 KiB of them. 0 if every output can be stored directly, item by item. */
+static int choose_staged_rows(const sw_compact_call *call) {
+    bool is_direct = true;
+    int64_t bytes = 1;
+    for (int p = 0; p < SW_MOST_PARTITIONS; p++)
+        bytes = sw_max(bytes, stored_bytes(call->parts[p], &is_direct));
+    bytes = sw_max(bytes, stored_bytes(call->values.out, &is_direct));
+    return is_direct ? 0 : (int)sw_max(1, 48 / bytes);
+}
+
+static bool has_output_operator(const sw_node *output) {
+    for (int i = 0; output->kind == SW_ITER_ZIP && i < output->part_count; i++)
+        if (has_output_operator(output->parts[i])) return true;
+    return output->kind == SW_ITER_MAP_OUTPUT;
+}
+
+bool sw_shape_compaction_tiles(sw_compact_call *call, sw_emitter *e, int mode,
+                               int64_t aggregate_bytes, int *staged_rows, sw_recipe *recipe) {
+    /* A tile stages zeros for the items between segments, even if it will not store them. An
+     * output's operator runs when an item is staged, and must not see those. */
+    if (call->compaction->heads.kind > SW_HEADS_OF_ROWS && !call->values.options.zero_gaps &&
+        has_output_operator(call->values.out))
+        return false;
+    enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
+    /* A mode that keeps only some items lists their 2-byte places in the tile, and has no stage for
+     * a whole tile of output. That leaves more shared memory for input in flight. */
+    bool lists = mode == SW_KEEPS || mode == SW_REDUCES_RUNS;
+    sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(call->values.running);
+    sw_tiled sequences[SEQUENCES] = {{.node = call->keys}, {.node = call->values.x}};
+    if (lists) sequences[LIST].node = &list;
+    if (mode == SW_REDUCES_RUNS) sequences[TOTALS] = (sw_tiled){&totals, 1 << VALUES, 0};
+    if (sw_mode_writes_all(mode)) sequences[OUT] = (sw_tiled){call->values.out, 1 << VALUES, 0};
+    *staged_rows = lists ? choose_staged_rows(call) : 0;
+    for (int i = PART0; *staged_rows && i <= OUT; i++) {
+        sw_node *output = i == OUT ? call->values.out : call->parts[i - PART0];
+        sequences[i] = (sw_tiled){output, (1U << i) - (1U << PART0), *staged_rows};
+    }
+    /* Fewer blocks get larger tiles, which look back less often. More threads help where every item
+     * is listed, as in a partition; and in a segmented scan of small items, where each thread would
+     * otherwise fold a long chain of them. */
+    bool lists_all = call->compaction->partitions > 1;
+    bool has_long_chains = mode == SW_SCANS_RUNS &&
+                           call->compaction->heads.kind > SW_HEADS_OF_ROWS &&
+                           call->values.x->type->native->size <= 4;
+    const sw_tile_style style = {.blocks_per_multiprocessor = lists && !lists_all ? 2 : 3,
+                                 .most_threads = lists_all         ? 512
+                                                 : has_long_chains ? 384
+                                                                   : 256,
+                                 .fewest_items = 3,
+                                 .most_items = 64,
+                                 .looks_back = mode != SW_ONLY_COUNTS,
+                                 .checks_fold = sw_mode_folds(mode) && call->values.is_checked};
+    if (call->keys->type->native->size > SW_REGISTER_BYTES ||
+        !sw_shape_tiles(&call->call, e, &style, sequences, SEQUENCES, aggregate_bytes, recipe))
+        return false;
+    sw_emit_define(e, "SW_LIST_STAGE", list.stage);
+    if (sw_mode_folds(mode)) sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
+    sw_emit_define(e, "SW_STAGED_ROWS", *staged_rows);
+    return true;
+}
