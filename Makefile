@@ -1,6 +1,7 @@
 # make run [IMAGE=photo.jpg]      analyse a photograph, on the GPU if there is one
 # make test [PYTEST_ARGS="-k x"]  the C tests, plain and under sanitizers, then pytest
 # make build                      the libraries, the Python extension and the tests, in build/
+# make docs                       the manual and the reference, as build/docs/html; needs doxygen
 # make fuzz [FUZZ_SECONDS=60]     run libFuzzer on each parser of outside bytes; needs clang
 # make bench [ROWS="scan cpu"]    time swath beside its peers; see bench/README.md
 # make bench-build                only build the benchmark, which needs nvcc and no GPU
@@ -23,7 +24,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 endif
 export PYTHONPATH := $(CURDIR)/python$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: build run test test-c test-sanitized test-python fuzz bench bench-build clean
+.PHONY: build run test test-c test-sanitized test-python docs fuzz bench bench-build clean
 .NOTPARALLEL:
 
 # $(call cmake_build,folder,options)
@@ -67,6 +68,13 @@ fuzz: $(call installed,build)
 
 test-python: build $(call installed,test examples dask cuda-header $(CUDA_EXTRA))
 	@$(with_nvrtc) $(PYTHON) -m pytest -q -n $(JOBS) --dist worksteal $(PYTEST_ARGS)
+
+docs: build $(call installed,docs dask)
+	@command -v doxygen >/dev/null || { echo "make docs needs doxygen. On Debian or Ubuntu, run:" \
+		"sudo apt-get install doxygen" >&2; exit 1; }
+	doxygen docs/site/Doxyfile
+	$(PYTHON) -m sphinx --quiet --fresh-env --fail-on-warning --conf-dir docs/site \
+		--doctree-dir build/docs/doctrees . build/docs/html
 
 bench: build $(call installed,$(if $(HAS_GPU),$(CUDA_EXTRA)))
 	set -f; $(PYTHON) bench/run.py $(ROWS)

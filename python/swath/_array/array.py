@@ -73,7 +73,7 @@ class Array(Exportable):
 
     @property
     def device(self) -> str:
-        """Where the items are: "cpu", "cuda:0" and so on."""
+        """Where the items are, such as ``"cpu"`` or ``"cuda:0"``."""
         return device_name(self._view.device)
 
     @property
