@@ -21,8 +21,8 @@ XML = ROOT / "build/docs/xml"
 project = "swath"
 release = swath.__version__
 root_doc = "README"
-include_patterns = ["README.md", "CHANGELOG.md", "docs/**.md", "bench/**README.md", "tests/**README.md"]
-exclude_patterns = [".*", "build"]
+include_patterns = ["README.md", "CHANGELOG.md", "docs/**.md", "bench/**.md", "tests/**.md"]
+exclude_patterns = [".*", "**/.*", "build"]
 extensions = ["breathe", "myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 
 myst_heading_anchors = 4
