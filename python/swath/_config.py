@@ -163,8 +163,11 @@ def synchronize(stream: StreamLike | None = None, *, device: DeviceLike | None =
 
 
 def locate_library(name: str, index: int = 0) -> bytes | None:
-    """For the core, when the loader has no CUDA library that suits: each of pip's in turn, newest
-    first, and then conda's or a toolkit's. cuda-pathfinder alone would offer only one."""
+    """Gives the core candidate number `index` for a CUDA library that the loader did not find.
+
+    pip's come first, newest first, and then conda's or a toolkit's. cuda-pathfinder alone would
+    offer only one.
+    """
     pattern = f"nvidia/*/lib/lib{name}.so.[0-9][0-9]"
     wheels = [os.path.join(p, found) for p in sys.path for found in glob.glob(pattern, root_dir=p)]
     if index < len(wheels):

@@ -101,7 +101,7 @@ class Struct:
 
 
 def _plain(value: Any) -> Any:
-    """Nested tuples of Python numbers."""
+    """Converts a record to nested tuples of Python values, for comparing and hashing."""
     if isinstance(value, np.void) and value.dtype.names is None:
         return value.tobytes()
     if isinstance(value, Struct | np.void | np.ndarray | tuple | list):
@@ -156,7 +156,11 @@ def _field_dtype(name: str, annotation: Any) -> DType:
 
 
 def annotations_of(cls: type, callers_names: dict[str, Any]) -> dict[str, Any]:
-    """Text is evaluated as `from __future__ import annotations` needs, or else left to NumPy."""
+    """The annotations of a class and its bases.
+
+    Strings are evaluated, as `from __future__ import annotations` needs. One that fails is left for
+    NumPy to parse as a dtype.
+    """
     found = {}
     for base in reversed(cls.__mro__):
         if base is not Struct:
@@ -166,7 +170,7 @@ def annotations_of(cls: type, callers_names: dict[str, Any]) -> dict[str, Any]:
         with contextlib.suppress(NameError, SyntaxError):
             if isinstance(annotation, str):
                 found[name] = annotation = eval(annotation, dict(module_names), callers_names)
-            # Under that import, one that was in quotes is text twice over.
+            # Under that import, a quoted annotation is a string within a string.
             if isinstance(annotation, str) and annotation not in np.sctypeDict:
                 found[name] = eval(annotation, dict(module_names), callers_names)
     return found

@@ -9,7 +9,7 @@ from swath import _core
 from swath._core import Call
 from swath._interop.adapter import OWN
 from swath._lowering.lazy import Lowered, Node
-from swath._lowering.sharing import once_a_walk
+from swath._lowering.sharing import memoized_per_traversal
 from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._operators.kinds import CSource
 from swath._types.dtypes import DType, Shape
@@ -37,7 +37,7 @@ def bound_predicate(pred: Any, item: DType) -> Bound:
     return binding_for(map_binding, pred, (item,), False)[1]
 
 
-@once_a_walk
+@memoized_per_traversal
 def _updates(described: tuple[Any, ...]) -> bool:
     """Whether any operator in these sequences and bound operators changes a captured array."""
     for part in described:

@@ -54,7 +54,7 @@ class Array(Exportable):
     """
 
     __slots__ = ("__weakref__",)
-    __array_priority__ = 100  # NumPy leaves `array == x` to this class.
+    __array_priority__ = 100  # Makes NumPy defer `array == x` to this class.
 
     @property
     def shape(self) -> Shape:
@@ -92,7 +92,7 @@ class Array(Exportable):
         return self.size * self._view.dtype.itemsize
 
     def __len__(self) -> int:
-        """One record has its fields for items, as NumPy's has."""
+        """The length of the first axis; or for one record, as in NumPy, its number of fields."""
         return len(indexing.fields_by_place(self._view) or layout_of(self._view))
 
     def __getitem__(self, key: Any) -> Array:
@@ -305,7 +305,7 @@ class Array(Exportable):
         return array.copy() if copy else array
 
     def _shown(self) -> str:
-        """Of a long array, only the ends and one item between them are fetched."""
+        """Formats the items. Of a long array, it fetches only the ends and one item between."""
         options = np.get_printoptions()
         style: Any = {"separator": ", ", "prefix": "sw.Array("}
         if self.size <= options["threshold"]:
@@ -327,7 +327,7 @@ def _unpickled(data: bytes, shape: Shape, dtype: DType, device: str) -> Array:
 
 
 def _completed(dtype: DType, *sources: DType) -> DType:
-    """A string with no size, or a time with no unit, takes the one that NumPy gives the sources."""
+    """Gives a string with no size, or a time with no unit, the one that NumPy gives the sources."""
     is_open = dtype.names is None and (dtype.itemsize == 0 or dtype.str.endswith(("M8", "m8")))
     if not is_open:
         return dtype

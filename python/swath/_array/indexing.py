@@ -22,8 +22,8 @@ from swath._types.dtypes import DType, Shape, declared_alignment, is_record
 _BASIC = (int, slice, type(None), type(...))
 _ALL = slice(None)
 _BYTE = np.dtype(np.uint8)
-_MOST_SPARE_BYTES = 2**31  # Past this, the pause for a count hardly shows.
-_MOST_TILED_BYTES = 256  # Larger records move faster by a take than by a select.
+_MAX_OVERALLOCATED_BYTES = 2**31  # A larger select counts first: the wait hardly shows.
+_MAX_TILED_BYTES = 256  # Larger records move faster by a take than by a select.
 
 _STEP = """int64_t step(int64_t at, Index index, int64_t length, sw_bounds bounds) {
     return at * length + sw_index(bounds, index < 0 ? (int64_t)index + length : index, length);
@@ -90,7 +90,7 @@ def _counter(shape: Shape, strides: Shape) -> Arange:
 
 
 def _selected(like: View, items: LazySequence, mask: LazySequence) -> View:
-    """A new array on the device of `like`."""
+    """Compacts the items under a mask into a new array, on the device of `like`."""
     call = _core.begin(None, None)
     call.input(like, "x")
     given, dtype = (items.read(call, "x"), mask.read(call, "mask")), items.item_type()
@@ -98,9 +98,9 @@ def _selected(like: View, items: LazySequence, mask: LazySequence) -> View:
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run("select_masked", *given, outputs[0], counted)
 
-    if like.device == CPU or items.size * dtype.itemsize > _MOST_SPARE_BYTES:
+    if like.device == CPU or items.size * dtype.itemsize > _MAX_OVERALLOCATED_BYTES:
         return any_view(compact(call, run, [(dtype, like)], None, given), "x")
-    # Counting first would leave the GPU idle until the host has made room for the result.
+    # The result is allocated for all items, since counting first would idle the GPU meanwhile.
     # One allocation holds the items, and after them their count.
     end = -(-items.size * dtype.itemsize // 8) * 8
     block = allocate(
@@ -138,7 +138,7 @@ class Selection:
         return first if first.item_type().kind == "b" and not others else None
 
     def _positions(self) -> LazySequence:
-        """Along the indexed axes, flat. A bad index raises here, before anything is stored."""
+        """The flat positions along the indexed axes. A bad index raises here, before any store."""
         arrays = [
             Stored(_selected(self.source, _counter((length,), (1,)), index))
             if index.item_type().kind == "b"
@@ -185,8 +185,8 @@ def _selection(view: View, key: Any) -> Selection:
         k if _is_basic(k) else _index_array(k, view.device)
         for k in (key if isinstance(key, tuple) else (key,))
     ]
-    spare = len(view.shape) - sum(map(_axes_used, keys))
-    if spare < 0 or sum(k is ... for k in keys) > 1:
+    unindexed = len(view.shape) - sum(map(_axes_used, keys))
+    if unindexed < 0 or sum(k is ... for k in keys) > 1:
         raise IndexError(f"too many indices for an array of {len(view.shape)} dimensions")
     # The result's axes for the index arrays stay in place only if those and the integers adjoin.
     chosen = [i for i, k in enumerate(keys) if isinstance(k, LazySequence | int | np.integer)]
@@ -197,7 +197,7 @@ def _selection(view: View, key: Any) -> Selection:
     indexed: list[int] = []
     axis = kept = start = 0  # Of the view, of its cut, and where in that the indices start.
     for place, k in enumerate(keys):
-        used = spare if k is ... else _axes_used(k)
+        used = unindexed if k is ... else _axes_used(k)
         start = kept if place == chosen[0] and adjoin else start
         if isinstance(k, LazySequence):
             lengths = view.shape[axis : axis + used]
@@ -219,7 +219,7 @@ def gather(view: View, key: Any) -> View:
     """A new array of the items that masks and index arrays choose."""
     whole = _core.view(key) if getattr(key, "shape", None) == view.shape else None
     is_mask = whole is not None and whole.dtype.kind == "b"
-    if is_mask and view.dtype.itemsize <= _MOST_TILED_BYTES:
+    if is_mask and view.dtype.itemsize <= _MAX_TILED_BYTES:
         return _selected(view, Stored(view), _index_array(whole, view.device))
     chosen = _selection(view, key)
     source, is_flat = Stored(chosen.source), not chosen.before and not chosen.after
@@ -231,7 +231,7 @@ def gather(view: View, key: Any) -> View:
 
 
 def scatter(view: View, key: Any, values: View | Lazy) -> None:
-    """Assigns to those items. Of several values for one item, the last stays."""
+    """Assigns to the items that `key` chooses. Of several values for one item, the last stays."""
     chosen = _selection(view, key)
     # One value may go to a place many times, since all its stores are alike.
     target = Take(Stored(chosen.source), chosen.flat_indices(), _core.IN_RANGE | _core.DISTINCT)

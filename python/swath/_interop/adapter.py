@@ -8,19 +8,19 @@ from swath._types.dtypes import DType, Shape
 
 
 class Library(NamedTuple):
-    """The extension reads these by position."""
+    """An array library's adapter. The extension reads these fields by position."""
 
     describe: Callable[[Any, "Library"], View] | None  # None: NumPy, which the extension reads.
-    stream: Callable[[int], int] | None = None  # The current one of a device.
+    stream: Callable[[int], int] | None = None  # Gives a device's current stream.
     empty: Callable[[View, Shape, DType], Any] | None = None  # Gives None for a dtype it lacks.
     exchange: Any = None  # DLPack's C table, which also gives the current stream.
-    owns_order: bool = False  # Memory that is dropped is reused only in the order of its stream.
-    written: Callable[[Any], Any] | None = None  # To be told of an array that is an output.
-    empty_vector: Callable[[Any, int], Any] | None = None  # Of an array's dtype; a quicker `empty`.
+    owns_order: bool = False  # Its allocator is stream-ordered, so a call need not hold its arrays.
+    written: Callable[[Any], Any] | None = None  # Is called with each array that is an output.
+    empty_vector: Callable[[Any, int], Any] | None = None  # A quicker `empty`, like an array.
     owns_graphs: bool = False  # Its allocator keeps a CUDA graph's memory from other use.
     finish: Callable[[Any], Any] | None = None  # Makes a result of what `empty` gave, once filled.
     keep: Callable[[View], View] | None = None  # Holds memory that the array itself may let go.
-    check: Callable[[], None] | None = None  # Of a kept view; raises if its memory has moved.
+    check: Callable[[], None] | None = None  # Raises if a kept view's memory has moved.
 
 
 def _describe_own(array: Any, _: Library) -> View:

@@ -12,7 +12,7 @@ _DL_CPU, _DL_CUDA = 1, 2
 
 
 def _check_aligned(view: View, error: type[Exception]) -> None:
-    """Other libraries' kernels would fault, and take the process's CUDA context with them."""
+    """Refuses misaligned items, on which a kernel would fault and ruin the CUDA context."""
     size = view.dtype.itemsize
     steps = [step for step, length in zip(view.strides, view.shape, strict=True) if length > 1]
     if view.size and any(position % size for position in (view.address, *steps)):

@@ -17,8 +17,8 @@ from .memory import allocate
 
 _DL_CUDA = 2
 _LEGACY_STREAM = 1
-_HOST_ALIGNMENT = 64  # XLA copies what has less.
-_LEAST_BYTES = 512
+_HOST_ALIGNMENT = 64  # XLA copies a host buffer that is less aligned.
+_MIN_BYTES = 512
 _BORROWED = OWN._replace(owns_order=False)
 
 
@@ -27,11 +27,14 @@ class _Unfinished(Exportable):
 
     __slots__ = ("is_committed", "jax_device")
     jax_device: Any
-    is_committed: bool  # To that device. Otherwise JAX may move it to the arrays that it meets.
+    is_committed: bool  # If not, JAX may move it to the device of the arrays that it meets.
 
 
 def _describe(array: Any, library: Library) -> View:
-    """JAX makes the legacy default stream wait for the array. With no stream, the host waits."""
+    """Views a JAX array through DLPack.
+
+    On a GPU, JAX makes the legacy default stream wait for the array. On the CPU, the host waits.
+    """
     if isinstance(array, jax.core.Tracer):
         raise TypeError(
             "swath needs an array's items, which jax.jit, jax.grad and jax.vmap only trace. "
@@ -58,7 +61,7 @@ def _borrow(jax_device: Any, shape: Shape, dtype: DType) -> View:
     JAX compiles for each size that it allocates, so there are only eight from one power of two to
     the next. Under a mesh, it would put a copy on each device.
     """
-    size = max(math.prod(shape) * dtype.itemsize, _LEAST_BYTES)
+    size = max(math.prod(shape) * dtype.itemsize, _MIN_BYTES)
     size += -size % (1 << size.bit_length() - 4)
     no_mesh = nullcontext() if jax.sharding.get_abstract_mesh().empty else jax.set_mesh(None)
     with no_mesh, jax.ensure_compile_time_eval(), jax.default_device(jax_device):
@@ -69,7 +72,7 @@ def _borrow(jax_device: Any, shape: Shape, dtype: DType) -> View:
 
 
 def _empty(like: View, shape: Shape, dtype: DType) -> _Unfinished | None:
-    """Unless jax_enable_x64 is set, JAX would narrow what has 64 bits."""
+    """Allocates a result. None for a dtype that JAX lacks or, without x64, would narrow."""
     known = for_numpy(dtype)
     if to_dlpack(dtype) is None or jax.dtypes.canonicalize_dtype(known) != known:
         return None
@@ -83,7 +86,10 @@ def _empty(like: View, shape: Shape, dtype: DType) -> _Unfinished | None:
 
 
 def _finish(result: Any) -> Any:
-    """`from_dlpack` always commits. Only the array's constructor undoes that without a copy."""
+    """Hands a filled result to JAX, committed to its device only if the input was.
+
+    `from_dlpack` always commits, and only the array's constructor undoes that without a copy.
+    """
     if type(result) is not _Unfinished:
         return result
     with jax.ensure_compile_time_eval():

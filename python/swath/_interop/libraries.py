@@ -11,7 +11,7 @@ from swath._core import View, view_at
 from swath._types.dtypes import BFLOAT16, DType, Shape, for_numpy
 
 from .adapter import OWN, Library
-from .unwrapping import check_bare, reader_for, refusal, unwrapped
+from .unwrapping import check_plain, reader_for, refusal, unwrapped
 
 NUMPY = Library(None)
 
@@ -52,7 +52,7 @@ def _cupy() -> Library:
 
 
 def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:
-    """np.dtype() would turn the unnamed gaps into fields."""
+    """Parses an array interface's `descr`. np.dtype() would turn its unnamed gaps into fields."""
     layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "titles": []}
     end = 0
     for name, kind, *shape in descr:
@@ -70,7 +70,7 @@ def _record_from_descr(descr: list[Any], size: int | None = None) -> DType:
 
 
 def _own_dtype(array: Any, typed: DType) -> DType:
-    """A wrapper may give the items another type than its interface does."""
+    """The array's `dtype` attribute if it is usable, since it may differ from its interface's."""
     try:
         own: DType = np.dtype(getattr(array, "dtype", None) or typed)
     except (TypeError, ValueError):
@@ -90,9 +90,9 @@ def _resized(shape: Shape, strides: Shape | None, old: int, new: int) -> tuple[S
     return (*outer, last * old // new), strides and (*strides[:-1], new)
 
 
-def _check_bare(array: Any) -> None:
+def _check_plain(array: Any) -> None:
     try:
-        check_bare(array)
+        check_plain(array)
     except TypeError as error:
         raise refusal(array, error) from None
 
@@ -101,7 +101,7 @@ def _describe_cuda_interface(array: Any, library: Library) -> View:
     facts = array.__cuda_array_interface__
     if facts.get("mask") is not None:
         raise refusal(array, "it has a mask. Fill its masked items, or drop them.")
-    _check_bare(array)
+    _check_plain(array)
     typed = np.dtype(facts["typestr"])
     dtype = _own_dtype(array, typed)
     if dtype.kind == "V":
@@ -126,8 +126,8 @@ def _describe_cuda_interface(array: Any, library: Library) -> View:
 
 
 def _describe_dlpack(array: Any, library: Library) -> View:
-    """The producer orders its work before the legacy default stream, which the view then names."""
-    _check_bare(array)
+    """Views an array through DLPack, whose producer orders it before the legacy default stream."""
+    _check_plain(array)
     try:
         try:
             capsule = array.__dlpack__(max_version=(1, 0))

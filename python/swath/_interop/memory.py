@@ -14,7 +14,7 @@ from .adapter import OWN, Library
 from .proxies import proxy_view
 
 HostArray = np.ndarray[Any, Any]
-_VECTOR = 16  # Bytes. Any allocation is aligned to this.
+_VECTOR = 16  # Every allocation is aligned to so many bytes.
 
 
 def layout_of(view: View) -> HostArray:
@@ -55,7 +55,7 @@ def allocate(
     freeing_stream: int = 0,
     alignment: int = 0,
 ) -> View:
-    """Memory that `stream` may write at once."""
+    """Allocates a dense array that `stream` may write at once. It is freed on `freeing_stream`."""
     if dtype.subdtype:
         raise TypeError(f"expected numbers or records, got {dtype}")
     if min(shape, default=0) < 0:

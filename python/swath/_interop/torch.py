@@ -21,7 +21,7 @@ _EXCHANGE = _table if _core.can_exchange(_table) else None
 
 
 def _check_untraced() -> None:
-    """A trace would record a result's allocation, but not the kernel that fills it."""
+    """Refuses a call under a trace, which would record an allocation but not the kernel."""
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
     if _is_jit_tracing() or (is_in_torch_dispatch_mode() and proxies and proxies.get_proxy_mode()):
         raise TypeError(
@@ -42,7 +42,7 @@ def _check_unusual(tensor: Any) -> None:
 
 
 def _describe(tensor: Any, library: Library) -> View:
-    """DLPack gives an address even where there is no storage, or too little, so that is checked."""
+    """Views a tensor, and checks its storage: DLPack gives an address even if that is too small."""
     if (
         tensor.requires_grad
         or tensor.is_neg()
@@ -81,7 +81,9 @@ def _check_unmoved(storage: Any, address: int, size: int) -> None:
 
 
 def _keep(view: View) -> View:
-    """An alias holds the storage whatever is assigned to the tensor's `data`. It cannot stop
+    """Makes a view that outlives the call, through an alias of the tensor.
+
+    The alias holds the storage whatever is assigned to the tensor's `data`. It cannot stop
     `resize_`, which moves the storage itself, so each use checks for that.
     """
     alias, storage = view.owner.detach(), view.owner.untyped_storage()
@@ -102,7 +104,7 @@ def _stream(device: int) -> int:
 
 
 def _written(tensor: Any) -> None:
-    """Autograd refuses to use a saved tensor whose version has changed."""
+    """Bumps an output's version, so that autograd refuses to use it as a saved tensor."""
     if not tensor.is_inference():
         torch.autograd.graph.increment_version(tensor)
 
@@ -121,7 +123,7 @@ TORCH = Library(
 
 
 def library_for(kind: Any) -> Library:
-    """A subclass with its own dispatch, such as DTensor, keeps its items elsewhere or nowhere."""
+    """The adapter for a tensor class. One with its own dispatch, like DTensor, has no storage."""
     if kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
         raise TypeError(
             f"swath cannot read a {kind.__name__}, whose class computes its items. "

@@ -17,7 +17,7 @@ from swath._types.dtypes import plain
 
 _HostArray: TypeAlias = np.ndarray[Any, Any]
 
-_BARE = {
+_PLAIN_TYPES = {
     *(bool, int, float, complex, str, bytes, range, type(None)),
     *(datetime.date, datetime.datetime, datetime.timedelta, *np.sctypeDict.values()),
 }
@@ -41,7 +41,7 @@ def refusal(x: Any, cause: object, argument: str | None = None) -> TypeError:
     return TypeError(f"{named}swath cannot read this {type(x).__name__}: {cause}")
 
 
-def check_bare(x: Any) -> None:
+def check_plain(x: Any) -> None:
     """Refuses masked items, nulls and units, by the attributes that libraries agree on.
 
     A unit that is only text, as in a netCDF file, is a label with which nothing computes.
@@ -71,14 +71,14 @@ def _package(kind: type) -> str:
 
 def _unwrapped(x: Any) -> Any:
     kind = type(x)
-    if kind in _BARE:
+    if kind in _PLAIN_TYPES:
         return x
     if kind is np.ndarray:
         if x.dtype == object:
             _unwrapped(x.tolist())
         return x
     if isinstance(x, list | tuple):
-        if _BARE.issuperset(map(type, x)):
+        if _PLAIN_TYPES.issuperset(map(type, x)):
             return x
         return (list if isinstance(x, list) else tuple)(map(_unwrapped, x))
     return (reader_for(kind) or _other)(x)
@@ -93,10 +93,10 @@ def reader_for(kind: type) -> Callable[[Any], Any] | None:
 
 
 def _other(x: Any) -> Any:
-    """An object of no known class is taken at its word, unless it shows that it holds more."""
+    """Unwraps an unknown object by its protocols, unless it has a mask, nulls or units."""
     if isinstance(x, type | Mapping) or _core.view(x) is not None:
         return x
-    check_bare(x)
+    check_plain(x)
     if not hasattr(x, "__array_interface__") and any(hasattr(type(x), p) for p in _TABLE_PROTOCOLS):
         raise TypeError("it may hold nulls or columns. Convert it to pandas, Polars or PyArrow.")
     if any(hasattr(x, protocol) for protocol in _HOST_PROTOCOLS):
@@ -111,13 +111,13 @@ def _other(x: Any) -> Any:
 
 
 def _read_only(copy: _HostArray) -> _HostArray:
-    """What is written to a converted copy would never reach the array."""
+    """Marks a converted copy read-only, since writes to it would never reach the user's array."""
     copy.flags.writeable = False
     return copy
 
 
 def _subclass(x: Any) -> Any:
-    check_bare(x)
+    check_plain(x)
     for base in type(x).__mro__:
         if _package(base) not in ("numpy", "astropy") and _REINTERPRETING & vars(base).keys():
             raise TypeError(
@@ -128,13 +128,13 @@ def _subclass(x: Any) -> Any:
 
 
 def _masked(x: Any) -> Any:
-    """The data of a masked array keep their own class."""
+    """Unwraps a masked array, and then its data, which may be of another subclass."""
     _subclass(x)
     return _unwrapped(np.ma.getdata(x))
 
 
 def _padded_text(x: Any) -> _HostArray:
-    """Trailing whitespace is no part of a chararray's items."""
+    """Unwraps a chararray, stripping the trailing whitespace that is no part of its items."""
     stripped = np.asarray(np.strings.rstrip(stored := _subclass(x)))
     return stored if np.array_equal(stripped, stored) else _read_only(stripped)
 
@@ -161,7 +161,7 @@ def _records(shape: tuple[int, ...], columns: Iterable[tuple[Any, Any]]) -> _Hos
 
 
 def _fits_table(x: Any) -> _HostArray:
-    """FITS stores logicals as letters and numbers under a scale, which `field` undoes."""
+    """Unwraps a FITS table through `field`, which decodes its logicals and scaled numbers."""
     stored = np.asarray(x)
     columns = {name: x.field(index) for index, name in enumerate(stored.dtype.names or ())}
     for name, column in zip(columns, x.columns, strict=True):
@@ -178,10 +178,10 @@ def _fits_table(x: Any) -> _HostArray:
 
 
 def _pandas_column(x: Any) -> Any:
-    """In one of NumPy's own dtypes, NaN and NaT are values."""
+    """Unwraps a pandas column, refusing nulls. In NumPy's own dtypes, NaN and NaT are values."""
     if not isinstance(x.dtype, np.dtype):
         items = getattr(x, "array", x)
-        check_bare(items)
+        check_plain(items)
         if items.isna().any():
             raise TypeError(_NULLS)
         if getattr(x.dtype, "ordered", False):
@@ -204,8 +204,8 @@ def _polars_column(x: Any) -> Any:
 
 
 def _arrow_column(x: Any) -> Any:
-    """Encoded types keep nulls where `null_count` does not look."""
-    check_bare(x)
+    """Unwraps an Arrow array. Encoded types are refused, since `null_count` misses their nulls."""
+    check_plain(x)
     types = sys.modules["pyarrow"].types
     if types.is_struct(x.type):
         return _records((len(x),), zip((field.name for field in x.type), x.flatten(), strict=True))
@@ -221,12 +221,12 @@ def _arrow_table(x: Any) -> _HostArray:
 
 
 def _awkward(x: Any) -> Any:
-    """Both conversions refuse missing items and lists of unequal lengths."""
+    """Unwraps an Awkward array. Both conversions refuse missing items and ragged lists."""
     awkward = sys.modules["awkward"]
     return awkward.to_cupy(x) if awkward.backend(x) == "cuda" else np.asarray(x)
 
 
-# By the package and name of a class or of its nearest base, so that no package need be imported.
+# Each unwrapper, keyed by a class's package and name, so that no package need be imported.
 _READERS: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("swath", "Lazy"): lambda x: x,
     ("swath", "Struct"): lambda x: x,

@@ -63,5 +63,5 @@ def other_output(call: Call, out: Any, given: DType) -> Lowered:
 
 
 def lazy_capture(call: Call | None, capture: Any) -> Lowered:
-    """For the extension. Without a call, it only wants the types."""
+    """Lowers a lazy sequence that an operator captures. With no call, only its types are wanted."""
     return other_input(call or _core.begin(None, None), capture, "captures")

@@ -10,7 +10,7 @@ from swath._core import Call, View
 from swath._types.dtypes import DType, Shape
 
 Layout = np.ndarray[Any, Any]
-# Broadcasts and indexes an array's layout, without touching its items.
+# A cut broadcasts or slices a sequence. It is applied to each array's layout, and reads no item.
 Cut: TypeAlias = Callable[[Layout], Layout]
 
 
@@ -43,7 +43,7 @@ class Lazy:
     """How a lazy sequence is lowered. `LazySequence`, in `_sequences`, adds what users see."""
 
     shape: Shape
-    is_open = False  # It only discards, so it takes any number of items.
+    is_open = False  # Whether it only discards, and so takes any number of items.
 
     def item_type(self) -> DType:
         raise TypeError(f"{self!r} is only an output, and has no items")
@@ -55,7 +55,7 @@ class Lazy:
         raise TypeError(f"argument 'out': {self!r} can only be an input")
 
     def needs_type(self) -> bool:
-        """Whether writing to it depends on the type of what it gets. If not, that may be None."""
+        """Whether `write` needs the type of what it gets. If not, `given` may be None."""
         return False
 
     def stored_view(self) -> View | None:

@@ -1,4 +1,4 @@
-"""Walks over lazy sequences in which one part may occur many times."""
+"""Memoisation for traversals of lazy sequences, which are DAGs: one part may occur many times."""
 
 import functools
 import threading
@@ -8,30 +8,30 @@ from typing import Any, TypeVar, cast
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-class _Walk(threading.local):
+class _Traversal(threading.local):
     results: dict[Any, tuple[Any, Any]] | None = None
 
 
-_walk = _Walk()
+_traversal = _Traversal()
 
 
-def once_a_walk(method: Method) -> Method:
-    """Makes a recursive method give its first result again, until the outermost call returns.
+def memoized_per_traversal(method: Method) -> Method:
+    """Memoises a recursive method by object identity, until its outermost call returns.
 
     Otherwise a sequence that uses each level twice would take time that doubles with each level.
     """
 
     @functools.wraps(method)
-    def remembering(part: Any, *arguments: Any) -> Any:
-        if (results := _walk.results) is None:
+    def memoized(part: Any, *arguments: Any) -> Any:
+        if (results := _traversal.results) is None:
             try:
-                _walk.results = {}
+                _traversal.results = {}
                 return method(part, *arguments)
             finally:
-                _walk.results = None
+                _traversal.results = None
         key = (method, id(part), *arguments)
         if key not in results:
-            results[key] = method(part, *arguments), part  # Alive, the part keeps its id.
+            results[key] = method(part, *arguments), part  # Holding the part keeps its id unique.
         return results[key][0]
 
-    return cast(Method, remembering)
+    return cast(Method, memoized)

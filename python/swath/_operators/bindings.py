@@ -14,7 +14,7 @@ from .translator import Translation, translate
 
 # What the extension takes: an operator, alone or with the values that it captures.
 Bound: TypeAlias = Operator | tuple[Operator, tuple[Any, ...]]
-# Reads an operator's captures anew. None means that it was compiled for other ones.
+# Reads an operator's current captures. It gives None if they fail the translation's guards.
 Binder: TypeAlias = Callable[[Any], Bound | None]
 
 _MAX_KEYS = 4096
@@ -23,6 +23,8 @@ _MAX_BINDINGS_PER_KEY = 64
 
 @dataclass(slots=True)
 class Binding:
+    """An operator specialised for some operand types, and the types that follow from that."""
+
     bind: Binder
     result: Any = None  # A dtype; None where an output decides it.
     accumulator: Any = None  # A fold's dtype; None where the core chooses.
@@ -35,7 +37,10 @@ _bindings: dict[Hashable, list[Binding]] = {}
 
 
 def binding_for(make: Callable[..., Binding], op: Any, *types: Any) -> tuple[Binding, Bound]:
-    """The binding that `make(op, *types)` gives, and the operator with what it captures now."""
+    """Finds or makes the binding `make(op, *types)`, and binds the operator's current captures.
+
+    One key may have several bindings, whose guards on the captures differ.
+    """
     key = (make, op if type(op) is Builtin else key_of(op), types, dtype_tags(types))
     for binding in _bindings.get(key, ()):
         if (bound := binding.fixed or binding.bind(op)) is not None:
@@ -95,7 +100,7 @@ def _compiled(
 
 
 def binder_of(translation: Translation, grouping: int | None = None) -> Binder:
-    """Translations that come out the same share their Operator. `grouping` overrides its own."""
+    """Makes a translation's binder. Equal sources share one Operator. `grouping` overrides."""
     types = tuple(translation.types.items())
     grouping = translation.grouping if grouping is None else grouping
     tags = _core.dtype_tags(types)

@@ -106,7 +106,7 @@ def _parameter_type(source: str, index: int) -> DType | None:
 
 
 def _capture(source: str, capture: Any, from_end: int) -> Any:
-    """A Python number takes the type of its parameter, which must hold it."""
+    """Converts a capture. A Python number takes the type of its parameter, which must hold it."""
     if isinstance(capture, Lazy):
         return capture
     if type(capture) not in WEAK_KINDS:
@@ -181,7 +181,7 @@ def c_op(
 
 
 class Grouped:
-    """An operator with the user's word on how a fold may group its steps."""
+    """An operator with the user's choice of how a fold groups its steps."""
 
     def __init__(self, op: Any, is_sequential: bool) -> None:
         self.op: Any = op.op if type(op) is Grouped else op
@@ -251,7 +251,7 @@ def builtin_for(op: Any) -> Builtin | None:
 
 def key_of(op: Any) -> Hashable:
     """Equal for operators that may share their specialisations."""
-    if type(op) is FunctionType:  # The commonest, and no built-in's synonym.
+    if type(op) is FunctionType:  # The commonest case, so it is tested first.
         return op.__code__
     if type(op) is CSource:
         return op.key

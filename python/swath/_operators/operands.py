@@ -18,7 +18,10 @@ Operand = TypeVar("Operand")
 
 @functools.lru_cache(maxsize=256)
 def _closure_maker(is_number: tuple[bool, ...], _operator_key: Hashable) -> Any:
-    """Each operator gets code of its own, because bindings are found by their operator's code."""
+    """Makes a function that wraps `op` in a closure over the numbers among its operands.
+
+    Each operator gets a code object of its own, since bindings are cached by code object.
+    """
     names = [f"{'n' if number else 'x'}{i}" for i, number in enumerate(is_number)]
     numbers, items = (", ".join(name for name in names if name[0] == kind) for kind in "nx")
     return eval(f"lambda op, {numbers}: lambda {items}: op({', '.join(names)})", {})

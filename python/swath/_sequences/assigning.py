@@ -19,7 +19,7 @@ from swath._types.times import check_times_fit, has_times, times_for, with_numpy
 
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 UNSAFE = _core.CAST_UNSAFE
-_LARGEST_ARGUMENT = 1024  # Bytes. A larger value is uploaded.
+_MAX_PARAMETER_BYTES = 1024  # A host value up to this size is a launch parameter.
 _TRUTH = np.dtype(bool)
 EQUAL, NOT_EQUAL = (
     _core.Operator(kind, None, (), (), _core.CHECKED) for kind in (_core.EQUAL, _core.NOT_EQUAL)
@@ -34,7 +34,10 @@ def casting_level(casting: str) -> int:
 
 
 def check_cast(source: DType, target: DType, level: int, callers: int) -> None:
-    """`callers` counts the functions of swath from the caller up, which a warning skips."""
+    """Raises if the cast is not allowed, and warns if it drops imaginary parts.
+
+    `callers` counts swath's own frames above this one, which the warning skips.
+    """
     if _core.check_cast(source, target, level):
         message = "Casting complex values to real discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=callers + 2)
@@ -45,7 +48,7 @@ def type_of(values: View | Lazy) -> DType:
 
 
 def as_values(value: Any, dtype: DType) -> View | Lazy:
-    """What is assigned to items of `dtype`. NumPy reads Python's own objects, as it would there."""
+    """Converts the right side of an assignment to `dtype`. NumPy parses Python's own objects."""
     if isinstance(value, Lazy):
         return value
     if dtype == BFLOAT16 and type(value) in WEAK_KINDS:
@@ -67,7 +70,7 @@ def as_values(value: Any, dtype: DType) -> View | Lazy:
 
 
 def _unstructured(value: Any) -> Any:
-    """With tuples for the structs in it, and NumPy's values for any sw.Array."""
+    """Replaces structs by tuples, and each sw.Array by NumPy's values, at any depth."""
     if hasattr(value, "__swath_view__"):
         return download(value.__swath_view__())[()]
     if isinstance(value, Struct | tuple):
@@ -76,16 +79,16 @@ def _unstructured(value: Any) -> Any:
 
 
 def lowered(call: Call, values: View | Lazy, argument: str) -> Lowered:
-    """For a call whose device is known. An array on the host is uploaded, or is an argument."""
+    """Lowers values for a call whose device is known. Those on the host suit any device."""
     view = values if isinstance(values, View) else values.stored_view()
     if view is None or view.device != CPU:
         return call.input(values, argument)
-    is_argument = not view.shape and view.dtype.itemsize <= _LARGEST_ARGUMENT
+    is_argument = not view.shape and view.dtype.itemsize <= _MAX_PARAMETER_BYTES
     return _core.value(layout_of(view).copy()) if is_argument else view
 
 
 def check_fits(values: Shape, target: Shape) -> None:
-    """Leading axes of length 1 may be extra."""
+    """Checks that the values broadcast to the target. They may have extra leading axes of 1."""
     padded = (1,) * (len(values) - len(target)) + target
     if any(given not in (1, n) for given, n in zip(values[::-1], padded[::-1], strict=False)):
         raise ValueError(f"could not broadcast input array from shape {values} into shape {target}")
@@ -94,9 +97,9 @@ def check_fits(values: Shape, target: Shape) -> None:
 def assign(
     target: View | Lazy, values: View | Lazy, level: int = UNSAFE, *, is_new: bool = False
 ) -> None:
-    """If the kernel may find a fault, such as a bad index, this waits for it.
+    """Stores the values, and waits if the kernel may find a fault, such as a bad index.
 
-    The target is then as it was, unless it `is_new`, and so has nothing to keep.
+    After a fault the target is restored, unless it `is_new` and so has nothing to keep.
     """
     check_fits(values.shape, target.shape)
     call = _core.begin(None, None)
@@ -121,7 +124,7 @@ def _comparand(other: Any, dtype: DType) -> View | Lazy:
         wide = type(other) is complex and dtype.kind != "c"
         other = number_value(other, np.result_type(dtype, other) if wide else dtype, "other")
     elif other is None or (type(other) is int and not -(2**63) <= other < 2**64):
-        other = np.nan  # No item equals either.
+        other = np.nan  # No item equals None or such an int, and none equals NaN.
     return any_view(with_numpys_times(other, dtype), "other")
 
 

@@ -36,7 +36,7 @@ def _stored(x: Any, argument: str) -> Stored:
 
 
 def _as_parts(xs: tuple[Any, ...]) -> tuple[LazySequence, ...]:
-    """A Python number is a value for any device, and not an array on the CPU."""
+    """Converts inputs to sequences. A Python number becomes a value that suits any device."""
     return tuple(_as_lazy(np.asarray(x)[()] if np.isscalar(x) else x, "xs") for x in xs)
 
 

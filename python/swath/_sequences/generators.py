@@ -43,7 +43,7 @@ def _advance_binding(advance: Any, state: DType) -> Binding:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Generate(Arange):
-    """The counter gives each item's distance from `state`, so slices leave the state as it is."""
+    """A generator. A counter gives each item's distance from `state`, so slices keep the state."""
 
     state: View
     reader: Any

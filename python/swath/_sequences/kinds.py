@@ -12,7 +12,7 @@ from swath import _core
 from swath._core import Call, View
 from swath._interop.memory import layout_of, with_layout
 from swath._lowering.lazy import Cut, Lowered, Node
-from swath._lowering.sharing import once_a_walk
+from swath._lowering.sharing import memoized_per_traversal
 from swath._operators.bindings import binding_for, map_binding
 from swath._types.dtypes import DType, Shape, is_record, zip_dtype
 
@@ -24,7 +24,7 @@ class Stored(LazySequence):
     """An array, or one value, within a lazy sequence."""
 
     view: View
-    made_from: str | None = None  # The class of what the array is a copy of.
+    made_from: str | None = None  # If the array is a converted copy, the original's class.
 
     def __post_init__(self) -> None:
         self.shape = self.view.shape
@@ -110,7 +110,7 @@ class Shuffled(Arange):
 
 
 class Compound(LazySequence):
-    """A sequence made of others. Equal cuts of one are one object, so a call computes that once."""
+    """A sequence made of others. Equal cuts of one are interned, so a call computes that once."""
 
     # For a cut: the uncut sequence, and the positions of the items in that.
     _origin: "tuple[Compound, Arange] | None" = None
@@ -143,13 +143,13 @@ class Map(Compound):
     parts: tuple[LazySequence, ...]
     shape: Shape
 
-    @once_a_walk
+    @memoized_per_traversal
     def item_type(self) -> DType:
         types = tuple(part.item_type() for part in self.parts)
         result: DType = binding_for(map_binding, self.op, types, True)[0].result
         return result
 
-    @once_a_walk
+    @memoized_per_traversal
     def read(self, call: Call, argument: str) -> Lowered:
         parts = tuple([part.read(call, argument) for part in self.parts])
         binding, bound = binding_for(
@@ -170,11 +170,11 @@ class Zip(Compound):
         self.shape = common_shape(self.parts)
         self.is_open = all(part.is_open for part in self.parts)
 
-    @once_a_walk
+    @memoized_per_traversal
     def item_type(self) -> DType:
         return zip_dtype(self.names, tuple(part.item_type() for part in self.parts))
 
-    @once_a_walk
+    @memoized_per_traversal
     def read(self, call: Call, argument: str) -> Lowered:
         parts = tuple([part.read(call, argument) for part in self.parts])
         dtype = zip_dtype(self.names, tuple([part.dtype for part in parts]))
@@ -205,11 +205,11 @@ class Take(Compound):
     def __post_init__(self) -> None:
         self.shape = self.indices.shape
 
-    @once_a_walk
+    @memoized_per_traversal
     def item_type(self) -> DType:
         return self.source.item_type()
 
-    @once_a_walk
+    @memoized_per_traversal
     def read(self, call: Call, argument: str) -> Lowered:
         source = self.source.read(call, argument)
         indices = self.indices.read(call, "indices")
@@ -260,6 +260,7 @@ class MapOutput(LazySequence):
 
 
 def wrapped(number: int) -> int:
+    """Wraps an integer to int64."""
     return (number + 2**63) % 2**64 - 2**63
 
 

@@ -1,4 +1,4 @@
-"""NumPy dtypes as the core's types, which are integer handles here, and back."""
+"""Converts between NumPy's dtypes and the core's types, which are integer handles here."""
 
 import functools
 import operator
@@ -100,14 +100,14 @@ def _replace_numbers(dtype: DType, replace: Callable[[DType], DType], depth: int
 
 
 def _own_spelling(number: DType) -> DType:
-    """A union, which is a number with fields laid over it, is that number, as NumPy's items are."""
+    """Normalises a leaf type. A union dtype, a number with fields laid over it, is that number."""
     if number.names is not None and number.kind != "V":
         return np.dtype(number.str)
     return BFLOAT16 if number.type.__name__ == "bfloat16" else number
 
 
 def for_numpy(dtype: DType) -> DType:
-    """A copy for users, with the bfloat16 of ml_dtypes if the program has imported that."""
+    """A copy of the dtype for users, with the bfloat16 of ml_dtypes if that has been imported."""
     dtype = _core.copy_dtype(dtype)
     if (provider := sys.modules.get("ml_dtypes")) is None or not _core.has_halves(dtype):
         return dtype
@@ -115,7 +115,7 @@ def for_numpy(dtype: DType) -> DType:
 
 
 def time_unit(dtype: DType) -> str:
-    """Such as "10ms"; or "" if it has none."""
+    """A time's unit, such as "10ms"; or "" if it has none."""
     return dtype.str.partition("[")[2].rstrip("]")
 
 
@@ -148,7 +148,7 @@ def _declared(handle: int, dtype: DType) -> int:
 
 
 def handle_of(dtype: DType) -> int:
-    """A declared alignment counts for a record and for a field, but not for a plain array."""
+    """The core's type. A declared alignment counts for records and fields, not plain arrays."""
     if dtype.subdtype:
         handle = _declared(handle_of(dtype.base), dtype.base)
         for length in reversed(dtype.shape):
@@ -191,7 +191,7 @@ def dtype_of(handle: int, *likely: DType) -> DType:
 
 
 def native(dtype: DType) -> DType:
-    """What operators see: C layout, native byte order, and float32 for 16-bit floats."""
+    """The type that operators see: C layout, native byte order, and float32 for 16-bit floats."""
     return dtype_of(_core.type_facts(handle_of(dtype))[-1])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def as_flag(argument: str, value: Any) -> bool:
-    """Python would take any list or text for true, whatever it says."""
+    """Checks a boolean argument strictly, since bool() would take any list or text for true."""
     if value is False or value is True:
         return value
     if value is None or (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):

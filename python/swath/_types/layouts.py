@@ -42,7 +42,7 @@ def _moved(dtype: DType, handle: int, recurse: bool) -> DType:
 
 
 def _pinned(dtype: DType, pins: Callable[[DType], bool]) -> DType:
-    """The record, with NumPy's alignment declared for the fields that `pins`, if they have none."""
+    """Declares NumPy's alignment on each field that `pins` accepts, unless it declares its own."""
     formats = [
         part
         if declared_alignment(part) or not pins(part.base)
@@ -90,7 +90,7 @@ def make_aligned_dtype(dtype: DTypeLike, *, alignment: int = -1, recurse: bool =
 
 
 def c_layout(fields: list[tuple[str, DType]]) -> DType:
-    """As `align=True`, but a field that declares an alignment gets it."""
+    """Lays out fields as `align=True` does, but honours the alignments that they declare."""
     dtype = np.dtype(fields, align=True)
     alignment = max([declared_alignment(p) or declared_alignment(p.base) for _, p in fields] or [0])
     if not alignment:

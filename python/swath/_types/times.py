@@ -11,15 +11,15 @@ from swath import _core
 from .dtypes import DType, has_kind
 
 PYTHONS_TIMES = (datetime.date, datetime.timedelta)
-# By kind. A NaT of such a type leaves the unit of a list to the other items.
+# Each kind's coarsest unit. A NaT in a list gets it, so that the other items decide the unit.
 COARSEST: dict[str, DType] = {"M": np.dtype("M8[Y]"), "m": np.dtype("m8[W]")}
 _NUMPYS_TIMES = (np.datetime64, np.timedelta64)
-_MOST_TICKS = 2**63 - 1
+_MAX_TICKS = 2**63 - 1
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 
 def is_pandas_nat(value: Any) -> bool:
-    """It passes for a datetime, but stands for a missing timedelta too."""
+    """Whether it is pandas's NaT, which is a datetime but stands for a missing timedelta too."""
     return isinstance(value, datetime.datetime) and value != value
 
 
@@ -31,7 +31,7 @@ def numpy_time(time: Any, like: "DType | None" = None) -> Any:
         return time.to_numpy()
     if isinstance(time, datetime.date):
         return np.datetime64(time)
-    if abs(ticks := time // _MICROSECOND) > _MOST_TICKS:
+    if abs(ticks := time // _MICROSECOND) > _MAX_TICKS:
         raise ValueError(f"{time!r} does not fit timedelta64[us]. Pass a np.timedelta64.")
     return np.timedelta64(ticks, "us")
 
@@ -51,7 +51,7 @@ def has_times(dtype: DType) -> bool:
 
 
 def _parts(values: Any, dtype: "DType | None") -> list[tuple[Any, Any]]:
-    """Each item with its dtype. A tuple stands for a record, where that is expected."""
+    """Pairs each item of a list or tuple with its dtype. A tuple may stand for a record."""
     names = None if dtype is None else dtype.base.names
     if dtype is not None and names and isinstance(values, tuple) and len(values) == len(names):
         return [(value, dtype.base[name].base) for value, name in zip(values, names, strict=True)]
@@ -83,22 +83,22 @@ def times_for(value: Any, dtype: DType) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def _most_ticks(given: DType, dtype: DType) -> int:
-    """The largest count of one unit that fits the other. Months count as the longest."""
+def _max_ticks(given: DType, dtype: DType) -> int:
+    """The most ticks of `given` that fit `dtype`. A month counts as 31 days."""
     scale = _core.time_scale(given, dtype) if given.kind == dtype.kind in "Mm" else None
     if scale is None:
-        return _MOST_TICKS
+        return _MAX_TICKS
     months, multiplier, divisor, _ = scale
-    return _MOST_TICKS * divisor // (multiplier * (31 * months or 1))
+    return _MAX_TICKS * divisor // (multiplier * (31 * months or 1))
 
 
 def fits(times: Any, dtype: DType) -> bool:
     """Whether NumPy's times keep their values as `dtype`. NumPy itself may let them wrap."""
-    most = _most_ticks(times.dtype, dtype)
-    if most >= _MOST_TICKS or (not times.ndim and abs(int(times.astype(np.int64))) <= most):
+    most = _max_ticks(times.dtype, dtype)
+    if most >= _MAX_TICKS or (not times.ndim and abs(int(times.astype(np.int64))) <= most):
         return True
     given = np.asarray(times)
-    doubtful = given[np.abs(given.astype(np.int64)) > most]  # That of NaT is negative.
+    doubtful = given[np.abs(given.astype(np.int64)) > most]  # abs(NaT) overflows to a negative.
     if not np.can_cast(given.dtype, dtype):
         return not doubtful.size
     try:

@@ -19,12 +19,12 @@ from .types import TypeDescriptor, from_numpy_dtype
 
 # The length of a sequence that has no end.
 ENDLESS = 1 << 62
-# The arguments of Call.run.
+# The arguments of `Call.run`: an algorithm's number, and then its own.
 LoweredCall: TypeAlias = tuple[Any, ...]
 
 
-class Pass(Protocol):
-    """What finds arrays' items: a call, or a factory's dry run of one."""
+class ArrayResolver(Protocol):
+    """Turns an array argument into a view of its items: a real call, or a factory's dry run."""
 
     def items(
         self,
@@ -92,11 +92,11 @@ class IteratorBase:
         raise NotImplementedError
 
     def _stored(self) -> "DType | None":
-        """What it should get as an output, or None if anything will do."""
+        """The type that it stores as an output, or None if it takes any."""
         return self._dtype()
 
     def _capacity(self, at: "Span") -> int:
-        """How many items there are, whatever `at.count` is."""
+        """How many items lie from `at.first` on, whatever `at.count` is."""
         return ENDLESS
 
     def _read(self, at: "Span") -> Lowered:
@@ -109,7 +109,7 @@ class IteratorBase:
 class Span(NamedTuple):
     """`count` items of an argument, at `first`, `first + step` and so on. `step` is 1 or -1."""
 
-    call: Pass
+    call: ArrayResolver
     argument: str
     count: int  # type: ignore[assignment]
     first: int = 0
@@ -180,7 +180,7 @@ def as_iterator(x: Any, argument: str) -> IteratorBase:
 
 
 def cast_input(items: Lowered, wanted: DType) -> Lowered:
-    """What the core reads as `wanted`, though it may leave the conversion to the core."""
+    """Wraps an input in a cast to `wanted`, unless the core converts it by itself."""
     cast = cast_between(items.dtype, wanted)
     return items if cast is None else Node(_core.ITER_MAP, wanted, items.shape, (items,), cast)
 
@@ -191,7 +191,7 @@ def casting_output(out: Lowered, given: DType, stored: DType) -> Lowered:
 
 
 def shared(out: Lowered) -> Lowered:
-    """An output whose places the data decide, so that it may lie over another such."""
+    """Marks an output whose places the data decide, so that it may overlap another such."""
     if isinstance(out, View):
         return out.flagged(_core.SHARED)
     return out._replace(parts=tuple(map(shared, out.parts)))
@@ -203,12 +203,12 @@ def checked_count(count: Any, name: str) -> int:
     return number
 
 
-def array(call: Pass, x: Any, count: Any, argument: str, written: bool = False) -> View:
+def array(call: ArrayResolver, x: Any, count: Any, argument: str, written: bool = False) -> View:
     """The first `count` items, or with None all, of an argument that may not be an iterator."""
     return call.items(x, argument, written, count) or refuse_as_array(x, argument)
 
 
-def read(call: Pass, x: Any, count: Any, argument: str) -> Lowered:
+def read(call: ArrayResolver, x: Any, count: Any, argument: str) -> Lowered:
     """The first `count` items of an array or an iterator."""
     if items := call.items(x, argument, False, operator.index(count)):
         return items
@@ -216,14 +216,14 @@ def read(call: Pass, x: Any, count: Any, argument: str) -> Lowered:
     return Span(call, argument, count).read(as_iterator(x, argument))
 
 
-def write(call: Pass, x: Any, count: Any, argument: str, given: DType) -> Lowered:
+def write(call: ArrayResolver, x: Any, count: Any, argument: str, given: DType) -> Lowered:
     """An output for `count` values of the type `given`, which casts them as it needs."""
     if items := call.items(x, argument, True, count):
         return items if items.dtype is given else casting_output(items, given, items.dtype)
     return Span(call, argument, count).write(as_iterator(x, argument), given)
 
 
-def capacity(call: Pass, x: Any, argument: str) -> int:
+def capacity(call: ArrayResolver, x: Any, argument: str) -> int:
     """How many items an array or an iterator has."""
     items = call.items(x, argument, False, None)
     return items.size if items else Span(call, argument, 0).capacity(as_iterator(x, argument))

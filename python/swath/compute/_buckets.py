@@ -11,7 +11,7 @@ from swath._interop.unwrapping import unwrapped
 from swath._lowering.lazy import Node
 from swath._types.dtypes import DType, promoted
 
-from ._arguments import LoweredCall, Pass, array, read
+from ._arguments import ArrayResolver, LoweredCall, array, read
 from ._kinds import OpKind, common_type, identity, is_real
 from ._operators import adapt
 from ._sorts import ordering_by
@@ -28,7 +28,7 @@ def _level(x: Any, argument: str) -> np.ndarray[Any, Any]:
 
 
 def _edge_type(sample: DType, lower: Any, upper: Any) -> DType:
-    """The common type, but for integers one in which the core compares the samples exactly."""
+    """The edges' type: the common one, or for integers one that compares all samples exactly."""
     common = common_type(sample, lower.dtype)
     if common.kind == "f":
         return promoted(common, np.dtype(np.float32))
@@ -39,7 +39,7 @@ def _edge_type(sample: DType, lower: Any, upper: Any) -> DType:
 
 
 def histogram_even(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_samples: Any,
     d_histogram: Any,
@@ -99,7 +99,14 @@ def histogram_even(
 
 
 def _bound(
-    call: Pass, data: Any, length: int, values: Any, count: int, out: Any, comp: Any, right: bool
+    call: ArrayResolver,
+    data: Any,
+    length: int,
+    values: Any,
+    count: int,
+    out: Any,
+    comp: Any,
+    right: bool,
 ) -> LoweredCall:
     items = array(call, data, operator.index(length), "d_data")
     needles = read(call, values, count, "d_values")
@@ -118,7 +125,7 @@ def _bound(
 
 
 def lower_bound(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_data: Any,
     num_items: int,
@@ -158,7 +165,7 @@ def lower_bound(
 
 
 def upper_bound(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_data: Any,
     num_items: int,

@@ -1,4 +1,4 @@
-"""A factory's pass through a call, which checks and compiles but touches no memory."""
+"""A factory's dry run of a call, which checks and compiles but touches no memory."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -13,21 +13,21 @@ from swath._lowering.lazy import Node
 from ._arguments import LoweredCall
 from ._sorts import DoubleBuffer
 
-_SOME_ITEMS = 100
-_MOST_ITEMS = 1 << 30
-_APART = 1 << 48  # Bytes between two stand-ins.
+_DEFAULT_COUNT = 100
+_MAX_ITEMS = 1 << 30
+_STAND_IN_SPACING = 1 << 48  # Keeps stand-ins from seeming to overlap.
 
 
 def likely_count(arguments: dict[str, Any]) -> int:
-    """The length of the first array. A few algorithms have other kernels for long inputs."""
+    """Guesses the call's length from its first array, since long inputs may have other kernels."""
     for x in arguments.values():
         if view := _core.view(x.current() if isinstance(x, DoubleBuffer) else x):
-            return min(max(view.size, 2), _MOST_ITEMS)
-    return _SOME_ITEMS
+            return min(max(view.size, 2), _MAX_ITEMS)
+    return _DEFAULT_COUNT
 
 
 class DryRun:
-    """A factory's arrays only give their types, so each gets a stand-in of the length asked."""
+    """Resolves each array to a stand-in of the length asked, with its type and alignment."""
 
     def __init__(self, count: int) -> None:
         self.call = _core.begin_flat(None)
@@ -39,7 +39,7 @@ class DryRun:
     ) -> View | None:
         if (view := self.call.items(x, argument, False, None)) is None:
             return None
-        self._address += _APART
+        self._address += _STAND_IN_SPACING
         address, shape = self._address + view.address % 16, self._count if count is None else count
         stride = step * view.dtype.itemsize
         return _core.view_at(
@@ -48,14 +48,14 @@ class DryRun:
 
 
 class _Structure:
-    """Lists each node once, and stands its number in for it, so that shared parts cost nothing."""
+    """Builds a hashable form of a call. Each node is listed once and then named by its number."""
 
     def __init__(self) -> None:
         self.nodes: list[Hashable] = []
         self._numbers: dict[int, int] = {}
 
     def _of_capture(self, capture: Any) -> Hashable:
-        """What is on the host counts with its value, and an array on a GPU with its type."""
+        """A capture's part of the key: its value if it is on the host, and otherwise its type."""
         if isinstance(capture, np.generic | np.ndarray):
             return capture.dtype, capture.shape, hash(capture.tobytes())
         return self.of(_core.view(capture) or capture)

@@ -1,4 +1,4 @@
-"""The lowering functions of reduces and scans; see `_objects.Row`."""
+"""The lowering functions of reduces and scans; see `_objects.Spec`."""
 
 import functools
 from typing import Any
@@ -12,8 +12,8 @@ from swath._struct import Struct
 from swath._types.dtypes import DType, native
 
 from ._arguments import (
+    ArrayResolver,
     LoweredCall,
-    Pass,
     array,
     capacity,
     cast_input,
@@ -35,7 +35,7 @@ def check_determinism(keywords: dict[str, Any]) -> None:
 
 @functools.lru_cache(maxsize=256)
 def _differ(a: DType, b: DType) -> bool:
-    """In more than their layout, since the core reads any."""
+    """Whether two types differ in more than their layout, since the core reads any layout."""
     return native(a) != native(b)
 
 
@@ -48,7 +48,7 @@ def _check_struct(side: str, x: Any, kind: DType) -> None:
 
 
 def reduce_into(
-    call: Pass, *, d_in: Any, d_out: Any, num_items: int, op: Any, h_init: Any = None
+    call: ArrayResolver, *, d_in: Any, d_out: Any, num_items: int, op: Any, h_init: Any = None
 ) -> LoweredCall:
     """Folds the items into one value, in order.
 
@@ -102,7 +102,7 @@ def reduce_into(
 
 
 def segmented_reduce(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_in: Any,
     d_out: Any,
@@ -155,7 +155,13 @@ def segmented_reduce(
 
 
 def _scan(
-    call: Pass, d_in: Any, d_out: Any, op: Any, init_value: Any, count: int, exclusive: bool
+    call: ArrayResolver,
+    d_in: Any,
+    d_out: Any,
+    op: Any,
+    init_value: Any,
+    count: int,
+    exclusive: bool,
 ) -> LoweredCall:
     items = read(call, d_in, count, "d_in")
     init: View | None = None
@@ -173,7 +179,7 @@ def _scan(
 
 
 def exclusive_scan(
-    call: Pass, *, d_in: Any, d_out: Any, op: Any, init_value: Any, num_items: int
+    call: ArrayResolver, *, d_in: Any, d_out: Any, op: Any, init_value: Any, num_items: int
 ) -> LoweredCall:
     """Stores the fold of the items before each item.
 
@@ -205,7 +211,7 @@ def exclusive_scan(
 
 
 def inclusive_scan(
-    call: Pass, *, d_in: Any, d_out: Any, op: Any, init_value: Any = None, num_items: int
+    call: ArrayResolver, *, d_in: Any, d_out: Any, op: Any, init_value: Any = None, num_items: int
 ) -> LoweredCall:
     """Stores the fold of the items up to and including each item.
 

@@ -7,14 +7,24 @@ import numpy as np
 from swath._lowering.lazy import Lowered
 from swath._types.dtypes import DType
 
-from ._arguments import LoweredCall, Pass, Span, array, as_iterator, capacity, read, shared, write
+from ._arguments import (
+    ArrayResolver,
+    LoweredCall,
+    Span,
+    array,
+    as_iterator,
+    capacity,
+    read,
+    shared,
+    write,
+)
 from ._operators import BOOL, adapt
 
 _COUNT: DType = np.dtype(np.int64)
 
 
 def _transform(
-    call: Pass, inputs: tuple[Lowered, ...], d_out: Any, op: Any, count: int
+    call: ArrayResolver, inputs: tuple[Lowered, ...], d_out: Any, op: Any, count: int
 ) -> LoweredCall:
     operands = tuple([each.dtype for each in inputs])
     if items := call.items(d_out, "d_out", True, count):
@@ -24,7 +34,9 @@ def _transform(
     return "transform", inputs, len(inputs), Span(call, "d_out", count).write(out, result), bound
 
 
-def unary_transform(call: Pass, *, d_in: Any, d_out: Any, op: Any, num_items: int) -> LoweredCall:
+def unary_transform(
+    call: ArrayResolver, *, d_in: Any, d_out: Any, op: Any, num_items: int
+) -> LoweredCall:
     """Stores ``op(d_in[i])`` for each i.
 
     Parameters
@@ -53,7 +65,7 @@ def unary_transform(call: Pass, *, d_in: Any, d_out: Any, op: Any, num_items: in
 
 
 def binary_transform(
-    call: Pass, *, d_in1: Any, d_in2: Any, d_out: Any, op: Any, num_items: int
+    call: ArrayResolver, *, d_in1: Any, d_in2: Any, d_out: Any, op: Any, num_items: int
 ) -> LoweredCall:
     """Stores ``op(d_in1[i], d_in2[i])`` for each i.
 
@@ -83,13 +95,19 @@ def binary_transform(
     return _transform(call, inputs, d_out, op, num_items)
 
 
-def _part(call: Pass, out: Any, items: Lowered, argument: str) -> Lowered:
-    """An output for some of the items, which may be shorter than they are."""
+def _part(call: ArrayResolver, out: Any, items: Lowered, argument: str) -> Lowered:
+    """An output for a compaction, which may be shorter than the input."""
     return write(call, out, min(items.size, capacity(call, out, argument)), argument, items.dtype)
 
 
 def select(
-    call: Pass, *, d_in: Any, d_out: Any, d_num_selected_out: Any, cond: Any, num_items: int
+    call: ArrayResolver,
+    *,
+    d_in: Any,
+    d_out: Any,
+    d_num_selected_out: Any,
+    cond: Any,
+    num_items: int,
 ) -> LoweredCall:
     """Keeps the items that satisfy a predicate, in order.
 
@@ -124,7 +142,7 @@ def select(
 
 
 def three_way_partition(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_in: Any,
     d_first_part_out: Any,
@@ -179,7 +197,7 @@ def three_way_partition(
 
 
 def unique_by_key(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_in_keys: Any,
     d_in_items: Any,

@@ -1,4 +1,4 @@
-"""Makes an algorithm's function, its factory and its objects' class from its row in the table."""
+"""Generates an algorithm's function, its factory and its objects' class from its `Spec`."""
 
 import inspect
 import json
@@ -19,7 +19,7 @@ _HINTS = ("max_segment_size", "begin_bit", "end_bit")
 
 
 @dataclass(frozen=True)
-class Row:
+class Spec:
     """One algorithm. `lower` takes a call and the public parameters, and gives `Call.run`'s.
 
     The public function adds `stream`, and gets the docstring of `lower`.
@@ -35,10 +35,10 @@ class Row:
 
 
 class Algorithm:
-    """What a factory gives. A call keeps nothing in it, so any thread may call it."""
+    """The object that a factory returns. Calls keep no state in it, so any thread may call it."""
 
     name: ClassVar[str]  # The function's.
-    row: ClassVar[Row]
+    spec: ClassVar[Spec]
 
     def __init__(self, options: dict[str, int], source: Signature | _core.Blob) -> None:
         self.options = options
@@ -63,18 +63,18 @@ _made: WeakValueDictionary[Hashable, Algorithm] = WeakValueDictionary()
 
 
 def build(name: str, arguments: dict[str, Any], compute_capability: Any) -> Algorithm:
-    """A factory's work: checks and compiles. `arguments` are `lower`'s, less the counts."""
+    """Checks and compiles for a factory. `arguments` are those of `Spec.lower`, less the counts."""
     kind = CLASSES[name]
-    options = {key: enum(arguments[key]).value for key, enum in kind.row.options.items()}
-    signature = Signature(kind.row.lower, arguments)
+    options = {key: enum(arguments[key]).value for key, enum in kind.spec.options.items()}
+    signature = Signature(kind.spec.lower, arguments)
     if compute_capability is not None or signature.has_proxies:
         blob = _core.Blob(signature.build(compute_capability, json.dumps([name, options])))
         return _made.setdefault(blob.data, from_blob(blob))
     count = likely_count(arguments)
-    parameters = inspect.signature(kind.row.lower).parameters
+    parameters = inspect.signature(kind.spec.lower).parameters
     counts = {key: count for key in _COUNTS if key in parameters}
     dry_run = DryRun(count)
-    lowered = kind.row.lower(dry_run, **arguments, **counts)
+    lowered = kind.spec.lower(dry_run, **arguments, **counts)
     dry_run.call.run_in(None, *lowered)
     return _made.setdefault((name, structure_of(lowered)), kind(options, signature))
 
@@ -101,7 +101,7 @@ def clear_all_caches() -> None:
     _config.clear_cache()
 
 
-# Written out as source, so that Python itself checks the arguments, and a call is quick.
+# The public functions are generated, so that Python itself checks their keywords, which is quick.
 _SOURCE = """
 def {name}(*, {function_parameters}):
     {check_keywords}
@@ -121,15 +121,15 @@ def __call__(self, *, {object_parameters}):
 """
 
 
-def _source(name: str, row: Row) -> str:
-    _, *parameters = inspect.signature(row.lower).parameters.values()
+def _source(name: str, spec: Spec) -> str:
+    _, *parameters = inspect.signature(spec.lower).parameters.values()
     names = [each.name for each in parameters]
     optional = [each.name for each in parameters if each.default is None]
-    spelt = {key: f"h_{key}" if key in row.renamed else key for key in names}
+    spelt = {key: f"h_{key}" if key in spec.renamed else key for key in names}
     for_factory = [key for key in names if key not in _COUNTS + _HINTS]
-    for_object = [key for key in names if key not in row.options]
-    stored = {key: f"self.options[{key!r}]" for key in row.options}
-    keywords = ["**kwargs"] if row.check_keywords else []
+    for_object = [key for key in names if key not in spec.options]
+    stored = {key: f"self.options[{key!r}]" for key in spec.options}
+    keywords = ["**kwargs"] if spec.check_keywords else []
 
     def declared(
         keys: list[str], defaults: Sequence[str], spelling: Mapping[str, str]
@@ -139,8 +139,8 @@ def _source(name: str, row: Row) -> str:
     def passed(keys: list[str], spelling: Mapping[str, str]) -> str:
         return ", ".join(f"{key}={spelling.get(key, key)}" for key in keys)
 
-    factory = declared(for_factory, optional if row.factory_has_defaults else (), spelt)
-    storage = ["temp_storage"] if row.has_storage else []
+    factory = declared(for_factory, optional if spec.factory_has_defaults else (), spelt)
+    storage = ["temp_storage"] if spec.has_storage else []
     return _SOURCE.format(
         name=name,
         check_keywords="check_keywords(kwargs)" if keywords else "",
@@ -152,26 +152,26 @@ def _source(name: str, row: Row) -> str:
             [*storage, *declared(for_object, _HINTS, spelt), "stream=None"]
         ),
         object_arguments=passed(names, spelt | stored),
-        run="run_in" if row.has_storage else "run",
-        storage="temp_storage, " if row.has_storage else "",
+        run="run_in" if spec.has_storage else "run",
+        storage="temp_storage, " if spec.has_storage else "",
     )
 
 
-def publish(row: Row) -> tuple[Callable[..., None], Callable[..., Algorithm]]:
+def publish(spec: Spec) -> tuple[Callable[..., None], Callable[..., Algorithm]]:
     """The algorithm's function and its factory."""
-    name = row.lower.__name__
+    name = spec.lower.__name__
     scope: dict[str, Any] = {
         "__name__": "swath.compute.algorithms",
         "begin": _core.begin_flat,
         "build": build,
-        "check_keywords": row.check_keywords,
-        "lower": row.lower,
+        "check_keywords": spec.check_keywords,
+        "lower": spec.lower,
         "stream_handle": stream_handle,
     }
-    exec(compile(_source(name, row), f"<swath.compute.{name}>", "exec"), scope)
-    members = {"name": name, "row": row, "__call__": scope["__call__"]}
+    exec(compile(_source(name, spec), f"<swath.compute.{name}>", "exec"), scope)
+    members = {"name": name, "spec": spec, "__call__": scope["__call__"]}
     CLASSES[name] = type(name.title().replace("_", ""), (Algorithm,), members)
     function, factory = scope[name], scope[f"make_{name}"]
-    function.__doc__ = row.lower.__doc__
+    function.__doc__ = spec.lower.__doc__
     factory.__doc__ = factory_doc(name, factory, scope["__call__"])
     return function, factory

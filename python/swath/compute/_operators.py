@@ -21,7 +21,7 @@ Role: TypeAlias = Literal["map", "fold"]
 Adapted: TypeAlias = "tuple[Bound, DType]"
 BOOL: DType = np.dtype(np.bool_)
 
-# The core's own do the same in a fold, and may take the items in any order.
+# In a fold, these map to the core's built-ins, which may take the items in any order.
 _BUILT_IN_FOLDS = {
     OpKind.PLUS: kinds.add,
     OpKind.MULTIPLIES: kinds.multiply,
@@ -130,7 +130,7 @@ def adapt(op: Any, operands: tuple[DType, ...], result: DType | None, role: Role
     That is `result`, if the call knows what it needs.
     """
     if op is OpKind.IDENTITY and len(operands) == 1:
-        op = identity  # Whose structs match by position.
+        op = identity  # The Python function also takes structs, and converts them by position.
     elif type(op) is not FunctionType:
         if isinstance(op, OpKind):
             return _adapted_kind(op, operands, result, role)

@@ -11,7 +11,7 @@ from swath._interop import proxies
 from swath._types.dtypes import DType, as_dtype, for_numpy
 from swath._types.hints import DTypeLike
 
-# As long as any array that a call could ask for, so that it is refused for being a placeholder.
+# A proxy's length. It exceeds any count, so a call refuses it as a placeholder and not as short.
 _LENGTH = 1 << 40
 
 

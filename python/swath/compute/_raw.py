@@ -54,7 +54,7 @@ def _module(code: Any, argument: str) -> bytes:
 
 
 def _in_c_layout(dtype: DType) -> DType:
-    """As CUDA C++ declares such items, whatever their packing and byte order in the array."""
+    """The type as CUDA C++ declares it, whatever its packing and byte order in the array."""
     if dtype.subdtype:
         return np.dtype((_in_c_layout(dtype.base), dtype.shape))
     if not is_record(dtype):

@@ -5,9 +5,9 @@ from typing import Any
 from swath import _core
 from swath._lowering.lazy import Members
 
-from ._arguments import IteratorBase, Pass, checked_count, read
+from ._arguments import ArrayResolver, IteratorBase, checked_count, read
 
-# For a build, in place of the ends: they are the starts, from the second on.
+# Stands for the ends in an ahead-of-time build, and says that they are the starts shifted by one.
 FOLLOWING = object()
 
 
@@ -31,8 +31,8 @@ def follow(starts: Any, ends: Any) -> bool:
     return second.address - first.address == first.dtype.itemsize
 
 
-def offsets(call: Pass, starts: Any, ends: Any, count: int) -> Members:
-    """The boundaries where they are one sequence, which the core reads faster; else both."""
+def offsets(call: ArrayResolver, starts: Any, ends: Any, count: int) -> Members:
+    """Lowers the segments: as boundaries if the ends follow the starts, which is faster."""
     first = read(call, starts, count, "start_offsets_in")
     if ends is not FOLLOWING:
         second = read(call, ends, count, "end_offsets_in")

@@ -1,4 +1,4 @@
-"""A factory's arguments without their arrays, from which a blob can be built at any time."""
+"""A factory's signature: its arguments with proxies for arrays, from which a blob can be built."""
 
 import copy
 import inspect
@@ -18,7 +18,7 @@ from ._proxies import ProxyArray, ProxyValue
 from ._segments import FOLLOWING, follow
 from ._sorts import DoubleBuffer
 
-_MOST_SEGMENTS = (1 << 31) - 1
+_MAX_SEGMENTS = (1 << 31) - 1
 # These write only after all reading, so they never copy an input that overlaps their output.
 _NEVER_COPY = ("reduce_into", "histogram_even")
 
@@ -50,14 +50,14 @@ def _counts(names: Any, count: int, other: int) -> dict[str, int]:
         "num_items": count,
         "num_samples": count,
         "num_values": other,
-        "num_segments": min(other, _MOST_SEGMENTS),
+        "num_segments": min(other, _MAX_SEGMENTS),
         "num_output_levels": other + 1,
     }
     return {name: number for name, number in counts.items() if name in names}
 
 
-class _Building:
-    """A pass in which each array has the length that is asked, or else `capacity` items."""
+class _BuildResolver:
+    """Resolves each array to a proxy of the length that is asked, or else of `capacity`."""
 
     def __init__(self, device: int, capacity: int) -> None:
         self.call = _core.begin(None, f"cuda:{device}")
@@ -73,28 +73,32 @@ class _Building:
 
 
 class Signature:
+    """Keeps a factory's arguments without holding their arrays alive."""
+
     def __init__(self, lower: Callable[..., LoweredCall], arguments: dict[str, Any]) -> None:
         self.has_proxies = False
         self._device = 0
         self._lower = lower
-        self._twins: dict[int, IteratorBase] = {}  # A part that occurs twice is copied once.
+        self._copies: dict[int, IteratorBase] = {}  # A part that occurs twice is copied once.
         self._arguments = {
             name: self._placeholder(x, name.startswith("d_") or name.endswith("_offsets_in"))
             for name, x in arguments.items()
         }
 
     def _placeholder(self, x: Any, takes_arrays: bool) -> Any:
-        """Where a value may stand too, a NumPy array is one."""
+        """Replaces the arrays in `x` by proxies. Unless it `takes_arrays`, NumPy's are values."""
         self.has_proxies |= isinstance(x, ProxyArray | ProxyValue)
         if isinstance(x, ProxyValue):
             return np.zeros((), x.dtype)
         if isinstance(x, DoubleBuffer):
             return DoubleBuffer(*(self._placeholder(half, True) for half in x.d_buffers))
         if isinstance(x, IteratorBase):
-            if id(x) not in self._twins:
-                self._twins[id(x)] = twin = copy.copy(x)
-                vars(twin).update({name: self._part(name, part) for name, part in vars(x).items()})
-            return self._twins[id(x)]
+            if id(x) not in self._copies:
+                self._copies[id(x)] = duplicate = copy.copy(x)
+                vars(duplicate).update(
+                    {name: self._part(name, part) for name, part in vars(x).items()}
+                )
+            return self._copies[id(x)]
         if isinstance(x, np.ndarray | np.generic | Struct) and not takes_arrays:
             return x
         view = _core.view(x)
@@ -110,6 +114,7 @@ class Signature:
         return self._placeholder(part, True) if is_sequence else part
 
     def build(self, compute_capability: Any, label: str) -> bytes:
+        """Compiles the call's kernels for all lengths and variants, and returns the blob."""
         names = inspect.signature(self._lower).parameters
         # Any range of bits that is not all of them has the same kernels.
         variants: list[dict[str, Any]] = [{}, {"end_bit": 1}] if "end_bit" in names else [{}]
@@ -121,7 +126,7 @@ class Signature:
         def calls(count: int, other: int) -> None:
             counts = _counts(names, count, other)
             for variant in variants:
-                building = _Building(self._device, other if "num_items" in names else count)
+                building = _BuildResolver(self._device, other if "num_items" in names else count)
                 lowered = self._lower(building, **self._arguments | counts | variant)
                 building.call.run_in(None, *lowered)
                 if self._lower.__name__ not in _NEVER_COPY:

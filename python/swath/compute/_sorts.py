@@ -15,12 +15,12 @@ from swath._operators.kinds import c_op
 from swath._types.dtypes import DType
 from swath._types.hints import ArrayLike
 
-from ._arguments import LoweredCall, Pass, array, casting_output, read
+from ._arguments import ArrayResolver, LoweredCall, array, casting_output, read
 from ._kinds import OpKind, is_real
 from ._operators import BOOL, adapt
 from ._segments import checked_segments
 
-# A float's bits, as a number in the floats' order. NaNs go to either end, and the zeros tie.
+# Maps a float's bits to an integer in the floats' order. NaNs go to either end, and the zeros tie.
 _RADIX_KEY = c_op("""Bits radix_key(Bits bits) {
     const Bits sign = (Bits)1 << (8 * sizeof bits - 1);
     return bits > sign ? (Bits)~bits : bits | sign;
@@ -105,13 +105,13 @@ def _check_values(d_in_values: Any, d_out_values: Any) -> None:
         raise ValueError("pass both 'd_in_values' and 'd_out_values', or neither")
 
 
-def _output(call: Pass, out: Any, items: Lowered, argument: str) -> Lowered:
+def _output(call: ArrayResolver, out: Any, items: Lowered, argument: str) -> Lowered:
     target = array(call, out, items.size, argument, True)
     return casting_output(target, items.dtype, target.dtype)
 
 
 def merge_sort(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_in_keys: Any,
     d_in_values: Any = None,
@@ -164,7 +164,7 @@ def _buffers(source: Any, target: Any, name: str) -> tuple[Any, Any]:
 
 
 def _columns(
-    call: Pass, keys: tuple[Any, Any], values: tuple[Any, Any], count: int
+    call: ArrayResolver, keys: tuple[Any, Any], values: tuple[Any, Any], count: int
 ) -> tuple[View, View | None, View, Lowered | None]:
     """The keys, the values and their outputs, from the pairs of an input and an output."""
     (d_in_keys, d_out_keys), values = _buffers(*keys, "keys"), _buffers(*values, "values")
@@ -198,7 +198,7 @@ def _by_radix(columns: tuple[Any, ...], order: Any, takes_floats: bool) -> Lower
 
 
 def radix_sort(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_in_keys: Any,
     d_out_keys: Any,
@@ -245,7 +245,7 @@ def radix_sort(
 
 
 def segmented_sort(
-    call: Pass,
+    call: ArrayResolver,
     *,
     d_in_keys: Any,
     d_out_keys: Any = None,

@@ -1,7 +1,7 @@
-"""The table of algorithms. Each row gives a function, and a factory of objects that do the same."""
+"""The table of algorithms. Each entry gives a function, and a factory of objects that run it."""
 
 from . import _buckets, _folds, _maps, _sorts
-from ._objects import Row, publish
+from ._objects import Spec, publish
 from ._serialization import deserialize, serialize
 from ._sorts import DoubleBuffer, SortOrder
 
@@ -9,24 +9,24 @@ _ORDER = {"order": SortOrder}
 _LEVELS = ("num_output_levels", "lower_level", "upper_level")
 
 reduce_into, make_reduce_into = publish(
-    Row(_folds.reduce_into, check_keywords=_folds.check_determinism)
+    Spec(_folds.reduce_into, check_keywords=_folds.check_determinism)
 )
-segmented_reduce, make_segmented_reduce = publish(Row(_folds.segmented_reduce))
-exclusive_scan, make_exclusive_scan = publish(Row(_folds.exclusive_scan))
-inclusive_scan, make_inclusive_scan = publish(Row(_folds.inclusive_scan))
-unary_transform, make_unary_transform = publish(Row(_maps.unary_transform, has_storage=False))
-binary_transform, make_binary_transform = publish(Row(_maps.binary_transform, has_storage=False))
-select, make_select = publish(Row(_maps.select))
-three_way_partition, make_three_way_partition = publish(Row(_maps.three_way_partition))
-unique_by_key, make_unique_by_key = publish(Row(_maps.unique_by_key))
-merge_sort, make_merge_sort = publish(Row(_sorts.merge_sort))
+segmented_reduce, make_segmented_reduce = publish(Spec(_folds.segmented_reduce))
+exclusive_scan, make_exclusive_scan = publish(Spec(_folds.exclusive_scan))
+inclusive_scan, make_inclusive_scan = publish(Spec(_folds.inclusive_scan))
+unary_transform, make_unary_transform = publish(Spec(_maps.unary_transform, has_storage=False))
+binary_transform, make_binary_transform = publish(Spec(_maps.binary_transform, has_storage=False))
+select, make_select = publish(Spec(_maps.select))
+three_way_partition, make_three_way_partition = publish(Spec(_maps.three_way_partition))
+unique_by_key, make_unique_by_key = publish(Spec(_maps.unique_by_key))
+merge_sort, make_merge_sort = publish(Spec(_sorts.merge_sort))
 radix_sort, make_radix_sort = publish(
-    Row(_sorts.radix_sort, options=_ORDER, factory_has_defaults=False)
+    Spec(_sorts.radix_sort, options=_ORDER, factory_has_defaults=False)
 )
-segmented_sort, make_segmented_sort = publish(Row(_sorts.segmented_sort, options=_ORDER))
-histogram_even, make_histogram_even = publish(Row(_buckets.histogram_even, renamed=_LEVELS))
-lower_bound, make_lower_bound = publish(Row(_buckets.lower_bound, has_storage=False))
-upper_bound, make_upper_bound = publish(Row(_buckets.upper_bound, has_storage=False))
+segmented_sort, make_segmented_sort = publish(Spec(_sorts.segmented_sort, options=_ORDER))
+histogram_even, make_histogram_even = publish(Spec(_buckets.histogram_even, renamed=_LEVELS))
+lower_bound, make_lower_bound = publish(Spec(_buckets.lower_bound, has_storage=False))
+upper_bound, make_upper_bound = publish(Spec(_buckets.upper_bound, has_storage=False))
 
 __all__ = [
     "DoubleBuffer",

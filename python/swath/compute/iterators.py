@@ -13,7 +13,7 @@ from swath import _core
 from swath._core import Call, View
 from swath._interop.unwrapping import unwrapped
 from swath._lowering.lazy import Lowered, Node
-from swath._lowering.sharing import once_a_walk
+from swath._lowering.sharing import memoized_per_traversal
 from swath._sequences.kinds import wrapped
 from swath._struct import Struct
 from swath._types.dtypes import DType, as_dtype, is_record, plain, zip_dtype
@@ -313,7 +313,7 @@ class PermutationIterator(_Over):
         return at.capacity(self._indices)
 
     def _places(self, at: Span) -> Lowered:
-        """Unsigned, since the core would count a negative index from the end."""
+        """Lowers the indices as unsigned, since the core counts a negative one from the end."""
         indices = at.read(self._indices)
         if indices.dtype.kind != "i":
             return indices
@@ -343,7 +343,7 @@ def _annotated_type(function: Any, of_result: bool) -> DType | None:
     name = "return" if of_result else next(iter(function.__code__.co_varnames), "")
     annotation = function.__annotations__.get(name)
     try:
-        # Under `from __future__ import annotations`, one that was in quotes is text twice over.
+        # Under `from __future__ import annotations`, a quoted one is a string within a string.
         for _ in range(2):
             if isinstance(annotation, str) and annotation not in np.sctypeDict:
                 cells = inspect.getclosurevars(function).nonlocals
@@ -482,7 +482,7 @@ class ZipIterator(IteratorBase):
         self.is_input_iterator = all(part.is_input_iterator for part in self._parts)
         self.is_output_iterator = all(part.is_output_iterator for part in self._parts)
 
-    @once_a_walk
+    @memoized_per_traversal
     def _dtype(self) -> DType:
         return zip_dtype(self._names, tuple([part._dtype() for part in self._parts]))
 
@@ -490,11 +490,11 @@ class ZipIterator(IteratorBase):
         known = tuple([kind for part in self._parts if (kind := part._stored()) is not None])
         return zip_dtype(self._names, known) if len(known) == len(self._parts) else None
 
-    @once_a_walk
+    @memoized_per_traversal
     def _capacity(self, at: Span) -> int:
         return min(at.capacity(part) for part in self._parts)
 
-    @once_a_walk
+    @memoized_per_traversal
     def _read(self, at: Span) -> Lowered:
         parts = tuple([at.read(part) for part in self._parts])
         dtype = zip_dtype(self._names, tuple([part.dtype for part in parts]))

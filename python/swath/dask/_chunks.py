@@ -13,7 +13,7 @@ from swath._types.dtypes import DType, for_numpy
 
 
 def stored(x: Any) -> Any:
-    """Dask sends and spills a NumPy array without copying it."""
+    """Converts a task's result for Dask: on the CPU to NumPy, which it sends without a copy."""
     array = asarray(x)
     if array.device == "cpu":
         return np.asarray(array)
@@ -25,7 +25,7 @@ def stored(x: Any) -> Any:
 
 
 def as_declared(chunk: Any, dtype: DType) -> Any:
-    """Bindings go by an array's dtype, to which Dask does not hold its chunks."""
+    """Casts a chunk to its array's dtype. Bindings go by that, and Dask does not enforce it."""
     if getattr(chunk, "dtype", None) is dtype or (array := asarray(chunk)).dtype == dtype:
         return chunk
     if not np.can_cast(array.dtype, dtype):
@@ -36,7 +36,7 @@ def as_declared(chunk: Any, dtype: DType) -> Any:
 
 
 def joined(parts: Iterable[Any], axis: int = 0) -> Any:
-    """Unlike in a plain concatenation, records keep their layout."""
+    """Concatenates chunks. Unlike in NumPy's concatenation, records keep their layout."""
     arrays = list(parts)
     return stored(concatenate(arrays, axis, dtype=arrays[0].dtype))
 

@@ -26,7 +26,7 @@ FAN = 32
 
 
 class _Pickled:
-    """A function as a graph's data. Were a task to load it, Dask might run that one last of all."""
+    """A pickled function as graph data. If a task loaded it, Dask might run that task last."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -43,7 +43,7 @@ class _Pickled:
 
 
 def pinned(op: Any, bound: Bound | None) -> Any:
-    """The operator as workers get it. `bound` is what the call's binding made of it.
+    """Freezes an operator for workers. `bound` is what the call's binding made of it.
 
     A Python function goes as its translation, with the values that it reads now. A pickle would
     name a module's function, whose globals a worker reads later and in its own process.

@@ -16,7 +16,7 @@ UNLIKE_CUTS = (
 
 
 def check_no_query_planning() -> None:
-    """With it, Dask's arrays are expressions, which cannot be made from a graph of tasks."""
+    """Refuses query planning, under which a Dask array cannot be made from a graph of tasks."""
     if hasattr(da.Array, "expr"):
         raise NotImplementedError(
             "swath.dask does not work with Dask's array query planning. Turn it off before "
@@ -25,7 +25,7 @@ def check_no_query_planning() -> None:
 
 
 def is_array(x: Any) -> bool:
-    """As opposed to one value on the host."""
+    """Whether `x` has items along an axis, as opposed to being one value on the host."""
     return isinstance(x, da.Array | list | tuple | range) or len(getattr(x, "shape", ())) > 0
 
 
@@ -49,7 +49,7 @@ def stand_in(setting: Any) -> Any:
 
 
 def tidy(x: Any) -> Any:
-    """Dask would broadcast an axis of one item over that axis's own empty chunks."""
+    """Drops the empty chunks of an axis of one item, which Dask would broadcast that item over."""
     for axis, lengths in enumerate(x.chunks):
         if len(lengths) > 1 and sum(lengths) <= 1:
             x = x.blocks[(*(slice(None),) * axis, int(np.argmax(lengths)))]
@@ -57,7 +57,7 @@ def tidy(x: Any) -> Any:
 
 
 def _flat(x: Any) -> Any:
-    """Dask's `ravel` takes no array of several dimensions whose size is zero or unknown."""
+    """Flattens an array, even one of zero or unknown size, which Dask's `ravel` may refuse."""
     if x.ndim < 2 or x.size > 0:
         return x.ravel()
     if any(len(lengths) > 1 and np.isnan(sum(lengths)) for lengths in x.chunks[1:]):
@@ -68,7 +68,7 @@ def _flat(x: Any) -> Any:
 
 
 def check_cuts(cuts: Sequence[tuple[float, ...]]) -> None:
-    """Of inputs' chunks along one axis. Those of unknown length can only be paired one to one."""
+    """Checks that inputs' chunks along one axis can be aligned. Unknown ones pair one to one."""
     kinds = {len(lengths) if np.isnan(sum(lengths)) else None for lengths in cuts}
     if len(kinds) > 1:
         raise ValueError(UNLIKE_CUTS)

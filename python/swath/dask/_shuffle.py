@@ -1,6 +1,6 @@
-"""Sends the parts of sorted runs to the output chunks whose key ranges they lie in.
+"""The shuffle of a sample sort: sends each part of the sorted runs to the chunk for its key range.
 
-A run is a tuple of columns, of which the first is the sorted one. Ranges come from a sample.
+A run is a tuple of columns, of which the first is the sorted one. Splitters come from a sample.
 """
 
 import itertools
@@ -21,10 +21,10 @@ from ._graph import FAN, Graph
 
 Run: TypeAlias = tuple[Any, ...]
 # Parts of runs, by their output chunk and the number of their run.
-Parcel: TypeAlias = dict[tuple[int, int], Run]
+Shards: TypeAlias = dict[tuple[int, int], Run]
 
 
-class _Marks(NamedTuple):
+class _Samples(NamedTuple):
     """Keys, each with the number of its run and its place there, which break ties."""
 
     keys: Any
@@ -32,29 +32,29 @@ class _Marks(NamedTuple):
     places: Any
 
 
-def _sample(run: Run, number: int, most: int, splits_ties: bool) -> tuple[_Marks, float]:
-    """Evenly spaced keys, and how many each stands for. Shifts that differ cancel runs' errors."""
+def _sample(run: Run, number: int, limit: int, splits_ties: bool) -> tuple[_Samples, float]:
+    """Takes evenly spaced keys, and their weight. A random offset per run cancels their errors."""
     keys = asarray(run[0])
-    count = min(most, keys.size)
+    count = min(limit, keys.size)
     weight = keys.size / max(count, 1)
     places = ((np.arange(count) + np.random.default_rng(number).random()) * weight).astype(np.int64)
     if not splits_ties:  # NaNs that sort apart may still be one group.
         places = places[(keys[places] == keys[places]).get()]
-    return _Marks(stored(keys[places]), np.full(places.size, number), places), weight
+    return _Samples(stored(keys[places]), np.full(places.size, number), places), weight
 
 
-def _splitters(parts: int, *samples: tuple[_Marks, float], **order: Any) -> _Marks:
+def _splitters(parts: int, *samples: tuple[_Samples, float], **order: Any) -> _Samples:
     """The keys that start each output chunk but the first; or none, if there is no sample."""
-    keys = asarray(joined(marks.keys for marks, _ in samples))
-    runs, places = (np.concatenate([marks[i] for marks, _ in samples]) for i in (1, 2))
+    keys = asarray(joined(sample.keys for sample, _ in samples))
+    runs, places = (np.concatenate([sample[i] for sample, _ in samples]) for i in (1, 2))
     ranked = asarray(argsort(keys, **order)).get()
     below = np.cumsum(np.array([weight for _, weight in samples])[runs[ranked]])
-    shares = np.arange(1, parts) / parts * below[-1] if below.size else below
-    chosen = ranked[np.searchsorted(below, shares, "right").clip(max=below.size - 1)]
-    return _Marks(stored(keys[chosen]), runs[chosen], places[chosen])
+    quantiles = np.arange(1, parts) / parts * below[-1] if below.size else below
+    chosen = ranked[np.searchsorted(below, quantiles, "right").clip(max=below.size - 1)]
+    return _Samples(stored(keys[chosen]), runs[chosen], places[chosen])
 
 
-def _cut(run: Run, number: int, splitters: _Marks, *, splits_ties: bool, **order: Any) -> Parcel:
+def _cut(run: Run, number: int, splitters: _Samples, *, splits_ties: bool, **order: Any) -> Shards:
     def search(side: str) -> Any:
         return asarray(searchsorted(run[0], splitters.keys, side, **order)).get()
 
@@ -71,39 +71,42 @@ def _cut(run: Run, number: int, splitters: _Marks, *, splits_ties: bool, **order
     }
 
 
-def _deal(parcel: Parcel, unit: int, base: int) -> list[Parcel]:
-    hands: list[Parcel] = [{} for _ in range(base)]
-    for label, piece in parcel.items():
-        hands[label[0] // unit % base][label] = piece
-    return hands
+def _partition_by_digit(shards: Shards, unit: int, base: int) -> list[Shards]:
+    buckets: list[Shards] = [{} for _ in range(base)]
+    for label, shard in shards.items():
+        buckets[label[0] // unit % base][label] = shard
+    return buckets
 
 
-def _pool(*parcels: Parcel) -> Parcel:
-    return {label: piece for parcel in parcels for label, piece in parcel.items()}
+def _gather(*groups: Shards) -> Shards:
+    return {label: shard for shards in groups for label, shard in shards.items()}
 
 
 def _no_items(run: Run) -> Run:
     return tuple(stored(asarray(column)[:0].copy()) for column in run)
 
 
-def _unpack(parcel: Parcel, no_items: Run) -> Run:
-    return tuple(map(joined, zip(no_items, *map(parcel.get, sorted(parcel)), strict=True)))
+def _concatenate_shards(shards: Shards, no_items: Run) -> Run:
+    return tuple(map(joined, zip(no_items, *map(shards.get, sorted(shards)), strict=True)))
 
 
-def _route(graph: Graph, parcels: Sequence[TaskRef], parts: int) -> list[TaskRef]:
-    """Each stage settles one digit of the output's number, so tasks grow as n log n and not n²."""
-    held, most = dict(enumerate(parcels)), max(len(parcels), parts)
-    stages = next(n for n in itertools.count() if FAN**n >= most)
-    base = next(n for n in itertools.count(1) if n**stages >= most)
+def _route(graph: Graph, groups: Sequence[TaskRef], parts: int) -> list[TaskRef]:
+    """A butterfly exchange: each stage routes by one digit of the output chunk's number.
+
+    So the number of tasks grows as n log n, and not as n².
+    """
+    held, limit = dict(enumerate(groups)), max(len(groups), parts)
+    stages = next(n for n in itertools.count() if FAN**n >= limit)
+    base = next(n for n in itertools.count(1) if n**stages >= limit)
     for unit in (base**stage for stage in range(stages)):
         arrivals = defaultdict(list)
-        for place, parcel in held.items():
-            hands = graph.add(_deal, parcel, unit, base)
+        for place, shards in held.items():
+            buckets = graph.add(_partition_by_digit, shards, unit, base)
             cleared = place - place // unit % base * unit
             count = min(base, len(range(place % unit, parts, unit)))
-            for digit, hand in enumerate(graph.split(hands, count)):
-                arrivals[cleared + digit * unit].append(hand)
-        held = {place: graph.add(_pool, *hands) for place, hands in arrivals.items()}
+            for digit, bucket in enumerate(graph.split(buckets, count)):
+                arrivals[cleared + digit * unit].append(bucket)
+        held = {place: graph.add(_gather, *buckets) for place, buckets in arrivals.items()}
     return [held[part] for part in range(parts)]
 
 
@@ -115,10 +118,10 @@ def shuffle(
     With `splits_ties`, equal keys may go on into the next range, in that order too.
     """
     # A range's length is then off by about a tenth.
-    most = math.ceil(8 * max(parts / math.sqrt(len(runs)), 1))
-    samples = [graph.add(_sample, run, n, most, splits_ties) for n, run in enumerate(runs)]
+    limit = math.ceil(8 * max(parts / math.sqrt(len(runs)), 1))
+    samples = [graph.add(_sample, run, n, limit, splits_ties) for n, run in enumerate(runs)]
     splitters = graph.step(_splitters, **order)(parts, *samples)
     cut = graph.step(_cut, splits_ties=splits_ties, **order)
-    parcels = _route(graph, [cut(run, n, splitters) for n, run in enumerate(runs)], parts)
+    groups = _route(graph, [cut(run, n, splitters) for n, run in enumerate(runs)], parts)
     no_items = graph.add(_no_items, runs[0])
-    return [graph.add(_unpack, parcel, no_items) for parcel in parcels]
+    return [graph.add(_concatenate_shards, shards, no_items) for shards in groups]

@@ -1,9 +1,12 @@
-"""Translates Python functions to C operators, from their bytecode.
+"""Translates Python functions to C operators, by abstract interpretation of their bytecode.
 
-`bytecode` hides CPython's versions. `flow` and `instructions` run the function on the `values`
-of the translation instead of on numbers, and each step adds C to a `program`. `outside` brings in
-what the function captures, and has the `reader` check at each call that it still fits.
-`associativity` proves what it can of a fold's operator, from the C that `dataflow` reads back.
+`bytecode` turns each CPython version's opcodes into one instruction set. `flow` and `instructions`
+execute those on symbolic `values`, and each step appends C to a `program`. `joins` makes the phi
+nodes, and `promotion` and `integers` infer types and integer ranges.
+
+`captures` handles what the function reads from its globals and closure. Whatever the translation
+assumes of those becomes a guard, which the function that `reader` generates checks at each call.
+`associativity` tries to prove a fold's operator associative, from the C that `dataflow` parses.
 """
 
 import functools
@@ -16,7 +19,7 @@ from swath._types.dtypes import DType
 
 from . import associativity, calls, intrinsics, places, stores
 from .datatypes import from_dtype, unsigned_like
-from .faults import Fault, mistyped
+from .diagnostics import Diagnostic, mistyped
 from .program import Program
 from .reader import ROOT, Captures
 from .values import Host, Items, Place, Variable
@@ -55,7 +58,7 @@ class Translation:
 
 
 def operator_key(function: Any) -> Hashable:
-    """Equal for callables that may share a translation. It holds none of their data."""
+    """A callable's cache key, equal for those that may share a translation. It holds no data."""
     if type(function) is FunctionType:
         return function.__code__
     kind: Hashable = function.__class__
@@ -75,18 +78,19 @@ def translate(
     wraps_into: "DType | None" = None,
     as_numba: bool = False,
 ) -> Translation:
-    """With `folds`, tries to prove the function associative.
+    """Translates `function` for these operands. With `folds`, also tries to prove it associative.
 
-    What the function returns is cast to `result`, if that is given. If the caller will wrap it
-    into the type `wraps_into`, what goes to a uint64 need not fit an int64 first.
+    The returned value is cast to `result`, if that is given. `wraps_into` is a type that the caller
+    will wrap the result into: a value bound for a uint64 there need not fit an int64 first.
+    `as_numba` picks Numba's typing rules.
     """
     program = Program(calls.call, as_numba)
     try:
         return _translate(program, function, operands, folds, result, wraps_into)
-    except Fault as fault:
-        if not fault.places and isinstance(function, FunctionType):
-            fault.at(function.__code__, function.__code__.co_firstlineno)
-        raise fault.public() from None
+    except Diagnostic as diagnostic:
+        if not diagnostic.places and isinstance(function, FunctionType):
+            diagnostic.at(function.__code__, function.__code__.co_firstlineno)
+        raise diagnostic.public() from None
 
 
 def _translate(
@@ -104,7 +108,7 @@ def _translate(
     arguments = [places.read(program, operand) for operand in operands]
     operator = Host(function, ROOT)
     if isinstance(function, FunctionType):
-        # The key vouches for the code.
+        # The code object is the cache key, so it needs no guard.
         value = calls.call_function(program, operator, function.__code__, arguments, {})
     else:
         value = program.call(operator, *arguments)

@@ -3,24 +3,24 @@
 import math
 from collections.abc import Sequence
 
-from . import atomics, outside, places, strings
+from . import atomics, captures, places, strings
 from .arithmetic import binary
 from .datatypes import INT64, ArrayType, RecordType, StringType
-from .faults import Fault, mistyped, unsupported
+from .diagnostics import Diagnostic, mistyped, unsupported
 from .joins import choose
 from .operations import like
 from .program import BOUNDS, Program
-from .promotion import joined_traits, joined_type, span
+from .promotion import interval, joined_traits, joined_type
 from .scalars import (
+    as_c,
     constant,
     integer,
-    pin,
-    spell,
+    specialise_on,
     static_integer,
 )
 from .sequences import SHORT, listed, unpack
 from .stores import copy, is_listed, overwrite, type_of, writable_list
-from .values import Host, Items, Number, Place, Slice, Table, Value
+from .values import CapturedArray, Host, Items, Number, Place, Slice, Value
 
 
 def get_item(program: Program, owner: Value, key: Value) -> Value:
@@ -28,7 +28,7 @@ def get_item(program: Program, owner: Value, key: Value) -> Value:
         return _string_item(program, owner, key)
     if isinstance(owner, Place):
         return places.read(program, _locate(program, owner, key, reading=True))
-    if isinstance(owner, Table):
+    if isinstance(owner, CapturedArray):
         return _table_item(program, owner, key)
     if isinstance(owner, Host) and not isinstance(owner.target, range):
         return _host_item(program, owner, key)
@@ -43,7 +43,7 @@ def get_item(program: Program, owner: Value, key: Value) -> Value:
 def set_item(program: Program, owner: Value, key: Value, value: Value) -> None:
     if isinstance(owner, Place):
         overwrite(program, _locate(program, owner, key), value)
-    elif isinstance(owner, Table):
+    elif isinstance(owner, CapturedArray):
         atomics.assign(program, owner, key, value)
     elif is_listed(owner):
         owner = writable_list(owner)
@@ -80,11 +80,12 @@ def named_field(record: Place, name: str) -> Place:
 
 
 def _locate(program: Program, place: Place, key: Value, reading: bool = False) -> Place:
+    """The part of a variable that `key` indexes, as an lvalue."""
     keys = key.items if isinstance(key, Items) else (key,)
     for count, part in enumerate(keys, 1):
         of = place.type
         if isinstance(part, Host) and isinstance(part.target, str):
-            place = named_field(place, outside.setting(program, part))
+            place = named_field(place, captures.setting(program, part))
         elif isinstance(of, RecordType):
             index = _position(program, part, len(of.fields))
             if index.is_constant:
@@ -124,45 +125,46 @@ def _string_item(program: Program, string: Place, key: Value) -> Value:
 def _static_slice(program: Program, key: Slice) -> "slice[int | None, int | None, int | None]":
     parts = [
         None
-        if isinstance(part, Host) and outside.setting(program, part) is None
+        if isinstance(part, Host) and captures.setting(program, part) is None
         else static_integer(program, part, "a slice")
         for part in key.parts
     ]
     if parts[2:] == [0]:
-        raise Fault(ValueError, "the step of a slice must not be zero")
+        raise Diagnostic(ValueError, "the step of a slice must not be zero")
     return slice(*parts)
 
 
 def _position(program: Program, key: Value, length: int) -> Number:
-    """A Python index as one in [0, length), checked at run time if it has to be."""
+    """Normalises a Python index to [0, length), with a run-time check unless its range is safe."""
     index = integer(key, "an index")
     if index.sources:
-        pin(program, index)
+        specialise_on(program, index)
     position = places.from_start(program, index, constant(length))
     if position.low >= 0 and position.high < length:
         return position
-    # After a branch, a bad constant may be one that no data ever leads to.
+    # A bad constant index after a branch is checked at run time, since the data may never reach it.
     if length == 0 or (index.is_constant and not program.has_branched):
         shown = index.known if index.is_constant else "the index"
-        raise Fault(IndexError, f"{shown} is out of range for {length} items")
+        raise Diagnostic(IndexError, f"{shown} is out of range for {length} items")
     checked = f"sw_index({BOUNDS}, {position.code}, {length})"
     return program.let(INT64, checked, True, (0, length - 1))
 
 
 def _pick(program: Program, items: Sequence[Value], index: Number) -> Value:
+    """items[index]. A run-time index into many constants reads a static table; others branch."""
     numbers = [item for item in items if isinstance(item, Number) and item.is_constant]
     # Infinity and NaN are not constant expressions in CUDA.
     tabular = len(numbers) == len(items) > 4 and all(math.isfinite(n.known) for n in numbers)
     if tabular and not index.is_constant:
         of, weak = joined_type(program, numbers)
         if not of.is_half:
-            table = program.declare(ArrayType(of, len(items)), [spell(n, of) for n in numbers])
+            table = program.declare(ArrayType(of, len(items)), [as_c(n, of) for n in numbers])
             traits = joined_traits(of, weak, numbers)
-            return program.let(of, f"{table}[{index.code}]", weak, span(*numbers), traits)
+            return program.let(of, f"{table}[{index.code}]", weak, interval(*numbers), traits)
     return choose(program, index, items)
 
 
-def _table_item(program: Program, table: Table, key: Value) -> Value:
+def _table_item(program: Program, table: CapturedArray, key: Value) -> Value:
     if table.whole and isinstance(key, Host):
         return _host_item(program, table.whole, key)
     keys = key.items if isinstance(key, Items) else (key,)
@@ -172,22 +174,26 @@ def _table_item(program: Program, table: Table, key: Value) -> Value:
         raise mistyped(f"{len(keys)} indices are too many for {len(table.shape)} dimensions")
     item: Value = table
     for part in keys:
-        assert isinstance(item, Table)
-        item = places.table_item(program, item, integer(part, "an index"))
+        assert isinstance(item, CapturedArray)
+        item = places.captured_item(program, item, integer(part, "an index"))
     return item
 
 
 def _host_item(program: Program, owner: Host, key: Value) -> Value:
     if isinstance(key, Host):
-        return outside.item(program, owner, key.target, key.path)
+        return captures.item(program, owner, key.target, key.path)
     if isinstance(key, Number) and key.known is not None:
-        guarded = outside.is_sequence(owner) and program.has_branched
+        guarded = captures.is_sequence(owner) and program.has_branched
         if not guarded or -len(owner.target) <= key.known < len(owner.target):
-            return outside.item(program, owner, key.known, key.path if key.sources else None)
-    if not outside.is_sequence(owner):
+            return captures.item(program, owner, key.known, key.path if key.sources else None)
+    if not captures.is_sequence(owner):
         raise unsupported(f"looking up {key} in {owner}", "Capture an array instead.")
     changes_length = isinstance(owner.target, list) or len(owner.target) > SHORT
-    table = outside.as_table(program, owner) if changes_length and isinstance(key, Number) else None
+    table = (
+        captures.as_captured_array(program, owner)
+        if changes_length and isinstance(key, Number)
+        else None
+    )
     if isinstance(key, Slice):
         return like(program, owner, unpack(program, owner)[_static_slice(program, key)])
-    return get_item(program, table or outside.expand(program, owner), key)
+    return get_item(program, table or captures.expand(program, owner), key)

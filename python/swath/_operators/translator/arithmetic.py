@@ -1,6 +1,7 @@
 """Python's operators on real numbers, by the typing table in docs/python-operators.md.
 
-Integers carry a range. It proves indices safe, and picks cheaper C with the same result.
+Each integer carries an interval (value range analysis), which removes bounds checks and picks
+cheaper C with the same result.
 """
 
 import operator
@@ -9,39 +10,39 @@ from functools import partial
 from typing import Any
 
 from .datatypes import BOOL, INT64, INT128, UINT64, Scalar
-from .faults import mistyped
+from .diagnostics import mistyped
 from .helpers import helper
 from .integers import (
     BITWISE,
     DIVISIONS,
     SHIFTS,
-    exact_span,
+    exact_interval,
     grows_to_uint64,
-    natural_result,
+    non_negative_result,
     wide_type,
 )
 from .program import Program
 from .promotion import (
-    Span,
+    Interval,
     are_grown,
     check_value_is_known,
     covering,
     exceeds_int64,
     float_type,
-    is_natural,
+    interval,
+    is_non_negative,
     nominal_type,
-    span,
 )
 from .scalars import (
-    carrier,
+    as_c,
     cast,
+    cheapest_type,
     check_width,
     constant,
     derive,
     rounded,
     select,
     settled,
-    spell,
     with_traits,
     within,
 )
@@ -69,7 +70,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-_WORK_OF_A_CALL = 30  # Of the C library, in statements.
+_LIBM_CALL_WORK = 30  # The cost of a call to <math.h>, in statements.
 _EXACT_IN_FLOAT64 = 1 << 53
 
 ZERO, ONE, TRUE, FALSE = constant(0), constant(1), constant(True), constant(False)
@@ -118,13 +119,13 @@ def absolute(program: Program, a: Number) -> Number:
     result = select(program, _compare(program, "<", a, ZERO), unary(program, "-", a), a)
     if result.type is INT128 or a.low > INT64.low:
         return settled(program, within(result, 0, result.high))
-    return with_traits(result, result.weak, result.traits._replace(natural_if=frozenset()))
+    return with_traits(result, result.weak, result.traits._replace(non_negative_if=frozenset()))
 
 
 def extreme(program: Program, symbol: str, a: Number, b: Number) -> Number:
     """Python's min(a, b) for "<", and max(a, b) for ">"."""
     result = select(program, _compare(program, symbol, b, a), b, a)
-    if result.type.is_float or not result.type.holds(*span(a, b)):
+    if result.type.is_float or not result.type.holds(*interval(a, b)):
         return result
     pick = min if symbol == "<" else max
     result = settled(program, within(result, pick(a.low, b.low), pick(a.high, b.high)))
@@ -134,26 +135,26 @@ def extreme(program: Program, symbol: str, a: Number, b: Number) -> Number:
 
 
 def function(program: Program, name: str, *arguments: Number) -> Number:
-    """A function of <math.h>."""
+    """Emits a call to a function of <math.h>, in the float type of its arguments."""
     of, weak = float_type(*arguments)
-    call = f"{name}({', '.join(spell(argument, of) for argument in arguments)})"
-    program.extra_work += _WORK_OF_A_CALL
+    call = f"{name}({', '.join(as_c(argument, of) for argument in arguments)})"
+    program.extra_work += _LIBM_CALL_WORK
     return rounded(program, call, of, weak, *arguments)
 
 
 def _is_negative(program: Program, exponent: Number) -> bool:
-    """Whether the host can tell so. The answer decides a type, so it must not change unseen."""
+    """Whether the exponent is known to be negative. That decides a type, so it adds a guard."""
     if exponent.known is None:
         return False
     negative = bool(exponent.known < 0)
     if exponent.sources:
-        program.reader.require(f"{exponent.path} < 0", negative)
+        program.reader.guard(f"{exponent.path} < 0", negative)
     return negative
 
 
 def _float_binary(program: Program, symbol: str, a: Number, b: Number) -> Number:
     of, weak = float_type(a, b)
-    x, y = spell(a, of), spell(b, of)
+    x, y = as_c(a, of), as_c(b, of)
     if symbol in ("+", "-", "*", "/"):
         expression = f"{x} {symbol} {y}"
     elif symbol in DIVISIONS:
@@ -162,7 +163,7 @@ def _float_binary(program: Program, symbol: str, a: Number, b: Number) -> Number
         expression = f"{x} * {x}" if b.is_constant and b.known == 2 else f"pow({x}, {y})"
     else:
         raise mistyped(f"bit operations take integers, not {a if a.type.is_float else b}")
-    program.extra_work += _WORK_OF_A_CALL * (symbol in ("//", "%", "**"))
+    program.extra_work += _LIBM_CALL_WORK * (symbol in ("//", "%", "**"))
     result = rounded(program, expression, of, weak, a, b)
     if weak and symbol in ("+", "-", "*") and (a.sources or b.sources):
         derive(program, result, ARITHMETIC[symbol], a, b)
@@ -174,7 +175,7 @@ def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Numb
         return _integer_binary(program, "&", a, constant(UINT64.high))
     check_width(a, b)
     weak = a.weak and b.weak
-    nominal, natural = nominal_type(a, b), natural_result(symbol, a, b)
+    nominal, non_negative = nominal_type(a, b), non_negative_result(symbol, a, b)
     of, modular, grown = INT64, False, are_grown(a, b)
     if exceeds_int64(a, b) and program.as_numba:
         of = UINT64
@@ -190,7 +191,7 @@ def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Numb
     work = of
     if symbol in (*DIVISIONS, ">>") and not program.as_numba:
         operands = (a,) if symbol == ">>" else (a, b)
-        work = of if of.holds(*span(*operands)) or not exceeds_int64(a, b) else INT128
+        work = of if of.holds(*interval(*operands)) or not exceeds_int64(a, b) else INT128
     elif of is INT128 and modular:
         work = UINT64
     if symbol not in (*SHIFTS, "**") or program.as_numba:
@@ -203,10 +204,10 @@ def _integer_binary(program: Program, symbol: str, a: Number, b: Number) -> Numb
     if not weak:
         nominal = covering(nominal, result.low, result.high)
     modular = modular and (of is INT128 or result.high > INT64.high)
-    natural = None if of is INT128 else natural
+    non_negative = None if of is INT128 else non_negative
     large = result.is_constant and result.traits.large and not grown
     return with_traits(
-        result, weak, Traits(nominal, natural, large, modular, grown and of is UINT64)
+        result, weak, Traits(nominal, non_negative, large, modular, grown and of is UINT64)
     )
 
 
@@ -215,8 +216,8 @@ def _held_in(program: Program, number: Number, of: Scalar) -> Number:
 
 
 def _as_unsigned(program: Program, number: Number) -> Number:
-    """A signed integer as a uint64, if it is negative only by having wrapped."""
-    if number.low >= 0 or not is_natural(program, number):
+    """Reinterprets a signed integer as a uint64, if it can be negative only by having wrapped."""
+    if number.low >= 0 or not is_non_negative(program, number):
         return number
     unsigned = cast(program, number, UINT64)
     traits = number.traits._replace(grown=number.type is not INT128)
@@ -226,16 +227,19 @@ def _as_unsigned(program: Program, number: Number) -> Number:
 
 
 def _check_exponent(program: Program, base: Number, exponent: Number) -> None:
-    """Python would give a float, and NumPy raises. Powers of 1 and -1 stay whole."""
-    if not (base.is_constant and abs(base.known) == 1) and not is_natural(program, exponent):
+    """Emits a check against negative integer exponents, for which NumPy raises too.
+
+    A base of 1 or -1 needs none, since its powers are integers.
+    """
+    if not (base.is_constant and abs(base.known) == 1) and not is_non_negative(program, exponent):
         program.require(f"{exponent.code} >= 0", "SW_NEGATIVE_EXPONENT")
 
 
 def _compute(program: Program, symbol: str, a: Number, b: Number, of: Scalar) -> Number:
-    """The operation in `of`, where it wraps."""
+    """Emits an integer operation that wraps in the type `of`, or folds it if it is constant."""
     if a.is_constant and b.is_constant:
         return constant(_fold(symbol, of, a.known, b.known), of)
-    limits = exact_span(symbol, a, b)
+    limits = exact_interval(symbol, a, b)
     if symbol in DIVISIONS:
         assert limits
         expression = _division(program, symbol, a, b, of, limits)
@@ -246,14 +250,14 @@ def _compute(program: Program, symbol: str, a: Number, b: Number, of: Scalar) ->
     else:
         fits = symbol in BITWISE or of is INT128 or (limits and of.holds(*limits))
         work = of if fits else UINT64
-        expression = f"{spell(a, work)} {symbol} {spell(b, work)}"
+        expression = f"{as_c(a, work)} {symbol} {as_c(b, work)}"
     result = program.let(of, expression, False, limits)
     derive(program, result, partial(_fold, symbol, of), a, b)
     return result
 
 
 def _fold(symbol: str, of: Scalar, a: int, b: int) -> int:
-    """What the C for an integer operation computes."""
+    """Constant folding: the value that the C for an integer operation would compute."""
     a, b = int(a), int(b)
     if symbol in DIVISIONS and b == 0:
         return 0
@@ -264,12 +268,14 @@ def _fold(symbol: str, of: Scalar, a: int, b: int) -> int:
     return of.wrap(ARITHMETIC[symbol](a, b))
 
 
-def _division(program: Program, symbol: str, a: Number, b: Number, of: Scalar, limits: Span) -> str:
+def _division(
+    program: Program, symbol: str, a: Number, b: Number, of: Scalar, limits: Interval
+) -> str:
     if b.is_constant and b.low > 0 and b.low.bit_count() == 1:
         shortcut = f">> {b.low.bit_length() - 1}" if symbol == "//" else f"& {b.low - 1}L"
-        return f"{spell(a, of)} {shortcut}"
-    work = carrier(min(a.low, b.low, limits[0]), max(a.high, b.high, limits[1])) or of
-    x, y = spell(a, work), spell(b, work)
+        return f"{as_c(a, of)} {shortcut}"
+    work = cheapest_type(min(a.low, b.low, limits[0]), max(a.high, b.high, limits[1])) or of
+    x, y = as_c(a, work), as_c(b, work)
     if a.low < 0 or b.low < 0:
         return helper(program, DIVISIONS[symbol], work, x, y)
     quotient = f"{x} {symbol[0]} {y}"
@@ -278,9 +284,9 @@ def _division(program: Program, symbol: str, a: Number, b: Number, of: Scalar, l
 
 def _shift(symbol: str, a: Number, b: Number, of: Scalar) -> str:
     if symbol == "<<" and of is INT128:
-        return f"{spell(a, of)} * (({of.c})1 << {b.code})"  # The ranges show that it fits.
-    x = spell(a, UINT64 if symbol == "<<" else of)
-    count = f"(unsigned {INT128.c}){b.code}" if b.type is INT128 else spell(b, UINT64)
+        return f"{as_c(a, of)} * (({of.c})1 << {b.code})"  # The intervals show that it fits.
+    x = as_c(a, UINT64 if symbol == "<<" else of)
+    count = f"(unsigned {INT128.c}){b.code}" if b.type is INT128 else as_c(b, UINT64)
     if b.low >= 0 and b.high < 64:
         return f"{x} {symbol} {count}"
     last = of.bits - 1
@@ -290,8 +296,8 @@ def _shift(symbol: str, a: Number, b: Number, of: Scalar) -> str:
 
 def _power(program: Program, a: Number, b: Number, of: Scalar) -> str:
     if b.is_constant and 0 < b.known <= 4:
-        return " * ".join([spell(a, of if of is INT128 else UINT64)] * b.known)
-    return helper(program, "power", of, spell(a, of), spell(b, of))
+        return " * ".join([as_c(a, of if of is INT128 else UINT64)] * b.known)
+    return helper(program, "power", of, as_c(a, of), as_c(b, of))
 
 
 def _compare(program: Program, symbol: str, a: Number, b: Number) -> Number:
@@ -301,13 +307,14 @@ def _compare(program: Program, symbol: str, a: Number, b: Number) -> Number:
     check_value_is_known(a, b)
     if a.is_constant and b.is_constant:
         return TRUE if apply(a.known, b.known) else FALSE
-    # Even if the ranges decide, both branches stay: they count towards the types.
+    # A comparison that the intervals decide is not made a constant, so both of its branches are
+    # still translated: the types at their join must not depend on the intervals.
     lowest, highest = a.low - b.high, a.high - b.low
     outcomes = {apply(gap, 0) for gap in (lowest, highest, min(max(lowest, 0), highest))}
     if len(outcomes) == 1:
         return program.let(BOOL, constant(outcomes.pop()).code)
-    work = carrier(*span(a, b)) or (INT128 if INT128 in (a.type, b.type) else None)
-    expression = f"{spell(a, work or UINT64)} {symbol} {spell(b, work or UINT64)}"
+    work = cheapest_type(*interval(a, b)) or (INT128 if INT128 in (a.type, b.type) else None)
+    expression = f"{as_c(a, work or UINT64)} {symbol} {as_c(b, work or UINT64)}"
     if work is None:
         signed, if_negative = (a, apply(-1, 0)) if a.low < 0 else (b, apply(0, -1))
         expression = f"{signed.code} < 0 ? {constant(if_negative).code} : {expression}"
@@ -316,7 +323,7 @@ def _compare(program: Program, symbol: str, a: Number, b: Number) -> Number:
 
 def _compare_floats(program: Program, symbol: str, a: Number, b: Number) -> Number:
     of, weak = float_type(a, b)
-    x, y = spell(a, of), spell(b, of)
+    x, y = as_c(a, of), as_c(b, of)
     whole, real = (b, a) if a.type.is_float else (a, b)
     may_round = max(-whole.low, whole.high) > _EXACT_IN_FLOAT64 and whole.high < INT128.high
     may_tie = not real.is_constant or abs(real.known) >= _EXACT_IN_FLOAT64

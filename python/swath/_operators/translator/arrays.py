@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from . import maths, outside, places
+from . import captures, maths, places
 from .arithmetic import FALSE, ONE, TRUE, ZERO
 from .datatypes import FLOAT64, DataType, array_of, from_dtype
-from .faults import Fault, mistyped
+from .diagnostics import Diagnostic, mistyped
 from .maths import Intrinsic
 from .operations import to_array
 from .program import Program
@@ -19,13 +19,13 @@ from .values import NONE, Host, Number, Value
 
 
 def named_type(program: Program, dtype: Value) -> DataType | None:
-    """What a `dtype` argument stands for."""
+    """The type that a `dtype` argument names, or None for None."""
     if not isinstance(dtype, Host):
         raise mistyped(f"{dtype} is not a dtype")
-    record = outside.struct_type(program, dtype)
+    record = captures.struct_type(program, dtype)
     if record:
         return record
-    name = outside.setting(program, dtype)
+    name = captures.setting(program, dtype)
     try:
         return None if name is None else from_dtype(np.dtype(name))
     except TypeError:
@@ -48,7 +48,7 @@ def _full(program: Program, shape: Value, fill_value: Value, dtype: Value = NONE
         static_integer(program, n, "a length") for n in ([shape] if parts is None else parts)
     ]
     if any(length < 0 for length in lengths):
-        raise Fault(ValueError, f"the shape {tuple(lengths)} has a negative length")
+        raise Diagnostic(ValueError, f"the shape {tuple(lengths)} has a negative length")
     places.check_size(math.prod(lengths))
     item = named_type(program, dtype) or item_type(program, fill_value)
     return places.read(program, copy(program, fill_value, array_of(item, tuple(lengths))))
@@ -79,7 +79,10 @@ def _eye(program: Program, n: Value, *, dtype: Value = NONE) -> Value:
 
 
 def _fold(name: str, start: Number | None, program: Program, a: Value) -> Value:
-    """Folds all items by NumPy's function `name`. With no `start`, it must be idempotent."""
+    """Reduces all items by NumPy's function `name`.
+
+    With no `start`, the first item is used twice, so the function must be idempotent.
+    """
 
     def step(total: Value, item: Value) -> Value:
         if is_array(item):
@@ -92,7 +95,7 @@ def _fold(name: str, start: Number | None, program: Program, a: Value) -> Value:
     while is_array(first):
         items = series(program, first)
         if items.length().high == 0:
-            raise Fault(ValueError, f"an empty array has no {name}")
+            raise Diagnostic(ValueError, f"an empty array has no {name}")
         first = items.item(ZERO)
     return step(first, a)
 

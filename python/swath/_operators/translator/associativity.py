@@ -1,10 +1,11 @@
-"""Proves a fold's operator associative, which spares the fold its check on the items.
+"""Proves a fold's operator associative, so that the kernel need not check it on the items.
 
-op(op(a, b), c) and op(a, op(b, c)) are worked out on symbols, as polynomials: exactly modulo their
-width for integers, and ignoring rounding for floats. Any other function of known arguments is a
-symbol of its own. A comparison splits the proof into cases, of which those that contradict the
-order found so far are left out. That covers sums, products, polynomial maps, bit operations,
-minima and choices by key. Failing to find a proof says nothing about the operator.
+op(op(a, b), c) and op(a, op(b, c)) are evaluated symbolically and normalised to polynomials:
+exactly modulo their width for integers, and ignoring rounding for floats. Any other function is
+uninterpreted: a symbol for each tuple of arguments. A comparison splits the proof into cases, and
+those that contradict the order found so far are pruned. That covers sums, products, polynomial
+maps, bit operations, minima and choices by key. Failing to find a proof says nothing about the
+operator.
 """
 
 import math
@@ -17,14 +18,14 @@ from swath._types.dtypes import DType
 from .dataflow import COMPARISONS, Term, Unreadable, cast, results_of
 from .datatypes import BOOL, DataType, Scalar, leaves
 
-# Pairs of a product of symbols, by their sorted numbers, and its coefficient.
+# A set of monomials, each the sorted numbers of its symbols and a coefficient.
 Polynomial: TypeAlias = frozenset[tuple[tuple[int, ...], Any]]
 # What a case assumes: ("nan", p), ("true", p) or ("less", p, q), and whether it holds.
 Facts: TypeAlias = dict[tuple[Any, ...], bool]
 # An operand: a, b or c by its number, or the operator's result on two operands.
 Operand: TypeAlias = "int | tuple[Operand, Operand]"
 
-_MOST_WORK = 100_000  # Terms evaluated and monomials multiplied; about a tenth of a second.
+_MAX_WORK = 100_000  # Terms evaluated and monomials multiplied; about a tenth of a second.
 
 
 def _constant(value: Any) -> Polynomial:
@@ -32,7 +33,7 @@ def _constant(value: Any) -> Polynomial:
 
 
 def _value_of(p: Polynomial) -> Any:
-    """None unless it is a constant."""
+    """The value of a constant polynomial, and None for any other."""
     return None if any(symbols for symbols, _ in p) else sum(value for _, value in p)
 
 
@@ -45,7 +46,7 @@ def _collected(monomials: Any, modulus: int | None = None) -> Polynomial:
 
 
 class _Undecided(Exception):
-    """A case must be split on the fact that is its argument."""
+    """Raised to split the current case on a fact, which is the exception's argument."""
 
 
 class _Algebra:
@@ -58,7 +59,7 @@ class _Algebra:
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > _MOST_WORK:
+        if self._work > _MAX_WORK:
             raise Unreadable
 
     def symbol(self, meaning: tuple[Any, ...], low: int = 0, high: int = 0) -> Polynomial:
@@ -79,7 +80,7 @@ class _Algebra:
         return _collected((tuple(sorted(x + y)), c * d) for x, c in p for y, d in q)
 
     def wrapped(self, p: Polynomial, of: Scalar) -> Polynomial:
-        """The integer as a constant or one symbol."""
+        """Wraps an integer polynomial into the type `of`, as a constant or a single symbol."""
         if not self._fits(p, of):
             p = self._modulo(p, of.bits)
         if (value := _value_of(p)) is not None:
@@ -87,7 +88,7 @@ class _Algebra:
         return p if self._fits(p, of) else self.symbol(("wrap", of, p), of.low, of.high)
 
     def _modulo(self, p: Polynomial, bits: int) -> Polynomial:
-        """Modulo 2^bits, a number that was wrapped to at least so many is the number itself."""
+        """Reduces modulo 2^bits. That undoes any inner wrap to at least so many bits."""
         monomials: list[Any] = []
         for symbols, coefficient in p:
             monomial = _constant(coefficient)
@@ -105,7 +106,7 @@ class _Algebra:
         return symbol is not None and of.holds(*symbol[1:])
 
     def bitwise(self, kind: str, p: Polynomial, q: Polynomial) -> Polynomial:
-        """A symbol for the set of all operands, however they were grouped."""
+        """Normalises a chain of one bit operation to a symbol for the set of its operands."""
         x, y = _value_of(p), _value_of(q)
         if x is not None and y is not None:
             return _constant(x & y if kind == "&" else x | y if kind == "|" else x ^ y)
@@ -248,7 +249,7 @@ def _tests_for_nan(term: Term, seen: set[Term]) -> bool:
 
 
 def _distinct_paths(results: Mapping[str, Term]) -> list[str]:
-    """One of each set of numbers that have the same formula and go into no other number's."""
+    """The result's leaves that need a proof. Independent ones with the same formula share one."""
     forms: dict[Hashable, int] = {}
     used_by_others: set[str] = set()
 
@@ -269,7 +270,7 @@ def _distinct_paths(results: Mapping[str, Term]) -> list[str]:
 def grouping_of(
     source: str, records: Mapping[str, DType], operand: DataType, result: DataType
 ) -> int:
-    """How a fold may group the operator that the translator wrote as `source`."""
+    """The sw_grouping that can be proved of the operator that the translator wrote as `source`."""
     if operand.leaves != result.leaves:
         return CHECKED
     algebra, grouping = _Algebra(), ASSOCIATIVE
@@ -287,6 +288,6 @@ def grouping_of(
             ):
                 return CHECKED
             grouping = CHECKED_FOR_NAN
-    except (Unreadable, RecursionError, KeyError):  # The last is for a number that was never set.
+    except (Unreadable, RecursionError, KeyError):  # KeyError: a leaf was never assigned.
         return CHECKED
     return grouping

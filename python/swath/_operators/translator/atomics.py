@@ -6,28 +6,28 @@ from contextlib import contextmanager
 from . import places, stores
 from .arithmetic import unary
 from .datatypes import Scalar
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .program import ATOMIC_ADD, SET, Program
-from .scalars import cast, integer, real, spell
-from .values import Increment, Items, Number, Table, Value
+from .scalars import as_c, cast, integer, real
+from .values import CapturedArray, Increment, Items, Number, Value
 
 
-def _captured(program: Program, array: Value, what: str) -> Table:
-    if isinstance(array, Table) and array.code in program.arrays:
+def _captured(program: Program, array: Value, what: str) -> CapturedArray:
+    if isinstance(array, CapturedArray) and array.code in program.arrays:
         return array
-    given = "a list" if isinstance(array, Table) else array
+    given = "a list" if isinstance(array, CapturedArray) else array
     raise mistyped(
         f"{what} updates a captured array of one or more dimensions, not {given}",
         "Make an array outside the function.",
     )
 
 
-def _flat_index(program: Program, array: Table, index: Value, what: str) -> str:
+def _flat_index(program: Program, array: CapturedArray, index: Value, what: str) -> str:
     keys = index.items if isinstance(index, Items) else (index,)
     if len(keys) != len(array.shape):
         raise mistyped(f"{what} is given {len(keys)} indices for {len(array.shape)} dimensions")
     for key in keys:
-        array = places.table_part(program, array, integer(key, "an index"))
+        array = places.captured_part(program, array, integer(key, "an index"))
     assert array.row is not None
     return array.row.code
 
@@ -41,12 +41,12 @@ def atomic_add(program: Program, array: Value, index: Value, value: Value) -> Nu
         raise mistyped(f"atomic_add() cannot add {amount} to {of.name} without a cast")
     at = _flat_index(program, array, index, "atomic_add()")
     program.updates += 1
-    return program.let(of, f"{ATOMIC_ADD}({array.code}, {at}, {spell(amount, of)})")
+    return program.let(of, f"{ATOMIC_ADD}({array.code}, {at}, {as_c(amount, of)})")
 
 
 def begin_update(program: Program, array: Value, index: Value) -> Increment | None:
-    """What stands for the item in `array[index] += ...`, if atomic_add() could update it."""
-    if not isinstance(array, Table) or array.code not in program.arrays:
+    """Defers the read in `array[index] += ...`, if the statement could become an atomic add."""
+    if not isinstance(array, CapturedArray) or array.code not in program.arrays:
         return None
     keys = index.items if isinstance(index, Items) else (index,)
     is_item = len(keys) == len(array.shape) and all(isinstance(key, Number) for key in keys)
@@ -55,7 +55,7 @@ def begin_update(program: Program, array: Value, index: Value) -> Increment | No
 
 
 def increment(program: Program, symbol: str, item: Increment, amount: Value) -> Increment | None:
-    """`item += amount` or `item -= amount`, unless that is no atomic addition."""
+    """Adds the right side of `+=` or `-=` to a deferred update. None if it cannot be atomic."""
     of = item.array.item
     assert isinstance(of, Scalar)
     if symbol not in ("+", "-") or not isinstance(amount, Number):
@@ -82,7 +82,7 @@ def assign(program: Program, array: Value, index: Value, value: Value) -> None:
 
 @contextmanager
 def without_updates(program: Program, where: str) -> Iterator[None]:
-    """For code that the translation runs more or less often than Python would."""
+    """Refuses updates of captured arrays in code that runs more or less often than in Python."""
     before = program.updates
     yield
     if program.updates != before:

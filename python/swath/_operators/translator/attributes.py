@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from . import access, arrays, maths, outside, places, strings
+from . import access, arrays, captures, maths, places, strings
 from .arithmetic import ONE
 from .datatypes import RecordType
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .operations import binary
 from .program import Program
 from .scalars import constant
@@ -19,13 +19,13 @@ from .stores import (
 )
 from .values import (
     NONE,
+    CapturedArray,
     Complex,
     Host,
     Items,
     Method,
     Number,
     Place,
-    Table,
     Value,
 )
 
@@ -40,8 +40,8 @@ def get(program: Program, owner: Value, name: str) -> Value:
     if is_listed(owner) and name in _LIST_METHODS:
         return Method(name, _LIST_METHODS[name], owner)
     if isinstance(owner, Host):
-        return outside.attribute(program, owner, name)
-    if isinstance(owner, Number | Complex | Place | Table):
+        return captures.attribute(program, owner, name)
+    if isinstance(owner, Number | Complex | Place | CapturedArray):
         if name in _PROPERTIES:
             return _PROPERTIES[name](program, owner)
         if name in _METHODS:
@@ -62,7 +62,7 @@ def append(program: Program, owner: Value, item: Value) -> Value:
 
 
 def _shape(program: Program, owner: Value) -> Items:
-    if isinstance(owner, Table):
+    if isinstance(owner, CapturedArray):
         return Items(owner.shape)
     return Items([constant(length) for length in shape_of(program, owner)])
 

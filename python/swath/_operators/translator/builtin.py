@@ -2,11 +2,11 @@
 
 from functools import partial, reduce
 
-from . import arithmetic, complexes, maths, outside, strings
+from . import arithmetic, captures, complexes, maths, strings
 from .arithmetic import FALSE, ONE, TRUE, ZERO
 from .atomics import without_updates
 from .datatypes import COMPLEX128, FLOAT64
-from .faults import Fault
+from .diagnostics import Diagnostic
 from .joins import choose
 from .maths import Intrinsic
 from .operations import binary, elementwise, identical, truth
@@ -30,9 +30,9 @@ _EMPTY = Items(())
 def _float(program: Program, x: Value) -> Value:
     if isinstance(x, Host) and isinstance(x.target, str):
         try:
-            return constant(float(outside.setting(program, x)))
+            return constant(float(captures.setting(program, x)))
         except ValueError as error:
-            raise Fault(ValueError, str(error)) from None
+            raise Diagnostic(ValueError, str(error)) from None
     return maths.convert(program, x, FLOAT64, True)
 
 
@@ -49,8 +49,8 @@ def _round(program: Program, number: Value, ndigits: Value | None = None) -> Val
 
 
 def _len(program: Program, items: Value) -> Value:
-    if isinstance(items, Host) and items.path and outside.is_sequence(items):
-        return outside.length(program, items)
+    if isinstance(items, Host) and items.path and captures.is_sequence(items):
+        return captures.length(program, items)
     if isinstance(items, Place) and strings.is_stored(items):
         return strings.length(program, items)
     return series(program, items).length()
@@ -73,7 +73,7 @@ def _extreme(symbol: str, program: Program, first: Value, *rest: Value, key: Val
         return accumulate(program, first, series(program, first).item(ZERO), better)
     items = [first, *rest] if rest else unpack(program, first)
     if not items:
-        raise Fault(ValueError, "min() and max() need at least one item")
+        raise Diagnostic(ValueError, "min() and max() need at least one item")
     if len(items) == 1:
         rank(items[0])  # Python calls the key even so.
     return reduce(better, items)
@@ -105,7 +105,7 @@ def _zip(program: Program, first: Value, *rest: Value, strict: Value = FALSE) ->
     if static_integer(program, truth(program, strict), "'strict'"):
         lengths = [fixed_length(program, column) for column in columns]
         if len(set(lengths)) > 1:
-            raise Fault(ValueError, f"zip() is given unequal lengths: {lengths}")
+            raise Diagnostic(ValueError, f"zip() is given unequal lengths: {lengths}")
     shorter = partial(arithmetic.extreme, program, "<")
     zipped = Series(
         lambda: reduce(shorter, [column.length() for column in columns]),

@@ -13,7 +13,7 @@ from typing import Any
 
 from swath._errors import CompileError
 
-from .faults import Fault, unsupported
+from .diagnostics import Diagnostic, unsupported
 
 Operation = tuple[str, Any]
 Instruction = tuple[str, Any, int]  # With its source line.
@@ -60,7 +60,7 @@ _FIXED: dict[str, list[Operation]] = {
     "GET_ITER": [_NULL, ("swap", 2)] * _LOOP_PADDING + [("start_iterating", None)],
 }
 
-# By the name that `dis` shows.
+# The arguments of LOAD_COMMON_CONSTANT, by the names that `dis` shows.
 _COMMON_CONSTANTS: dict[str, Operation] = {
     **{repr(value): ("constant", value) for value in (None, "", True, False, -1)},
     # Each guards an inlined call of that built-in. None fails the guard, which leads to the call.
@@ -115,7 +115,7 @@ _PAIRS = {
 # In the order that MAKE_FUNCTION pops them.
 _FUNCTION_PARTS = {16: "annotations", 8: "closure", 4: "annotations", 2: "keywords", 1: "defaults"}
 
-# By a part of the opcode's name.
+# Unsupported constructs and their remedies, by a substring of the opcode's name.
 _REFUSALS = {
     "ASSERT": ("'assert'", "Return a flag instead."),
     "RAISE": ("'raise'", "Return a flag or a NaN instead."),
@@ -134,7 +134,7 @@ _REFUSALS = {
 
 
 class Block:
-    """Straight-line instructions, then an ending whose argument may be a block's number."""
+    """A basic block: straight-line instructions, then a terminator that may name another block."""
 
     __slots__ = ("body", "ending", "live", "loop_end")
 
@@ -186,10 +186,10 @@ def decode(code: CodeType) -> list[Block]:
 
 
 def _check_interpreter() -> None:
-    """A release may give a known opcode a new meaning, so no other's bytecode is trusted."""
+    """Refuses an unknown Python version, since a release may give a known opcode a new meaning."""
     if sys.implementation.name != "cpython" or not _OLDEST <= sys.version_info[:2] <= _NEWEST:
         given, oldest, newest = (f"{v[0]}.{v[1]}" for v in (sys.version_info, _OLDEST, _NEWEST))
-        raise Fault(
+        raise Diagnostic(
             CompileError,
             f"swath translates the functions of CPython {oldest} to {newest}, and this is "
             f"{sys.implementation.name} {given}",
@@ -293,7 +293,7 @@ def _split(instructions: list[Instruction], position_of: dict[int, int]) -> list
 
 
 def _fold_powers(body: list[Instruction]) -> list[Instruction]:
-    """CPython makes 2**64 a constant but leaves 2**70 to run time, where here it would wrap."""
+    """Folds constant powers. CPython folds 2**64 but not 2**70, which would wrap at run time."""
     folded: list[Instruction] = []
     for name, value, line in body:
         if name == "binary" and value == "**":
@@ -306,7 +306,7 @@ def _fold_powers(body: list[Instruction]) -> list[Instruction]:
 
 
 def _mark_updates(body: list[Instruction]) -> list[Instruction]:
-    """Only `a[i] += x` and its kin copy both `a` and `i` just before reading the item."""
+    """Marks the read in `a[i] += x`, known by its copies of both `a` and `i` just before it."""
     marked = body[:]
     for position in range(2, len(body)):
         match body[position - 2 : position + 1]:
@@ -316,6 +316,7 @@ def _mark_updates(body: list[Instruction]) -> list[Instruction]:
 
 
 def _mark_loops(blocks: list[Block]) -> None:
+    """Sets `loop_end` on the target of each back edge."""
     for number, block in enumerate(blocks):
         name, target, _ = block.ending
         if name in JUMPS and target <= number:
@@ -328,6 +329,7 @@ def _mark_loops(blocks: list[Block]) -> None:
 
 
 def _mark_live(blocks: list[Block]) -> None:
+    """Liveness analysis of the locals, iterated backwards to a fixed point."""
     changed = True
     while changed:
         changed = False

@@ -1,4 +1,4 @@
-"""Calls. A Python function's body is translated in place, once for each call."""
+"""Calls. A Python function is inlined: its body is translated again at each call site."""
 
 import functools
 import inspect
@@ -7,10 +7,10 @@ from types import CodeType, FunctionType, MethodType
 
 from swath._struct import Struct
 
-from . import atomics, intrinsics, numba, outside, times
+from . import atomics, captures, intrinsics, numba, times
 from .bytecode import local_names
 from .datatypes import RecordType
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .flow import Flow
 from .instructions import Frame
 from .program import Program
@@ -18,7 +18,7 @@ from .sequences import unpack
 from .stores import copy
 from .values import UNBOUND, Function, Generator, Host, Items, Keywords, Method, Value
 
-_DEEPEST = 24
+_MAX_CALL_DEPTH = 24
 _ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -33,35 +33,37 @@ def call(program: Program, callee: Value, arguments: Sequence[Value], keywords: 
     target = callee.target
     intrinsic = intrinsics.find(target)
     if intrinsic:
-        outside.same_object(program, callee)
+        captures.same_object(program, callee)
         return intrinsics.invoke(program, target.__name__, intrinsic, arguments, keywords)
     if isinstance(target, FunctionType):
-        return call_function(program, callee, outside.code_of(program, callee), arguments, keywords)
+        return call_function(
+            program, callee, captures.code_of(program, callee), arguments, keywords
+        )
     if times.is_time_class(target):
         return times.construct_on_host(
-            outside.same_object(program, callee), program, *arguments, **keywords
+            captures.same_object(program, callee), program, *arguments, **keywords
         )
-    record = outside.struct_type(program, callee)
+    record = captures.struct_type(program, callee)
     if record:
         inherited = f"{{}}.__init__ is {program.reader.hold(Struct.__init__)}"
-        if not outside.observe(program, callee, inherited, target.__init__ is Struct.__init__):
+        if not captures.observe(program, callee, inherited, target.__init__ is Struct.__init__):
             raise unsupported(f"calling {callee}, which has its own __init__,", "Use a function.")
         return _construct(program, target.__name__, record, arguments, keywords)
     if type(target) is functools.partial:
         return _call_partial(program, callee, arguments, keywords)
     if isinstance(target, MethodType):
-        outside.same_class(program, callee)
-        owner = outside.attribute(program, callee, "__self__")
-        function = outside.attribute(program, callee, "__func__")
+        captures.same_class(program, callee)
+        owner = captures.attribute(program, callee, "__self__")
+        function = captures.attribute(program, callee, "__func__")
         return call(program, function, [owner, *arguments], keywords)
     if numba.is_atomic_add(target):
-        outside.same_object(program, callee)
+        captures.same_object(program, callee)
         return intrinsics.invoke(program, "atomic.add", atomics.atomic_add, arguments, keywords)
     if numba.is_jitted(target):
-        outside.same_class(program, callee)
-        return call(program, outside.attribute(program, callee, "py_func"), arguments, keywords)
+        captures.same_class(program, callee)
+        return call(program, captures.attribute(program, callee, "py_func"), arguments, keywords)
     if isinstance(inspect.getattr_static(type(target), "__call__", None), FunctionType):
-        function = outside.reach(program, callee, type(target).__call__, "type({}).__call__")
+        function = captures.reach(program, callee, type(target).__call__, "type({}).__call__")
         return call(program, function, [callee, *arguments], keywords)
     raise unsupported(f"calling {callee}", "See docs/python-operators.md for what can be called.")
 
@@ -69,22 +71,22 @@ def call(program: Program, callee: Value, arguments: Sequence[Value], keywords: 
 def call_function(
     program: Program, function: Host, code: CodeType, arguments: Sequence[Value], keywords: Keywords
 ) -> Value:
-    """Calls a function of the host's, whose code the caller has made sure of."""
+    """Inlines a function from outside the operator. The caller has guarded its code object."""
 
     def part(name: str) -> Host:
-        return outside.reach(program, function, getattr(function.target, name), f"{{}}.{name}")
+        return captures.reach(program, function, getattr(function.target, name), f"{{}}.{name}")
 
     def default(key: int | str) -> Value | None:
         if isinstance(key, int):
             present = -key <= len(function.target.__defaults__ or ())
-            return outside.item(program, part("__defaults__"), key) if present else None
+            return captures.item(program, part("__defaults__"), key) if present else None
         present = key in (function.target.__kwdefaults__ or {})
-        return outside.item(program, part("__kwdefaults__"), key) if present else None
+        return captures.item(program, part("__kwdefaults__"), key) if present else None
 
     if function.target.__globals__.get("__name__", "").startswith("numpy."):
         raise unsupported(f"calling NumPy's {function}")
     cells = [
-        outside.reach(program, function, cell, f"{{}}.__closure__[{position}]")
+        captures.reach(program, function, cell, f"{{}}.__closure__[{position}]")
         for position, cell in enumerate(function.target.__closure__ or ())
     ]
     return _run(program, code, function, _bind(code, arguments, keywords, default), cells)
@@ -107,12 +109,12 @@ def _call_inner(
 def _call_partial(
     program: Program, partial: Host, arguments: Sequence[Value], keywords: Keywords
 ) -> Value:
-    outside.same_class(program, partial)
-    leading = unpack(program, outside.attribute(program, partial, "args"))
-    preset = outside.reach(program, partial, partial.target.keywords, "{}.keywords")
-    outside.observe(program, preset, f"len({{}}) == {len(preset.target)}")
-    keywords = {name: outside.item(program, preset, name) for name in preset.target} | keywords
-    function = outside.attribute(program, partial, "func")
+    captures.same_class(program, partial)
+    leading = unpack(program, captures.attribute(program, partial, "args"))
+    preset = captures.reach(program, partial, partial.target.keywords, "{}.keywords")
+    captures.observe(program, preset, f"len({{}}) == {len(preset.target)}")
+    keywords = {name: captures.item(program, preset, name) for name in preset.target} | keywords
+    function = captures.attribute(program, partial, "func")
     return call(program, function, [*leading, *arguments], keywords)
 
 
@@ -133,7 +135,7 @@ def _match(
     keywords: Keywords,
     named: Sequence[str] | None = None,
 ) -> Keywords:
-    """The arguments by name. Keywords may be those in `named`, by default the positional ones."""
+    """Maps arguments to names. `named` may be keywords; by default, all of `positional`."""
     named = positional if named is None else named
     if len(arguments) > len(positional):
         count = f"{len(positional)} argument{'s' * (len(positional) != 1)}"
@@ -153,7 +155,7 @@ def _bind(
     keywords: Keywords,
     default: Callable[[int | str], Value | None],
 ) -> list[Value]:
-    """The parameters' values. `default` takes a position from the end, or a keyword."""
+    """Gives each parameter its value. `default` takes a position from the end, or a name."""
     if code.co_flags & (inspect.CO_VARKEYWORDS | _ASYNC):
         construct = "'async'" if code.co_flags & _ASYNC else "a '**' parameter"
         raise unsupported(construct).at(code, code.co_firstlineno)
@@ -185,8 +187,10 @@ def _run(
     unbound = [UNBOUND] * (len(local_names(code)) - len(parameters) - len(cells))
 
     def run(receive: Callable[[Value], None] | None, unroll: bool) -> Value:
-        if program.call_depth == _DEEPEST:
-            raise unsupported(f"recursion, or calls nested over {_DEEPEST} deep,", "Use a loop.")
+        if program.call_depth == _MAX_CALL_DEPTH:
+            raise unsupported(
+                f"recursion, or calls nested over {_MAX_CALL_DEPTH} deep,", "Use a loop."
+            )
         frame = Frame(program, code, function, [*parameters, *unbound, *cells], receive)
         program.call_depth += 1
         result = Flow(program, frame, unroll).run()

@@ -5,13 +5,13 @@ from functools import partial
 from . import arithmetic
 from .arithmetic import ONE, ZERO
 from .datatypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, ComplexType, Scalar
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .program import Program
 from .promotion import float_type
 from .scalars import cast, select
 from .values import Complex, Number, Value
 
-_LARGEST_EXPONENT = 100
+_MAX_EXPONENT = 100
 
 
 def parts(value: Value) -> tuple[Number, Number]:
@@ -56,8 +56,8 @@ def binary(program: Program, symbol: str, left: Value, right: Value) -> Value:
 def _divide(program: Program, a: Number, b: Number, c: Number, d: Number) -> Complex:
     """Smith's method, which scales by the divisor's larger part so that no square overflows."""
     apply = partial(arithmetic.binary, program)
-    flat = apply(">=", arithmetic.absolute(program, c), arithmetic.absolute(program, d))
-    pick = partial(select, program, flat)
+    real_is_larger = apply(">=", arithmetic.absolute(program, c), arithmetic.absolute(program, d))
+    pick = partial(select, program, real_is_larger)
     large, small, p, q = pick(c, d), pick(d, c), pick(a, b), pick(b, a)
     ratio = select(program, apply("==", small, ZERO), small, apply("/", small, large))
     scale = apply("+", large, apply("*", small, ratio))
@@ -71,7 +71,7 @@ def _power(program: Program, base: Complex, exponent: Value) -> Value:
     if not (
         isinstance(exponent, Number)
         and exponent.is_constant
-        and exponent.known in range(-_LARGEST_EXPONENT, _LARGEST_EXPONENT + 1)
+        and exponent.known in range(-_MAX_EXPONENT, _MAX_EXPONENT + 1)
     ):
         raise unsupported("a complex power", "The exponent must be a small constant integer.")
     if exponent.known == 0:

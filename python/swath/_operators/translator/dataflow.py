@@ -1,8 +1,8 @@
-"""Reads a translated operator's C back, as one expression for each number of its result.
+"""Parses a translated operator's C into one expression for each leaf of its result.
 
-The C is run on expressions in place of values. Where branches join, a variable becomes a choice.
-Loops are unrolled, so one whose length depends on the data is `Unreadable`, as is any construct
-that is not known here.
+This is symbolic execution: variables hold expressions, and become conditional ones where branches
+join. Loops are unrolled, so one whose length depends on the data is `Unreadable`, as is any
+construct that is not known here.
 """
 
 import operator
@@ -32,14 +32,15 @@ from .program import ATOMIC_ADD, SET
 
 
 class Unreadable(Exception):
-    """The operator is beyond this reading, or too large for it."""
+    """The operator has a construct that symbolic execution does not know, or is too large."""
 
 
 class Term:
-    """`kind` is a C operator or function, "cast", "?", "constant", "operand" or "name".
+    """A node of an expression.
 
-    An operand's arguments are its position and the path of the number, and a name is anything else
-    from outside. A function's type is None until it is assigned or cast.
+    `kind` is a C operator or function, "cast", "?", "constant", "operand" or "name". An operand's
+    arguments are its position and its leaf's path, and a name is any other input. A function's type
+    is None until it is assigned or cast.
     """
 
     __slots__ = ("arguments", "kind", "type")
@@ -48,11 +49,11 @@ class Term:
         self.kind, self.type, self.arguments = kind, of, arguments
 
 
-_MOST_STEPS = 20_000
+_MAX_STEPS = 20_000
 _SCALARS = {of.c: of for of in (BOOL, *INTEGERS, INT128, FLOAT32, FLOAT64)}
 _COMPLEXES = {"sw_complex64": ComplexType(FLOAT32), "sw_complex128": ComplexType(FLOAT64)}
 _TOKEN = re.compile(r"\d[\w.]*(?:(?<=[ep])[+-]\w+)?|\w+|[<>=!]=|<<|>>|&&|\|\||\S")
-# These count work, or report a fault, which cannot make a result silently wrong.
+# Statements to skip. They meter work or report a fault, which cannot make a result silently wrong.
 _CHANGES_NOTHING = re.compile(r"$|#pragma|(if \(.*\) )?sw_(require|spend|count_turn)\(")
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {symbol: level for level, row in enumerate(_LEVELS) for symbol in row.split()}
@@ -81,7 +82,7 @@ def cast(term: Term, to: Scalar) -> Term:
 
 
 def _common_type(a: Term, b: Term) -> Scalar:
-    """By C's usual arithmetic conversions."""
+    """The type that C's usual arithmetic conversions give two operands."""
     known = [of for of in (a.type, b.type) if of is not None]
     if len(known) < 2:
         raise Unreadable
@@ -189,7 +190,7 @@ class _Expression:
         return Term(f"{name}()", None, *arguments)
 
     def place(self, place: str) -> str:
-        """The variable with its members and indices, which must be constants."""
+        """Parses the members and indices that follow a variable. The indices must be constants."""
         while self._tokens[self._at] in (".", "["):
             if self.take() == ".":
                 place += f".{self.take()}"
@@ -203,26 +204,30 @@ class _Expression:
 
 
 def _parts_of(place: str, variables: dict[str, Term]) -> dict[str, Term]:
-    """The numbers in a variable or a part of one, by their paths from there."""
+    """The leaves of a variable or of a part of one, by their paths from there."""
     starts = (f"{place}.", f"{place}[")
     return {k[len(place) :]: v for k, v in variables.items() if k == place or k.startswith(starts)}
 
 
 class _Path(NamedTuple):
-    """One way through the operator: the conditions that led here, and the variables."""
+    """One execution path: the branch conditions that led here, and the variables' terms."""
 
-    turns: tuple[tuple[Term, bool], ...]
+    conditions: tuple[tuple[Term, bool], ...]
     variables: dict[str, Term]
 
 
 def _joined(a: _Path, b: _Path) -> _Path:
+    """Merges two paths. A variable that differs becomes a choice on their branch conditions."""
     shared = 0
-    while shared < min(len(a.turns), len(b.turns)) and a.turns[shared] == b.turns[shared]:
+    while (
+        shared < min(len(a.conditions), len(b.conditions))
+        and a.conditions[shared] == b.conditions[shared]
+    ):
         shared += 1
 
     def was_taken(path: _Path) -> Term:
         taken = TRUE
-        for condition, holds in reversed(path.turns[shared:]):
+        for condition, holds in reversed(path.conditions[shared:]):
             taken = _choice(condition, *((taken, FALSE) if holds else (FALSE, taken)))
         return taken
 
@@ -232,9 +237,12 @@ def _joined(a: _Path, b: _Path) -> _Path:
         other = variables.setdefault(name, term)
         if other is not term:
             variables[name] = _choice(came_by_a, term, other)
-    are_siblings = len(a.turns) == len(b.turns) == shared + 1 and a.turns[-1][0] is b.turns[-1][0]
+    are_siblings = (
+        len(a.conditions) == len(b.conditions) == shared + 1
+        and a.conditions[-1][0] is b.conditions[-1][0]
+    )
     either = () if are_siblings else ((_choice(came_by_a, TRUE, was_taken(b)), True),)
-    return _Path(a.turns[:shared] + either, variables)
+    return _Path(a.conditions[:shared] + either, variables)
 
 
 class _Function:
@@ -243,10 +251,10 @@ class _Function:
     def __init__(self, source: str, records: Mapping[str, DType]) -> None:
         self._named: dict[str, DataType] = {name: from_dtype(of) for name, of in records.items()}
         self._named |= _SCALARS | _COMPLEXES
-        self._types: dict[str, Scalar] = {}  # Of every number in every variable.
+        self._types: dict[str, Scalar] = {}  # The type of every leaf of every variable.
         self._statements: list[list[str]] = []
         self._labels: dict[str, int] = {}
-        self._blocks: list[list[str]] = []  # What ends each open one.
+        self._blocks: list[list[str]] = []  # The statements that close each open block.
         function = re.sub(r"(?s)#ifdef.*?#endif", "", source.rpartition("py_operator(")[2])
         head, *lines, _ = function.splitlines()
         self._inputs: dict[str, Term] = {}
@@ -288,38 +296,38 @@ class _Function:
             self._statements.append([*_TOKEN.findall(line), ""])
 
     def run(self) -> dict[str, Term]:
-        """Always goes on with the path that is furthest behind, so that paths meet at joins."""
+        """Executes the statements, advancing the path furthest behind, so that paths merge."""
         waiting = {0: _Path((), self._inputs)}
-        entered: dict[int, Any] = {}  # The turns with which each statement was last reached.
+        entered: dict[int, Any] = {}  # The conditions with which each statement was last reached.
 
         def go(to: int, path: _Path) -> None:
             waiting[to] = _joined(waiting[to], path) if to in waiting else path
 
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             at = min(waiting)
             path = waiting.pop(at)
-            entered[at] = path.turns
+            entered[at] = path.conditions
             expression = _Expression(self._statements[at], path.variables)
-            word = expression.take()
-            if word == "return":
+            keyword = expression.take()
+            if keyword == "return":
                 if waiting:
                     break
                 return _parts_of(expression.take(), path.variables)
-            if word == "goto":
+            if keyword == "goto":
                 to = self._labels[expression.take()]
-                if to <= at and entered.get(to, path.turns) != path.turns:
+                if to <= at and entered.get(to, path.conditions) != path.conditions:
                     break
                 go(to, path)
-            elif word == "unless":
+            elif keyword == "unless":
                 to = self._labels[expression.take()]
                 condition = cast(expression.whole(), BOOL)
                 if condition.kind == "constant":
                     go(at + 1 if condition.arguments[0] else to, path)
                 else:
-                    go(to, _Path((*path.turns, (condition, False)), dict(path.variables)))
-                    go(at + 1, _Path((*path.turns, (condition, True)), path.variables))
+                    go(to, _Path((*path.conditions, (condition, False)), dict(path.variables)))
+                    go(at + 1, _Path((*path.conditions, (condition, True)), path.variables))
             else:
-                target = expression.place(word)
+                target = expression.place(keyword)
                 expression.take("=")
                 if target in self._types:
                     path.variables[target] = cast(expression.whole(), self._types[target])

@@ -7,7 +7,7 @@ import numpy as np
 from swath._core import member_name
 from swath._types.dtypes import BFLOAT16, DType, time_unit, titles_of
 
-from .faults import unsupported
+from .diagnostics import unsupported
 
 
 class DataType:
@@ -18,7 +18,7 @@ class DataType:
 
 
 class Scalar(DataType):
-    """A bool, an integer or a real float. Each has one instance."""
+    """A bool, an integer or a real float. Each type has one instance, so `is` compares them."""
 
     def __init__(self, name: str, c: str, kind: str, bits: int) -> None:
         self.name = self.key = name
@@ -64,7 +64,7 @@ class RecordType(DataType):
     def __init__(self, dtype: DType) -> None:
         self.dtype = dtype
         self.names = dtype.names or ()
-        self.titles = dict(zip(titles_of(dtype), self.names, strict=True))  # To their names.
+        self.titles = dict(zip(titles_of(dtype), self.names, strict=True))  # From title to name.
         self.members = [member_name(name) for name in self.names]
         self.fields = [from_dtype(dtype[name]) for name in self.names]
         self.name = f"record({', '.join(self.names)})"
@@ -87,7 +87,7 @@ class TimeType(DataType):
 
 
 class StringType(DataType):
-    """Of the `kind` "S", "U" or "V". C has a struct with the array `chars`."""
+    """A fixed-size string of the `kind` "S", "U" or "V". In C, a struct with the array `chars`."""
 
     def __init__(self, kind: str, length: int) -> None:
         self.kind, self.length = kind, length
@@ -104,7 +104,7 @@ INTEGERS = tuple(
     for sign in ("", "u")
 )
 INT32, UINT32, INT64, UINT64 = INTEGERS[4:]
-# For an integer that may be negative and may be 2^63 or more. It is stored as an int64.
+# Holds an intermediate integer that may be negative or 2^63 or more. It is stored as an int64.
 INT128 = Scalar("int128", "__int128", "i", 128)
 FLOAT16 = Scalar("float16", "float", "f", 16)
 BRAIN_FLOAT16 = Scalar("bfloat16", "float", "f", 16)
@@ -145,7 +145,7 @@ def array_of(item: DataType, shape: tuple[int, ...]) -> DataType:
 
 
 def record_of(fields: list[DataType], names: Sequence[str] = ()) -> DataType:
-    """Without `names`, the type of a tuple."""
+    """A record in C layout. Without `names`, its fields are f0, f1 and so on, as for a tuple."""
     names = names or [f"f{position}" for position in range(len(fields))]
     described = [(name, field.dtype) for name, field in zip(names, fields, strict=True)]
     return from_dtype(np.dtype(described, align=True))

@@ -1,38 +1,39 @@
-"""Control flow: follows every path through a function's blocks, and joins them with gotos.
+"""Control flow: follows every path through a function's basic blocks, and joins them with gotos.
 
-Blocks are translated in order, so all paths into one are known by its turn. A short loop of known
-length is unrolled. Any other is translated again and again until its variables' types settle.
+Blocks are translated in order, so a block's predecessors are known when it is reached. A short loop
+of known length is unrolled. Any other is translated repeatedly, until its variables' types and
+intervals reach a fixed point.
 """
 
 from collections.abc import Hashable, Sequence
 
 from .arithmetic import ONE, TRUE, binary
 from .bytecode import Block, decode
-from .faults import Fault, unsupported
+from .diagnostics import Diagnostic, unsupported
 from .instructions import Frame
 from .joins import Joiner, transfer
 from .operations import truth
 from .program import Program
-from .scalars import pin, within
+from .scalars import specialise_on, within
 from .sequences import SHORT
 from .stops import meter_loop
 from .values import UNBOUND, Cursor, Heap, Number, Value
 
-_MOST_COPIES = 128  # Of a loop's body, by unrolling that is only for speed.
-_MOST_INSTRUCTIONS = 200_000
-_MOST_PASSES = 50
+_MAX_UNROLLED_COPIES = 128  # Bounds the unrolling that is only for speed.
+_MAX_INSTRUCTIONS = 200_000
+_MAX_PASSES = 50
 
 
 class State:
-    """The values on one path. Where the path leaves its block, `gap` awaits its goto."""
+    """The values on one path. `hole` is where its phi copies and its goto will be backpatched."""
 
-    __slots__ = ("gap", "heap", "locals", "stack")
+    __slots__ = ("heap", "hole", "locals", "stack")
 
     def __init__(self, variables: list[Value], stack: list[Value], heap: Heap) -> None:
         self.locals = variables
         self.stack = stack
         self.heap = heap
-        self.gap: list[str] = []
+        self.hole: list[str] = []
 
 
 class Flow:
@@ -54,8 +55,8 @@ class Flow:
             if self._exit not in self._waiting:
                 raise unsupported("a loop that never ends")
             self._enter(self._merge(self._waiting[self._exit], 0))
-        except Fault as fault:
-            raise self._frame.blame(fault) from None
+        except Diagnostic as diagnostic:
+            raise self._frame.blame(diagnostic) from None
         return self._frame.stack[0]
 
     def _run_blocks(self, number: int, end: int) -> None:
@@ -73,7 +74,7 @@ class Flow:
     def _run_block(self, number: int, state: State) -> None:
         program, frame, block = self._program, self._frame, self._blocks[number]
         program.instructions_run += len(block.body) + 1
-        if program.instructions_run > _MOST_INSTRUCTIONS:
+        if program.instructions_run > _MAX_INSTRUCTIONS:
             raise unsupported("this much unrolled code", "Build large arrays in a 'for' loop.")
         self._enter(state)
         for name, argument, frame.line in block.body:
@@ -100,11 +101,11 @@ class Flow:
 
     def _leave(self, target: int) -> None:
         state = State(self._frame.locals[:], self._frame.stack[:], self._program.heap.copy())
-        state.gap = self._program.gap()
+        state.hole = self._program.hole()
         self._waiting.setdefault(target, []).append(state)
 
     def _branch(self, condition: Number, target: int) -> bool:
-        """Leaves for `target` if the condition holds. Returns whether it may not hold."""
+        """Emits a jump to `target` if the condition holds. Returns whether it may fall through."""
         if condition.is_constant:
             if condition.known:
                 self._leave(target)
@@ -115,6 +116,7 @@ class Flow:
         return True
 
     def _advance(self, done: int, body: int) -> None:
+        """Emits the head of a `for` loop: its exit test, and the fetch of the next item."""
         program, stack = self._program, self._frame.stack
         cursor = stack.pop()
         assert isinstance(cursor, Cursor)
@@ -127,12 +129,12 @@ class Flow:
             self._leave(body)
 
     def _merge(self, states: Sequence[State], live: int) -> State:
-        """Brings the paths to this point of the C function."""
+        """Joins the incoming paths at the current end of the C function, under a new label."""
         program = self._program
-        if len(states) == 1 and states[0].gap is program.body[-1]:
+        if len(states) == 1 and states[0].hole is program.body[-1]:
             return states[0]
         joined = states[0] if len(states) == 1 else self._join(Joiner(program), states, live)
-        label = f"L{program.tick()}"
+        label = f"L{program.next_id()}"
         self._connect(states, joined, label)
         program.emit(f"{label}:;")
         return joined
@@ -147,14 +149,14 @@ class Flow:
             joiner.join_now(values, heaps)
             for values in zip(*(state.stack for state in states), strict=True)
         ]
-        # What only some paths made can be reached only through copies.
+        # Lists and cells that only some paths made are dropped: later code sees only their copies.
         shared = [key for key in heaps[0] if all(key in heap for heap in heaps)]
         heap = {key: joiner.join([heap[key] for heap in heaps], heaps) for key in shared}
         return State(variables, stack, heap)
 
     def _connect(self, states: Sequence[State], joined: State, label: str) -> None:
         for state in states:
-            with self._program.filling(state.gap):
+            with self._program.filling(state.hole):
                 self._transfer(joined, state)
                 self._program.emit(f"goto {label};")
 
@@ -187,44 +189,47 @@ class Flow:
             return not cursor.series.uniform
         body = self._blocks[head : self._blocks[head].loop_end]
         if self._unroll or not cursor.series.uniform or any(map(_grows_list, body)):
-            pin(self._program, length)
+            specialise_on(self._program, length)
             return True
         copies = self._program.copies * length.high ** _depth(body, head)
-        return length.is_constant and length.known <= SHORT and copies <= _MOST_COPIES
+        return length.is_constant and length.known <= SHORT and copies <= _MAX_UNROLLED_COPIES
 
     def _run_rolled(self, head: int, entry: State, cursor: Value | None) -> None:
-        """Paths into the head copy to one set of variables, and it copies those to a second.
+        """Emits a run-time loop, retranslating its body until the state at its head is stable.
 
-        One set would not do: a path may give a variable the old value of another.
+        Edges into the head copy to one set of variables, and the head copies those to a second.
+        With one set, an edge that gives a variable another's old value would be wrong (the swap
+        problem).
         """
         program, live = self._program, self._blocks[head].live
         program.has_branched = True
         entry = State(entry.locals, entry.stack, entry.heap)
         length = cursor.series.length() if isinstance(cursor, Cursor) else None
-        before_loop = program.gap()
-        entry.gap = program.gap()
+        before_loop = program.hole()
+        entry.hole = program.hole()
         outer_loop = program.loop
-        program.loop = began = program.tick()
+        program.loop = began = program.next_id()
         body_size = len(program.body)
         extra_work, work = program.extra_work, program.work
         waiting = {number: states[:] for number, states in self._waiting.items()}
         joiner = Joiner(program)
         paths = [entry]
         if isinstance(cursor, Cursor) and length:
-            # Saves the pass that would find out that the position moves.
+            # Seeding the position with its whole interval saves one pass over the body.
             end = Number("", ONE.type, True, (0, length.high))
             moved = [*entry.stack[:-1], Cursor(cursor.series, end)]
             paths.append(State(entry.locals, moved, entry.heap))
         current = self._join(joiner, paths, live)
-        for count in range(_MOST_PASSES):
+        for count in range(_MAX_PASSES):
             frozen = len(program.frozen)
-            gap = program.gap()
+            hole = program.hole()
             self._run_body(head, current)
             paths = [entry, *self._waiting.pop(head, [])]
             joiner.widen = count > 0
             arriving = self._join(joiner, [current, *paths], live)
-            # A store early in the body may be into something that was copied later in it.
-            stores_stand = all(each.born > began for each in program.frozen[frozen:])
+            # If this pass froze a value from before the loop, an earlier store into it in the
+            # body is now illegal, and another pass must find that.
+            stores_stand = all(each.created > began for each in program.frozen[frozen:])
             if stores_stand and _outline(joiner, arriving) == _outline(joiner, current):
                 break
             current, program.extra_work = arriving, extra_work
@@ -233,10 +238,10 @@ class Flow:
         else:
             raise unsupported("a loop whose variables keep changing type")
         self._connect(paths, arriving, f"L{began}")
-        with program.filling(gap):
+        with program.filling(hole):
             program.emit(f"L{began}:;")
             self._transfer(current, arriving)
-        uncounted = meter_loop(program, before_loop, gap, length, program.work - work)
+        uncounted = meter_loop(program, before_loop, hole, length, program.work - work)
         program.extra_work = extra_work + uncounted
         program.loop = outer_loop
 

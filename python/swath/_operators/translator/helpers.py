@@ -1,5 +1,6 @@
-"""C functions for the operations that C lacks or leaves undefined. `T` is the working type,
-and `UNSIGNED` the one in which it wraps.
+"""C functions for the operations that C lacks or leaves undefined.
+
+In their text, `T` is the working type, and `UNSIGNED` the one in which it wraps.
 """
 
 from .datatypes import INT128, Scalar
@@ -56,7 +57,7 @@ _HELPERS = {
 
 
 def helper(program: Program, operation: str, of: Scalar, *arguments: str) -> str:
-    """A call of the helper, which joins the program."""
+    """Adds the helper's definition to the program, and returns the C expression that calls it."""
     name = f"py_{operation}_{of.c}"
     text = _HELPERS[operation].replace("T", of.c).replace("NAME", name)
     text = text.replace("UNSIGNED", f"unsigned {of.c}" if of is INT128 else "uint64_t")

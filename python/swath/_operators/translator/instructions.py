@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from types import CodeType
 from typing import Any
 
-from . import access, atomics, attributes, library, numba, operations, outside
+from . import access, atomics, attributes, captures, library, numba, operations
 from .arithmetic import ZERO
 from .bytecode import local_names
-from .faults import Fault, unsupported
+from .diagnostics import Diagnostic, unsupported
 from .program import Program
 from .sequences import new_list, series, unpack, usable
 from .values import (
@@ -26,7 +26,10 @@ from .values import (
 
 
 class Frame:
-    """`function` supplies the globals. A generator's frame gives its items to `receive`."""
+    """One inlined call's stack and locals, with a method for each instruction.
+
+    `function` supplies the globals. A generator's frame gives its items to `receive`.
+    """
 
     def __init__(
         self,
@@ -45,9 +48,10 @@ class Frame:
         self.line = code.co_firstlineno
         self.names = local_names(code)
 
-    def blame(self, fault: Fault) -> Fault:
+    def blame(self, diagnostic: Diagnostic) -> Diagnostic:
+        """Adds the current line to the error, unless it is in swath's own `library`."""
         ours = self.code.co_filename == library.each.__code__.co_filename
-        return fault if ours else fault.at(self.code, self.line)
+        return diagnostic if ours else diagnostic.at(self.code, self.line)
 
     def _pop(self, count: int) -> list[Value]:
         split = len(self.stack) - count
@@ -56,7 +60,7 @@ class Frame:
         return popped
 
     def constant(self, value: Any) -> None:
-        self.stack.append(outside.lift(self.program, value))
+        self.stack.append(captures.lift(self.program, value))
 
     def push_null(self, _: None) -> None:
         self.stack.append(NULL)
@@ -83,7 +87,7 @@ class Frame:
         self.locals[slot] = UNBOUND
 
     def load_global(self, name: str) -> None:
-        self.stack.append(outside.global_named(self.program, self.function, name))
+        self.stack.append(captures.global_named(self.program, self.function, name))
 
     def make_cell(self, slot: int) -> None:
         cell = Cell()
@@ -93,7 +97,7 @@ class Frame:
     def load_cell(self, slot: int) -> None:
         cell = self.locals[slot]
         if isinstance(cell, Host):
-            self.stack.append(outside.attribute(self.program, cell, "cell_contents"))
+            self.stack.append(captures.attribute(self.program, cell, "cell_contents"))
         else:
             self.stack.append(usable(self.program.heap[cell], self.names[slot]))
 
@@ -176,14 +180,16 @@ class Frame:
     def unpack(self, count: int) -> None:
         items = unpack(self.program, self.stack.pop())
         if len(items) != count:
-            raise Fault(TypeError, f"cannot unpack {len(items)} values into {count} names")
+            raise Diagnostic(TypeError, f"cannot unpack {len(items)} values into {count} names")
         self.stack += reversed(items)
 
     def unpack_starred(self, counts: tuple[int, int]) -> None:
         items = unpack(self.program, self.stack.pop())
         first, end = counts[0], len(items) - counts[1]
         if end < first:
-            raise Fault(TypeError, f"cannot unpack {len(items)} values into {sum(counts)} names")
+            raise Diagnostic(
+                TypeError, f"cannot unpack {len(items)} values into {sum(counts)} names"
+            )
         rest = new_list(self.program, items[first:end])
         self.stack += reversed([*items[:first], rest, *items[end:]])
 

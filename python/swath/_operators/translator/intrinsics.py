@@ -18,7 +18,7 @@ from swath._atomics import atomic_add
 from . import arrays, atomics, builtin, library, maths, times
 from .arithmetic import ARITHMETIC, COMPARISONS
 from .datatypes import BRAIN_FLOAT16, INT64, NUMBER_TYPES, UINT64, DataType
-from .faults import mistyped
+from .diagnostics import mistyped
 from .maths import Intrinsic
 from .operations import elementwise
 from .program import Program
@@ -38,7 +38,7 @@ def _describe(function: Any, program: Program, dtype: Value) -> Value:
 
 
 def _named(module: object, rows: dict[str, Intrinsic]) -> dict[Any, Intrinsic]:
-    """Leaves out names that this version of the module lacks."""
+    """Keys the intrinsics by the module's functions, skipping names that this version lacks."""
     return {vars(module)[name]: row for name, row in rows.items() if name in vars(module)}
 
 

@@ -1,4 +1,4 @@
-"""Where paths meet: one value that stands for those that the paths bring."""
+"""Phi nodes: where paths meet, one value stands for those that the paths bring."""
 
 from collections.abc import Hashable, Sequence
 from functools import reduce
@@ -6,10 +6,10 @@ from functools import reduce
 from . import complexes, places, strings
 from .arithmetic import ZERO, binary
 from .datatypes import INT64, UINT64, ArrayType, DataType, RecordType, Scalar, array_of, record_of
-from .faults import Fault, mistyped, unsupported
+from .diagnostics import Diagnostic, mistyped, unsupported
 from .program import Program
-from .promotion import covering, fills, joined_traits, joined_type, span
-from .scalars import carrier, constant, spell
+from .promotion import covering, fills, interval, joined_traits, joined_type
+from .scalars import as_c, cheapest_type, constant
 from .sequences import listed, unpack
 from .stores import (
     common_leaf,
@@ -54,38 +54,42 @@ def same(a: Value, b: Value) -> bool:
 
 
 class _Joined(Number):
-    """Held in 32 bits if its range allows: compilers do not narrow what goes round a loop."""
+    """A phi variable, declared in 32 bits if its interval allows.
+
+    C compilers do not narrow a variable that is carried round a loop.
+    """
 
     def __init__(
         self, program: Program, of: Scalar, weak: bool, limits: tuple[int, int] | None
     ) -> None:
         super().__init__("", of, weak, limits)
-        narrow = carrier(self.low, self.high) if of in (INT64, UINT64) else None
+        narrow = cheapest_type(self.low, self.high) if of in (INT64, UINT64) else None
         self.held_as = narrow if narrow and narrow.bits == 32 else of
         self.variable = program.declare(self.held_as)
         self.code = self.variable if self.held_as is of else f"({of.c}){self.variable}"
 
 
 class Joiner:
-    """Makes variables for whatever differs between paths. Each path then copies into them.
+    """Makes a phi variable for each value that differs between paths, for them to copy into.
 
-    A copy does not see stores into its original, nor the original stores into the copy, though in
-    Python they would be one object. So both become read-only.
+    In Python a joined record or array would alias its source, but here it is a copy that stores
+    would not reach. So both become read-only.
     """
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._made: set[str] = set()
-        self.widen = False  # Give up on an integer's range if it outgrows the first value's.
+        self.widen = False  # Widening: an interval that grows becomes its whole type's.
 
     def join(self, values: Sequence[Value], heaps: Sequence[Heap]) -> Value:
-        """`heaps` has each path's lists. A clash is a fault only when the result is used."""
+        """As `join_now`, but a type clash is reported only if the result is read."""
         try:
             return self.join_now(values, heaps)
-        except Fault as fault:
-            return Unusable(fault)
+        except Diagnostic as diagnostic:
+            return Unusable(diagnostic)
 
     def join_now(self, values: Sequence[Value], heaps: Sequence[Heap]) -> Value:
+        """Joins one value from each path. `heaps` has each path's lists."""
         first = values[0]
         if all(same(first, value) for value in values):
             return first
@@ -111,8 +115,8 @@ class Joiner:
         if all(same(first, number) for number in numbers):
             return first
         of, weak = joined_type(self._program, numbers)
-        limits = span(*numbers)
-        outgrown = self.widen and limits != span(first)
+        limits = interval(*numbers)
+        outgrown = self.widen and limits != interval(first)
         joined = _Joined(self._program, of, weak, None if outgrown else limits)
         joined.traits = joined_traits(of, weak, numbers)
         if not weak and not of.is_float:
@@ -140,7 +144,7 @@ class Joiner:
         if given:
             of = self._place_type(given)
             for value, program.heap in zip(values, heaps, strict=True):
-                of = of if program.as_numba else self._with_room_for(of, value)
+                of = of if program.as_numba else self._widened_for(of, value)
             program.heap = heap
             return self._place(of)
         if len({len(row or ()) for row in rows}) > 1:
@@ -170,7 +174,7 @@ class Joiner:
             raise _clash(given)
         return array_of(item_type(self._program, *given), shapes.pop())
 
-    def _with_room_for(self, of: DataType, value: Value) -> DataType:
+    def _widened_for(self, of: DataType, value: Value) -> DataType:
         """`of`, with wider fields or items wherever those of `value` would not fit."""
         program = self._program
         if isinstance(of, Scalar) and isinstance(value, Number):
@@ -184,9 +188,9 @@ class Joiner:
         else:
             items = listed(program, value)
         if isinstance(of, ArrayType) and items:
-            return ArrayType(reduce(self._with_room_for, items, of.item), of.length)
+            return ArrayType(reduce(self._widened_for, items, of.item), of.length)
         if isinstance(of, RecordType) and items and len(items) == len(of.fields):
-            fields = list(map(self._with_room_for, of.fields, items))
+            fields = list(map(self._widened_for, of.fields, items))
             if any(new.key != old.key for new, old in zip(fields, of.fields, strict=True)):
                 return record_of(fields, of.names)
         return of
@@ -216,11 +220,11 @@ def _structure(of: DataType) -> Hashable:
 
 
 def _described(place: Place) -> Value:
-    """Something of the place's type, for which nothing is read."""
+    """A placeholder of the place's type, for type inference. It emits no load."""
     return Number("", place.type) if isinstance(place.type, Scalar) else place
 
 
-def _clash(values: Sequence[Value]) -> Fault:
+def _clash(values: Sequence[Value]) -> Diagnostic:
     kinds = list(dict.fromkeys(map(str, values)))
     if len(kinds) == 1 or not any(
         isinstance(value, Number | Complex | Place | Items) for value in values
@@ -233,12 +237,12 @@ def _clash(values: Sequence[Value]) -> Fault:
 
 
 def transfer(program: Program, joined: Value, value: Value) -> None:
-    """Copies one path's value, whose lists are in `program.heap`, into the joined one."""
+    """Emits the phi copies from one path's value, whose lists are in `program.heap`."""
     if same(joined, value):
         return
     if isinstance(joined, _Joined):
         assert isinstance(value, Number)
-        program.emit(f"{joined.variable} = {spell(value, joined.held_as)};")
+        program.emit(f"{joined.variable} = {as_c(value, joined.held_as)};")
     elif isinstance(joined, Complex):
         for half, part in zip(complexes.parts(joined), complexes.parts(value), strict=True):
             transfer(program, half, part)
@@ -253,7 +257,7 @@ def transfer(program: Program, joined: Value, value: Value) -> None:
 
 
 def choose(program: Program, index: Number, options: Sequence[Value]) -> Value:
-    """options[index], for a bool or an integer that is in range."""
+    """Emits options[index], for a bool or an integer that is in range."""
     if index.is_constant:
         return options[int(index.known)]
     joined = Joiner(program).join_now(options, [program.heap] * len(options))

@@ -36,7 +36,10 @@ def fma(a: Any, b: Any, c: Any) -> Any:
 
 
 def round_float(x: Any, scale: Any) -> Any:
-    """The product's rounding error settles what only looks like a tie, as in round(2.675, 2)."""
+    """Python's round(x, digits). The product's exact rounding error breaks false ties.
+
+    So round(2.675, 2) is 2.67, although 2.675 * 100 rounds to 267.5.
+    """
     scaled = x * scale
     error, nearest = fma(x, scale, -scaled), np.rint(scaled)
     misled = (abs(scaled - nearest) == 0.5) & (error != 0)

@@ -7,19 +7,19 @@ from functools import partial, reduce, wraps
 from . import arithmetic, complexes, library, times
 from .arithmetic import ONE, ZERO, function
 from .datatypes import BOOL, FLOAT32, INT64, INT128, UINT64, ComplexType, DataType, Scalar
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .helpers import helper
 from .joins import choose
 from .operations import binary, elementwise, truth, unary
 from .program import Program
 from .promotion import exceeds_int64, float_type
 from .scalars import (
+    as_c,
     cast,
     constant,
     integer,
     real,
     select,
-    spell,
     static_integer,
     strong,
 )
@@ -33,7 +33,7 @@ _ONE_ARGUMENT = (
     "log1p log2 sin sinh sqrt tan tanh"
 )
 _TWO_ARGUMENTS = "atan2 copysign fmod hypot nextafter pow remainder"
-_MOST_EXACT_DIGITS = 22  # Of a power of ten in float64.
+_MAX_EXACT_DIGITS = 22  # 10^22 is the largest power of ten that float64 holds exactly.
 _INFINITY = constant(math.inf)
 
 
@@ -59,20 +59,20 @@ def absolute(program: Program, x: Value) -> Value:
 
 
 def whole(name: str, program: Program, x: Value) -> Number:
-    """Rounded by the C function `name`, in its own type."""
+    """Rounds a float to a whole number by the C function `name`, keeping its type."""
     number = real(x, "what is rounded")
     return function(program, name, number) if number.type.is_float else number
 
 
 def round_to(program: Program, x: Value, digits: Value = ZERO) -> Value:
-    """A NumPy float is scaled, rounded half to even, and scaled back. Python's are exact."""
+    """Rounds to decimal digits: a NumPy float by scaling, as NumPy does, and Python's exactly."""
     count = static_integer(program, digits, "a number of digits")
     number = real(x, "what is rounded")
     if count == 0 or (count > 0 and not number.type.is_float):
         return whole("rint", program, number)
     if not number.type.is_float:
         return program.call(Host(library.round_integer), number, constant(10 ** min(-count, 19)))
-    if number.weak and 0 < count <= _MOST_EXACT_DIGITS and not program.as_numba:
+    if number.weak and 0 < count <= _MAX_EXACT_DIGITS and not program.as_numba:
         rounded = program.call(Host(library.round_float), number, constant(10.0**count))
         return convert(program, rounded, number.type, True)
     scale, (there, back) = constant(10.0 ** min(abs(count), 308)), "*/" if count > 0 else "/*"
@@ -85,7 +85,7 @@ def divide_with_rest(program: Program, a: Value, b: Value) -> Value:
 
 
 def _bits(name: str, program: Program, x: Value) -> Value:
-    size = spell(arithmetic.absolute(program, integer(x, f"the argument of {name}()")), UINT64)
+    size = as_c(arithmetic.absolute(program, integer(x, f"the argument of {name}()")), UINT64)
     return program.let(INT64, helper(program, name, UINT64, size), True, (0, 64))
 
 
@@ -208,7 +208,7 @@ def _conjugate(program: Program, x: Value) -> Value:
 
 
 def _part(position: int, program: Program, x: Value) -> Value:
-    """The real or the imaginary part. NumPy would give a view of an array's."""
+    """The real or imaginary part. NumPy gives a view of an array's, so both become read-only."""
 
     def part_of(number: Value) -> Value:
         parts = complexes.parts(number)
@@ -233,7 +233,7 @@ def prefix(symbol: str) -> Intrinsic:
 
 
 def universal(intrinsic: Intrinsic) -> Intrinsic:
-    """As a NumPy function: it takes arrays too, and never gives one of Python's own numbers."""
+    """Makes an intrinsic a NumPy ufunc: it takes arrays too, and its result is strongly typed."""
 
     def on_numbers(program: Program, *numbers: Value) -> Value:
         result = intrinsic(program, *numbers)
@@ -248,7 +248,7 @@ def universal(intrinsic: Intrinsic) -> Intrinsic:
 
 
 def _of_math(intrinsic: Intrinsic) -> Intrinsic:
-    """As a function of `math`, which gives Python's bools, and never a 16-bit float."""
+    """Makes an intrinsic a function of `math`: it gives Python's bools, and no 16-bit float."""
 
     def widened(program: Program, x: Value) -> Value:
         is_half = isinstance(x, Number) and x.type.is_half and not program.as_numba

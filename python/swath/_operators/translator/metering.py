@@ -1,22 +1,22 @@
-"""Finishes a function whose loops `stops` has metered: charges its other work, and unrolls."""
+"""The last step of metering: charges the work outside loops, and unrolls tight metered loops."""
 
 import re
 
 TIGHT_COPIES = 4  # Copies of a tight loop's body for each time that it is counted.
-LITTLE_WORK = 8192  # What an item may do without counting it.
-TURNS_A_COUNT = 256
+UNMETERED_WORK = 8192  # The statements that an item may run without counting them.
+ITERATIONS_PER_COUNT = 256
 
 
 def metered(lines: list[str], work: int) -> list[str]:
     """The function's statements, which do `work` that no loop has counted, ready to compile."""
-    tight = re.compile(rf"sw_count_turn\(\w+, {TURNS_A_COUNT // TIGHT_COPIES},")
+    tight = re.compile(rf"sw_count_turn\(\w+, {ITERATIONS_PER_COUNT // TIGHT_COPIES},")
     for count in reversed([i for i, line in enumerate(lines) if tight.match(line)]):
         lines = _unrolled(lines, count)
-    return [f"sw_spend({work});", *lines] if work > LITTLE_WORK else lines
+    return [f"sw_spend({work});", *lines] if work > UNMETERED_WORK else lines
 
 
 def _unrolled(lines: list[str], count: int) -> list[str]:
-    """On the CPU, puts copies of a loop's body between its count, at that line, and the body."""
+    """Unrolls a tight loop for the CPU, so that its counter, on line `count`, runs less often."""
     head, start = lines[count - 1].removesuffix(":;"), count + 1
     end = max(start, *(i + 1 for i, line in enumerate(lines) if line == f"goto {head};"))
     while sum(line.endswith("{") - (line == "}") for line in lines[start:end]):

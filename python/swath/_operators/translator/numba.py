@@ -1,6 +1,6 @@
-"""What operators written for Numba need: its types for arithmetic, and two of its names.
+"""Support for operators written for Numba: its typing rules, `cuda.jit` and `cuda.atomic.add`.
 
-Numba is never imported. Python's numbers are int64 and float64 there, and adapt to nothing.
+Numba is never imported. There, Python's numbers are int64 and float64, and are not weakly typed.
 """
 
 from typing import Any

@@ -6,11 +6,11 @@ from functools import partial, reduce
 
 import numpy as np
 
-from . import arithmetic, complexes, library, outside, places, strings, times
+from . import arithmetic, captures, complexes, library, places, strings, times
 from .arithmetic import COMPARISONS, FALSE, ZERO
 from .atomics import without_updates
 from .datatypes import BOOL, INT64, DataType, RecordType, array_of
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .program import Program
 from .scalars import cast, constant, real, select, static_integer
 from .sequences import accumulate, listed, new_list, series, unpack
@@ -26,7 +26,7 @@ from .stores import (
     writable_list,
     write,
 )
-from .values import Complex, Host, Items, Number, Place, Series, Table, Value
+from .values import CapturedArray, Complex, Host, Items, Number, Place, Series, Value
 
 
 def to_array(program: Program, value: Value, item: DataType | None = None) -> Value:
@@ -92,7 +92,7 @@ def truth(program: Program, value: Value) -> Number:
     if items is not None:
         return constant(bool(items))
     if isinstance(value, Host):
-        return constant(outside.observe(program, value, "{}", bool(value.target)))
+        return constant(captures.observe(program, value, "{}", bool(value.target)))
     raise mistyped(f"{value} is neither true nor false", "Compare a field, or use any() or all().")
 
 
@@ -145,7 +145,7 @@ def like(program: Program, original: Value, items: Sequence[Value]) -> Value:
 
 
 def in_place(program: Program, symbol: str, a: Value, b: Value) -> Value:
-    if isinstance(a, Table):
+    if isinstance(a, CapturedArray):
         raise unsupported(f"changing {a}", "Change a .copy() of it.")
     result = binary(program, symbol, a, b)
     if isinstance(a, Place) and not times.is_time(a):
@@ -170,7 +170,7 @@ def _compare(program: Program, symbol: str, a: Value, b: Value) -> Number:
     if all(isinstance(each, Place) or is_listed(each) for each in (a, b)):
         return _compare_in_order(program, symbol, unpack(program, a), unpack(program, b))
     if isinstance(a, Host) and isinstance(b, Host):
-        settings = outside.setting(program, a), outside.setting(program, b)
+        settings = captures.setting(program, a), captures.setting(program, b)
         try:
             return constant(bool(COMPARISONS[symbol](*settings)))
         except TypeError:
@@ -181,6 +181,7 @@ def _compare(program: Program, symbol: str, a: Value, b: Value) -> Number:
 def _compare_in_order(
     program: Program, symbol: str, left: Sequence[Value], right: Sequence[Value]
 ) -> Number:
+    """Lexicographic comparison, as a chain of selects with no branch."""
     result = constant(COMPARISONS[symbol](len(left), len(right)))
     for a, b in reversed(list(zip(left, right, strict=False))):
         if is_array(a) or is_array(b):
@@ -194,14 +195,15 @@ def _compare_in_order(
 
 
 def identical(program: Program, a: Value, b: Value) -> Number:
-    """`a is b`, where one of them is None or both are objects of the host."""
+    """`a is b`, where one of them is None or both are host objects. It is decided by a guard."""
     if isinstance(a, Host) and isinstance(b, Host):
         if b.path:
             a, b = b, a
         other = b.path or program.reader.hold(b.target)
-        return constant(outside.observe(program, a, f"{other} is {{}}", a.target is b.target))
+        return constant(captures.observe(program, a, f"{other} is {{}}", a.target is b.target))
     if any(
-        isinstance(each, Host) and outside.observe(program, each, "{} is None", each.target is None)
+        isinstance(each, Host)
+        and captures.observe(program, each, "{} is None", each.target is None)
         for each in (a, b)
     ):
         return FALSE
@@ -212,8 +214,8 @@ def contains(program: Program, container: Value, value: Value) -> Value:
     if strings.is_stored(container) or (strings.is_string(container) and strings.is_stored(value)):
         return strings.search("contains", program, container, value)
     if isinstance(container, Host) and isinstance(container.target, set | frozenset):
-        members = outside.reach(program, container, tuple(container.target), "tuple({})")
-        container = outside.lift(program, members.target, members.path)
+        members = captures.reach(program, container, tuple(container.target), "tuple({})")
+        container = captures.lift(program, members.target, members.path)
 
     def look(found: Value, item: Value) -> Value:
         return binary(program, "|", found, truth(program, binary(program, "==", item, value)))

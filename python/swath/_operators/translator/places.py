@@ -1,4 +1,4 @@
-"""Variables that hold records and arrays, and the way to their parts."""
+"""Places (lvalues): variables that hold records and arrays, and their fields and elements."""
 
 from collections.abc import Callable
 
@@ -13,22 +13,22 @@ from .datatypes import (
     StringType,
     TimeType,
 )
-from .faults import unsupported
+from .diagnostics import unsupported
 from .program import Program
-from .scalars import cast, constant, narrowed, select, spell, within
-from .values import Complex, Number, Place, Table, Traits, Value, Variable
+from .scalars import as_c, cast, constant, narrowed, select, within
+from .values import CapturedArray, Complex, Number, Place, Traits, Value, Variable
 
 # Work on a value of at most this many numbers is written out number by number, which lets a
 # compiler keep it in registers. Larger ones get loops, which compile faster.
 SMALL = 16
 
-_LARGEST = 8192  # Numbers in an array or a list. They live on a thread's stack.
+_MAX_LEAVES = 8192  # Bounds a local array or list, which lives on a thread's stack.
 
 
 def check_size(count: int) -> None:
-    if count > _LARGEST:
+    if count > _MAX_LEAVES:
         raise unsupported(
-            f"making a sequence of {count} items, which is over {_LARGEST},",
+            f"making a sequence of {count} items, which is over {_MAX_LEAVES},",
             "Make an array outside the function, and capture it.",
         )
 
@@ -37,7 +37,7 @@ def allocate(program: Program, of: DataType, read_only: str = "") -> Place:
     if isinstance(of, ArrayType):
         check_size(of.leaves)
     name = program.declare(of)
-    return Place(name, of, Variable(name, program.tick(), read_only))
+    return Place(name, of, Variable(name, program.next_id(), read_only))
 
 
 def field(record: Place, position: int) -> Place:
@@ -47,20 +47,20 @@ def field(record: Place, position: int) -> Place:
 
 
 def element(array: Place, index: Number) -> Place:
-    """`index` must be in range."""
+    """The place of `array[index]`, for an index that is known to be in range."""
     assert isinstance(array.type, ArrayType)
     if index.is_constant:
         position = str(array.start + array.step * index.known)
     elif (array.start, array.step) == (0, 1):
         position = index.code
     else:
-        position = f"{array.start} + {array.step} * {spell(index, INT64)}"
+        position = f"{array.start} + {array.step} * {as_c(index, INT64)}"
     fixed = array.fixed and index.is_constant
     return Place(f"{array.code}[{position}]", array.type.item, array.variable, fixed)
 
 
 def halves(number: Place) -> list[Place]:
-    """The parts of a complex number."""
+    """The places of a complex number's real and imaginary parts."""
     assert isinstance(number.type, ComplexType)
     return [
         Place(f"{number.code}.{name}", number.type.part, number.variable, number.fixed)
@@ -69,11 +69,12 @@ def halves(number: Place) -> list[Place]:
 
 
 def _is_settled(place: Place) -> bool:
+    """Whether the place's value cannot change, so that a read needs no copy."""
     return place.fixed and bool(place.variable.read_only)
 
 
 def read(program: Program, place: Place, weak: Traits | None = None) -> Value:
-    """A number's, string's or time's value as it is now; for anything else, a view."""
+    """Loads a number, string or time, as it is now. A record or an array stays a view."""
     if isinstance(place.type, StringType | TimeType) and not _is_settled(place):
         copy = allocate(program, place.type, "a string or a time")
         program.emit(f"{copy.code} = {place.code};")
@@ -93,7 +94,10 @@ def _read_real(program: Program, place: Place, weak: Traits | None) -> Number:
 
 
 def for_each(program: Program, count: int, rolled: bool, visit: Callable[[Number], None]) -> None:
-    """Visits each index below `count`. If `rolled`, that is one visit, which must not branch."""
+    """Emits `visit` for each index below `count`: unrolled, or if `rolled`, as a C loop.
+
+    In a loop, `visit` must not branch.
+    """
     if not rolled:
         for index in range(count):
             visit(constant(index))
@@ -106,7 +110,7 @@ def for_each(program: Program, count: int, rolled: bool, visit: Callable[[Number
 
 
 def from_start(program: Program, index: Number, length: Number) -> Number:
-    """A Python index as an int64 that counts from the start, and is out of range if that was."""
+    """Adds `length` to a negative Python index. One that was out of range stays so."""
     index = narrowed(program, index)
     signed = cast(program, index, INT64)
     if index.low >= 0:
@@ -118,24 +122,24 @@ def from_start(program: Program, index: Number, length: Number) -> Number:
     return within(result, min(index.low + length.low, 0), max(index.high, length.high - 1))
 
 
-def table_part(program: Program, table: Table, index: Number) -> Table:
-    """table[index], with nothing read yet. With no dimensions left, its `row` is a flat index."""
+def captured_part(program: Program, table: CapturedArray, index: Number) -> CapturedArray:
+    """Indexes a captured array's first axis, without a load. With none left, `row` is flat."""
     length, *rest = table.shape
     row = from_start(program, index, length)
     if rest or table.row is not None:
         outer = table.row or ZERO
         valid = f"{outer.code} >= 0 && {row.code} >= 0 && {row.code} < {length.code}"
         row = program.let(INT64, f"{valid} ? {outer.code} * {length.code} + {row.code} : -1")
-    return Table(table.code, table.item, rest, table.weak, None, row)
+    return CapturedArray(table.code, table.item, rest, table.weak, None, row)
 
 
-def table_item(program: Program, table: Table, index: Number) -> Value:
-    part = table_part(program, table, index)
+def captured_item(program: Program, table: CapturedArray, index: Number) -> Value:
+    part = captured_part(program, table, index)
     assert part.row is not None
     return part if part.shape else fetch(program, table, part.row)
 
 
-def fetch(program: Program, table: Table, flat_index: Number) -> Value:
+def fetch(program: Program, table: CapturedArray, flat_index: Number) -> Value:
     item = allocate(program, table.item, "an item of a captured array")
     program.emit(f"{item.code} = sw_at({table.code}, {flat_index.code});")
     return read(program, item, table.weak)

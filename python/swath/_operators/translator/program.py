@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from swath._types.dtypes import DType
 
 from .datatypes import ArrayType, DataType, RecordType, Scalar, StringType, TimeType
-from .faults import unsupported
+from .diagnostics import unsupported
 from .metering import metered
 from .reader import Reader
 from .values import Heap, Host, Keywords, Mutable, Number, Traits, Value
@@ -21,24 +21,24 @@ SET = "sw_set"
 
 
 class Program:
-    """Every call is inlined, so there is one C function. It declares all its variables first."""
+    """The one C function into which every call is inlined. It declares all its variables first."""
 
     def __init__(self, caller: Caller, as_numba: bool) -> None:
         self._caller = caller
         self.as_numba = as_numba  # Whether values get their types by the rules in `numba`.
-        self._ticks = 0
+        self._last_id = 0
         self._declarations: dict[str, str] = {}
         self._record_names: dict[DType, str] = {}
         self._captures: dict[str, tuple[str, str]] = {}
-        self.body: list[str | list[str]] = []  # A list is a gap, to be filled later.
+        self.body: list[str | list[str]] = []  # A list is a hole, backpatched later.
         self.helpers: dict[str, str] = {}
         self.reader = Reader()
-        self.lifted: dict[str, Value] = {}  # By path.
-        self.captured_times: dict[str, Host] = {}  # By their C names. Constants are here too.
+        self.lifted: dict[str, Value] = {}  # Each capture's value, by its path.
+        self.captured_times: dict[str, Host] = {}  # Times that the host knows, by their C names.
         self.arrays: dict[str, Host] = {}  # The captures that are the user's arrays, not copies.
         self.updates = 0  # How many changes of captured arrays have been translated.
         self.incremented: set[str] = set()  # The captures that `+=` adds to, atomically.
-        self.heap: Heap = {}  # On the path being translated.
+        self.heap: Heap = {}  # The contents of lists and cells, on the path being translated.
         self.frozen: list[Mutable] = []
 
         self.call_depth = 0
@@ -51,9 +51,9 @@ class Program:
     def call(self, callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         return self._caller(self, callee, arguments, keywords)
 
-    def tick(self) -> int:
-        self._ticks += 1
-        return self._ticks
+    def next_id(self) -> int:
+        self._last_id += 1
+        return self._last_id
 
     def emit(self, statement: str) -> None:
         self.body.append(statement)
@@ -62,16 +62,17 @@ class Program:
     def work(self) -> int:
         return len(self.body) + self.extra_work
 
-    def gap(self) -> list[str]:
-        gap: list[str] = []
-        self.body.append(gap)
-        return gap
+    def hole(self) -> list[str]:
+        """Reserves a position in the body, for `filling` to backpatch."""
+        hole: list[str] = []
+        self.body.append(hole)
+        return hole
 
     @contextmanager
-    def filling(self, gap: list[str]) -> Iterator[None]:
+    def filling(self, hole: list[str]) -> Iterator[None]:
         body, self.body = self.body, []
         yield
-        gap[:] = _flatten(self.body)
+        hole[:] = _flatten(self.body)
         self.body = body
 
     @contextmanager
@@ -88,8 +89,8 @@ class Program:
         return f"sw_{of.name}"
 
     def declare(self, of: DataType, constants: Sequence[str] = ()) -> str:
-        """A new variable, or a table if it has `constants`."""
-        name = f"t{self.tick()}"
+        """Declares a variable, or a static table if it has `constants`, and returns its name."""
+        name = f"t{self.next_id()}"
         base, shape = (of.base, of.shape) if isinstance(of, ArrayType) else (of, ())
         text = f"{self.type_name(base)} {name}" + "".join(f"[{max(n, 1)}]" for n in shape)
         if constants:
@@ -102,19 +103,20 @@ class Program:
         of: Scalar,
         expression: str,
         weak: bool = False,
-        span: tuple[int, int] | None = None,
+        interval: tuple[int, int] | None = None,
         traits: Traits | None = None,
     ) -> Number:
+        """Assigns the expression to a new variable, and returns that as a number."""
         name = self.declare(of)
         self.body.append(f"{name} = {expression};")
-        return Number(name, of, weak, span, traits)
+        return Number(name, of, weak, interval, traits)
 
     def require(self, condition: str, fault: str) -> None:
         """Unless the C condition holds, the call fails by a fault of src/device/faults.h."""
         self.emit(f"sw_require({BOUNDS}, {condition}, {fault});")
 
     def capture(self, type_name: str, expression: str) -> str:
-        """A new parameter, whose argument the reader computes by `expression`."""
+        """Adds a parameter, whose argument the reader computes by `expression`, and names it."""
         name = f"k{len(self._captures)}"
         self._captures[name] = (type_name, expression)
         return name
@@ -140,15 +142,17 @@ class Program:
         return f"{helpers}{head}{body}}}\n", types, reads, self._updated(list(captures), body)
 
     def _updated(self, captures: list[str], body: str) -> tuple[int, ...]:
-        """An array that is reached in two ways is two captures. If one is updated, both count, or
-        else the other would be read from a copy.
+        """The positions of the captures that the operator updates.
+
+        An array that is reached in two ways is two captures. If one is updated, both count, or else
+        the other would be read from a copy.
         """
         arrays = {i: self.arrays[name] for i, name in enumerate(captures) if name in self.arrays}
         named = {i for i in arrays if re.search(rf"({ATOMIC_ADD}|{SET})\({captures[i]},", body)}
         updated = set(named)
         for i, j in itertools.product(named, arrays.keys() - named):
             same = arrays[i].target is arrays[j].target
-            self.reader.require(f"{arrays[i].path} is {arrays[j].path}", same)
+            self.reader.guard(f"{arrays[i].path} is {arrays[j].path}", same)
             if same:
                 updated.add(j)
         if not self.as_numba:
@@ -156,7 +160,7 @@ class Program:
         return tuple(sorted(updated))
 
     def _check_races(self, updated: dict[str, object], body: str) -> None:
-        """Items run together, so one's store could come between another's read and store."""
+        """Refuses an array that is both read and assigned to, since items run concurrently."""
         read = {id(array) for name, array in updated.items() if f"sw_at({name}," in body}
         for name, array in updated.items():
             if id(array) in read and (name in self.incremented or f"{SET}({name}," in body):

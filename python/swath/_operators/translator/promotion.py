@@ -1,4 +1,4 @@
-"""The types of results, such that each value is Python's or that of NumPy's scalars.
+"""Type promotion, such that each result has the value that Python or NumPy's scalars would give.
 
 Integers compute in 64 bits, so a result's C type does not tell how NumPy would promote it. Its
 `Traits` do. docs/python-operators.md has the rules as a table.
@@ -21,11 +21,11 @@ from .datatypes import (
     Scalar,
     promote,
 )
-from .faults import mistyped
+from .diagnostics import mistyped
 from .program import Program
 from .values import Conditions, Number, Traits
 
-Span = tuple[int, int]
+Interval = tuple[int, int]
 
 # Each float type holds every integer up to the first size, and no finite number past the second.
 _FLOAT_SIZES = {
@@ -35,7 +35,7 @@ _FLOAT_SIZES = {
 }
 
 
-def span(*numbers: Number) -> Span:
+def interval(*numbers: Number) -> Interval:
     return min(number.low for number in numbers), max(number.high for number in numbers)
 
 
@@ -44,12 +44,12 @@ def exceeds_int64(*numbers: Number) -> bool:
 
 
 def are_grown(*numbers: Number) -> bool:
-    """Whether those that exceed int64 all come from narrower integers."""
+    """Whether the numbers exceed int64 only as a product or shift of narrower ones."""
     return all(number.traits.grown for number in numbers if exceeds_int64(number))
 
 
 def is_bits_only(number: Number) -> bool:
-    """Whether it has neither a known value nor a known sign, but only its low 64 bits."""
+    """Whether only the number's low 64 bits are known, and so neither its value nor its sign."""
     return number.type is INT128 and number.traits.modular
 
 
@@ -61,26 +61,26 @@ def check_value_is_known(*numbers: Number) -> None:
         )
 
 
-def natural_if(*numbers: Number) -> Conditions | None:
-    """The conditions under which none of the integers is negative in Python."""
+def non_negative_if(*numbers: Number) -> Conditions | None:
+    """The guards under which none of the integers is negative in Python; None if none do."""
     conditions: Conditions = frozenset()
     for number in numbers:
         if number.low < 0:
-            if number.traits.natural_if is None:
+            if number.traits.non_negative_if is None:
                 return None
-            conditions |= number.traits.natural_if
+            conditions |= number.traits.non_negative_if
     return conditions
 
 
-def is_natural(program: Program, number: Number) -> bool:
-    """Whether Python's integer cannot be negative. The translation then rests on the answer."""
-    conditions = natural_if(number)
+def is_non_negative(program: Program, number: Number) -> bool:
+    """Whether Python's integer cannot be negative. This adds the guards that the answer needs."""
+    conditions = non_negative_if(number)
     if number.low < 0 and number.sources:
         conditions = frozenset({(f"{number.path} >= 0", number.known >= 0)})
     if conditions is None:
         return False
     for condition, holds in sorted(conditions):
-        program.reader.require(condition, holds)
+        program.reader.guard(condition, holds)
     return all(holds for _, holds in conditions)
 
 
@@ -92,7 +92,7 @@ def _common(types: Iterable[Scalar]) -> Scalar:
 
 
 def nominal_type(*numbers: Number) -> Scalar:
-    """That of integer arithmetic on the numbers."""
+    """The type that NumPy would give integer arithmetic on the numbers."""
     strong = [number for number in numbers if not number.weak]
     of = _common(number.traits.nominal for number in strong or numbers)
     meets_int = any(number.weak and number.type is not BOOL for number in numbers)
@@ -100,7 +100,7 @@ def nominal_type(*numbers: Number) -> Scalar:
 
 
 def covering(nominal: Scalar, low: int, high: int) -> Scalar:
-    """`nominal`, widened until the float that goes with it holds every integer in the range."""
+    """Widens `nominal` until the float that it promotes to holds every integer in the interval."""
     for bits, real in ((16, FLOAT16), (32, FLOAT32)):
         if nominal.bits < bits and max(-low, high) > _FLOAT_SIZES[real][0]:
             nominal = next(
@@ -138,28 +138,28 @@ def joined_type(program: Program, numbers: Sequence[Number]) -> tuple[Scalar, bo
     if all(number.type is BOOL for number in numbers):
         return BOOL, not strong
     if exceeds_int64(*numbers):
-        if all(n.type is not INT128 and is_natural(program, n) for n in numbers):
+        if all(n.type is not INT128 and is_non_negative(program, n) for n in numbers):
             return UINT64, is_weak
-        return INT64 if INT64.holds(*span(*numbers)) else INT128, is_weak
+        return INT64 if INT64.holds(*interval(*numbers)) else INT128, is_weak
     fits = not is_weak and all(_is_within(program, number, of.low, of.high) for number in weak)
     return of if fits else INT64, is_weak
 
 
 def joined_traits(of: Scalar, weak: bool, numbers: Sequence[Number]) -> Traits:
-    """Those of a value of the joined type."""
+    """The traits of a value that is one of the numbers, given its `joined_type`."""
     if of.is_float or of is BOOL:
         return float_traits(of, weak, *numbers)
     nominal = nominal_type(*numbers)
     if not weak and of.bits < 64:
         nominal = of
     elif not weak:
-        nominal = INT64 if of is INT128 else covering(nominal, *span(*numbers))
+        nominal = INT64 if of is INT128 else covering(nominal, *interval(*numbers))
     modular = any(
         is_bits_only(number) if of is INT128 else number.traits.modular for number in numbers
     )
     large = of is UINT64 and any(number.traits.large for number in numbers)
     return Traits(
-        nominal, natural_if(*numbers), large, modular, of is UINT64 and are_grown(*numbers)
+        nominal, non_negative_if(*numbers), large, modular, of is UINT64 and are_grown(*numbers)
     )
 
 
@@ -179,12 +179,15 @@ def _is_within(program: Program, number: Number, low: float, high: float) -> boo
     if not number.sources:
         return False
     fits = bool(low <= number.known <= high)
-    program.reader.require(f"{low} <= {number.path} <= {high}", fits)
+    program.reader.guard(f"{low} <= {number.path} <= {high}", fits)
     return fits
 
 
 def _float_holds(program: Program, of: Scalar, weak: Number) -> bool:
-    """An integer must stay exact. A float may round, but not overflow or lose digits of data."""
+    """Whether a weak number may take the float type `of`.
+
+    An integer must stay exact. A float may round, but not overflow or lose digits of the data.
+    """
     exact, largest = _FLOAT_SIZES[of]
     if not weak.type.is_float:
         if weak.is_constant and abs(weak.known) <= largest:
@@ -195,5 +198,5 @@ def _float_holds(program: Program, of: Scalar, weak: Number) -> bool:
     overflows = bool(largest < abs(weak.known) < math.inf)
     if weak.sources:
         infinity = program.reader.hold(math.inf)
-        program.reader.require(f"{largest} < abs({weak.path}) < {infinity}", overflows)
+        program.reader.guard(f"{largest} < abs({weak.path}) < {infinity}", overflows)
     return not overflows

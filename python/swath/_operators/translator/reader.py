@@ -1,4 +1,4 @@
-"""Writes the Python function that reads an operator's captures anew at each call."""
+"""Generates the function that checks an operator's guards and reads its captures at a call."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,9 +9,9 @@ ROOT = "function"
 
 
 class Reader:
-    """Collects reads and the conditions that the translation rests on, in the order they arose.
+    """Collects reads and guards, in the order in which they arose.
 
-    A path is an expression of the generated function. Names that users chose enter only through
+    A path is an expression in the generated function. Names that users chose enter it only through
     repr() or hold().
     """
 
@@ -27,8 +27,8 @@ class Reader:
             self._lines[f"{path} = {expression}"] = None
         return self._paths[expression]
 
-    def require(self, condition: str, holds: bool = True) -> None:
-        """Makes the translation fit only those calls in which `condition` comes out as `holds`."""
+    def guard(self, condition: str, holds: bool = True) -> None:
+        """Restricts the translation to calls in which `condition` comes out as `holds`."""
         self._lines[f"if {'not ' * holds}({condition}): return None"] = None
 
     def hold(self, target: object) -> str:
@@ -38,11 +38,12 @@ class Reader:
         return path
 
     def build(self, results: list[str]) -> Captures | None:
+        """Compiles the function. It returns the `results`, or None if a guard fails."""
         if not self._lines:
             return None
         lines = [*self._lines, f"return ({''.join(f'{result}, ' for result in results)})"]
         body = "".join(f"  {line}\n" for line in lines)
-        # A read that fails is left for the next translation to explain.
+        # A read that raises fails the guards, and the translation that follows reports the error.
         source = f"def captures({ROOT}):\n try:\n{body} except Exception:\n  return None\n"
         names = dict(self._held)
         exec(source, names)

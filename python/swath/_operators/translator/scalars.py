@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from .datatypes import BOOL, FLOAT32, FLOAT64, INT32, INT64, INT128, UINT32, UINT64, Scalar
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .program import Program
-from .promotion import check_value_is_known, float_traits, joined_traits, joined_type, span
+from .promotion import check_value_is_known, float_traits, interval, joined_traits, joined_type
 from .values import Number, Traits, Value
 
 _SUFFIXES = {UINT32: "u", INT64: "L", UINT64: "uL"}
-_LONGEST_PATH = 500  # Paths nest, and Python's parser has a limit.
+_MAX_PATH_LENGTH = 500  # Paths nest, and Python's parser has a limit.
 
 
 def python_type(value: float) -> Scalar:
@@ -23,7 +23,7 @@ def python_type(value: float) -> Scalar:
 
 
 def constant(value: Any, of: Scalar | None = None, weak: bool = False) -> Number:
-    """A Python number, or one of type `of`. An int may be too large for any type but a float."""
+    """A weak Python number, or one of type `of`. An int may be too large for all but floats."""
     if of is None:
         of, weak = python_type(value), True
     number = Number("", of, weak)
@@ -37,7 +37,7 @@ def _make_constant(number: Number, value: Any) -> None:
     number.sources = ()
     if not number.type.is_float:
         number.low = number.high = int(value)
-        number.traits = number.traits._replace(natural_if=None, large=value > INT64.high)
+        number.traits = number.traits._replace(non_negative_if=None, large=value > INT64.high)
 
 
 def _literal(value: Any, of: Scalar) -> str:
@@ -59,11 +59,11 @@ def _literal(value: Any, of: Scalar) -> str:
 
 
 def derive(program: Program, result: Number, compute: Callable[..., Any], *inputs: Number) -> None:
-    """If the host knows the inputs, lets it know `result` too, should a later step ask."""
+    """Constant propagation: if the host knows the inputs, records how it computes `result`."""
     if any(number.known is None for number in inputs):
         return
     paths = [number.path if number.sources else _python(number.known) for number in inputs]
-    if sum(map(len, paths)) < _LONGEST_PATH:
+    if sum(map(len, paths)) < _MAX_PATH_LENGTH:
         result.known = compute(*(number.known for number in inputs))
         result.path = f"{program.reader.hold(compute)}({', '.join(paths)})"
         result.sources = tuple({source: None for n in inputs for source in n.sources})
@@ -73,10 +73,10 @@ def _python(value: float) -> str:
     return f"float('{value}')" if isinstance(value, float) else repr(value)
 
 
-def pin(program: Program, number: Number) -> int:
-    """An integer's known value, which is from now on compiled in."""
+def specialise_on(program: Program, number: Number) -> int:
+    """Turns an integer that the host knows into a constant, with guards on its captures."""
     for source in number.sources:
-        program.reader.require(f"{source.path} == {source.known!r}")
+        program.reader.guard(f"{source.path} == {source.known!r}")
         _make_constant(source, source.known)
     _make_constant(number, number.known)
     return int(number.known)
@@ -98,7 +98,7 @@ def static_integer(program: Program, value: Value, role: str) -> int:
     number = integer(value, role)
     if number.known is None:
         raise unsupported(f"{role} that depends on the data", "Use a constant or captured integer.")
-    return pin(program, number)
+    return specialise_on(program, number)
 
 
 def within(number: Number, low: int, high: int) -> Number:
@@ -110,7 +110,7 @@ def within(number: Number, low: int, high: int) -> Number:
 
 
 def settled(program: Program, number: Number) -> Number:
-    """The same integer in 64 bits, if its range has come to allow that. A natural one may wrap."""
+    """Narrows an int128 to 64 bits, if its interval now allows. A non-negative one may wrap."""
     if number.type is not INT128 or (number.low < 0 and not INT64.holds(number.low, number.high)):
         return number
     of = INT64 if number.low < 0 else UINT64
@@ -118,7 +118,7 @@ def settled(program: Program, number: Number) -> Number:
 
 
 def narrowed(program: Program, number: Number) -> Number:
-    """An integer in a type that can be stored. The call fails if its value is lost."""
+    """Narrows an int128 to a type that can be stored, with a run-time check that it fits."""
     if number.type is not INT128:
         return number
     check_value_is_known(number)
@@ -136,7 +136,7 @@ def with_traits(number: Number, weak: bool, traits: Traits) -> Number:
 
 
 def strong(number: Number) -> Number:
-    """The NumPy scalar that one of Python's numbers becomes."""
+    """Converts a weakly typed Python number to the NumPy scalar that it would become."""
     nominal = INT64 if number.type is INT128 else number.type
     return (
         with_traits(number, False, number.traits._replace(nominal=nominal))
@@ -145,13 +145,13 @@ def strong(number: Number) -> Number:
     )
 
 
-def carrier(low: int, high: int) -> Scalar | None:
+def cheapest_type(low: int, high: int) -> Scalar | None:
     """The cheapest C type in which to work on integers in [low, high]."""
     return next((of for of in (INT32, UINT32, INT64, UINT64) if of.holds(low, high)), None)
 
 
 def rounded(program: Program, expression: str, of: Scalar, weak: bool, *operands: Number) -> Number:
-    """The result of a float operation, which for 16-bit floats is computed in float32."""
+    """Emits a float operation. One on 16-bit floats is computed in float32, and then rounded."""
     if of.is_half:
         return cast(program, program.let(FLOAT32, expression), of)
     return program.let(of, expression, weak, None, float_traits(of, weak, *operands))
@@ -166,8 +166,8 @@ def check_width(*integers: Number) -> None:
             )
 
 
-def spell(number: Number, of: Scalar) -> str:
-    """C for the number in type `of`. Integers wrap, and floats saturate on becoming integers."""
+def as_c(number: Number, of: Scalar) -> str:
+    """C for the number in type `of`. Integers wrap, and floats saturate to integers."""
     code, source = number.code, number.type
     if of.is_float or of is BOOL:
         check_value_is_known(number)
@@ -199,7 +199,7 @@ def spell(number: Number, of: Scalar) -> str:
 
 def cast(program: Program, number: Number, of: Scalar, weak: bool = False) -> Number:
     source = number.type
-    expression = spell(number, of)
+    expression = as_c(number, of)
     exact = not source.is_float and not of.is_float
     traits = Traits(number.traits.nominal if weak else of)
     if weak and exact and (source is of or of.holds(number.low, number.high)):
@@ -211,7 +211,7 @@ def cast(program: Program, number: Number, of: Scalar, weak: bool = False) -> Nu
     convert: Callable[[int], int] = bool if of is BOOL else of.wrap
     if number.is_constant and (exact or of is FLOAT64):
         return constant(convert(number.known) if exact else float(number.known), of, weak)
-    result = program.let(of, expression, weak, span(number) if exact else None, traits)
+    result = program.let(of, expression, weak, interval(number) if exact else None, traits)
     if exact:
         derive(program, result, convert, number)
     return result
@@ -222,5 +222,5 @@ def select(program: Program, condition: Number, yes: Number, no: Number) -> Numb
     traits = joined_traits(of, weak, (yes, no))
     if condition.is_constant:
         return with_traits(cast(program, yes if condition.known else no, of, weak), weak, traits)
-    expression = f"{condition.code} ? {spell(yes, of)} : {spell(no, of)}"
-    return program.let(of, expression, weak, span(yes, no), traits)
+    expression = f"{condition.code} ? {as_c(yes, of)} : {as_c(no, of)}"
+    return program.let(of, expression, weak, interval(yes, no), traits)

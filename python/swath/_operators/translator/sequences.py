@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Sequence
 
-from . import library, outside, places
+from . import captures, library, places
 from .arithmetic import ONE, ZERO, binary, extreme, unary
 from .datatypes import INT64, ArrayType, RecordType
-from .faults import Fault, mistyped, unsupported
+from .diagnostics import Diagnostic, mistyped, unsupported
 from .program import Program
-from .scalars import cast, constant, integer, pin, static_integer, within
+from .scalars import cast, constant, integer, specialise_on, static_integer, within
 from .values import (
+    CapturedArray,
     Cell,
     Generator,
     Host,
     Items,
+    ItemSource,
     List,
     Number,
     Place,
     Series,
-    Stream,
-    Table,
     Unusable,
     Value,
 )
@@ -28,14 +28,14 @@ SHORT = 32
 
 
 def new_list(program: Program, items: Sequence[Value]) -> List:
-    made = List(program.tick())
+    made = List(program.next_id())
     program.heap[made] = Items(items)
     return made
 
 
 def usable(value: Value, name: str) -> Value:
     if isinstance(value, Unusable):
-        raise value.fault or unsupported(
+        raise value.diagnostic or unsupported(
             f"reading '{name}' where it may not have been assigned", "Give it a value first."
         )
     return value
@@ -45,26 +45,29 @@ def listed(program: Program, value: Value) -> tuple[Value, ...] | None:
     """The items of a tuple or a list, and None for anything else."""
     if isinstance(value, List):
         value = usable(program.heap[value], "a list")
-    elif isinstance(value, Host) and outside.is_sequence(value):
-        value = outside.expand(program, value)
+    elif isinstance(value, Host) and captures.is_sequence(value):
+        value = captures.expand(program, value)
     return value.items if isinstance(value, Items) else None
 
 
 def series(program: Program, value: Value) -> Series:
+    """Sees an iterable value as items by position."""
     if isinstance(value, Series):
-        _spend(program, value)
+        _consume(program, value)
         return value
     if isinstance(value, Place) and isinstance(value.type, RecordType | ArrayType):
         return _series_of_place(program, value)
     if isinstance(value, Host) and isinstance(value.target, range):
-        steps = outside.setting(program, value)
+        steps = captures.setting(program, value)
         return counting(program, *map(constant, (steps.start, steps.stop, steps.step)))
-    if isinstance(value, Host) and outside.is_sequence(value):
-        table = outside.as_table(program, value) if len(value.target) > SHORT else None
-        value = table or outside.expand(program, value)
-    if isinstance(value, Table) and value.shape:
+    if isinstance(value, Host) and captures.is_sequence(value):
+        table = captures.as_captured_array(program, value) if len(value.target) > SHORT else None
+        value = table or captures.expand(program, value)
+    if isinstance(value, CapturedArray) and value.shape:
         array = value
-        return Series(lambda: array.shape[0], lambda i: places.table_item(program, array, i), True)
+        return Series(
+            lambda: array.shape[0], lambda i: places.captured_item(program, array, i), True
+        )
     if isinstance(value, Items | List):
         # A loop sees changes to its list, as in Python.
         def items() -> tuple[Value, ...]:
@@ -96,25 +99,26 @@ def _series_of_place(program: Program, place: Place) -> Series:
     return Series(lambda: length, item, uniform)
 
 
-def _spend(program: Program, stream: Stream) -> None:
-    if stream.loop is not None:
-        if stream.spent or stream.loop != program.loop:
+def _consume(program: Program, source: ItemSource) -> None:
+    """Marks a one-shot iterator as used, and refuses a second use or one from another loop."""
+    if source.loop is not None:
+        if source.consumed or source.loop != program.loop:
             raise unsupported("going through an iterator twice", "Make it a list first.")
-        stream.spent = True
+        source.consumed = True
 
 
 def counting(program: Program, *arguments: Value) -> Series:
-    """range(). Captured integers among its arguments are compiled in, but not arrays' lengths."""
+    """range(). It specialises on captured integers among its arguments, but not on lengths."""
     numbers = [integer(argument, "an argument of range()") for argument in arguments]
     if not 1 <= len(numbers) <= 3:
         raise mistyped(f"range() takes 1 to 3 arguments, not {len(numbers)}")
     for number in numbers:
         if number.sources and not any(source.is_length for source in number.sources):
-            pin(program, number)
+            specialise_on(program, number)
     numbers = [cast(program, number, INT64, True) for number in numbers]
     start, stop, step = (ZERO, *numbers, ONE) if len(numbers) == 1 else (*numbers, ONE)[:3]
     if step.low == step.high == 0:
-        raise Fault(ValueError, "the step of range() must not be zero")
+        raise Diagnostic(ValueError, "the step of range() must not be zero")
     if step.low == step.high == 1:
         count = binary(program, "-", stop, start)
     else:
@@ -161,7 +165,7 @@ def accumulate(
     """Folds the items of `source` from the left, in a loop if there are many."""
     generator = source if isinstance(source, Generator) else program.call(_EACH, source)
     assert isinstance(generator, Generator)
-    _spend(program, generator)
+    _consume(program, generator)
     total = Cell()
     program.heap[total] = start
 

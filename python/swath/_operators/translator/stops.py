@@ -1,41 +1,45 @@
-"""Counts an operator's work, so that Ctrl-C can stop it on the CPU; see src/device/stops.h.
+"""Meters an operator's work, so that Ctrl-C can stop it on the CPU; see src/device/stops.h.
 
-The unit of work is a statement. Kernels poll between tasks anyway, so a little work is left out.
+The unit of work is a statement. Kernels poll between tasks anyway, so a little goes unmetered.
 """
 
 from .datatypes import INT32
-from .metering import LITTLE_WORK, TIGHT_COPIES, TURNS_A_COUNT
+from .metering import ITERATIONS_PER_COUNT, TIGHT_COPIES, UNMETERED_WORK
 from .program import Program
 from .values import Number
 
-_MOST_PAID_AHEAD = 1 << 27
-_TIGHT_TURN = 48  # Counting would slow an iteration of so little work, so its loop is unrolled.
+_MAX_PREPAID_WORK = 1 << 27
+_TIGHT_LOOP_WORK = 48  # A loop with so short a body is unrolled, or counting would slow it.
 
 
 def meter_loop(
-    program: Program, entry: list[str], head: list[str], length: Number | None, turn: int
+    program: Program, entry: list[str], head: list[str], length: Number | None, iteration_work: int
 ) -> int:
-    """Adds to the gaps before a loop and after its label. Returns the work left uncounted.
+    """Emits a loop's metering into the holes before it and at its head.
 
-    `turn` is the work of one turn. A loop of modest length pays ahead, and gets nothing inside.
+    A loop of modest length is charged in advance, and any other counts its iterations. Returns the
+    work that is left for the enclosing code to charge.
     """
-    most_turns = _MOST_PAID_AHEAD // turn
-    if length is not None and length.sources and length.high > most_turns:
-        is_modest = length.known <= most_turns
-        program.reader.require(f"{length.path} <= {most_turns}", is_modest)
+    max_iterations = _MAX_PREPAID_WORK // iteration_work
+    if length is not None and length.sources and length.high > max_iterations:
+        is_modest = length.known <= max_iterations
+        program.reader.guard(f"{length.path} <= {max_iterations}", is_modest)
         if is_modest:
-            work, little = f"{length.code} * {turn}L", LITTLE_WORK // 4
+            work, little = f"{length.code} * {iteration_work}L", UNMETERED_WORK // 4
             entry.append(f"if ({work} > {little}) sw_spend({work});")
             return little
-    if length is not None and length.high <= most_turns:
-        work_ahead = length.high * turn
+    if length is not None and length.high <= max_iterations:
+        work_ahead = length.high * iteration_work
     else:
         left = program.declare(INT32)
-        copies = TIGHT_COPIES if turn <= _TIGHT_TURN else 1
-        entry.append(f"{left} = {TURNS_A_COUNT // copies};")
-        head.insert(1, f"sw_count_turn({left}, {TURNS_A_COUNT // copies}, {turn * copies}L);")
-        work_ahead = TURNS_A_COUNT * turn
-    if work_ahead <= LITTLE_WORK:
+        copies = TIGHT_COPIES if iteration_work <= _TIGHT_LOOP_WORK else 1
+        entry.append(f"{left} = {ITERATIONS_PER_COUNT // copies};")
+        head.insert(
+            1,
+            f"sw_count_turn({left}, {ITERATIONS_PER_COUNT // copies}, {iteration_work * copies}L);",
+        )
+        work_ahead = ITERATIONS_PER_COUNT * iteration_work
+    if work_ahead <= UNMETERED_WORK:
         return work_ahead
     entry.append(f"sw_spend({work_ahead});")
     return 0

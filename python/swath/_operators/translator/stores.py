@@ -2,6 +2,7 @@
 
 from . import complexes, places, strings, times
 from .arithmetic import ZERO
+from .captures import is_sequence
 from .datatypes import (
     FLOAT64,
     INT64,
@@ -17,15 +18,25 @@ from .datatypes import (
     array_of,
     record_of,
 )
-from .faults import mistyped, unsupported
-from .outside import is_sequence
+from .diagnostics import mistyped, unsupported
 from .program import Program
 from .promotion import joined_type
-from .scalars import narrowed, real, spell, static_integer
+from .scalars import as_c, narrowed, real, static_integer
 from .sequences import fixed_length, listed, series, unpack
-from .values import ChosenList, Complex, Host, Items, List, Mutable, Number, Place, Table, Value
+from .values import (
+    CapturedArray,
+    ChosenList,
+    Complex,
+    Host,
+    Items,
+    List,
+    Mutable,
+    Number,
+    Place,
+    Value,
+)
 
-_SMALL_RECORD = 64  # Numbers. A larger one is copied whole.
+_SMALL_RECORD = 64  # A record with more leaves is copied by one struct assignment.
 
 
 def check_writable(target: Mutable) -> None:
@@ -34,7 +45,7 @@ def check_writable(target: Mutable) -> None:
 
 
 def freeze(program: Program, value: Value) -> None:
-    """Rules out later stores, because a copy now stands in for what Python would share."""
+    """Makes a value read-only, because a copy now stands in for what Python would alias."""
     original = value.variable if isinstance(value, Place) else value
     if isinstance(original, Mutable) and not original.read_only:
         original.read_only = "a value that another name may or may not refer to"
@@ -49,7 +60,7 @@ def writable_list(value: Value) -> List:
 
 
 def is_array(value: Value) -> bool:
-    return isinstance(value, Table) or (
+    return isinstance(value, CapturedArray) or (
         isinstance(value, Place) and isinstance(value.type, ArrayType)
     )
 
@@ -65,10 +76,10 @@ def is_list(value: Value) -> bool:
 
 
 def shape_of(program: Program, value: Value) -> tuple[int, ...]:
-    """The shape that NumPy would see. That of a captured array is from now on compiled in."""
+    """The shape that NumPy would see. This specialises on the shape of a captured array."""
     if isinstance(value, Place):
         return value.type.shape if isinstance(value.type, ArrayType) else ()
-    if isinstance(value, Table):
+    if isinstance(value, CapturedArray):
         return tuple(static_integer(program, length, "a length") for length in value.shape)
     items = listed(program, value)
     if items is None:
@@ -85,7 +96,7 @@ def type_of(program: Program, value: Value) -> DataType:
         return INT64 if value.type is INT128 else value.type
     if isinstance(value, Complex):
         return complexes.type_with(value.real.type)
-    if isinstance(value, Table):
+    if isinstance(value, CapturedArray):
         return array_of(value.item, shape_of(program, value))
     if strings.is_string(value):
         return strings.type_of(program, value)
@@ -99,8 +110,8 @@ def common_leaf(types: list[DataType]) -> DataType | None:
     """The type that holds them all, if they are strings or are times."""
     if len(texts := [of for of in types if isinstance(of, StringType)]) == len(types) > 0:
         return strings.common_type(texts)
-    if len(spans := [of for of in types if isinstance(of, TimeType)]) == len(types) > 0:
-        return times.common_type(spans)
+    if len(time_types := [of for of in types if isinstance(of, TimeType)]) == len(types) > 0:
+        return times.common_type(time_types)
     return None
 
 
@@ -117,7 +128,7 @@ def item_type(program: Program, *values: Value) -> DataType:
             continue
         if isinstance(value, Number | Complex):
             numbers.append(complexes.parts(value)[0])
-        of = value.item if isinstance(value, Table) else type_of(program, value)
+        of = value.item if isinstance(value, CapturedArray) else type_of(program, value)
         of = of.base if isinstance(of, ArrayType) else of
         if not isinstance(of, Scalar):
             others.append(of)
@@ -147,7 +158,7 @@ def copy(program: Program, value: Value, of: DataType) -> Place:
 
 
 def overwrite(program: Program, target: Place, value: Value, cast_floats: bool = True) -> None:
-    """A store of the user's, into something that already has a value."""
+    """Emits a user's store into an existing value, through a temporary if the source aliases it."""
     check_writable(target.variable)
     target.variable.nominal = None
     if _mentions(program, value, target):
@@ -171,7 +182,7 @@ def write(program: Program, target: Place, value: Value, cast_floats: bool = Tru
         if number.type.is_float and not of.is_float and not cast_floats:
             raise mistyped(f"cannot put {number} into {of.name} without a cast")
         number = narrowed(program, number) if of is INT64 else number
-        program.emit(f"{target.code} = {spell(number, of)};")
+        program.emit(f"{target.code} = {as_c(number, of)};")
     elif isinstance(of, ComplexType):
         for half, part in zip(places.halves(target), complexes.parts(value), strict=True):
             write(program, half, part)

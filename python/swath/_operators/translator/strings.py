@@ -1,12 +1,12 @@
-"""Strings of a fixed size. One from the data is a place; any other stays the host's until used."""
+"""Fixed-size strings. One from the data is a place, and any other a host object until used."""
 
 import numpy as np
 
 from swath._core import value as host_value
 
-from . import outside, places
+from . import captures, places
 from .datatypes import BOOL, INT64, StringType
-from .faults import mistyped, unsupported
+from .diagnostics import mistyped, unsupported
 from .program import Program
 from .values import Host, Items, Number, Place, Value
 
@@ -21,7 +21,7 @@ def is_string(value: Value) -> bool:
 
 def type_of(program: Program, value: Value) -> StringType:
     if isinstance(value, Host):
-        text = outside.setting(program, value)
+        text = captures.setting(program, value)
         return StringType("U" if isinstance(text, str) else "S", max(len(text), 1))
     assert isinstance(value, Place) and isinstance(value.type, StringType)
     return value.type
@@ -34,7 +34,7 @@ def common_type(types: list[StringType]) -> StringType:
 
 
 def _check_alike(of: StringType, kind: str) -> None:
-    """NumPy would call bytes and text unequal, which is never what was meant."""
+    """Refuses to mix bytes and text. NumPy would call them unequal, which is never meant."""
     if (of.kind == "U") != (kind == "U"):
         wanted = "'text'" if of.kind == "U" else "b'bytes'"
         raise mistyped(f"bytes and text do not mix; {of.name} goes with {wanted}")
@@ -58,16 +58,16 @@ def _chars(program: Program, value: Value, beside: StringType) -> tuple[str, int
             program.emit(f"{place.code}.chars[{i}] = {code};")
         return f"{place.code}.chars", of.length
     of, reader = StringType(kind, max(beside.length, len(value.target), 1)), program.reader
-    outside.observe(
+    captures.observe(
         program, value, f"isinstance({{}}, {reader.hold(str if kind == 'U' else bytes)})"
     )
-    outside.observe(program, value, f"len({{}}) <= {of.length}")
+    captures.observe(program, value, f"len({{}}) <= {of.length}")
     sent = f"{reader.hold(host_value)}({value.path}, {reader.hold(of.dtype)})"
     return f"{program.capture(program.type_name(of), sent)}.chars", of.length
 
 
 def _copy_chars(program: Program, target: Place, chars: str, start: int, count: int) -> None:
-    room = type_of(program, target).length
+    capacity = type_of(program, target).length
 
     def put(i: Number) -> None:
         given = f"{i.code} < {count} ? {chars}[{start} + {i.code}] : 0"
@@ -75,11 +75,11 @@ def _copy_chars(program: Program, target: Place, chars: str, start: int, count: 
             given = f"{chars}[{start + i.known}]" if i.known < count else "0"
         program.emit(f"{target.code}.chars[{i.code}] = {given};")
 
-    places.for_each(program, max(room, 1), room > 4 * places.SMALL, put)
+    places.for_each(program, max(capacity, 1), capacity > 4 * places.SMALL, put)
 
 
 def write(program: Program, target: Place, value: Value) -> None:
-    """Cuts the string, or pads it."""
+    """Stores a string, truncated or padded with zeros to the target's size."""
     of = type_of(program, target)
     chars, length = _chars(program, value, of)
     _copy_chars(program, target, chars, 0, min(length, of.length))
@@ -99,10 +99,10 @@ def length(program: Program, string: Place) -> Number:
 
 
 def search(test: str, program: Program, string: Value, part: Value) -> Number:
-    """By a function of src/device/scalar/strings.h. A tuple of parts needs only one to be found."""
+    """Emits a test from src/device/scalar/strings.h. Of a tuple of parts, any one may be found."""
     part = (
-        outside.expand(program, part)
-        if isinstance(part, Host) and outside.is_sequence(part)
+        captures.expand(program, part)
+        if isinstance(part, Host) and captures.is_sequence(part)
         else part
     )
     of = type_of(program, string if is_stored(string) else part)
@@ -123,7 +123,7 @@ def cut(program: Program, string: Place, start: int | None, stop: int | None) ->
 
 
 def character(program: Program, string: Place, position: Number) -> Value:
-    """As in Python: a number from bytes, and a string from text."""
+    """The character at a position. As in Python, bytes give a number and text gives a string."""
     of = type_of(program, string)
     code = f"{string.code}.chars[{position.code}]"
     if of.kind != "U":

@@ -8,12 +8,12 @@ from swath._core import time_scale
 from swath._types.dtypes import promoted
 from swath._types.times import PYTHONS_TIMES, check_times_fit, fits, numpy_time
 
-from . import arithmetic, outside, places
+from . import arithmetic, captures, places
 from .arithmetic import COMPARISONS, ZERO
 from .datatypes import ANY_NAT, BOOL, FLOAT64, INT32, INT64, TimeType
-from .faults import Fault, mistyped, unsupported
+from .diagnostics import Diagnostic, mistyped, unsupported
 from .program import Program
-from .scalars import constant, narrowed, spell, static_integer
+from .scalars import as_c, constant, narrowed, static_integer
 from .values import NONE, Host, Number, Place, Value
 
 
@@ -32,7 +32,7 @@ def ticks(time: Value) -> Number:
 
 
 def _store(program: Program, target: Place, count: Number) -> None:
-    program.emit(f"{target.code} = {spell(count, INT64)};")
+    program.emit(f"{target.code} = {as_c(count, INT64)};")
 
 
 def _made(program: Program, of: TimeType, count: Number | str) -> Place:
@@ -57,7 +57,10 @@ def _call(function: str, time: Value, scale: tuple[int, ...]) -> str:
 
 
 def _excess(program: Program, time: Value, unit: str) -> str | None:
-    """C that gives 1 for a time too late for the unit, -1 too early, else 0. None if always 0."""
+    """C that gives 1 if the time overflows the unit, -1 if it underflows, else 0.
+
+    None if it always fits.
+    """
     scale = _scale(time, unit)
     if scale is None or (not scale[0] and scale[1] <= scale[2]):
         return None
@@ -65,15 +68,15 @@ def _excess(program: Program, time: Value, unit: str) -> str | None:
     wanted = TimeType(_type(time).kind, unit).dtype
     if known:
         test = f"{program.reader.hold(fits)}({{}}, {program.reader.hold(wanted)})"
-        if outside.observe(program, known, test, fits(known.target, wanted)):
+        if captures.observe(program, known, test, fits(known.target, wanted)):
             return None
     return _call("sw_time_excess", time, scale[:3])
 
 
 def _wrapped_in_unit(program: Program, value: Value, unit: str) -> Number:
-    """The ticks of a time. An integer counts as they do."""
+    """A time's ticks in `unit`, with no overflow check. An integer is taken as ticks."""
     if isinstance(value, Number) and not value.type.is_float:
-        return Number(spell(narrowed(program, value), INT64), INT64)
+        return Number(as_c(narrowed(program, value), INT64), INT64)
     if not is_time(value):
         raise mistyped(f"expected a time or an integer, not {value}")
     scale = _scale(value, unit)
@@ -87,7 +90,7 @@ def _in_unit(program: Program, value: Value, unit: str) -> Number:
 
 
 def _compare(program: Program, symbol: str, a: Value, b: Value, unit: str) -> Number:
-    """Exact, even if a time does not fit the common unit."""
+    """Compares two times exactly, even if one does not fit their common unit."""
     scales = [_scale(each, unit) for each in (a, b)]
     test = "==" if symbol == "!=" else symbol
     if all(scales):
@@ -142,15 +145,15 @@ def is_nat(program: Program, time: Value) -> Number:
     return program.let(BOOL, f"{ticks(time).code} == SW_NAT")
 
 
-def _scaled(program: Program, symbol: str, span: Value, factor: Number) -> Place:
-    count, of = ticks(span).code, _type(span)
+def _scaled(program: Program, symbol: str, delta: Value, factor: Number) -> Place:
+    count, of = ticks(delta).code, _type(delta)
     if factor.type.is_float:
-        size = program.let(FLOAT64, f"(double){count} {symbol[0]} {spell(factor, FLOAT64)}").code
+        size = program.let(FLOAT64, f"(double){count} {symbol[0]} {as_c(factor, FLOAT64)}").code
         valid, result = f"fabs({size}) < 0x1p63", f"(int64_t){size}"
     elif symbol == "*":
-        valid, result = "true", arithmetic.binary(program, "*", ticks(span), factor).code
+        valid, result = "true", arithmetic.binary(program, "*", ticks(delta), factor).code
     else:
-        valid, result = f"{factor.code} != 0", f"{count} / {spell(factor, INT64)}"
+        valid, result = f"{factor.code} != 0", f"{count} / {as_c(factor, INT64)}"
     return _made(program, of, f"{count} != SW_NAT && {valid} ? (int64_t)({result}) : SW_NAT")
 
 
@@ -203,13 +206,13 @@ def binary(program: Program, symbol: str, a: Value, b: Value) -> Value:
     return _made(program, TimeType(_SUMS[symbol.join(kinds)], unit), total)
 
 
-def unary(program: Program, symbol: str, span: Value) -> Value:
-    """`symbol` may also be "abs". NaT is its own negative."""
-    if _type(span).kind != "m" or symbol == "~":
-        raise mistyped(f"there is no '{symbol}' of {span}")
+def unary(program: Program, symbol: str, delta: Value) -> Value:
+    """Applies "+", "-" or "abs" to a timedelta. NaT is its own negative."""
+    if _type(delta).kind != "m" or symbol == "~":
+        raise mistyped(f"there is no '{symbol}' of {delta}")
     if symbol == "abs":
-        return _made(program, _type(span), arithmetic.absolute(program, ticks(span)))
-    return binary(program, symbol, ZERO, span)
+        return _made(program, _type(delta), arithmetic.absolute(program, ticks(delta)))
+    return binary(program, symbol, ZERO, delta)
 
 
 def _constant_time(program: Program, made: Any) -> Place:
@@ -219,17 +222,17 @@ def _constant_time(program: Program, made: Any) -> Place:
 
 
 def is_time_class(target: Any) -> bool:
-    """Whether it is one of those of `datetime` or pandas."""
+    """Whether it is a date or timedelta class of `datetime` or pandas."""
     is_time = isinstance(target, type) and issubclass(target, PYTHONS_TIMES)
     return is_time and target.__module__.partition(".")[0] in ("datetime", "pandas")
 
 
 def construct_on_host(make: Any, program: Program, *arguments: Value, **keywords: Value) -> Value:
-    """datetime(2020, 1, 1) and its kin, whose arguments are compiled in."""
+    """Evaluates datetime(2020, 1, 1) and its kin now, specialising on their arguments."""
 
     def known(value: Value) -> Any:
         if isinstance(value, Host):
-            return outside.setting(program, value)
+            return captures.setting(program, value)
         if isinstance(value, Number) and value.is_constant:
             return value.known
         return static_integer(program, value, f"an argument of {make.__name__}()")
@@ -241,24 +244,24 @@ def construct_on_host(make: Any, program: Program, *arguments: Value, **keywords
             raise unsupported("a time zone or the present time", "Capture a time with no zone.")
         return _constant_time(program, numpy_time(made))
     except (TypeError, ValueError, OverflowError) as error:
-        raise Fault(type(error), str(error)) from None
+        raise Diagnostic(type(error), str(error)) from None
 
 
 def construct(make: Any, program: Program, value: Value, unit: Value = NONE) -> Value:
     """np.datetime64() and np.timedelta64()."""
     if not isinstance(unit, Host):
         raise mistyped(f"a unit of time must be a string, not {unit}")
-    named = outside.setting(program, unit)
+    named = captures.setting(program, unit)
     units = () if named is None else (named,)
     try:
         if isinstance(value, Host):
-            made = make(outside.setting(program, value), *units)
+            made = make(captures.setting(program, value), *units)
             if units and isinstance(value.target, str):
                 check_times_fit(value.target, made.dtype)
             return _constant_time(program, made)
         of = _type(value) if is_time(value) and not units else TimeType.of(make(0, *units).dtype)
     except (TypeError, ValueError) as error:
-        raise Fault(type(error), str(error)) from None
+        raise Diagnostic(type(error), str(error)) from None
     time = places.allocate(program, of, "a time")
     write(program, time, value)
     if isinstance(value, Number) and value.is_constant and not value.type.is_float:

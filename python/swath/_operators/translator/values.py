@@ -1,11 +1,11 @@
-"""What the translator knows about a Python value. Only numbers and places exist at run time."""
+"""The translator's symbolic values. Only numbers and places exist at run time."""
 
 from collections.abc import Callable, Sequence
 from types import CodeType
 from typing import Any, NamedTuple
 
 from .datatypes import BOOL, INT64, INT128, UINT64, DataType, Scalar
-from .faults import Fault
+from .diagnostics import Diagnostic
 
 
 class Value:
@@ -18,7 +18,7 @@ class Value:
 Keywords = dict[str, Value]
 
 
-# Expressions for the reader, each with whether it is true during this call.
+# Possible guards: expressions for the reader, each with whether it is true during this call.
 Conditions = frozenset[tuple[str, bool]]
 
 
@@ -29,7 +29,7 @@ class Traits(NamedTuple):
     # widest type of the data that it came from.
     nominal: Scalar
     # If all these hold, Python's integer is not negative, though it may have wrapped here.
-    natural_if: Conditions | None = None
+    non_negative_if: Conditions | None = None
     # It is, or comes from a list with, one of Python's integers of 2^63 or more.
     large: bool = False
     # Only its value modulo 2^64 is known.
@@ -53,17 +53,17 @@ class Number(Value):
         code: str,
         of: Scalar,
         weak: bool = False,
-        span: tuple[int, int] | None = None,
+        interval: tuple[int, int] | None = None,
         traits: Traits | None = None,
     ) -> None:
         self.code = code
         self.type = of
         self.weak = weak
-        self.low, self.high = span if span and of.holds(*span) else (of.low, of.high)
+        self.low, self.high = interval if interval and of.holds(*interval) else (of.low, of.high)
         self.traits = traits or Traits(BOOL if weak else of)
         self.known: Any = None
         self.path = ""
-        self.sources: tuple[Captured, ...] = ()
+        self.sources: tuple[CapturedNumber, ...] = ()
 
     @property
     def is_constant(self) -> bool:
@@ -75,7 +75,7 @@ class Number(Value):
         return f"a number of type {self.type.name}"
 
 
-class Captured(Number):
+class CapturedNumber(Number):
     """A number that the host reads at each call."""
 
     def __init__(
@@ -90,12 +90,12 @@ class Captured(Number):
         self.sources = (self,)
         self.is_length = is_length
         if not of.is_float:
-            natural_if = frozenset({(f"{path} >= 0", known >= 0)})
-            self.traits = Traits(self.traits.nominal, natural_if, large)
+            non_negative_if = frozenset({(f"{path} >= 0", known >= 0)})
+            self.traits = Traits(self.traits.nominal, non_negative_if, large)
 
 
 class Complex(Value):
-    """Both parts have one type."""
+    """A complex number, as two numbers of one float type."""
 
     noun = "a complex number"
 
@@ -105,24 +105,24 @@ class Complex(Value):
 
 
 class Mutable:
-    """Something that Python could change in place, and that several names may refer to."""
+    """Something that Python could change in place, and that several names may alias."""
 
-    def __init__(self, born: int, read_only: str = "") -> None:
-        self.born = born  # Program.tick() when it was made.
-        self.read_only = read_only  # What it is, if that rules out a store.
+    def __init__(self, created: int, read_only: str = "") -> None:
+        self.created = created  # Program.next_id() when it was made.
+        self.read_only = read_only  # If stores are refused, its description for the error.
 
 
 class Variable(Mutable):
     """A C variable that holds a record or an array."""
 
-    def __init__(self, name: str, born: int, read_only: str = "") -> None:
-        super().__init__(born, read_only)
+    def __init__(self, name: str, created: int, read_only: str = "") -> None:
+        super().__init__(created, read_only)
         self.name = name
-        self.nominal: Scalar | None = None  # That of its items, if array arithmetic made them.
+        self.nominal: Scalar | None = None  # Its items' nominal type, after array arithmetic.
 
 
 class Place(Value):
-    """A part of a variable. Like a NumPy view, it sees later stores.
+    """An lvalue: a part of a variable. Like a NumPy view, it sees later stores.
 
     Item i of an array is at `start + step * i`. `fixed` says that `code` has no run-time index.
     """
@@ -190,7 +190,7 @@ class Host(Value):
         return "None" if self.target is None else f"an object of type {type(self.target).__name__}"
 
 
-class Table(Value):
+class CapturedArray(Value):
     """A captured array, or the part of it that some leading indices choose.
 
     `row` counts such parts from the array's start, and is negative after a bad index. The items of
@@ -217,11 +217,11 @@ class Table(Value):
 
 
 class Increment(Value):
-    """`array[index] += amount` on its way. Until the right side is known, `amount` is None."""
+    """A deferred `array[index] += amount`. Until the right side is known, `amount` is None."""
 
     noun = "an item of a captured array"
 
-    def __init__(self, array: Table, index: Value, amount: Number | None = None) -> None:
+    def __init__(self, array: CapturedArray, index: Value, amount: Number | None = None) -> None:
         self.array = array
         self.index = index
         self.amount = amount
@@ -256,16 +256,16 @@ class Method(Value):
         self.owner = owner
 
 
-class Stream(Value):
-    """Gives items. If `loop` is set, it does so only once, and was made in that run-time loop."""
+class ItemSource(Value):
+    """An iterable. If `loop` is set, it is a one-shot iterator, made in that run-time loop."""
 
     noun = "an iterator"
     loop: int | None = None
-    spent = False
+    consumed = False
 
 
-class Series(Stream):
-    """Items by position. Unless it is `uniform`, positions must be constants."""
+class Series(ItemSource):
+    """An iterable with random access. Unless it is `uniform`, positions must be constants."""
 
     def __init__(
         self, length: Callable[[], Number], item: Callable[[Number], Value], uniform: bool
@@ -275,7 +275,7 @@ class Series(Stream):
         self.uniform = uniform
 
 
-class Generator(Stream):
+class Generator(ItemSource):
     """`run(receive, unroll)` translates the generator's body, calling `receive` at each yield."""
 
     noun = "a generator"
@@ -294,10 +294,10 @@ class Cursor(Value):
 
 
 class Unusable(Value):
-    """What a variable holds if reading it is a fault. Without `fault`, it may be unbound."""
+    """Poison: reading it is an error. With no `diagnostic`, it is an unbound variable."""
 
-    def __init__(self, fault: Fault | None = None) -> None:
-        self.fault = fault
+    def __init__(self, diagnostic: Diagnostic | None = None) -> None:
+        self.diagnostic = diagnostic
 
 
 Heap = dict[Value, Value]

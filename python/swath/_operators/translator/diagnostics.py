@@ -1,12 +1,12 @@
-"""Faults in a user's function, which learn their place in its source on their way out."""
+"""Errors in a user's function, which collect their source locations as they propagate."""
 
 from types import CodeType
 
 from swath._errors import CompileError
 
 
-class Fault(Exception):
-    """Becomes an error of class `kind` when it leaves the translator."""
+class Diagnostic(Exception):
+    """An error found during translation. Users get it as an exception of class `kind`."""
 
     def __init__(self, kind: type[Exception], problem: str, fix: str = "") -> None:
         super().__init__(problem)
@@ -15,8 +15,8 @@ class Fault(Exception):
         self.fix = fix
         self.places: list[str] = []
 
-    def at(self, code: CodeType, line: int) -> "Fault":
-        """Adds a place: first where the fault is, then each call that led there."""
+    def at(self, code: CodeType, line: int) -> "Diagnostic":
+        """Adds a source location: first that of the error, then each call site that led there."""
         place = f"in {code.co_name}, line {line} of {code.co_filename}"
         if place not in self.places:
             self.places.append(place)
@@ -27,9 +27,9 @@ class Fault(Exception):
         return self.kind(f"{self.problem}{places}. {self.fix}".rstrip())
 
 
-def unsupported(construct: str, fix: str = "") -> Fault:
-    return Fault(CompileError, f"{construct} is not supported in an operator", fix)
+def unsupported(construct: str, fix: str = "") -> Diagnostic:
+    return Diagnostic(CompileError, f"{construct} is not supported in an operator", fix)
 
 
-def mistyped(problem: str, fix: str = "") -> Fault:
-    return Fault(TypeError, problem, fix)
+def mistyped(problem: str, fix: str = "") -> Diagnostic:
+    return Diagnostic(TypeError, problem, fix)

@@ -1,7 +1,7 @@
-"""Turns the objects that an operator reads from outside into values.
+"""Turns the objects that an operator captures, from its globals and closure, into values.
 
-Whatever a translation learns about such an object, it learns here, along with a condition under
-which the reader will still vouch for it.
+Numbers, records and arrays become parameters of the C function. Every other fact that the
+translation uses about such an object is read here, and adds a guard to the reader.
 """
 
 import keyword
@@ -22,18 +22,18 @@ from swath._types.times import PYTHONS_TIMES, is_pandas_nat, numpy_time
 from . import places
 from .arithmetic import ZERO
 from .datatypes import ANY_NAT, BOOL, FLOAT32, INT64, UINT64, RecordType, Scalar, from_dtype
-from .faults import Fault, mistyped, unsupported
+from .diagnostics import Diagnostic, mistyped, unsupported
 from .program import Program
 from .scalars import constant, python_type
 from .values import (
-    Captured,
+    CapturedArray,
+    CapturedNumber,
     Complex,
     Host,
     Items,
     Number,
     Place,
     Slice,
-    Table,
     Traits,
     Value,
     Variable,
@@ -44,7 +44,7 @@ _PLAIN = (str, bytes, type(None))
 
 
 def lift(program: Program, target: Any, path: str | None = None) -> Value:
-    """The value of an object that the reader finds at `path`, or that cannot change."""
+    """The symbolic value of a Python object: a constant, or if it has a `path`, a capture."""
     if path is None:
         return _lift_constant(target)
     if path not in program.lifted:
@@ -71,20 +71,20 @@ def _lift_constant(target: Any) -> Value:
 def _lift_captured(program: Program, target: Any, path: str) -> Value:
     reader = program.reader
     if isinstance(target, float) and any(target is known for known in _COMPILED_IN):
-        reader.require(f"{path} is {reader.hold(target)}")
+        reader.guard(f"{path} is {reader.hold(target)}")
         return constant(target)
     if isinstance(target, np.void | Struct | np.datetime64 | np.timedelta64):
         return _capture_record(program, target, path)
     if is_pandas_nat(target):
-        reader.require(f"{path} is {reader.hold(target)}")
+        reader.guard(f"{path} is {reader.hold(target)}")
         return Place("SW_NAT", ANY_NAT, Variable("SW_NAT", 0, "a time"))
     if isinstance(target, PYTHONS_TIMES) and getattr(target, "tzinfo", None) is None:
-        reader.require(f"type({path}) is {reader.hold(type(target))}")
-        reader.require(f"getattr({path}, 'tzinfo', None) is None")
+        reader.guard(f"type({path}) is {reader.hold(type(target))}")
+        reader.guard(f"getattr({path}, 'tzinfo', None) is None")
         converted = reader.read(f"{reader.hold(numpy_time)}({path})")
         return _capture_record(program, numpy_time(target), converted)
     if isinstance(target, int | float | complex | np.generic) and not isinstance(target, _PLAIN):
-        reader.require(f"type({path}) is {reader.hold(type(target))}")
+        reader.guard(f"type({path}) is {reader.hold(type(target))}")
         if isinstance(target, complex | np.complexfloating):
             real, imag = (
                 _capture_real(program, getattr(target, name), f"{path}.{name}")
@@ -110,34 +110,34 @@ def _capture_real(program: Program, target: Any, path: str) -> Number:
         of, weak = python_type(target), True
         known = next(kind(target) for kind in (bool, int, float) if isinstance(target, kind))
         if not of.is_float and not of.holds(known, known):
-            reader.require(f"{path} == {known}")
+            reader.guard(f"{path} == {known}")
             return constant(known)
         if of is UINT64:
-            reader.require(f"{path} > {INT64.high}")
+            reader.guard(f"{path} > {INT64.high}")
     sent = FLOAT32 if of.is_half else of
-    # For an int that no longer fits, NumPy's constructor raises, which ends the reader.
+    # An int that no longer fits needs no guard: NumPy's constructor raises, which fails the reader.
     same = type(target) is sent.dtype.type
     code = program.capture(sent.c, path if same else f"{reader.hold(sent.dtype.type)}({path})")
-    # Python's own numbers compare and convert without NumPy's limits.
-    return Captured(code, of, weak, path if weak or of.is_float else f"int({path})", known)
+    # Guards see a NumPy integer as a Python int, whose arithmetic cannot overflow.
+    return CapturedNumber(code, of, weak, path if weak or of.is_float else f"int({path})", known)
 
 
 def _same_dtype(program: Program, path: str, dtype: np.dtype[Any]) -> None:
-    """Equal records may still declare different alignments, and a held one may be renamed."""
+    """Guards a dtype. Equality ignores declared alignments, so a record's tag is compared too."""
     reader = program.reader
-    reader.require(f"{path} == {reader.hold(dtype)}")
+    reader.guard(f"{path} == {reader.hold(dtype)}")
     if dtype.names:
         declared = reader.hold(dtype_tags((dtype,)))
-        reader.require(f"{reader.hold(dtype_tags)}(({path},)) == {declared}")
+        reader.guard(f"{reader.hold(dtype_tags)}(({path},)) == {declared}")
 
 
 def _capture_record(program: Program, target: Any, path: str) -> Place:
     reader = program.reader
     if isinstance(target, Struct):
-        reader.require(f"isinstance({path}, {reader.hold(Struct)})")
+        reader.guard(f"isinstance({path}, {reader.hold(Struct)})")
         argument = f"{reader.hold(np.asarray)}({path})[()]"
     else:
-        reader.require(f"type({path}) is {reader.hold(type(target))}")
+        reader.guard(f"type({path}) is {reader.hold(type(target))}")
         argument = path
     _same_dtype(program, f"{path}.dtype", target.dtype)
     of = from_dtype(as_dtype(target.dtype))
@@ -147,39 +147,44 @@ def _capture_record(program: Program, target: Any, path: str) -> Place:
     return Place(code, of, Variable(code, 0, "a captured record"))
 
 
-def _capture_array(program: Program, host: Host, weak: Traits | None) -> Table:
+def _capture_array(program: Program, host: Host, weak: Traits | None) -> CapturedArray:
     reader = program.reader
     seen = view(host.target)
     assert seen is not None
     path = reader.read(f"{reader.hold(view)}({host.path})")
     shape = reader.read(f"{path}.shape")
     _same_dtype(program, f"{path}.dtype", seen.dtype)
-    reader.require(f"len({shape}) == {len(seen.shape)}")
-    code = program.capture(f"Array{program.tick()}", f"{host.path}")
+    reader.guard(f"len({shape}) == {len(seen.shape)}")
+    code = program.capture(f"Array{program.next_id()}", f"{host.path}")
     lengths = []
     for axis, length in enumerate(seen.shape):
         name = f"sw_len({code})"
         if len(seen.shape) > 1:
             name = program.capture(INT64.c, f"{reader.hold(np.int64)}({shape}[{axis}])")
-        lengths.append(Captured(name, INT64, True, f"{shape}[{axis}]", length, is_length=True))
-    return Table(code, from_dtype(seen.dtype), lengths, weak, host)
+        lengths.append(
+            CapturedNumber(name, INT64, True, f"{shape}[{axis}]", length, is_length=True)
+        )
+    return CapturedArray(code, from_dtype(seen.dtype), lengths, weak, host)
 
 
 def scalar_of(program: Program, value: Value) -> Value:
     """The item of a 0-d captured array, and any other value as it is."""
-    if isinstance(value, Table) and not value.shape:
+    if isinstance(value, CapturedArray) and not value.shape:
         return places.fetch(program, value, ZERO)
     return value
 
 
 def reach(program: Program, host: Host, target: Any, template: str) -> Host:
-    """`target`, which the Python expression `template` gets from the host named by its first {}."""
+    """Wraps `target` with the path that the Python expression `template` gives it from `host`.
+
+    The first {} in `template` stands for the host.
+    """
     path = host.path and program.reader.read(template.replace("{}", host.path, 1))
     return Host(target, path)
 
 
 def follow(program: Program, host: Host, get: Callable[[Any], Any], template: str) -> Value:
-    """As `reach`, for a read that may fail or give a number."""
+    """As `reach`, for a read that may fail, and whose result is lifted."""
     try:
         found = reach(program, host, get(host.target), template)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -205,21 +210,21 @@ def global_named(program: Program, function: Host, name: str) -> Value:
     if name in names.target:
         return item(program, names, name)
     if name not in function.target.__builtins__:
-        raise Fault(NameError, f"name {name!r} is not defined")
+        raise Diagnostic(NameError, f"name {name!r} is not defined")
     observe(program, names, f"{name!r} in {{}}", False)
     builtins = reach(program, function, function.target.__builtins__, "{}.__builtins__")
     return item(program, builtins, name)
 
 
 def observe(program: Program, host: Host, template: str, holds: bool = True) -> bool:
-    """Returns `holds`, and rests the translation on it. The last {} stands for the host."""
+    """Guards that the condition `template` is `holds`, and returns that. The last {} is `host`."""
     if host.path:
-        program.reader.require(host.path.join(template.rsplit("{}", 1)), holds)
+        program.reader.guard(host.path.join(template.rsplit("{}", 1)), holds)
     return holds
 
 
 def same_object(program: Program, host: Host) -> Any:
-    """The object, which the translation then keeps: it must not be one that holds data."""
+    """Guards the object's identity. That keeps it alive, so it must not be one that holds data."""
     if host.path:
         observe(program, host, f"{{}} is {program.reader.hold(host.target)}")
     return host.target
@@ -230,7 +235,7 @@ def same_class(program: Program, host: Host) -> None:
 
 
 def setting(program: Program, host: Host) -> Any:
-    """A string, a dtype or the like, compiled in."""
+    """Specialises on a string, a dtype or the like: guards its value, and returns it."""
     target = host.target
     if not isinstance(target, (*_PLAIN, np.dtype, range)):
         if isinstance(target, type) or hasattr(type(target), "__members__"):
@@ -243,18 +248,21 @@ def setting(program: Program, host: Host) -> Any:
 
 
 def code_of(program: Program, function: Host) -> CodeType:
-    """Code objects are equal only if their constants also agree in type and in the sign of zero."""
+    """A function's code object, guarded by equality.
+
+    Code objects are equal only if their constants also agree in type and in the sign of zero.
+    """
     code: CodeType = function.target.__code__
     if function.path:
         held = program.reader.hold(code)
         observe(program, function, f"type({{}}) is {program.reader.hold(FunctionType)}")
         path = program.reader.read(f"{function.path}.__code__")
-        program.reader.require(f"{path} is {held} or {path} == {held}")
+        program.reader.guard(f"{path} is {held} or {path} == {held}")
     return code
 
 
 def struct_type(program: Program, host: Host) -> RecordType | None:
-    """The record that a struct class makes. Any class with an equal dtype would do as well."""
+    """The record type of a struct class, or None. The guard admits any class with that dtype."""
     if not (isinstance(host.target, type) and issubclass(host.target, Struct)):
         return None
     dtype = host.target.dtype
@@ -276,20 +284,20 @@ def length(program: Program, host: Host) -> Number:
     if path not in program.lifted:
         same_class(program, host)
         code = program.capture(INT64.c, f"{reader.hold(np.int64)}({path})")
-        program.lifted[path] = Captured(code, INT64, True, path, known, is_length=True)
+        program.lifted[path] = CapturedNumber(code, INT64, True, path, known, is_length=True)
     count = program.lifted[path]
     assert isinstance(count, Number)
     return count
 
 
 def expand(program: Program, host: Host) -> Items:
-    """The items of a captured list or tuple, whose length is compiled in."""
+    """The items of a captured list or tuple, with a guard on its length."""
     same_class(program, host)
     observe(program, host, f"len({{}}) == {len(host.target)}")
     return Items([item(program, host, index) for index in range(len(host.target))])
 
 
-def as_table(program: Program, host: Host) -> Value | None:
+def as_captured_array(program: Program, host: Host) -> Value | None:
     """A captured list or tuple as an array, if it is a rectangle of numbers."""
     kind = _innermost_class(host.target)
     if not issubclass(kind, int | float | complex | np.number | np.bool_):
@@ -309,8 +317,11 @@ def as_table(program: Program, host: Host) -> Value | None:
     if copy.path not in program.lifted:
         weak = None
         if not issubclass(kind, np.generic) and array.dtype.kind != "b":
-            natural = f"{copy.path}.min() >= 0", array.dtype.kind == "i" and bool(array.min() >= 0)
-            weak = Traits(BOOL, frozenset({natural}), large=array.dtype.kind == "u")
+            non_negative = (
+                f"{copy.path}.min() >= 0",
+                array.dtype.kind == "i" and bool(array.min() >= 0),
+            )
+            weak = Traits(BOOL, frozenset({non_negative}), large=array.dtype.kind == "u")
         program.lifted[copy.path] = _capture_array(program, copy, weak)
     return program.lifted[copy.path]
 
