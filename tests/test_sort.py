@@ -9,7 +9,7 @@ from orders import DISTRIBUTIONS, assert_same_bits, keys_of, not_emulated, stabl
 from processes import run_python
 from samples import Pixel, assert_same, random_bytes, rng
 
-# Around the pieces and chunks of `small_tiles`; the last has 64-bit places on a GPU.
+# Around the small buckets and chunks of `small_tiles`; the last has 64-bit places on a GPU.
 SMALL_LENGTHS = [0, 1, 2, 25, 64, 201, 359, 360, 361, 720, 3000, 14000]
 LONG = 20001
 
@@ -62,7 +62,7 @@ def test_full_size_tiles(backend, distribution, dtype):
 
 @pytest.mark.parametrize(("dtype", "descending"), [("i1", True), ("u2", False)])
 def test_short_keys_are_written_from_their_counts(backend, dtype, descending):
-    """A GPU does that for a range of fewer values than digits, at the first level or a later."""
+    """A GPU does that for a bucket of fewer values than digits, at the first level or later."""
     count = 30011 if backend.is_emulated else 3_000_001
     least, greatest = np.iinfo(dtype).min, np.iinfo(dtype).max
     ends = [least, least + 1, least + 2, greatest - 1, greatest]
@@ -231,13 +231,13 @@ def test_items_without_bytes(backend):
 def test_lazy_and_strided_arguments(backend, small_tiles):
     keys, tags = keys_of("zipf", 9000, "i4"), random_bytes(4500, "u2")
     order = np.argsort(-keys[::2], kind="stable")
-    room, tags_out = backend.put(np.zeros(9000, "i8")), backend.put(np.zeros(4500, "u2"))
+    wide, tags_out = backend.put(np.zeros(9000, "i8")), backend.put(np.zeros(4500, "u2"))
     negated = sw.map(lambda x: np.int32(-x), backend.put(keys)[::2])
     sw.sort_by_key(
-        negated, sw.reverse(backend.put(tags[::-1])), out=(room[1::2], sw.reverse(tags_out))
+        negated, sw.reverse(backend.put(tags[::-1])), out=(wide[1::2], sw.reverse(tags_out))
     )
-    assert_same(backend.get(room)[1::2], -keys[::2][order].astype("i8"))
-    assert not backend.get(room)[::2].any()
+    assert_same(backend.get(wide)[1::2], -keys[::2][order].astype("i8"))
+    assert not backend.get(wide)[::2].any()
     assert_same(backend.get(tags_out)[::-1], tags[order])
 
 

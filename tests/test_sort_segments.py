@@ -63,7 +63,7 @@ def test_ties_keep_their_order_within_segments(backend, small_tiles, distributio
 @pytest.mark.parametrize("dtype", ["u2", "u4", "u8"])
 @pytest.mark.parametrize("small", [False, True])
 def test_segments_that_shed_items_at_every_split(backend, option, small, dtype):
-    """The most that a GPU ever lists: each segment is just too long for one block, and each split
+    """The most that a GPU ever lists: each segment is just too long for one block, and each pass
     takes only a few keys off both of its ends."""
     option("small_tiles", small)
     bits = 8 * np.dtype(dtype).itemsize
@@ -81,7 +81,7 @@ def spread_over_64_bits(x):
     return np.uint64(1) << np.uint64(x % 64) | np.uint64(x // 128)
 
 
-@pytest.mark.parametrize("key", [None, spread_over_64_bits], ids=["bare", "wide key"])
+@pytest.mark.parametrize("key", [None, spread_over_64_bits], ids=["keys only", "wide key"])
 @pytest.mark.parametrize("dtype", ["u1", "u2"])
 @pytest.mark.parametrize("small", [False, True])
 def test_narrow_items_that_a_gpu_sorts_in_batches(backend, option, small, dtype, key):

@@ -1,4 +1,5 @@
-/* unique and group_by: a sort, and then an algorithm on runs. */
+/* unique and group_by: a stable sort, which makes equal keys a run, and then an algorithm on
+ * runs. */
 #include "composites/steps.h"
 
 static const sw_op same_key = {.kind = SW_SAME_KEY}, tie_nans = {.kind = SW_TIE_NANS};
@@ -11,17 +12,19 @@ static bool has_complex(const sw_type *type) {
     return has;
 }
 
-/* Complex NaNs have an order among them. It would change that of their group's values, and in a
- * record it would part keys that are equal. */
+/* The order that makes each group one run. Complex NaNs are all one key, but have an order among
+ * them. That would reorder their group's values, and in a record it would part keys that are equal,
+ * so they are made to tie. */
 static sw_order order_of_groups(const sw_type *key) {
     return (sw_order){.key = has_complex(key) ? &tie_nans : NULL};
 }
 
-static sw_status sorted_temporary(sw_composite *composite, const char *name, const sw_iter *input,
-                                  sw_iter *temporary) {
+/* A temporary with the type and the length of `input`. */
+static sw_status temporary_like(sw_composite *composite, const char *name, const sw_iter *input,
+                                sw_iter *temporary) {
     const sw_type *type;
     int64_t count;
-    SW_TRY(sw_survey(name, input, &type, &count));
+    SW_TRY(sw_inspect_input(name, input, &type, &count));
     *temporary = sw_temporary(composite, type, count);
     return SW_OK;
 }
@@ -41,7 +44,7 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
                                    {"counts", &extras->counts, SW_WRITTEN}};
     SW_TRY(sw_check_together(outputs, 5, NULL));
     sw_iter sorted;
-    SW_TRY(sorted_temporary(composite, "x", &asked->x, &sorted));
+    SW_TRY(temporary_like(composite, "x", &asked->x, &sorted));
     bool needs_order = extras->indices.kind || extras->inverse.kind;
     const sw_type *index = sw_index_type(sorted.count);
     sw_iter positions = sw_counting(index, 0, 1, sorted.count), none = {0}, nowhere = sw_discard();
@@ -65,7 +68,8 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
     if (!extras->inverse.kind) return SW_OK;
     SW_TRY(sw_check_length("inverse", &extras->inverse, sorted.count));
     SW_TRY(sw_check_holds("inverse", &extras->inverse, sorted.count - 1));
-    SW_STEP(composite, sw_run_ids(queue, sorted, sw_sure_take(&extras->inverse, &order), same));
+    SW_STEP(composite,
+            sw_run_ids(queue, sorted, sw_unchecked_take(&extras->inverse, &order), same));
     return SW_OK;
 }
 
@@ -85,8 +89,8 @@ typedef struct {
 static sw_status fold_groups(sw_composite *composite, const void *arguments) {
     const group_request *asked = arguments;
     sw_iter keys, values;
-    SW_TRY(sorted_temporary(composite, "keys", &asked->keys, &keys));
-    SW_TRY(sorted_temporary(composite, "values", &asked->values, &values));
+    SW_TRY(temporary_like(composite, "keys", &asked->keys, &keys));
+    SW_TRY(temporary_like(composite, "values", &asked->values, &values));
     const sw_order order = order_of_groups(keys.type);
     SW_TRY(sw_sort_step(composite, &asked->keys, &asked->values, &keys, &values, &order));
     SW_STEP(composite,

@@ -1,6 +1,6 @@
-/* The sorts and the merge. Each becomes one job, for the radix sort or, with `less`, the merge
- * sort. What is too large to move in every pass goes as its index, and is gathered once at the end.
- */
+/* The public sorts and the merge. Each becomes one job (host/sort_job.h), for the radix sort or,
+ * with `less`, for the merge sort. What is too large to move in every pass is sorted as its index,
+ * and gathered once at the end. */
 #include "base/numbers.h"
 #include "composites/steps.h"
 #include "families/axis/host.h"
@@ -10,11 +10,11 @@
 #include <inttypes.h>
 
 typedef struct {
-    sw_sort_job job; /* As if everything could be carried. */
-    const sw_segments *segments;
-    int64_t row_length; /* Or 0. */
+    sw_sort_job job;             /* As if the passes could move keys and values whole. */
+    const sw_segments *segments; /* Or NULL. */
+    int64_t row_length;          /* Of rows that are sorted separately, or 0. */
     bool values_are_indices, on_gpu;
-    const sw_type *key_type;
+    const sw_type *key_type; /* What the order's `key` returns, or else the keys' type. */
 } request;
 
 static sw_column column_of(const char *in_name, const sw_iter *in, const sw_iter *out) {
@@ -25,13 +25,14 @@ static sw_column column_of(const char *in_name, const sw_iter *in, const sw_iter
 }
 
 static bool merges(const sw_sort_job *job) {
-    return job->order.less || job->columns[SW_KEY_COLUMN].more;
+    return job->order.less || job->columns[SW_KEY_COLUMN].second;
 }
 
-static bool carries(const request *asked, const sw_type *values) {
+/* Whether the passes can move the keys together with values of this type, which may be NULL. */
+static bool can_move(const request *asked, const sw_type *values) {
     const sw_type *keys = asked->job.columns[SW_KEY_COLUMN].type;
-    if (merges(&asked->job)) return sw_merge_carries(keys, values, asked->on_gpu);
-    return sw_key_bytes(asked->key_type) <= 8 && sw_radix_carries(keys, values, asked->on_gpu);
+    if (merges(&asked->job)) return sw_merge_can_move(keys, values, asked->on_gpu);
+    return sw_key_bytes(asked->key_type) <= 8 && sw_radix_can_move(keys, values, asked->on_gpu);
 }
 
 static sw_status run_job(sw_queue queue, const sw_sort_job *job) {
@@ -40,7 +41,9 @@ static sw_status run_job(sw_queue queue, const sw_sort_job *job) {
 
 /* ---- Steps ---- */
 
-static sw_status mark_and_run(sw_composite *composite, const request *asked, sw_sort_job job) {
+/* Runs the job, after setting the head flags of any segments. */
+static sw_status flag_heads_and_run(sw_composite *composite, const request *asked,
+                                    sw_sort_job job) {
     if (asked->segments) {
         sw_segment_list list;
         SW_TRY(sw_list_segments(asked->segments, asked->job.columns[SW_KEY_COLUMN].in, &list));
@@ -49,7 +52,8 @@ static sw_status mark_and_run(sw_composite *composite, const request *asked, sw_
     return sw_end_step(composite, run_job(composite->queue, &job));
 }
 
-/* Makes the job's keys their words. The first is sorted where it is. */
+/* Computes the keys' words into temporaries, and makes the first word the job's key column, which
+ * is sorted in place. `first` holds that column's iterator for the caller. */
 static sw_status extract_words(sw_composite *composite, const request *asked, sw_sort_job *job,
                                sw_iter *first) {
     sw_column *keys = &job->columns[SW_KEY_COLUMN];
@@ -69,12 +73,14 @@ static sw_status extract_words(sw_composite *composite, const request *asked, sw
     keys->type = first->type, keys->in = keys->out = first;
     job->order = (sw_order){0};
     job->key_words = sw_ceil_div(words->size, 8);
-    job->deep = parts[1].data;
+    job->later_words = parts[1].data;
     return SW_OK;
 }
 
-static sw_status check_whole(const sw_sort_job *job) {
-    sw_argument arguments[5] = {{"b", job->columns[SW_KEY_COLUMN].more, 0}};
+/* Checks the lengths and the overlap of all the job's arguments, which no single step sees
+ * together. */
+static sw_status check_arguments(const sw_sort_job *job) {
+    sw_argument arguments[5] = {{"b", job->columns[SW_KEY_COLUMN].second, 0}};
     for (int c = SW_KEY_COLUMN; c <= SW_VALUE_COLUMN; c++) {
         const sw_column *column = &job->columns[c];
         SW_TRY(sw_check_length(column->out_name, column->out, job->count));
@@ -84,13 +90,14 @@ static sw_status check_whole(const sw_sort_job *job) {
     return sw_check_together(arguments, 5, &job->order);
 }
 
+/* Concatenates a merge's two inputs in a temporary, so that one index can reach either. */
 static sw_status join_inputs(sw_composite *composite, const sw_sort_job *job, sw_iter *joined) {
     const sw_column *keys = &job->columns[SW_KEY_COLUMN];
     *joined = sw_temporary(composite, keys->type, job->count);
     sw_iter part = *joined;
     for (int i = 0; i < 2;
          i++, part.data = (char *)part.data + job->first_count * keys->type->size) {
-        const sw_iter *input = i ? keys->more : keys->in;
+        const sw_iter *input = i ? keys->second : keys->in;
         sw_shape shape;
         SW_TRY(sw_shape_of(input, &shape));
         SW_STEP(composite, sw_copy(composite->queue, *input, sw_in_shape(part, &shape)));
@@ -98,26 +105,29 @@ static sw_status join_inputs(sw_composite *composite, const sw_sort_job *job, sw
     return SW_OK;
 }
 
+/* Sorts indices in place of the values, and then gathers what they point to. Keys that cannot be
+ * moved beside an index are replaced too: by their words for the radix sort, and for the merge sort
+ * by the indices, through which it compares them. */
 static sw_status sort_through_indices(sw_composite *composite, const request *asked,
                                       sw_sort_job job) {
-    SW_TRY(check_whole(&job));
+    SW_TRY(check_arguments(&job));
     sw_column keys = job.columns[SW_KEY_COLUMN], values = job.columns[SW_VALUE_COLUMN];
     const sw_type *index = sw_index_type(job.count);
-    bool keeps_keys = !keys.more && carries(asked, index);
+    bool keeps_keys = !keys.second && can_move(asked, index);
     bool gathers_keys = keys.out && !keeps_keys;
     bool gathers_values = values.out && !asked->values_are_indices;
     sw_iter order = sw_temporary(composite, index, gathers_keys || gathers_values ? job.count : 0);
-    sw_iter positions[] = {sw_counting(index, 0, 1, keys.more ? job.first_count : job.count),
+    sw_iter positions[] = {sw_counting(index, 0, 1, keys.second ? job.first_count : job.count),
                            sw_counting(index, job.first_count, 1, job.count - job.first_count)};
     sw_column indices = {index,
                          &positions[0],
-                         keys.more ? &positions[1] : NULL,
+                         keys.second ? &positions[1] : NULL,
                          gathers_keys || gathers_values ? &order : values.out,
                          keys.in_name,
                          "out"};
     sw_iter first_words, joined;
     job.columns[SW_VALUE_COLUMN] = indices;
-    if (keys.more) {
+    if (keys.second) {
         SW_TRY(join_inputs(composite, &job, &joined));
         keys.in = &joined;
     }
@@ -129,7 +139,7 @@ static sw_status sort_through_indices(sw_composite *composite, const request *as
         SW_TRY(extract_words(composite, asked, &job, &first_words));
     }
     if (job.leaves_gaps) SW_TRY(sw_clear_indices(composite, order));
-    SW_TRY(mark_and_run(composite, asked, job));
+    SW_TRY(flag_heads_and_run(composite, asked, job));
     sw_gatherer *gather = job.leaves_gaps ? sw_gather_where_set : sw_gather;
     if (gathers_keys) SW_TRY(gather(composite, keys.in, order, keys.out));
     return gathers_values ? gather(composite, values.in, order, values.out) : SW_OK;
@@ -137,25 +147,26 @@ static sw_status sort_through_indices(sw_composite *composite, const request *as
 
 static sw_status sort_in_steps(sw_composite *composite, const void *arguments) {
     const request *asked = arguments;
-    bool moves_items = carries(asked, asked->job.columns[SW_VALUE_COLUMN].type);
-    return (moves_items ? mark_and_run : sort_through_indices)(composite, asked, asked->job);
+    bool moves_items = can_move(asked, asked->job.columns[SW_VALUE_COLUMN].type);
+    return (moves_items ? flag_heads_and_run : sort_through_indices)(composite, asked, asked->job);
 }
 
 /* ---- Requests ---- */
 
-static sw_status survey_second_input(sw_sort_job *job) {
+/* Adds a merge's second input to the job's count, and promotes the keys' type to hold both. */
+static sw_status inspect_second_input(sw_sort_job *job) {
     sw_column *keys = &job->columns[SW_KEY_COLUMN];
     const sw_type *type;
     job->first_count = job->count;
-    SW_TRY(sw_survey("b", keys->more, &type, &job->count));
+    SW_TRY(sw_inspect_input("b", keys->second, &type, &job->count));
     if (__builtin_add_overflow(job->first_count, job->count, &job->count))
-        return sw_fail(SW_ERROR_VALUE, "the inputs have 2^63 items or more");
+        return sw_fail(SW_ERROR_VALUE, "the inputs have 2^63 items or second");
     const sw_type *first = keys->type;
     if (type != first && !(keys->type = sw_promote(first, type))) return sw_last_status();
     return sw_check_signs(first, type, "argument 'b'");
 }
 
-static sw_status survey_bit_range(request *asked) {
+static sw_status inspect_bit_range(request *asked) {
     sw_sort_job *job = &asked->job;
     const sw_type *key = asked->key_type;
     job->nans_go_by_sign = key->category == SW_REAL && !key->has_halves && !job->order.key;
@@ -171,17 +182,18 @@ static sw_status survey_bit_range(request *asked) {
     return SW_OK;
 }
 
-static sw_status survey(request *asked) {
+/* Checks the arguments, and fills in the job's count and types. */
+static sw_status inspect_arguments(request *asked) {
     sw_sort_job *job = &asked->job;
     sw_column *keys = &job->columns[SW_KEY_COLUMN], *values = &job->columns[SW_VALUE_COLUMN];
     if (!keys->in) return sw_fail(SW_ERROR_VALUE, "argument '%s' is not given", keys->in_name);
     if (!keys->out && !values->out) return sw_fail(SW_ERROR_VALUE, "argument 'out' is not given");
     if (!values->in != !values->out)
         return sw_fail(SW_ERROR_VALUE, "pass both 'values' and their output, or neither");
-    SW_TRY(sw_survey(keys->in_name, keys->in, &keys->type, &job->count));
-    if (keys->more) SW_TRY(survey_second_input(job));
+    SW_TRY(sw_inspect_input(keys->in_name, keys->in, &keys->type, &job->count));
+    if (keys->second) SW_TRY(inspect_second_input(job));
     int64_t count = job->count;
-    if (values->in) SW_TRY(sw_survey(values->in_name, values->in, &values->type, &count));
+    if (values->in) SW_TRY(sw_inspect_input(values->in_name, values->in, &values->type, &count));
     if (count != job->count)
         return sw_fail(SW_ERROR_VALUE, "there are %" PRId64 " keys, but %" PRId64 " values",
                        job->count, count);
@@ -189,7 +201,7 @@ static sw_status survey(request *asked) {
     if (job->order.key && !(asked->key_type = sw_result_type(*job->order.key, &keys->type, 1)))
         return sw_fail(sw_last_status(), "argument 'key': %s", sw_last_error());
     SW_TRY(sw_check_directions(job->order.directions, asked->key_type));
-    return job->has_bit_range ? survey_bit_range(asked) : SW_OK;
+    return job->has_bit_range ? inspect_bit_range(asked) : SW_OK;
 }
 
 static sw_status refused(const char *name, sw_status status) {
@@ -199,12 +211,12 @@ static sw_status refused(const char *name, sw_status status) {
 static sw_status run(sw_queue queue, request asked) {
     sw_sort_job *job = &asked.job;
     asked.on_gpu = queue.device != SW_CPU;
-    sw_status status = survey(&asked);
+    sw_status status = inspect_arguments(&asked);
     if (status != SW_OK) return refused(job->name, status);
     if (asked.row_length && asked.row_length < job->count)
         job->heads =
             (sw_head_flags){SW_HEADS_OF_ROWS, {asked.row_length, job->count / asked.row_length}};
-    if (asked.segments || !carries(&asked, job->columns[SW_VALUE_COLUMN].type))
+    if (asked.segments || !can_move(&asked, job->columns[SW_VALUE_COLUMN].type))
         return sw_run_composite(job->name, queue, sort_in_steps, &asked);
     return run_job(queue, job);
 }
@@ -253,7 +265,7 @@ sw_status sw_segmented_sort(sw_queue queue, sw_iter keys, sw_iter values, sw_seg
 sw_status sw_merge(sw_queue queue, sw_iter a, sw_iter b, sw_iter out, const sw_order *order) {
     request asked = sort_of("merge", &a, NULL, &out, NULL, order);
     asked.job.columns[SW_KEY_COLUMN].in_name = "a";
-    asked.job.columns[SW_KEY_COLUMN].more = &b;
+    asked.job.columns[SW_KEY_COLUMN].second = &b;
     return run(queue, asked);
 }
 
@@ -269,7 +281,9 @@ static sw_status check_lines(const sw_iter *x, const int *axis, const sw_iter *o
     return of_indices ? sw_check_holds("out", out, lines->length - 1) : SW_OK;
 }
 
-/* The lines become rows, through a take that moves the axis to the end. */
+/* Sorts each line along the axis. The lines become rows, through a take that moves the axis to the
+ * end. An argsort carries flat indices, and reduces them to indices in the row as it writes
+ * them. */
 static sw_status sort_lines(sw_queue queue, sw_iter x, const int *axis, sw_iter out,
                             bool of_indices, const sw_order *order) {
     const char *name = of_indices ? "argsort" : "sort";
@@ -282,8 +296,8 @@ static sw_status sort_lines(sw_queue queue, sw_iter x, const int *axis, sw_iter 
     sw_iter places = sw_counting(SW_INT64, 0, 1, count);
     places.ndim = 3, places.shape = shape, places.strides = strides;
     bool are_rows = lines.inner == 1 || count == 0;
-    sw_iter rows = are_rows ? x : sw_sure_take(&x, &places);
-    sw_iter rows_out = are_rows ? out : sw_sure_take(&out, &places);
+    sw_iter rows = are_rows ? x : sw_unchecked_take(&x, &places);
+    sw_iter rows_out = are_rows ? out : sw_unchecked_take(&out, &places);
 
     sw_iter length = sw_value(&lines.length, SW_INT64);
     sw_op in_row = sw_c_op("int64_t in_row(Index i, int64_t length) { return i % (Index)length; }");

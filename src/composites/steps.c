@@ -4,13 +4,14 @@
 #include "host/sort_job.h"
 #include "model/typing.h"
 
+/* Ends a call that was only bound, without putting its name before any message. */
 static sw_status end_quietly(sw_call *call, sw_status status) {
     sw_call_end(call, SW_OK);
     return status;
 }
 
-sw_status sw_survey(const char *argument, const sw_iter *input, const sw_type **type,
-                    int64_t *count) {
+sw_status sw_inspect_input(const char *argument, const sw_iter *input, const sw_type **type,
+                           int64_t *count) {
     sw_shape shape;
     SW_TRY(sw_argument_shape(argument, input, &shape));
     *count = shape.count;
@@ -58,7 +59,7 @@ sw_status sw_gather(sw_composite *composite, const sw_iter *x, sw_iter indices,
     sw_shape shape;
     SW_TRY(sw_shape_of(out, &shape));
     indices = sw_in_shape(indices, &shape);
-    SW_STEP(composite, sw_copy(composite->queue, sw_sure_take(x, &indices), *out));
+    SW_STEP(composite, sw_copy(composite->queue, sw_unchecked_take(x, &indices), *out));
     return SW_OK;
 }
 

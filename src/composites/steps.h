@@ -1,4 +1,4 @@
-/* Steps that the sorting composites share. */
+/* Checks and steps that the composites share. */
 #pragma once
 #include "engine/composite.h"
 #include "model/node.h"
@@ -11,10 +11,10 @@ typedef struct {
 
 static inline bool sw_is_given(const sw_iter *iter) { return iter && iter->kind; }
 
-/* The type and the number of an input's items. */
-sw_status sw_survey(const char *argument, const sw_iter *input, const sw_type **type,
-                    int64_t *count);
-/* Refuses an output that is given, and has not so many items. */
+/* Finds the type and the number of an input's items, typing any lazy operators in it. */
+sw_status sw_inspect_input(const char *argument, const sw_iter *input, const sw_type **type,
+                           int64_t *count);
+/* Refuses an output that is given but does not have `count` items. */
 sw_status sw_check_length(const char *argument, const sw_iter *output, int64_t count);
 /* Checks what no one step of a composite can: that its arguments do not overlap, and that the
  * inputs and the order, which several steps may use, update nothing. `order` may be NULL. */
@@ -31,19 +31,19 @@ static inline sw_iter sw_in_shape(sw_iter temporary, const sw_shape *shape) {
     return temporary;
 }
 
-/* A take whose indices are right by construction, so that nobody need wait to hear of a fault. As
- * an output, its indices are a permutation. */
-static inline sw_iter sw_sure_take(const sw_iter *x, const sw_iter *indices) {
+/* A take whose indices are in range by construction, so that nobody need wait to hear of a fault.
+ * If it is an output, its indices must be a permutation. */
+static inline sw_iter sw_unchecked_take(const sw_iter *x, const sw_iter *indices) {
     sw_iter take = sw_take(x, indices);
     take.flags |= SW_IN_RANGE | SW_DISTINCT | SW_REARRANGES;
     return take;
 }
 
-/* out[i] = x[indices[i]], where `indices` is a temporary of such indices. */
+/* A step that sets out[i] = x[indices[i]], where `indices` is a temporary and all are in range. */
 typedef sw_status sw_gatherer(sw_composite *composite, const sw_iter *x, sw_iter indices,
                               const sw_iter *out);
 sw_gatherer sw_gather;
-/* The same, but nothing is written for an index that is still as sw_clear_indices() left it. */
+/* A gather that leaves out[i] alone where indices[i] is still as sw_clear_indices() left it. */
 sw_gatherer sw_gather_where_set;
 sw_status sw_clear_indices(sw_composite *composite, sw_iter indices);
 

@@ -1,5 +1,7 @@
-/* The best k items lie in the k stretches whose own best items are best, as each of those beats all
- * of any other stretch. So one pass finds each stretch's best, and two short sorts do the rest. */
+/* top_k, by two short sorts. The input is cut into chunks of equal length, and one pass finds each
+ * chunk's best item. The best k items lie in the k chunks whose best items are best, since each of
+ * those k beats every item of any other chunk. So one sort picks the chunks, and another sorts
+ * their items. */
 #include "base/numbers.h"
 #include "base/process.h"
 #include "composites/steps.h"
@@ -7,8 +9,8 @@
 
 #include <inttypes.h>
 
-/* Below these, one sort of everything is quicker. */
-enum { SHORTEST_STRETCH = 4, FEWEST_ITEMS = 1 << 19 };
+/* With shorter chunks or fewer items, one sort of everything is quicker. */
+enum { SHORTEST_CHUNK = 4, FEWEST_ITEMS = 1 << 19 };
 
 typedef struct {
     sw_iter x, items_out, indices_out;
@@ -17,7 +19,8 @@ typedef struct {
     sw_order order; /* Of the words. */
 } request;
 
-/* The labels of the k best of these words, best first. Equal ones keep their order. */
+/* Replaces `labels`, one for each of `words`, by those of the k best words, best first. Equal words
+ * keep their order. */
 static sw_status keep_best(sw_composite *composite, const request *asked, sw_iter words,
                            sw_iter *labels) {
     sw_iter sorted = sw_temporary(composite, labels->type, labels->count);
@@ -27,11 +30,12 @@ static sw_status keep_best(sw_composite *composite, const request *asked, sw_ite
     return SW_OK;
 }
 
+/* Sets `best` to a temporary with the best of each whole chunk of `length` words. */
 static sw_status find_best_of_each(sw_composite *composite, const request *asked,
                                    const sw_iter *words, int64_t length, sw_iter *best) {
     const sw_type *type;
     int64_t count;
-    SW_TRY(sw_survey("x", words, &type, &count));
+    SW_TRY(sw_inspect_input("x", words, &type, &count));
     sw_iter largest = sw_value(&asked->order.descending, SW_BOOL);
     sw_op better = sw_c_op("Words better(Words a, Words b, bool largest) {\n"
                            "    uint64_t x = a.f0, y = b.f0;\n"
@@ -43,7 +47,7 @@ static sw_status find_best_of_each(sw_composite *composite, const request *asked
     *best = sw_temporary(composite, type, count / length);
     sw_segments segments = sw_boundaries(sw_counting(SW_INT64, 0, length, best->count + 1));
     segments.are_flat = true;
-    /* These segments cannot be wrong, and a later step reads the same input. */
+    /* These segments cannot be wrong, so the composite need not wait to hear of a bad one. */
     bool checked = composite->checks_indices;
     SW_STEP(composite,
             sw_segmented_reduce(composite->queue, *words, segments, *best, better, NULL));
@@ -51,7 +55,8 @@ static sw_status find_best_of_each(sw_composite *composite, const request *asked
     return SW_OK;
 }
 
-/* In rising order: all indices of the chosen stretches, and those after the last whole one. */
+/* Lists in rising order the indices of all items in the chunks at `starts`, and of those after the
+ * last whole chunk. */
 static sw_status list_candidates(sw_composite *composite, const request *asked, sw_iter starts,
                                  int64_t length, sw_iter *candidates) {
     int64_t whole = asked->k * length, rest = asked->count % length;
@@ -73,17 +78,17 @@ static sw_status find_top(sw_composite *composite, const void *arguments) {
     sw_op to_words = sw_builtin(SW_ASCENDING_WORDS);
     sw_iter keys = asked->key ? sw_map(asked->key, &asked->x, 1) : asked->x;
     sw_iter words = sw_map(&to_words, &keys, 1);
-    int64_t length = 1; /* Of a stretch. This makes the two sorts about equally long. */
+    int64_t length = 1; /* Of a chunk. This makes the two sorts about equally long. */
     while (2 * length * length <= asked->count / sw_max(asked->k, 1)) length *= 2;
     sw_iter indices = sw_counting(sw_index_type(asked->count), 0, 1, asked->k ? asked->count : 0);
     bool small_tiles = sw_option_value(SW_OPTION_SMALL_TILES);
-    if (asked->k && length >= SHORTEST_STRETCH && (small_tiles || asked->count >= FEWEST_ITEMS)) {
+    if (asked->k && length >= SHORTEST_CHUNK && (small_tiles || asked->count >= FEWEST_ITEMS)) {
         sw_iter best, starts = sw_counting(indices.type, 0, length, asked->count / length);
         SW_TRY(find_best_of_each(composite, asked, &words, length, &best));
         SW_TRY(keep_best(composite, asked, best, &starts));
         SW_TRY(list_candidates(composite, asked, starts, length, &indices));
     }
-    SW_TRY(keep_best(composite, asked, sw_sure_take(&words, &indices), &indices));
+    SW_TRY(keep_best(composite, asked, sw_unchecked_take(&words, &indices), &indices));
     if (sw_is_given(&asked->items_out))
         SW_TRY(sw_gather(composite, &asked->x, indices, &asked->items_out));
     if (!sw_is_given(&asked->indices_out)) return SW_OK;
@@ -95,7 +100,7 @@ static sw_status find_top(sw_composite *composite, const void *arguments) {
 
 static sw_status check(request *asked) {
     const sw_type *type;
-    SW_TRY(sw_survey("x", &asked->x, &type, &asked->count));
+    SW_TRY(sw_inspect_input("x", &asked->x, &type, &asked->count));
     if (asked->k < 0 || asked->k > asked->count)
         return sw_fail(SW_ERROR_VALUE,
                        "argument 'k': expected 0 to %" PRId64 ", the number of items, got %" PRId64,

@@ -1,10 +1,11 @@
-/* Keys as the words of model/words.h. */
+/* Writes the functions that turn keys into the words of model/words.h, and words back into keys. */
 #include "model/words.h"
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
 #include <inttypes.h>
 
+/* Writes a statement that appends the low `bytes` bytes of `bits` to the words. */
 static void add_bits(sw_emitter *e, const char *bits, int64_t bytes) {
     SW_EMIT(e, "    sw_add_to_key(words, at, %s, %" PRId64 "), at += %" PRId64 ";\n", bits, bytes,
             bytes);
@@ -26,7 +27,8 @@ static void add_float(sw_emitter *e, const char *value, int64_t bytes, bool desc
              bytes);
 }
 
-/* What turns an integer into its bits, and back. */
+/* The mask whose exclusive or turns an integer into its word, and back: the sign bit, or for a
+ * descending order all the other bits. */
 static const char *flipped_bits(sw_emitter *e, const sw_type *integer, bool descending) {
     bool has_sign = integer->category != SW_LOGICAL && !integer->is_unsigned;
     uint64_t sign = (uint64_t)has_sign << (8 * integer->size - 1);
@@ -35,9 +37,10 @@ static const char *flipped_bits(sw_emitter *e, const sw_type *integer, bool desc
 
 typedef struct {
     bool descending;
-    int spread;
+    int spread; /* From sw_key_spread(). */
 } layout;
 
+/* Writes the statements that add one leaf of the key to the words. `context` is a layout. */
 static void add_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
                        const void *context) {
     (void)unused;

@@ -15,10 +15,10 @@ typedef struct {
 
 /* The radix sort's two kinds of block, on a GPU. */
 typedef struct {
-    int64_t tile, piece;                 /* The items that each takes at a time. */
-    int64_t split_blocks, finish_blocks; /* How many the device runs at once. */
-    int split_bytes, finish_bytes, finish_threads;
-    int64_t strays; /* The most small pieces that one word's splits leave around a last range. */
+    int64_t tile, small_items;                 /* The items that each takes at a time. */
+    int64_t scatter_blocks, block_sort_blocks; /* How many the device runs at once. */
+    int scatter_bytes, block_sort_bytes, block_sort_threads;
+    int64_t fragments; /* The most small pieces that one word's splits leave around a last range. */
     int64_t distinct_keys; /* That there can be. */
     int64_t window;        /* A piece has the segments that start in this many items. */
     int64_t most_batches;

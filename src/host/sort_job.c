@@ -1,4 +1,5 @@
-/* A job's columns: how they are read and written, and where their buffers are. */
+/* What the radix sort and the merge sort share on the host: binding a job's columns, writing the
+ * functions that read and write them, and finding their buffers. */
 #include "host/sort_job.h"
 #include "base/numbers.h"
 #include "host/folding.h"
@@ -19,7 +20,7 @@ int64_t sw_item_bytes(const sw_sort_job *job) {
 }
 
 int64_t sw_column_bytes(const sw_sort_job *job, int column) {
-    /* No device has this much, and a few of them still add up without overflow. */
+    /* The cap is more than any device has, and keeps a sum of a few buffers from overflowing. */
     return sw_min(job->count, 1LL << 52) * job->columns[column].type->size;
 }
 
@@ -28,10 +29,12 @@ int64_t sw_blocks_that_fit(const sw_limits *limits, int64_t threads, int64_t sha
     return sw_min(1024 / threads, limits->shared_per_multiprocessor / (shared_bytes + reserved));
 }
 
+/* Whether the node is an array of just this type, so that its bytes need no conversion. */
 static bool holds(const sw_node *node, const sw_type *type) {
     return node && node->kind == SW_ITER_ARRAY && node->type == type;
 }
 
+/* Whether it is also contiguous, and aligned to the type's unit. */
 static bool is_like_buffer(const sw_node *node, const sw_type *type) {
     return holds(node, type) && node->order == SW_FORWARD && node->origin % sw_unit_of(type) == 0;
 }
@@ -40,23 +43,25 @@ static sw_status bind_column(sw_binder *binder, const sw_sort_job *job, const sw
                              sw_bound_column *bound) {
     *bound = (sw_bound_column){0};
     sw_buffer_word(&binder->key,
-                   (uintptr_t)column->type << 2 | (column->more ? 2U : 0) | !column->out);
+                   (uintptr_t)column->type << 2 | (column->second ? 2U : 0) | !column->out);
     if (!column->type) return SW_OK;
     sw_shape shape;
-    unsigned use = column->more ? 0 : SW_IN_PLACE;
+    unsigned use = column->second ? 0 : SW_IN_PLACE;
     SW_TRY(sw_bind_exactly(binder, column->in_name, column->in, use,
-                           column->more ? job->first_count : job->count, &bound->in));
-    if (column->more) SW_TRY(sw_bind_whole(binder, "b", column->more, 0, &shape, &bound->more));
+                           column->second ? job->first_count : job->count, &bound->in));
+    if (column->second)
+        SW_TRY(sw_bind_whole(binder, "b", column->second, 0, &shape, &bound->second));
     if (column->out)
         SW_TRY(sw_bind_exactly(binder, column->out_name, column->out, use | SW_WRITTEN, job->count,
                                &bound->out));
     bool in_is_plain = is_like_buffer(bound->in, column->type);
-    bool more_is_plain = is_like_buffer(bound->more, column->type);
-    bound->is_plain = in_is_plain && !bound->more;
-    bound->are_both_plain = in_is_plain && more_is_plain;
-    bound->is_home = is_like_buffer(bound->out, column->type) && sw_stores_whole(bound->out);
-    sw_buffer_word(&binder->key, (uint64_t)(bound->is_plain + 2 * bound->is_home + 4 * in_is_plain +
-                                            8 * more_is_plain));
+    bool second_is_plain = is_like_buffer(bound->second, column->type);
+    bound->is_plain = in_is_plain && !bound->second;
+    bound->are_both_plain = in_is_plain && second_is_plain;
+    bound->is_output_buffer =
+        is_like_buffer(bound->out, column->type) && sw_stores_whole(bound->out);
+    sw_buffer_word(&binder->key, (uint64_t)(bound->is_plain + 2 * bound->is_output_buffer +
+                                            4 * in_is_plain + 8 * second_is_plain));
     return SW_OK;
 }
 
@@ -72,7 +77,7 @@ sw_status sw_bind_job(sw_sort_call *call, sw_queue queue, const sw_sort_job *job
     for (int c = 0; c < SW_COLUMNS; c++)
         SW_TRY(bind_column(binder, job, &job->columns[c], &call->columns[c]));
     sw_buffer_word(&binder->key, (uint64_t)job->heads.kind);
-    call->mark_word = sw_next_param(binder);
+    call->heads_word = sw_next_param(binder);
     sw_buffer_append(&binder->params, job->heads.words, sizeof job->heads.words);
     return sw_bind_order(binder, &job->order, &call->order);
 }
@@ -97,7 +102,8 @@ static const char *read_bytes(sw_emitter *e, const sw_node *in, const sw_type *t
     return SW_TEXT(e, "%s((uint8_t *)&bytes, %s);", sw_storer(e, type, 1, true), value);
 }
 
-/* Items with gaps are stored field by field, so that what the input had there is left behind. */
+/* Statements that store `bytes` as item `i`. Records with gaps are stored field by field, so that
+ * the output keeps what it has in the gaps. */
 static const char *write_bytes(sw_emitter *e, const char *stem, const sw_node *out,
                                const sw_type *type) {
     if (!out || sw_is_void(out)) return "";
@@ -112,7 +118,7 @@ static const char *write_bytes(sw_emitter *e, const char *stem, const sw_node *o
 }
 
 static sw_status type_column(sw_arena *arena, const sw_type *type, const sw_bound_column *column) {
-    sw_node *inputs[] = {column->in, column->more};
+    sw_node *inputs[] = {column->in, column->second};
     for (int i = 0; i < 2 && inputs[i]; i++) {
         SW_TRY(sw_type_input(arena, inputs[i], NULL));
         SW_TRY(sw_check_repeatable(inputs[i]));
@@ -124,9 +130,9 @@ static void emit_column(sw_emitter *e, const sw_sort_call *call, int number) {
     const sw_bound_column *column = &call->columns[number];
     const sw_type *type = call->job->columns[number].type;
     const char *stem = stems[number], *read = read_bytes(e, column->in, type);
-    if (column->more)
+    if (column->second)
         read = SW_TEXT(e, "if (i < SW_FIRST_COUNT) { %s } else { i -= SW_FIRST_COUNT; %s }", read,
-                       read_bytes(e, column->more, type));
+                       read_bytes(e, column->second, type));
     const char *write = write_bytes(e, stem, column->out, type);
     SW_EMIT(e, "typedef struct {\n    sw_unit%" PRId64 " part[%" PRId64 "];\n} %s_bytes;\n",
             sw_unit_of(type), sw_units_in(type), stem);
@@ -144,7 +150,7 @@ static void emit_column(sw_emitter *e, const sw_sort_call *call, int number) {
 sw_status sw_emit_columns(sw_sort_call *call, sw_emitter *e) {
     SW_TRY(sw_check_order_repeatable(&call->order));
     const char *list = "";
-    bool homes_are_outputs = true;
+    bool buffers_are_outputs = true;
     sw_emit_file(e, "device/sort/units.h");
     for (int c = 0; c < SW_COLUMNS; c++) {
         const sw_type *type = call->job->columns[c].type;
@@ -153,13 +159,13 @@ sw_status sw_emit_columns(sw_sort_call *call, sw_emitter *e) {
         SW_TRY(type_column(e->arena, type, column));
         emit_column(e, call, c);
         list = SW_TEXT(e, "%s X(%s, %d)", list, stems[c], c);
-        homes_are_outputs &=
-            !column->out || sw_is_void(column->out) || (column->is_home && !type->has_gaps);
+        buffers_are_outputs &= !column->out || sw_is_void(column->out) ||
+                               (column->is_output_buffer && !type->has_gaps);
     }
     SW_EMIT(e, "#define SW_EACH_COLUMN(X)%s\n", list);
-    sw_emit_define(e, "SW_HOMES_ARE_OUTPUTS", homes_are_outputs);
+    sw_emit_define(e, "SW_BUFFERS_ARE_OUTPUTS", buffers_are_outputs);
     sw_emit_define(e, "SW_PLAN_WORD", call->plan_word);
-    sw_emit_head_flags(e, call->job->heads.kind, call->mark_word);
+    sw_emit_head_flags(e, call->job->heads.kind, call->heads_word);
     return SW_OK;
 }
 
@@ -168,20 +174,22 @@ sw_expression sw_decoded_key(sw_emitter *e, const sw_sort_job *job) {
     return (sw_expression){SW_TEXT(e, "%s((const uint8_t *)&key)", sw_loader(e, type, 1)), type};
 }
 
-void *sw_plan_places(sw_plan *plan, bool needs_spare, bool needs_home) {
+void *sw_plan_buffers(sw_plan *plan, bool needs_alternate, bool needs_output_buffer) {
     const sw_sort_call *call = (const sw_sort_call *)plan->call;
-    sw_places *places = (sw_places *)((int64_t *)((sw_step *)plan->argument + 1) + call->plan_word);
+    sw_buffers *buffers =
+        (sw_buffers *)((int64_t *)((sw_step *)plan->argument + 1) + call->plan_word);
     for (int c = 0; c < SW_COLUMNS; c++) {
         const sw_bound_column *column = &call->columns[c];
         if (!column->in) continue;
         int64_t bytes = sw_column_bytes(call->job, c);
-        places->address[SW_INPUT][c] = column->in->origin;
-        places->address[SW_SPARE][c] = c == SW_KEY_COLUMN && sw_spare_holds_heads(call->job)
-                                           ? call->job->heads.words[0]
-                                           : (intptr_t)sw_plan_scratch(plan, needs_spare * bytes);
-        places->address[SW_HOME][c] = column->is_home
-                                          ? column->out->origin
-                                          : (intptr_t)sw_plan_scratch(plan, needs_home * bytes);
+        buffers->address[SW_INPUT][c] = column->in->origin;
+        buffers->address[SW_ALTERNATE_BUFFER][c] =
+            c == SW_KEY_COLUMN && sw_alternate_holds_heads(call->job)
+                ? call->job->heads.words[0]
+                : (intptr_t)sw_plan_scratch(plan, needs_alternate * bytes);
+        buffers->address[SW_OUTPUT_BUFFER][c] =
+            column->is_output_buffer ? column->out->origin
+                                     : (intptr_t)sw_plan_scratch(plan, needs_output_buffer * bytes);
     }
-    return places;
+    return buffers;
 }

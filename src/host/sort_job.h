@@ -1,5 +1,5 @@
-/* One run of the radix sort or the merge sort, over items that are small enough to be moved in
- * every pass. sort.c brings all other work to this form. */
+/* A job is one call of the radix sort or the merge sort, over items that are small enough to be
+ * moved in every pass. composites/sort.c brings all other work to this form. */
 #pragma once
 #include "engine/call.h"
 #include "families/head_flags/host.h"
@@ -7,11 +7,12 @@
 
 #include "device/sort/params.h"
 
+/* The keys or the values. */
 typedef struct {
     const sw_type *type; /* Of the input's items. NULL if there is no such column. */
     const sw_iter *in;
-    const sw_iter *more; /* For a merge: the second input. */
-    const sw_iter *out;  /* Or NULL. It may be `in`. */
+    const sw_iter *second; /* For a merge: the second input. */
+    const sw_iter *out;    /* Or NULL. It may be `in`. */
     const char *in_name, *out_name;
 } sw_column;
 
@@ -23,42 +24,44 @@ typedef struct {
     sw_head_flags heads;
 
     /* The radix sort's. */
-    bool leaves_gaps; /* Items in no segment are not written. */
-    bool has_bit_range;
+    bool leaves_gaps;   /* Items in no segment are not written. */
+    bool has_bit_range; /* Only the bits from `first_bit` up to `end_bit` count. */
     int first_bit, end_bit;
-    bool nans_go_by_sign; /* Only for a key that is one float of 32 or 64 bits. */
-    int64_t key_words;    /* If above 1, `deep` has them as families/radix_sort/words.h says. */
-    const void *deep;
+    bool nans_go_by_sign;    /* As in CUB. Only for a key that is one float32 or float64. */
+    int64_t key_words;       /* Above 1 for a multi-word key: see radix_sort/words.h. */
+    const void *later_words; /* Then all words but the first, of one key after another. */
 
     /* The merge sort's. */
-    const sw_iter *compared; /* If given, the keys are indices of what is compared. */
+    const sw_iter *compared; /* If given, the keys are indices into this, which is compared. */
     int64_t first_count;     /* Of a merge's first input. */
 } sw_sort_job;
 
-/* A bitmap of segments would be an eighth of one-byte items. So it lies in the keys' spare buffer,
- * and a sort reads all that it needs of it before writing there. */
-static inline bool sw_spare_holds_heads(const sw_sort_job *job) {
+/* Whether the keys' alternate buffer starts out as the segments' head flags. A bitmap of its own
+ * would add an eighth to the scratch for one-byte items. A sort must read all that it needs of the
+ * flags before it writes there. */
+static inline bool sw_alternate_holds_heads(const sw_sort_job *job) {
     return job->heads.kind > SW_HEADS_OF_ROWS;
 }
 
-/* Of one of the column's buffers. */
+/* The size of one of the column's buffers. */
 int64_t sw_column_bytes(const sw_sort_job *job, int column);
 
-/* Whether the sort can move such columns together. `second` may be NULL. */
-bool sw_radix_carries(const sw_type *first, const sw_type *second, bool on_gpu);
-bool sw_merge_carries(const sw_type *first, const sw_type *second, bool on_gpu);
+/* Whether columns of these types are small enough for the sort to move in every pass. `second` may
+ * be NULL. */
+bool sw_radix_can_move(const sw_type *first, const sw_type *second, bool on_gpu);
+bool sw_merge_can_move(const sw_type *first, const sw_type *second, bool on_gpu);
 
 sw_status sw_run_radix(sw_queue queue, const sw_sort_job *job);
 /* Merges the job's two inputs if it has them, and otherwise sorts. */
 sw_status sw_run_merge(sw_queue queue, const sw_sort_job *job);
 
-/* ---- What those two share, in job.c ---- */
+/* ---- What those two families share ---- */
 
 typedef struct {
-    sw_node *in, *more, *out;
-    bool is_plain;       /* The input can be read like a buffer. */
-    bool are_both_plain; /* Each of a merge's inputs can. */
-    bool is_home;        /* The output can serve as one. */
+    sw_node *in, *second, *out;
+    bool is_plain;         /* The input can be read like a buffer. */
+    bool are_both_plain;   /* Each of a merge's inputs can be read like one. */
+    bool is_output_buffer; /* The output can serve as the output buffer. */
 } sw_bound_column;
 
 typedef struct {
@@ -66,12 +69,14 @@ typedef struct {
     const sw_sort_job *job;
     sw_bound_column columns[SW_COLUMNS];
     sw_bound_order order;
-    int plan_word, mark_word;
+    int plan_word, heads_word;
 } sw_sort_call;
 
-/* The widest unit that moves items of the type, and how many of them one item is. */
+/* The bytes in the widest unit that moves items of the type, and how many such units one item
+ * is. */
 int64_t sw_unit_of(const sw_type *type);
 int64_t sw_units_in(const sw_type *type);
+/* Of all columns together. */
 int64_t sw_item_bytes(const sw_sort_job *job);
 
 /* How many such blocks a multiprocessor runs at once, if each thread is to have 64 registers. */
@@ -93,4 +98,4 @@ sw_expression sw_decoded_key(sw_emitter *e, const sw_sort_job *job);
 
 /* The planner's words, which start with the places. These are set, with scratch for the buffers
  * that are needed. */
-void *sw_plan_places(sw_plan *plan, bool needs_spare, bool needs_home);
+void *sw_plan_buffers(sw_plan *plan, bool needs_alternate, bool needs_output_buffer);

@@ -1,7 +1,8 @@
 #include "model/words.h"
 #include "base/numbers.h"
 
-/* A complex number starts with `lead` bytes. One says which of its parts are NaN. */
+/* The bytes of the key's leaves, with `lead` more before each complex number. Its words have one
+ * such byte, which says which of its parts are NaN. */
 static int64_t packed_bytes(const sw_type *key, int64_t lead) {
     if (sw_is_number(key)) return key->size + (key->category == SW_COMPLEX ? lead : 0);
     if (key->item) return key->count * packed_bytes(key->item, lead);

@@ -1,4 +1,4 @@
-// What the kernels of both sorts use on a GPU.
+// Small helpers for the GPU kernels of both sorts.
 #pragma once
 #include "device/sort/items.h"
 #include "swath/block/layout.cuh"
@@ -7,8 +7,9 @@ using swath::lane_index;
 using swath::warp_index;
 using swath::WARP_SIZE;
 
+// The block's dynamic shared memory, of which the launch gives BYTES.
 template <class T, int BYTES> SW_DEVICE T &shared_memory() {
-    static_assert(sizeof(T) <= BYTES, "the planner must allow more shared memory");
+    static_assert(sizeof(T) <= BYTES, "the planner must allow second shared memory");
     return *reinterpret_cast<T *>(swath::dynamic_shared());
 }
 
@@ -19,10 +20,10 @@ template <class T> SW_DEVICE T *scratch_at(int64_t address) {
 template <class T> SW_DEVICE T smaller(T a, T b) { return b < a ? b : a; }
 template <class T> SW_DEVICE T larger(T a, T b) { return b < a ? a : b; }
 
-// For a condition that is the same in all lanes. Unless it can see that, the compiler adds a slow
-// twin of every vote that follows.
-SW_DEVICE bool alike(bool condition) { return __any_sync(swath::ALL_LANES, condition); }
+// Passes on a condition that is the same in all lanes, in a form that shows the compiler so.
+// Otherwise it adds a slow divergent twin of every vote that follows.
+SW_DEVICE bool warp_uniform(bool condition) { return __any_sync(swath::ALL_LANES, condition); }
 
-// The compiler is kept from knowing it. It would work out every row's place ahead of a kernel's
-// outer loop, where they take more registers than there are.
-SW_DEVICE int own_thread() { return swath::opaque(int(threadIdx.x)); }
+// threadIdx.x, hidden from the optimiser. That would hoist the address of each of a thread's items
+// out of a kernel's outer loop, where they take more registers than there are.
+SW_DEVICE int thread_index() { return swath::opaque(int(threadIdx.x)); }

@@ -9,10 +9,12 @@
 #define SW_MEMBER(c, number) c##_bytes c;
 #define SW_POINTER(c, number) c##_bytes *c;
 
+/* One item, as the bytes of each column. */
 typedef struct {
     SW_EACH_COLUMN(SW_MEMBER)
 } item_t;
 
+/* An array for each column. */
 typedef struct {
     SW_EACH_COLUMN(SW_POINTER)
 } buffer_t;
@@ -20,12 +22,13 @@ typedef struct {
 #define SW_IS_PLAIN(c, number) &&c##_IS_PLAIN
 #define SW_INPUT_IS_BUFFER (1 SW_EACH_COLUMN(SW_IS_PLAIN))
 
-/* Its item 0 is the place's item `first`. */
-SW_FUNCTION buffer_t buffer_at(const int64_t *params, int place, int64_t first) {
-    const sw_places *places = (const sw_places *)(params + SW_PLAN_WORD);
+/* The buffer at `location`, from its item `first` on. is_buffer(location) must hold for it to be
+ * read. */
+SW_FUNCTION buffer_t buffer_at(const int64_t *params, int location, int64_t first) {
+    const sw_buffers *buffers = (const sw_buffers *)(params + SW_PLAN_WORD);
     buffer_t buffer;
 #define SW_FIND(c, number)                                                                         \
-    buffer.c = (c##_bytes *)sw_memory(places->address[place][number]) + first;
+    buffer.c = (c##_bytes *)sw_memory(buffers->address[location][number]) + first;
     SW_EACH_COLUMN(SW_FIND)
     return buffer;
 }
@@ -42,6 +45,7 @@ SW_FUNCTION void set_item(buffer_t buffer, int64_t i, SW_IN(item_t) item) {
     SW_EACH_COLUMN(SW_SET)
 }
 
+/* Item `i` of the input, whatever its layout. */
 SW_FUNCTION item_t read_item(const int64_t *params, int64_t i) {
     item_t item;
 #define SW_READ(c, number) item.c = c##_read(params, i);
@@ -49,19 +53,25 @@ SW_FUNCTION item_t read_item(const int64_t *params, int64_t i) {
     return item;
 }
 
+/* Stores item `i` of the outputs, whatever their layout. */
 SW_FUNCTION void write_item(const int64_t *params, int64_t i, SW_IN(item_t) item) {
 #define SW_WRITE(c, number) c##_write(params, i, item.c);
     SW_EACH_COLUMN(SW_WRITE)
 }
 
-SW_FUNCTION bool is_buffer(int place) { return SW_INPUT_IS_BUFFER || place != SW_INPUT; }
+SW_FUNCTION bool is_buffer(int location) { return SW_INPUT_IS_BUFFER || location != SW_INPUT; }
 
-SW_FUNCTION item_t item_at(const int64_t *params, int place, int64_t i) {
-    return is_buffer(place) ? item_in(buffer_at(params, place, 0), i) : read_item(params, i);
+SW_FUNCTION item_t item_at(const int64_t *params, int location, int64_t i) {
+    return is_buffer(location) ? item_in(buffer_at(params, location, 0), i) : read_item(params, i);
 }
 
-/* Whether items that are in order there need no writing. */
-SW_FUNCTION bool is_delivered(int place) { return SW_HOMES_ARE_OUTPUTS && place == SW_HOME; }
+/* Whether items that are in order at `location` are in the outputs already. */
+SW_FUNCTION bool is_in_outputs(int location) {
+    return SW_BUFFERS_ARE_OUTPUTS && location == SW_OUTPUT_BUFFER;
+}
 
-/* Where the items of a place go next. The input is never written before it has all been read. */
-SW_FUNCTION int place_after(int place) { return place == SW_SPARE ? SW_HOME : SW_SPARE; }
+/* Where a pass writes the items that it reads at `location`. The first pass writes the alternate
+ * buffer, so an input that is also the output is not overwritten before it has all been read. */
+SW_FUNCTION int location_after(int location) {
+    return location == SW_ALTERNATE_BUFFER ? SW_OUTPUT_BUFFER : SW_ALTERNATE_BUFFER;
+}

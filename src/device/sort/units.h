@@ -1,4 +1,6 @@
-/* Moves an item's bytes as they are, in units that its address is a multiple of. */
+/* Moves an item's bytes as they are, in units: integers or vectors of 1 to 16 bytes, whose size
+ * divides the item's size and its address. A GPU needs to be told the unit, as memcpy() would go
+ * byte by byte. */
 #pragma once
 #include "device/prelude.h"
 

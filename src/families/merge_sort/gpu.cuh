@@ -1,11 +1,16 @@
-// The merge sort on a GPU. A block is a tile. Merging four runs at once halves the passes through
-// memory: a tile merges two pairs of them, and then the results. Segments go two runs at a time.
+// The merge sort on a GPU: a block sort of each tile, and then merge-path passes, as in CUB's and
+// moderngpu's. It differs in merging four runs a pass, which halves the passes through memory: a
+// block merges its parts of two pairs of runs, and then the two results. Segments go two runs a
+// pass.
+//
+// A block takes one tile of the output. merge_path.h finds where that starts in each run.
 #include "device/sort/blocks.cuh"
 #include "families/merge_sort/merge_path.h"
 #include "swath/block/merge_sort.cuh"
 #include "swath/block/scan.cuh"
 
-// A tile leaves one thread's items unused, so that its second pair can start with a thread.
+// A tile leaves one thread's items unused, so that its second pair of runs can start at the start
+// of a thread's items.
 constexpr int THREADS = SW_THREADS, ITEMS = SW_THREAD_ITEMS, TILE = SW_TILE;
 static_assert(TILE == (THREADS - 1) * ITEMS && ITEMS % 2 == 1);
 using OwnPlaces = swath::Places<swath::BLOCKED, THREADS, ITEMS>;
@@ -44,7 +49,7 @@ SW_DEVICE item_t unpacked(const Packed &all) {
     return item;
 }
 
-// Items of different segments are never compared.
+// Orders by segment first, so that the user's order never sees items of two segments.
 struct GoesBefore {
     const int64_t *params;
     SW_DEVICE bool operator()(const Packed &a, const Packed &b) const {
@@ -58,10 +63,10 @@ struct GoesBefore {
 struct MergeStorage {
     Packed items[THREADS * ITEMS];
     swath::MergeSeams<THREADS> seams;
-    int ends[SW_WAYS];         // Of each run's items in the tile.
-    int64_t shifts[SW_WAYS];   // From there to where they lie.
-    buffer_t sources[SW_WAYS]; // Shifted so, if SW_RUNS_ARE_BUFFERS.
-    stretch_t moving;
+    int ends[SW_WAYS];         // Where each run's items end in the tile.
+    int64_t shifts[SW_WAYS];   // From an item's index in the tile to that in its buffer.
+    buffer_t sources[SW_WAYS]; // The buffers, shifted so, if SW_RUNS_ARE_BUFFERS.
+    interval_t moving;
     swath::WarpTotals<int, THREADS> heads;
 };
 
@@ -69,10 +74,10 @@ SW_DEVICE int tile_count(const sw_step &step) {
     return int(smaller<int64_t>(step.count - int64_t(blockIdx.x) * TILE, TILE));
 }
 
-// Stages load(i) at place(i), for each i below `count`, and is a barrier.
+// Stores load(i) at shared.items[place(i)], for each i below `count`, and ends with a barrier.
 template <class Load, class Place>
 SW_DEVICE void stage_tile(MergeStorage &shared, int count, Load load, Place place) {
-    const int thread = own_thread();
+    const int thread = thread_index();
     Packed items[ITEMS];
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) items[k] = load(smaller(k * THREADS + thread, count - 1));
@@ -82,7 +87,7 @@ SW_DEVICE void stage_tile(MergeStorage &shared, int count, Load load, Place plac
     __syncthreads();
 }
 
-// Stages this thread's `count` items from `first` on, and is a barrier.
+// Stores this thread's `count` items at shared.items[first] on, and ends with a barrier.
 SW_DEVICE void stage_own(MergeStorage &shared, const Packed (&items)[ITEMS], int first, int count) {
 #pragma unroll
     for (int k = 0; k < ITEMS; k++)
@@ -90,22 +95,24 @@ SW_DEVICE void stage_own(MergeStorage &shared, const Packed (&items)[ITEMS], int
     __syncthreads();
 }
 
+// Writes the staged tile to the pass's destination.
 SW_DEVICE void store_tile(const int64_t *params, const MergeStorage &shared, int count) {
     const int64_t first = int64_t(blockIdx.x) * TILE;
-    const buffer_t to = buffer_at(params, int(SW_PLAN.to) % SW_PLACES, first);
+    const buffer_t to = buffer_at(params, int(SW_PLAN.to) % SW_LOCATIONS, first);
     const auto store_each = [&](auto store) {
 #pragma unroll
-        for (int k = 0, i = own_thread(); k < ITEMS; k++, i += THREADS)
+        for (int k = 0, i = thread_index(); k < ITEMS; k++, i += THREADS)
             if (const Packed item = shared.items[i]; i < count) store(i, unpacked(item));
     };
-    if (SW_PLAN.to == SW_PLACES || !SW_SORTS)
+    if (SW_PLAN.to == SW_OUTPUTS || !SW_SORTS)
         store_each([&](int i, const item_t &item) { write_item(params, first + i, item); });
     else
         store_each([&](int i, const item_t &item) { set_item(to, i, item); });
 }
 
 #if SW_HEADS
-// Numbers the segments of this thread's `own` items, and notes the tile's heads. It is a barrier.
+// Gives each of this thread's `own` items the number of its segment, by a scan of the head flags,
+// and records the tile's first and last head. It is a barrier.
 SW_DEVICE void number_segments(const int64_t *params, MergeStorage &shared, Packed (&items)[ITEMS],
                                int own, int count) {
     const int64_t tile = int64_t(blockIdx.x) * TILE, first = tile + OwnPlaces::of(0);
@@ -117,13 +124,14 @@ SW_DEVICE void number_segments(const int64_t *params, MergeStorage &shared, Pack
     for (int k = 0; k < ITEMS; k++)
         items[k].set_segment(uint16_t(earlier + __popc(heads << (31 - k))));
     sw_run_heads &noted = *heads_of(params, tile);
-    if (total == 0 && own_thread() == 0) noted = {tile + count, tile};
+    if (total == 0 && thread_index() == 0) noted = {tile + count, tile};
     if (heads && earlier == 0) noted.first = first + __ffs(int(heads)) - 1;
     if (heads && earlier + __popc(heads) == total) noted.last = first + 31 - __clz(int(heads));
 }
 #endif
 
 #if SW_SORTS
+// Makes the first runs, of one tile each.
 SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
     union Storage {
         MergeStorage merge;
@@ -149,22 +157,23 @@ SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
 }
 #endif
 
-// A warp notes what the tile takes from each run. If the cuts are torn, that is its own places.
+// One warp records in shared memory what the tile takes from each run. If the partitions are
+// inconsistent, the tile takes the items that lie at its own places.
 SW_DEVICE void find_runs(const int64_t *params, MergeStorage &shared, int64_t count) {
     const int64_t tile = blockIdx.x;
     const int run = lane_index() % SW_WAYS;
-    int64_t cut = cuts_of(params, tile)[run], end = tile_end(params, count, tile, run);
-    if (*torn_flag(params, tile)) {
-        cut = larger(tile * TILE, run_start(params, count, tile, run));
-        end = larger(cut, smaller((tile + 1) * TILE, run_start(params, count, tile, run + 1)));
+    int64_t start = partitions_of(params, tile)[run], end = tile_end(params, count, tile, run);
+    if (*inconsistent_flag(params, tile)) {
+        start = larger(tile * TILE, run_start(params, count, tile, run));
+        end = larger(start, smaller((tile + 1) * TILE, run_start(params, count, tile, run + 1)));
     }
-    const int own = int(end - cut), through = swath::warp_scan(own, swath::Plus());
+    const int own = int(end - start), through = swath::warp_scan(own, swath::Plus());
     if (lane_index() >= SW_WAYS) return;
     shared.ends[run] = through;
-    shared.shifts[run] = cut - (through - own);
-    // A merge's second input stands in for the spare buffer.
-    const int place = SW_SORTS ? int(SW_PLAN.from) : run ? SW_SPARE : SW_INPUT;
-    shared.sources[run] = buffer_at(params, place, shared.shifts[run]);
+    shared.shifts[run] = start - (through - own);
+    // A merge's planner gives the second input the location of the alternate buffer.
+    const int location = SW_SORTS ? int(SW_PLAN.from) : run ? SW_ALTERNATE_BUFFER : SW_INPUT;
+    shared.sources[run] = buffer_at(params, location, shared.shifts[run]);
     if (SW_HEADS && run == 0) shared.moving = moving_items(params, count, tile);
 }
 
@@ -179,7 +188,7 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
     const int half = starts[SW_WAYS / 2];
     const int gap = SW_WAYS == 2 ? 0 : (ITEMS - half % ITEMS) % ITEMS;
 
-    // A branch between two inputs would keep a thread's loads from overlapping.
+    // The run is picked without a branch, which would keep a thread's loads from overlapping.
     const auto load = [&](int i) {
         int run = 0;
         for (int later = 1; later < SW_WAYS; later++) run += i >= starts[later];
@@ -187,6 +196,7 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
         Packed item = packed(SW_RUNS_ARE_BUFFERS ? item_in(shared.sources[run], i)
                                                  : read_item(params, place));
 #if SW_HEADS
+        // Items before and after the moving segment count as two other segments, and so stay put.
         item.set_segment((place >= shared.moving.start) + (place >= shared.moving.end));
 #endif
         return item;
@@ -195,6 +205,7 @@ SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
 
     // Most tiles of short segments lie in one run.
     if (SW_HEADS && (half == 0 || half == count)) return store_tile(params, shared, count);
+        // With four runs, the first round merges both pairs side by side.
 #pragma unroll 1
     for (bool is_last = SW_WAYS == 2;; is_last = true) {
         Packed items[ITEMS] = {};

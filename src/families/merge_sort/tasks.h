@@ -1,13 +1,16 @@
-/* The merge sort on the CPU. A task is a tile. */
-#define SW_ROOM_ITEMS SW_TILE
+/* The merge sort on the CPU: a bottom-up merge sort of each tile in the cache, and then two-way
+ * merge-path passes (merge_path.h). A task is one tile of the output. */
+#define SW_STACK_ITEMS SW_TILE
 #include "device/sort/stack_buffer.h"
 #include "families/merge_sort/merge_path.h"
 
+/* Runs of this length are made by insertion. */
 enum { FIRST_RUN = 4 };
 
-/* The place's buffer. One with no keys stands for a merge's inputs, or for the outputs. */
-SW_FUNCTION buffer_t side_at(const int64_t *params, int place) {
-    return place == SW_INPUT || place == SW_PLACES ? (buffer_t){0} : buffer_at(params, place, 0);
+/* The location's buffer; or one with null columns, for a merge's inputs and for the outputs. */
+SW_FUNCTION buffer_t buffer_or_null(const int64_t *params, int location) {
+    return location == SW_INPUT || location == SW_OUTPUTS ? (buffer_t){0}
+                                                          : buffer_at(params, location, 0);
 }
 
 SW_FUNCTION item_t load_item(const int64_t *params, buffer_t from, int64_t i) {
@@ -21,15 +24,17 @@ SW_FUNCTION void store_item(const int64_t *params, buffer_t to, int64_t i, item_
         write_item(params, i, item);
 }
 
-/* Both return the place after the last that they store. */
-SW_FUNCTION int64_t copy_run(const int64_t *params, buffer_t from, stretch_t run, buffer_t to,
+/* Copies the run to `next` on, and returns the place after its last item. */
+SW_FUNCTION int64_t copy_run(const int64_t *params, buffer_t from, interval_t run, buffer_t to,
                              int64_t next) {
     while (run.start < run.end)
         store_item(params, to, next++, load_item(params, from, run.start++));
     return next;
 }
 
-SW_APART int64_t merge_two(const int64_t *params, buffer_t from, stretch_t left, stretch_t right,
+/* Merges two runs to `next` on, and returns the place after their last item. It picks each item
+ * without a branch, which would be mispredicted half the time. */
+SW_APART int64_t merge_two(const int64_t *params, buffer_t from, interval_t left, interval_t right,
                            buffer_t to, int64_t next) {
     while (left.start < left.end && right.start < right.end) {
         const bool from_right = goes_before(params, load_item(params, from, right.start),
@@ -42,13 +47,15 @@ SW_APART int64_t merge_two(const int64_t *params, buffer_t from, stretch_t left,
 }
 
 #if SW_SORTS
-/* Sorts the input's `count` items from `first` on, to and fro between the room and their place. */
-SW_FUNCTION void sort_stretch(const int64_t *params, room_t *room, int64_t first, int64_t count) {
-    const int place = SW_PLAN.to == SW_PLACES ? SW_HOME : (int)SW_PLAN.to;
-    bool starts_in_room = false;
-    for (int64_t run = FIRST_RUN; run < count; run *= 2) starts_in_room = !starts_in_room;
-    buffer_t from = starts_in_room ? buffer_in(room) : buffer_at(params, place, first);
-    buffer_t other = starts_in_room ? buffer_at(params, place, first) : buffer_in(room);
+/* Sorts the input's `count` items from `first` on, which fit in a tile. The passes go to and fro
+ * between the stack and the items' destination, starting on the side that makes them end there. */
+SW_FUNCTION void sort_interval(const int64_t *params, stack_buffer_t *stack, int64_t first,
+                               int64_t count) {
+    const int location = SW_PLAN.to == SW_OUTPUTS ? SW_OUTPUT_BUFFER : (int)SW_PLAN.to;
+    bool starts_on_stack = false;
+    for (int64_t run = FIRST_RUN; run < count; run *= 2) starts_on_stack = !starts_on_stack;
+    buffer_t from = starts_on_stack ? buffer_in(stack) : buffer_at(params, location, first);
+    buffer_t other = starts_on_stack ? buffer_at(params, location, first) : buffer_in(stack);
     for (int64_t i = 0; i < count; i++) {
         const item_t item = read_item(params, first + i);
         int64_t hole = i;
@@ -59,19 +66,20 @@ SW_FUNCTION void sort_stretch(const int64_t *params, room_t *room, int64_t first
     for (int64_t run = FIRST_RUN; run < count; run *= 2) {
         for (int64_t left = 0; left < count; left += 2 * run) {
             const int64_t middle = at_most(left + run, count);
-            merge_two(params, from, (stretch_t){left, middle},
-                      (stretch_t){middle, at_most(middle + run, count)}, other, left);
+            merge_two(params, from, (interval_t){left, middle},
+                      (interval_t){middle, at_most(middle + run, count)}, other, left);
         }
         const buffer_t merged = other;
         other = from, from = merged;
     }
-    if (SW_PLAN.to == SW_PLACES && !is_delivered(place))
-        copy_run(params, from, (stretch_t){0, count}, side_at(params, SW_PLACES), first);
+    if (SW_PLAN.to == SW_OUTPUTS && !is_in_outputs(location))
+        copy_run(params, from, (interval_t){0, count}, buffer_or_null(params, SW_OUTPUTS), first);
 }
 
+/* Makes the first runs, of one tile each, by sorting each segment's part of the tile. */
 SW_TASK(sort_tiles) {
     const int64_t first = task * SW_TILE, end = chunk_end(step, task, SW_TILE);
-    room_t room;
+    stack_buffer_t stack;
     int64_t start = first;
 #if SW_HEADS
     int64_t first_head = end;
@@ -79,29 +87,32 @@ SW_TASK(sort_tiles) {
         for (uint64_t heads = heads_from(params, base) & bits_below(end - base); heads;
              heads &= heads - 1) {
             const int64_t head = base + __builtin_ctzll(heads);
-            sort_stretch(params, &room, start, head - start);
+            sort_interval(params, &stack, start, head - start);
             start = head, first_head = at_most(head, first_head);
         }
     *heads_of(params, first) = (sw_run_heads){first_head, start};
 #endif
-    sort_stretch(params, &room, start, end - start);
+    sort_interval(params, &stack, start, end - start);
 }
 #endif
 
 SW_TASK(merge_tiles) {
-    const buffer_t from = side_at(params, (int)SW_PLAN.from), to = side_at(params, (int)SW_PLAN.to);
-    const stretch_t tile = {task * SW_TILE, chunk_end(step, task, SW_TILE)};
-    if (*torn_flag(params, task)) {
+    const buffer_t from = buffer_or_null(params, (int)SW_PLAN.from),
+                   to = buffer_or_null(params, (int)SW_PLAN.to);
+    const interval_t tile = {task * SW_TILE, chunk_end(step, task, SW_TILE)};
+    if (*inconsistent_flag(params, task)) {
         copy_run(params, from, tile, to, tile.start);
         return;
     }
     /* Of the tile's items, those that do not move are its first and its last. */
-    const stretch_t moving = moving_items(params, step->count, task);
-    const int64_t *cuts = cuts_of(params, task), left_end = tile_end(params, step->count, task, 0);
+    const interval_t moving = moving_items(params, step->count, task);
+    const int64_t *partitions = partitions_of(params, task),
+                  left_end = tile_end(params, step->count, task, 0);
     const int64_t right_end = at_most(tile_end(params, step->count, task, 1), moving.end);
     const int64_t start = copy_run(
-        params, from, (stretch_t){tile.start, at_most(tile.end, moving.start)}, to, tile.start);
-    const int64_t end = merge_two(params, from, (stretch_t){cuts[0] + start - tile.start, left_end},
-                                  (stretch_t){cuts[1], right_end}, to, start);
-    copy_run(params, from, (stretch_t){end, tile.end}, to, end);
+        params, from, (interval_t){tile.start, at_most(tile.end, moving.start)}, to, tile.start);
+    const int64_t end =
+        merge_two(params, from, (interval_t){partitions[0] + start - tile.start, left_end},
+                  (interval_t){partitions[1], right_end}, to, start);
+    copy_run(params, from, (interval_t){end, tile.end}, to, end);
 }

@@ -1,46 +1,49 @@
-// A bin for each item of a piece. Counting the items into them leaves each near its place.
+// The first half of the block sort: an interpolation sort, with as many bins as items. An item's
+// rank is estimated from where its word lies between the bucket's bounds, and a counting sort by
+// that estimate leaves each item near its true rank.
 #pragma once
 #include "families/radix_sort/heads.cuh"
 
-namespace finish {
+namespace block_sort {
 
-// A spot is a bin with a fraction.
+// An estimate is a fixed-point number, whose whole part is a bin.
 constexpr int FRACTION_BITS = 17;
-static_assert(PLACES + WARP_SIZE < 1 << (31 - FRACTION_BITS), "every spot must fit");
+static_assert(SLOTS + WARP_SIZE < 1 << (31 - FRACTION_BITS), "every estimate must fit");
 
-// The items in a bin for which finer bins are tried, and beyond which swaps are too slow.
-constexpr unsigned CROWDED = 16, HOPELESS = 64;
+// Above so many items in one bin, finer bins are tried; and above the second, swaps are too slow.
+constexpr unsigned REFINE_ABOVE = 16, GIVE_UP_ABOVE = 64;
 
 // Each thread sums an odd number of vectors of bins, to stay out of its neighbours' banks.
-constexpr int BIN_VECTORS = (PIECE_ITEMS / 4 / THREADS + 1) | 1;
+constexpr int BIN_VECTORS = (SMALL_BUCKET_ITEMS / 4 / THREADS + 1) | 1;
 
-// Calls body(k, i) for this thread's place i in each row k.
-template <class Body> SW_DEVICE void each_row(Body body) {
-    const int thread = own_thread();
+// Calls body(k, i) for this thread's item k, which is the block's item i, in striped order.
+template <class Body> SW_DEVICE void for_each_own(Body body) {
+    const int thread = thread_index();
 #pragma unroll
-    for (int k = 0; k < ROWS; k++) body(k, k * THREADS + thread);
+    for (int k = 0; k < ITEMS; k++) body(k, k * THREADS + thread);
 }
 
+// A counter for each bin, and one more for each lane's slots past the end of the bucket.
 struct Bins {
     union {
-        unsigned at[PLACES + WARP_SIZE + 1];
-        swath::Vector vectors[(PIECE_ITEMS / 4 / BIN_VECTORS + 1) * BIN_VECTORS];
+        unsigned at[SLOTS + WARP_SIZE + 1];
+        swath::Vector vectors[(SMALL_BUCKET_ITEMS / 4 / BIN_VECTORS + 1) * BIN_VECTORS];
     };
-    SumsBefore<THREADS> sums;
+    ExclusiveSum<THREADS> sums;
     unsigned fullest[WARPS];
 
     SW_DEVICE void clear() {
-        const int thread = own_thread();
+        const int thread = thread_index();
 #pragma unroll
         for (int k = 0; k < BIN_VECTORS; k++)
             if (k * THREADS + thread < swath::extent_of<decltype(vectors)>)
                 vectors[k * THREADS + thread] = {};
     }
 
-    // Turns the counts of the bins through `count` into their starts, between two barriers. Returns
-    // the highest count.
+    // Turns the counts of bins 0 through `count` into their exclusive prefix sums, and returns the
+    // highest count. It begins and ends with a barrier.
     SW_DEVICE unsigned sum(int count) {
-        const int first = own_thread() * BIN_VECTORS;
+        const int first = thread_index() * BIN_VECTORS;
         unsigned total = 0, most = 0;
         __syncthreads();
         if (4 * first <= count) {
@@ -68,22 +71,23 @@ struct Bins {
         return most;
     }
 
-    // Counts the spots into the bins, which are clear, and returns the most in one. If that is too
-    // many, each bin is first divided into as many as it has items. Places past the end get bins of
-    // their own, to no effect.
-    SW_DEVICE unsigned count_spots(unsigned (&spots)[ROWS], int count, bool are_finest) {
+    // Counts the estimates into the bins, which must be clear, and returns the most in one bin. If
+    // that is too many, it refines the estimates once and counts again: each bin is divided into as
+    // many bins as it has items, which equalises the histogram.
+    SW_DEVICE unsigned count_estimates(unsigned (&estimates)[ITEMS], int count, bool are_finest) {
 #pragma unroll 1
         for (;; are_finest = true) {
-            const unsigned unused = (PLACES + lane_index()) << FRACTION_BITS;
-            each_row([&](int k, int i) {
-                spots[k] = i < count ? spots[k] : unused;
-                swath::atomic_add(&at[spots[k] >> FRACTION_BITS], 1);
+            const unsigned unused = (SLOTS + lane_index()) << FRACTION_BITS;
+            for_each_own([&](int k, int i) {
+                estimates[k] = i < count ? estimates[k] : unused;
+                swath::atomic_add(&at[estimates[k] >> FRACTION_BITS], 1);
             });
             const unsigned most = sum(count);
-            if (are_finest || most <= CROWDED) return most;
-            for (unsigned &spot : spots) {
-                const unsigned *bin = &at[spot >> FRACTION_BITS];
-                spot = (bin[0] << FRACTION_BITS) + spot % (1 << FRACTION_BITS) * (bin[1] - bin[0]);
+            if (are_finest || most <= REFINE_ABOVE) return most;
+            for (unsigned &estimate : estimates) {
+                const unsigned *bin = &at[estimate >> FRACTION_BITS];
+                estimate =
+                    (bin[0] << FRACTION_BITS) + estimate % (1 << FRACTION_BITS) * (bin[1] - bin[0]);
             }
             __syncthreads();
             clear();
@@ -91,11 +95,12 @@ struct Bins {
         }
     }
 
-    // Turns each spot into a place of its own in its bin.
-    SW_DEVICE void place(unsigned (&spots)[ROWS]) {
+    // Replaces each estimate by a slot of its own within its bin, in no fixed order.
+    SW_DEVICE void place(unsigned (&estimates)[ITEMS]) {
 #pragma unroll
-        for (unsigned &spot : spots) spot = swath::atomic_add(&at[spot >> FRACTION_BITS], 1);
+        for (unsigned &estimate : estimates)
+            estimate = swath::atomic_add(&at[estimate >> FRACTION_BITS], 1);
     }
 };
 
-} // namespace finish
+} // namespace block_sort

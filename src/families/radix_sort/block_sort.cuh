@@ -1,5 +1,7 @@
-// Sorts a piece in shared memory: into bins, and then by swaps. Keys that crowd even the finer bins
-// get a radix sort from the least significant digit.
+// The block sort, which sorts one small bucket in shared memory and writes it to the outputs. An
+// interpolation sort brings the items near their ranks (bins.cuh), and odd-even swaps do the rest
+// (swaps.cuh), which is quick however wide the words are. Keys too clustered for that fall back on
+// a radix sort from the least significant digit, like CUB's BlockRadixSort.
 #pragma once
 #include "families/radix_sort/bins.cuh"
 #include "families/radix_sort/swaps.cuh"
@@ -8,62 +10,67 @@
 #include "device/head_flags.h"
 #endif
 
-namespace finish {
+namespace block_sort {
 
 using Copier = swath::BulkCopier<THREADS>;
 
-// A bare key's entry is its word. Any other has the top of its spot above its place in the piece,
-// its origin, which makes the order stable.
-#if SW_BARE
+// Entries are what is sorted, in place of items. For keys only, an entry is the word. Otherwise it
+// has the top bits of the item's estimated rank, and below them its origin, its index in the
+// unsorted bucket, which makes the order stable.
+#if SW_KEYS_ONLY
 using Entry = word_t;
 #else
 using Entry = uint32_t;
 #endif
 constexpr int ORIGIN_BITS = 12, KEPT_FRACTION_BITS = 32 - 2 * ORIGIN_BITS;
-static_assert(SW_BARE || PLACES <= 1 << ORIGIN_BITS, "an origin must fit its bits, and so a bin");
+static_assert(SW_KEYS_ONLY || SLOTS <= 1 << ORIGIN_BITS,
+              "an origin must fit its bits, and so a bin");
 
 SW_DEVICE int origin_of(Entry entry) { return int(entry % (1 << ORIGIN_BITS)); }
 
+// shape_block_sort() in gpu_shape.c must allow for its size.
 struct Storage {
     Copier::Shared copier;
-    sw_piece pieces[WARP_SIZE]; // The block's next ones.
+    sw_small_bucket buckets[WARP_SIZE]; // The block's next ones.
     BlockBounds<THREADS> bounds;
     Heads heads;
     union {
         Bins bins;
         struct {
             swath::RadixRankStorage<8, THREADS> rank;
-            uint16_t origins[PLACES];
+            uint16_t origins[SLOTS];
         } radix;
     };
-    TileStorage<PLACES> tile;
+    TileStorage<SLOTS> tile;
     union {
-        uint16_t starts[PLACES + 2]; // Of the segments.
+        uint16_t starts[SLOTS + 2]; // Of the segments.
         NearlySorted<Entry> entries;
     };
 };
 
-struct Piece {
-    const sw_piece &listed;
+// A small bucket in shared memory.
+struct LoadedBucket {
+    const sw_small_bucket &listed;
     buffer_t tile;
     int count;
     bool has_segments; // Else `heads` has only its start and its end.
-    bool needs_bins;
+    bool needs_bins;   // Else all its segments are short enough for swaps alone.
 };
 
-// Swaps entries whose tops tie until the whole keys are in order. False if that takes too long.
-SW_DEVICE bool break_ties(const int64_t *params, Storage &shared, const Piece &piece) {
+// Entries with equal estimates are in the order of their origins. This swaps them, odd and even in
+// turn, until their whole keys are in order. False if that takes too many passes.
+SW_DEVICE bool break_ties(const int64_t *params, Storage &shared, const LoadedBucket &bucket) {
     Entry *entries = shared.entries.at;
 #pragma unroll 1
     for (int pass = 0, quiet = 0; quiet < 2; pass++) {
-        if (pass > int(CROWDED)) return false;
+        if (pass > int(REFINE_ABOVE)) return false;
         bool has_swapped = false;
 #pragma unroll 1
-        for (int i = 2 * own_thread() + 1 + pass % 2; i < piece.count; i += 2 * THREADS) {
+        for (int i = 2 * thread_index() + 1 + pass % 2; i < bucket.count; i += 2 * THREADS) {
             const Entry a = entries[i - 1], b = entries[i];
             if ((a ^ b) >> ORIGIN_BITS || (SW_HEADS && shared.heads.at(i))) continue;
-            if (!precedes(params, item_in(piece.tile, origin_of(b)),
-                          item_in(piece.tile, origin_of(a)), piece.listed.word))
+            if (!precedes(params, item_in(bucket.tile, origin_of(b)),
+                          item_in(bucket.tile, origin_of(a)), bucket.listed.word))
                 continue;
             entries[i - 1] = b, entries[i] = a;
             has_swapped = true;
@@ -73,87 +80,94 @@ SW_DEVICE bool break_ties(const int64_t *params, Storage &shared, const Piece &p
     return true;
 }
 
-// Spreads each segment's words over its own bins.
-SW_DEVICE void find_spots(const Storage &shared, const Piece &piece, Bounds bounds,
-                          const word_t (&words)[ROWS], unsigned (&spots)[ROWS]) {
+// Estimates the rank of each word, by linear interpolation between `bounds`. Where segments go into
+// bins, each segment's words are spread over its own slots.
+SW_DEVICE void estimate_ranks(const Storage &shared, const LoadedBucket &bucket, Bounds bounds,
+                              const word_t (&words)[ITEMS], unsigned (&estimates)[ITEMS]) {
     const scale_t scale = scale_over(
         bounds.least, bounds.greatest,
-        piece.has_segments && piece.needs_bins ? 0x7fffffffU : piece.count << FRACTION_BITS, true);
+        bucket.has_segments && bucket.needs_bins ? 0x7fffffffU : bucket.count << FRACTION_BITS,
+        true);
 #pragma unroll
-    for (int k = 0; k < ROWS; k++) spots[k] = bin_of(scale, words[k]);
-    if (!piece.has_segments || !piece.needs_bins) return;
-    each_row([&](int k, int i) {
+    for (int k = 0; k < ITEMS; k++) estimates[k] = bin_of(scale, words[k]);
+    if (!bucket.has_segments || !bucket.needs_bins) return;
+    for_each_own([&](int k, int i) {
         const uint16_t *start = shared.starts + shared.heads.segment_of(i) - 1;
-        spots[k] = (start[0] << FRACTION_BITS) +
-                   high_product(spots[k], (start[1] - start[0]) << (FRACTION_BITS + 1));
+        estimates[k] = (start[0] << FRACTION_BITS) +
+                       high_product(estimates[k], (start[1] - start[0]) << (FRACTION_BITS + 1));
     });
 }
 
-// Returns whether the entries are sorted. It ends with a barrier.
-SW_DEVICE bool sort_entries(const int64_t *params, Storage &shared, const Piece &piece) {
-    const int count = piece.count;
-    word_t words[ROWS];
+// Sorts `shared.entries` by bins and swaps. Returns false, with the tile untouched, if the keys are
+// lossy or too clustered. It ends with a barrier.
+SW_DEVICE bool sort_entries(const int64_t *params, Storage &shared, const LoadedBucket &bucket) {
+    const int count = bucket.count;
+    word_t words[ITEMS];
     Bounds own;
-    bool ties_show = false;
-    each_row([&](int k, int i) {
-        const item_t item = item_in(piece.tile, smaller(i, count - 1));
+    bool has_lossy_keys = false;
+    for_each_own([&](int k, int i) {
+        const item_t item = item_in(bucket.tile, smaller(i, count - 1));
         own.take(words[k] = word_of(params, item));
-        ties_show |= SW_BARE && !is_told_by(words[k], item);
+        has_lossy_keys |= SW_KEYS_ONLY && !is_rebuildable(words[k], item);
     });
     Bounds bounds;
-    if (!SW_BARE || piece.needs_bins) shared.bounds.give(own);
-    if (__syncthreads_or(ties_show)) return false;
-    if (!SW_BARE || piece.needs_bins) bounds = shared.bounds.get();
+    if (!SW_KEYS_ONLY || bucket.needs_bins) shared.bounds.give(own);
+    if (__syncthreads_or(has_lossy_keys)) return false;
+    if (!SW_KEYS_ONLY || bucket.needs_bins) bounds = shared.bounds.get();
     const word_t span = bounds.greatest - bounds.least;
-    if (!SW_BARE && !piece.has_segments && span < unsigned(count) / HOPELESS) return false;
+    if (!SW_KEYS_ONLY && !bucket.has_segments && span < unsigned(count) / GIVE_UP_ABOVE)
+        return false;
 
-    int rounds = HOPELESS / (RUN - 2) + 2;
-    const bool spots_span_piece = !piece.has_segments || !piece.needs_bins;
-    const bool bins_tell_words = piece.needs_bins && spots_span_piece && span < unsigned(count) / 2;
-    unsigned spots[ROWS] = {};
-    if (!SW_BARE || piece.needs_bins) find_spots(shared, piece, bounds, words, spots);
+    int rounds = GIVE_UP_ABOVE / (STRIP - 2) + 2;
+    const bool spans_bucket = !bucket.has_segments || !bucket.needs_bins;
+    // With twice as many bins as possible words, no bin gets two different words.
+    const bool bins_are_exact = bucket.needs_bins && spans_bucket && span < unsigned(count) / 2;
+    unsigned estimates[ITEMS] = {};
+    if (!SW_KEYS_ONLY || bucket.needs_bins)
+        estimate_ranks(shared, bucket, bounds, words, estimates);
     const unsigned most =
-        piece.needs_bins ? shared.bins.count_spots(spots, count, bins_tell_words) : 0;
-    if (most > HOPELESS && !SW_BARE) return false;
-    if (most > HOPELESS) rounds = 2; // Full bins of bare keys often hold just one key.
+        bucket.needs_bins ? shared.bins.count_estimates(estimates, count, bins_are_exact) : 0;
+    if (most > GIVE_UP_ABOVE && !SW_KEYS_ONLY) return false;
+    if (most > GIVE_UP_ABOVE) rounds = 2; // A full bin often holds copies of just one key.
 
-    Entry entries[ROWS];
-    if (!SW_BARE)
-        each_row([&](int k, int i) {
-            entries[k] = (spots[k] >> (FRACTION_BITS - KEPT_FRACTION_BITS) << ORIGIN_BITS) + i;
+    Entry entries[ITEMS];
+    if (!SW_KEYS_ONLY)
+        for_each_own([&](int k, int i) {
+            entries[k] = (estimates[k] >> (FRACTION_BITS - KEPT_FRACTION_BITS) << ORIGIN_BITS) + i;
         });
-    if (piece.needs_bins)
-        shared.bins.place(spots);
+    if (bucket.needs_bins)
+        shared.bins.place(estimates);
     else
-        each_row([&](int k, int i) { spots[k] = i; });
-    if (SW_BARE) // Reading the words again takes less than keeping them.
-        each_row([&](int k, int i) { entries[k] = word_of(params, item_in(piece.tile, i)); });
-    each_row([&](int k, int i) {
-        if (i < count) shared.entries.at[spots[k]] = entries[k];
+        for_each_own([&](int k, int i) { estimates[k] = i; });
+    if (SW_KEYS_ONLY) // Reading the words again is cheaper than keeping them in registers.
+        for_each_own([&](int k, int i) { entries[k] = word_of(params, item_in(bucket.tile, i)); });
+    for_each_own([&](int k, int i) {
+        if (i < count) shared.entries.at[estimates[k]] = entries[k];
     });
     __syncthreads();
-    if (SW_BARE && bins_tell_words) return true;
+    if (SW_KEYS_ONLY && bins_are_exact) return true;
     if (!sort_by_swaps(shared.entries, count, shared.heads, rounds)) return false;
-    if (SW_BARE) return true;
-    // Dividing a bin only stretches the spots within it.
-    const unsigned spans_told = unsigned(count) << (KEPT_FRACTION_BITS - 1);
-    const bool entries_tell_words = spots_span_piece && span < spans_told;
-    return (entries_tell_words && piece.listed.word + 1 == word_count(params)) ||
-           break_ties(params, shared, piece);
+    if (SW_KEYS_ONLY) return true;
+    // Over a narrow enough span, different words got different estimates, and no tie is left to
+    // break. Refining a bin only moves the estimates within it further apart.
+    const unsigned widest_exact_span = unsigned(count) << (KEPT_FRACTION_BITS - 1);
+    const bool entries_are_exact = spans_bucket && span < widest_exact_span;
+    return (entries_are_exact && bucket.listed.word + 1 == word_count(params)) ||
+           break_ties(params, shared, bucket);
 }
 
-// One stable pass over the origins, by the digits that digits_of(origin_at, digits) gives. It ends
-// with a barrier.
+// One stable counting pass over the origins, by the 8-bit digits that digits_of(origin_at, digits)
+// gives for this thread's items. It ends with a barrier.
 template <class DigitsOf>
 SW_DEVICE void sort_by_digit(Storage &shared, int count, DigitsOf digits_of) {
-    const int thread = own_thread(), own = thread + (thread & -WARP_SIZE) * (ROWS - 1);
+    const int thread = thread_index(), own = thread + (thread & -WARP_SIZE) * (ITEMS - 1);
     const auto origin_at = [&](int k) {
         return shared.radix.origins[smaller(own + k * WARP_SIZE, count - 1)];
     };
-    unsigned found[ROWS];
+    unsigned found[ITEMS];
     digits_of(origin_at, found);
 #pragma unroll
-    for (int k = 0; k < ROWS; k++) found[k] |= own + k * WARP_SIZE < count ? 0 : 0xff;
+    for (int k = 0; k < ITEMS; k++) found[k] |= own + k * WARP_SIZE < count ? 0 : 0xff;
     swath::block_radix_rank_each(
         shared.radix.rank, found, [](unsigned digit) { return digit; },
         [&](int k, int rank, unsigned) { found[k] = swath::opaque((rank << 16) + origin_at(k)); });
@@ -163,79 +177,82 @@ SW_DEVICE void sort_by_digit(Storage &shared, int count, DigitsOf digits_of) {
     __syncthreads();
 }
 
-// Sorts the origins by each word from the last, and then by their segments. The items of a deep
-// sort carry each word in turn.
-SW_DEVICE void sort_by_digits(const int64_t *params, Storage &shared, const Piece &piece) {
-    const int count = piece.count, first_word = piece.listed.word;
+// The fallback: an LSD radix sort of the origins, by each word from the last and then by the number
+// of the segment. It takes only as many digits as the bounds of each call for. The key column of a
+// multi-word key holds each word in turn.
+SW_DEVICE void sort_by_digits(const int64_t *params, Storage &shared, const LoadedBucket &bucket) {
+    const int count = bucket.count, first_word = bucket.listed.word;
 #pragma unroll 1
-    for (int i = own_thread(); i < count; i += THREADS) shared.radix.origins[i] = uint16_t(i);
+    for (int i = thread_index(); i < count; i += THREADS) shared.radix.origins[i] = uint16_t(i);
 #pragma unroll 1
-    for (int word = word_count(params) - 1; word >= first_word - piece.has_segments; word--) {
+    for (int word = word_count(params) - 1; word >= first_word - bucket.has_segments; word--) {
         const bool by_segment = SW_HEADS && word < first_word;
         Bounds own;
         __syncthreads();
 #pragma unroll 1
-        for (int i = own_thread(); i < count; i += THREADS) {
-            if (SW_DEEP && word > first_word)
-                piece.tile.key[i] = key_carrying(deep_word(params, item_in(piece.tile, i), word));
-            else if (SW_DEEP)
-                piece.tile.key[i] = item_at(params, piece.listed.place, piece.listed.start + i).key;
+        for (int i = thread_index(); i < count; i += THREADS) {
+            if (SW_MULTI_WORD && word > first_word)
+                bucket.tile.key[i] = key_holding(later_word(params, item_in(bucket.tile, i), word));
+            else if (SW_MULTI_WORD)
+                bucket.tile.key[i] =
+                    item_at(params, bucket.listed.location, bucket.listed.start + i).key;
             own.take(by_segment ? shared.heads.segment_of(i)
-                                : word_of(params, item_in(piece.tile, i)));
+                                : word_of(params, item_in(bucket.tile, i)));
         }
         shared.bounds.give(own);
         __syncthreads();
         const Bounds bounds = shared.bounds.get();
 #pragma unroll 1
         for (int shift = 0; shift < width_of(bounds.greatest - bounds.least); shift += 8)
-            sort_by_digit(shared, count, [&](auto origin_at, unsigned(&digits)[ROWS]) {
+            sort_by_digit(shared, count, [&](auto origin_at, unsigned(&digits)[ITEMS]) {
                 const auto fill = [&](auto value_of) {
 #pragma unroll
-                    for (int k = 0; k < ROWS; k++)
+                    for (int k = 0; k < ITEMS; k++)
                         digits[k] =
                             unsigned(word_t(value_of(origin_at(k)) - bounds.least) >> shift);
                 };
                 if (by_segment)
                     fill([&](int origin) { return shared.heads.segment_of(origin); });
                 else
-                    fill([&](int origin) { return word_of(params, item_in(piece.tile, origin)); });
+                    fill([&](int origin) { return word_of(params, item_in(bucket.tile, origin)); });
             });
     }
 }
 
-SW_DEVICE Piece load_piece(const int64_t *params, Storage &shared, Copier &copier,
-                           const sw_piece &listed) {
+SW_DEVICE LoadedBucket load_bucket(const int64_t *params, Storage &shared, Copier &copier,
+                                   const sw_small_bucket &listed) {
     const buffer_t tile =
-        begin_load(params, copier, shared.tile, listed.place, listed.start, listed.count);
-    Piece piece = {listed, tile, listed.count, SW_HEADS && listed.has_segments, true};
+        begin_load(params, copier, shared.tile, listed.location, listed.start, listed.count);
+    LoadedBucket bucket = {listed, tile, listed.count, SW_HEADS && listed.has_segments, true};
 #if SW_HEADS
-    const int first = 32 * own_thread();
-    const bool reads = piece.has_segments && first < piece.count;
-    piece.needs_bins = shared.heads.set(
-        reads ? unsigned(heads_from(params, listed.start + first)) : 0, piece.count, shared.starts);
+    const int first = 32 * thread_index();
+    const bool reads = bucket.has_segments && first < bucket.count;
+    bucket.needs_bins =
+        shared.heads.set(reads ? unsigned(heads_from(params, listed.start + first)) : 0,
+                         bucket.count, shared.starts);
 #endif
-    if (piece.needs_bins) shared.bins.clear();
+    if (bucket.needs_bins) shared.bins.clear();
     copier.finish_loads();
-    return piece;
+    return bucket;
 }
 
-SW_DEVICE void finish_piece(const int64_t *params, Storage &shared, Copier &copier,
-                            const sw_piece &listed, const sw_piece *next) {
-    const Piece piece = load_piece(params, shared, copier, listed);
-    const bool is_sorted = sort_entries(params, shared, piece);
+SW_DEVICE void sort_bucket(const int64_t *params, Storage &shared, Copier &copier,
+                           const sw_small_bucket &listed, const sw_small_bucket *next) {
+    const LoadedBucket bucket = load_bucket(params, shared, copier, listed);
+    const bool is_sorted = sort_entries(params, shared, bucket);
     if (next) prefetch(params, copier, *next);
-#if SW_BARE
+#if SW_KEYS_ONLY
     const auto sorted_item = [&](int i) { return item_t{key_of_word(shared.entries.at[i])}; };
 #else
     const auto sorted_item = [&](int i) {
-        return item_in(piece.tile, origin_of(shared.entries.at[i]));
+        return item_in(bucket.tile, origin_of(shared.entries.at[i]));
     };
 #endif
 #if SW_LEAVES_GAPS
-    const int first = 64 * own_thread();
-    const bool has_gaps = __syncthreads_or(piece.has_segments && first < piece.count &&
+    const int first = 64 * thread_index();
+    const bool has_gaps = __syncthreads_or(bucket.has_segments && first < bucket.count &&
                                            ~inside_from(params, listed.start + first) &
-                                               bits_below(piece.count - first));
+                                               bits_below(bucket.count - first));
 #endif
     const auto write = [&, start = listed.start](int i, const item_t &item) {
 #if SW_LEAVES_GAPS
@@ -244,42 +261,44 @@ SW_DEVICE void finish_piece(const int64_t *params, Storage &shared, Copier &copi
         write_item(params, start + i, item);
     };
     if (SW_RARELY(!is_sorted)) {
-        sort_by_digits(params, shared, piece);
-        in_batches<THREADS>(
-            piece.count, [&](int i) { return item_in(piece.tile, shared.radix.origins[i]); },
+        sort_by_digits(params, shared, bucket);
+        for_each_item<THREADS>(
+            bucket.count, [&](int i) { return item_in(bucket.tile, shared.radix.origins[i]); },
             write);
     } else {
-        in_batches<THREADS>(piece.count, sorted_item, write);
+        for_each_item<THREADS>(bucket.count, sorted_item, write);
     }
-    if (SW_DEEP || !SW_INPUT_IS_BUFFER) copier.release_shared();
+    if (SW_MULTI_WORD || !SW_INPUT_IS_BUFFER) copier.release_shared();
     __syncthreads();
 }
 
-// The pieces are listed, or else they are the step's groups.
-SW_RESIDENT_KERNEL(finish_pieces, THREADS, SW_FINISH_BLOCKS) {
+// Blocks take the small buckets in turn, and fetch 32 of their entries at a time. If there is no
+// list, the step's groups are the small buckets, of `row_items` each.
+SW_RESIDENT_KERNEL(sort_small_buckets, THREADS, SW_BLOCK_SORT_BLOCKS) {
     const int64_t *params = launch.params;
-    auto &shared = shared_memory<Storage, SW_FINISH_BYTES>();
+    auto &shared = shared_memory<Storage, SW_BLOCK_SORT_BYTES>();
     Copier copier(shared.copier);
-    const bool are_listed = SW_PLAN.pieces != 0;
-    const unsigned pieces = are_listed ? state_of(params).pieces : unsigned(launch.step.groups);
-    for (unsigned number = blockIdx.x, turn = 0; number < pieces; number += gridDim.x, turn++) {
+    const bool are_listed = SW_PLAN.small_buckets != 0;
+    const unsigned buckets =
+        are_listed ? state_of(params).small_buckets : unsigned(launch.step.groups);
+    for (unsigned number = blockIdx.x, turn = 0; number < buckets; number += gridDim.x, turn++) {
         if (turn % WARP_SIZE == 0) {
-            const int64_t own = number + int64_t(own_thread()) * gridDim.x,
+            const int64_t own = number + int64_t(thread_index()) * gridDim.x,
                           start = own * SW_PLAN.row_items;
             const int count = int(smaller(SW_PLAN.row_items, launch.step.count - start));
-            if (warp_index() == 0 && own < pieces)
-                shared.pieces[lane_index()] = are_listed
-                                                  ? scratch_at<sw_piece>(SW_PLAN.pieces)[own]
-                                                  : sw_piece{start, count, 0, SW_INPUT, true};
+            if (warp_index() == 0 && own < buckets)
+                shared.buckets[lane_index()] =
+                    are_listed ? scratch_at<sw_small_bucket>(SW_PLAN.small_buckets)[own]
+                               : sw_small_bucket{start, count, 0, SW_INPUT, true};
             __syncthreads();
         }
-        const sw_piece *listed = &shared.pieces[turn % WARP_SIZE];
-        const bool has_next = (turn + 1) % WARP_SIZE && pieces - number > gridDim.x;
-        if (SW_HEADS && alike(listed->count == 0))
+        const sw_small_bucket *listed = &shared.buckets[turn % WARP_SIZE];
+        const bool has_next = (turn + 1) % WARP_SIZE && buckets - number > gridDim.x;
+        if (SW_HEADS && warp_uniform(listed->count == 0))
             __syncthreads();
         else
-            finish_piece(params, shared, copier, *listed, has_next ? listed + 1 : nullptr);
+            sort_bucket(params, shared, copier, *listed, has_next ? listed + 1 : nullptr);
     }
 }
 
-} // namespace finish
+} // namespace block_sort

@@ -1,20 +1,21 @@
-/* The radix sort on the CPU. A launch has ended when it returns, so the planner itself keeps the
- * list of long ranges, and sums their counts between the steps. */
+/* The radix sort on the CPU: its planner, for the kernels of tasks.h. A launch has ended when it
+ * returns, so the planner itself keeps the stack of buckets that await a scatter pass, and takes
+ * the prefix sums of their counts between the launches. */
 #include "backends/cpu/pool.h"
 #include "base/numbers.h"
 #include "families/radix_sort/host.h"
 
-enum { FINISH_WINDOWS, MEASURE_CHUNKS, DELIVER_CHUNKS, COUNT_CHUNKS, SPLIT_CHUNKS, FINISH_DIGITS };
-enum { TASKS_A_THREAD = 8, MOST_CHUNKS = 256, ROOM_BYTES = 1 << 14, MOST_WINDOW_ITEMS = 1 << 12 };
+enum { SORT_WINDOWS, MEASURE_CHUNKS, WRITE_CHUNKS, COUNT_CHUNKS, SCATTER_CHUNKS, SORT_DIGITS };
+enum { TASKS_A_THREAD = 8, MOST_CHUNKS = 256, STACK_BYTES = 1 << 14, MOST_WINDOW_ITEMS = 1 << 12 };
 
 typedef struct {
     sw_plan *plan;
     sw_radix_plan *radix;
-    sw_range *ranges;
+    sw_bucket *buckets;
     int64_t listed, *counts, digits;
 } sorter;
 
-/* False if the call was stopped, so that the step's results must not be read. */
+/* False if the call was stopped, so that the launch's results must not be read. */
 static bool launch_turn(sw_plan *plan, int kernel, int64_t tasks, int turn) {
     sw_plan_launch(plan, kernel, tasks,
                    &(sw_step){.first = turn, .count = plan->count, .groups = tasks});
@@ -25,72 +26,75 @@ static bool launch(sw_plan *plan, int kernel, int64_t tasks) {
     return launch_turn(plan, kernel, tasks, 0);
 }
 
-/* A task keeps room for a window on its stack, which may be a caller's small one. */
+/* A task keeps a buffer for one window on its stack, which may be a caller's small one. */
 static int64_t window_items(const sw_sort_call *call) {
     return call->call.small_tiles
                ? 64
-               : sw_min(MOST_WINDOW_ITEMS, ROOM_BYTES / sw_item_bytes(call->job) / 64 * 64);
+               : sw_min(MOST_WINDOW_ITEMS, STACK_BYTES / sw_item_bytes(call->job) / 64 * 64);
 }
 
-/* Leaves listed only the ranges that are too long for one thread. */
-static void finish_windows(sorter *sort, bool has_segments, int64_t windows) {
+/* Sorts the segments, or the whole input, where they are small buckets, and lists the others. */
+static void sort_windows(sorter *sort, bool has_segments, int64_t windows) {
     if (!has_segments)
-        sort->ranges[0] = (sw_range){.count = sort->plan->count, .place = SW_INPUT};
-    else if (!launch_turn(sort->plan, FINISH_WINDOWS, windows, 0))
+        sort->buckets[0] = (sw_bucket){.count = sort->plan->count, .location = SW_INPUT};
+    else if (!launch_turn(sort->plan, SORT_WINDOWS, windows, 0))
         return;
-    int64_t most = sort->radix->piece_items;
+    int64_t most = sort->radix->join_items;
     bool has_shorter = false;
     for (int64_t i = 0; i < windows; i++)
-        has_shorter |= sort->ranges[i].count && sort->ranges[i].count <= most;
-    if (has_shorter) launch_turn(sort->plan, FINISH_WINDOWS, windows, 1);
+        has_shorter |= sort->buckets[i].count && sort->buckets[i].count <= most;
+    if (has_shorter) launch_turn(sort->plan, SORT_WINDOWS, windows, 1);
     for (int64_t i = 0; i < windows; i++)
-        if (sort->ranges[i].count > most) sort->ranges[sort->listed++] = sort->ranges[i];
+        if (sort->buckets[i].count > most) sort->buckets[sort->listed++] = sort->buckets[i];
 }
 
-/* Finds the range's bounds, in its first word that has more than one value. False if none has. */
-static bool measure(const sorter *sort, sw_range *range) {
-    for (;; range->word++, range->is_stale = true) {
-        if (range->word == sort->radix->key_words) return false;
-        if (!launch(sort->plan, MEASURE_CHUNKS, range->chunks)) return false;
-        range->low = UINT64_MAX, range->high = 0;
-        for (int64_t chunk = 0; chunk < range->chunks; chunk++) {
+/* Finds the bucket's bounds, in the first word in which its keys differ. False if they are all
+ * equal. */
+static bool measure(const sorter *sort, sw_bucket *bucket) {
+    for (;; bucket->word++, bucket->needs_next_word = true) {
+        if (bucket->word == sort->radix->key_words) return false;
+        if (!launch(sort->plan, MEASURE_CHUNKS, bucket->chunks)) return false;
+        bucket->low = UINT64_MAX, bucket->high = 0;
+        for (int64_t chunk = 0; chunk < bucket->chunks; chunk++) {
             const uint64_t *bounds = (uint64_t *)sort->counts + chunk * sort->digits;
-            if (bounds[0] < range->low) range->low = bounds[0];
-            if (bounds[1] > range->high) range->high = bounds[1];
+            if (bounds[0] < bucket->low) bucket->low = bounds[0];
+            if (bounds[1] > bucket->high) bucket->high = bounds[1];
         }
-        if (range->low < range->high) return true;
+        if (bucket->low < bucket->high) return true;
     }
 }
 
-/* Turns the counts into places, and lists the digits that get too many items for one thread. */
-static void place_digits(sorter *sort, const sw_range *range) {
-    int64_t place = range->start;
+/* Turns the counts into places by a prefix sum, and lists the sub-buckets that are not small. */
+static void place_digits(sorter *sort, const sw_bucket *bucket) {
+    int64_t place = bucket->start;
     for (int64_t digit = 0; digit < sort->digits; digit++) {
         int64_t start = place, *count = sort->counts + digit;
-        for (int64_t chunk = 0; chunk < range->chunks; chunk++, count += sort->digits) {
+        for (int64_t chunk = 0; chunk < bucket->chunks; chunk++, count += sort->digits) {
             place += *count;
             *count = place - *count;
         }
-        if (place - start > sort->radix->piece_items)
-            sort->ranges[sort->listed++] =
-                (sw_range){.start = start,
-                           .count = place - start,
-                           .word = range->word,
-                           .place = range->place == SW_SPARE ? SW_HOME : SW_SPARE};
+        if (place - start > sort->radix->join_items)
+            sort->buckets[sort->listed++] = (sw_bucket){
+                .start = start,
+                .count = place - start,
+                .word = bucket->word,
+                .location = bucket->location == SW_ALTERNATE_BUFFER ? SW_OUTPUT_BUFFER
+                                                                    : SW_ALTERNATE_BUFFER};
     }
 }
 
-static void split(sorter *sort, sw_range *range) {
-    range->chunks =
-        (int32_t)sw_min(range->count / sort->radix->chunk_size, sort->radix->most_chunks);
-    if (!measure(sort, range)) {
-        launch(sort->plan, DELIVER_CHUNKS, range->chunks);
+/* One scatter pass over the bucket, and then the sort of its small sub-buckets. */
+static void partition(sorter *sort, sw_bucket *bucket) {
+    bucket->chunks =
+        (int32_t)sw_min(bucket->count / sort->radix->chunk_size, sort->radix->most_chunks);
+    if (!measure(sort, bucket)) {
+        launch(sort->plan, WRITE_CHUNKS, bucket->chunks);
         return;
     }
-    if (!launch(sort->plan, COUNT_CHUNKS, range->chunks)) return;
-    place_digits(sort, range);
-    launch(sort->plan, SPLIT_CHUNKS, range->chunks);
-    launch(sort->plan, FINISH_DIGITS, sort->digits);
+    if (!launch(sort->plan, COUNT_CHUNKS, bucket->chunks)) return;
+    place_digits(sort, bucket);
+    launch(sort->plan, SCATTER_CHUNKS, bucket->chunks);
+    launch(sort->plan, SORT_DIGITS, sort->digits);
 }
 
 static void plan_tasks(sw_plan *plan) {
@@ -101,8 +105,8 @@ static void plan_tasks(sw_plan *plan) {
     sw_radix_plan *radix = sw_plan_radix(plan, true);
     sorter sort = {plan, radix, .digits = plan->recipe->fan_in};
     int64_t windows = has_segments ? sw_ceil_div(count, window_items(call)) : 1;
-    sort.ranges =
-        sw_plan_scratch(plan, sw_max(windows, count / (2 * chunk)) * (int64_t)sizeof(sw_range));
+    sort.buckets =
+        sw_plan_scratch(plan, sw_max(windows, count / (2 * chunk)) * (int64_t)sizeof(sw_bucket));
     /* The chunks' counts take one row, or at most a sixteenth of the items' bytes. */
     int64_t row_bytes = sort.digits * (int64_t)sizeof *sort.counts;
     int64_t rows = sw_min(count / sw_max(chunk, 16 * row_bytes / sw_item_bytes(job)), MOST_CHUNKS);
@@ -111,21 +115,21 @@ static void plan_tasks(sw_plan *plan) {
     if (!plan->in_earnest || count == 0) return;
 
     int64_t tasks = count > 2 * chunk ? TASKS_A_THREAD * (int64_t)sw_pool_threads() : 1;
-    radix->ranges[0] = (intptr_t)sort.ranges;
+    radix->buckets[0] = (intptr_t)sort.buckets;
     radix->counts = (intptr_t)sort.counts;
     radix->chunk_size = chunk;
     radix->most_chunks = sw_min(tasks, rows);
-    radix->piece_items = sw_min(sw_max(2 * chunk, count / tasks), INT32_MAX);
-    finish_windows(&sort, has_segments, windows);
+    radix->join_items = sw_min(sw_max(2 * chunk, count / tasks), INT32_MAX);
+    sort_windows(&sort, has_segments, windows);
     while (sort.listed) {
-        radix->range = sort.ranges[--sort.listed];
-        split(&sort, &radix->range);
+        radix->bucket = sort.buckets[--sort.listed];
+        partition(&sort, &radix->bucket);
     }
 }
 
 static const sw_family family = {"families/radix_sort/tasks.h",
-                                 {"finish_windows", "measure_chunks", "deliver_chunks",
-                                  "count_chunks", "split_chunks", "finish_digits"},
+                                 {"sort_windows", "measure_chunks", "write_chunks", "count_chunks",
+                                  "scatter_chunks", "sort_digits"},
                                  plan_tasks};
 
 void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe) {
@@ -134,5 +138,5 @@ void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *re
     recipe->group_items = call->call.small_tiles ? 100 : 1 << 15;
     recipe->fan_in = 1 << digit_bits;
     sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);
-    sw_emit_define(e, "SW_ROOM_ITEMS", window_items(call));
+    sw_emit_define(e, "SW_STACK_ITEMS", window_items(call));
 }

@@ -1,38 +1,50 @@
-// The radix sort on a GPU: begin_sort, partition_ranges and finish_pieces.
+// The radix sort on a GPU: a stable hybrid radix sort, from the most significant digit (MSD).
+// Scatter passes partition the items into buckets until each is small enough for shared memory,
+// where a block sort finishes it. So the number of passes follows the data, and not the width of
+// the key as in CUB's sort from the least significant digit. Unlike in a textbook MSD sort, a digit
+// is not a field of bits: it divides the bucket's own interval of words evenly, or at splitters as
+// in a sample sort.
+//
+// params.h defines the terms. There are three kernels:
+// 1. begin_sort lists the first buckets. That is one of all the items, whose keys it also samples
+//    (digits.cuh), or those of the segments (windows.cuh).
+// 2. partition_buckets (partition.cuh) makes all the scatter passes in one launch.
+// 3. sort_small_buckets (block_sort.cuh) sorts each small bucket, and writes the outputs.
 #include "families/radix_sort/block_sort.cuh"
 #include "families/radix_sort/partition.cuh"
 #if SW_HEADS
 #include "families/radix_sort/windows.cuh"
 #endif
 
-// The step's groups are windows. For segments it is launched twice, and the step's `first` says
-// which time this is. Each later batch has a launch too, with a thread for each of its windows.
-SW_KERNEL(begin_sort, SW_SPLIT_THREADS) {
+// Resets the queues, and lists the buckets of the first level. The step's groups are windows. For
+// segments it is launched twice, as visit_window() says. Each batch after the first has a launch
+// too, in which a thread for each of the batch's windows lists the bucket that was deferred there.
+SW_KERNEL(begin_sort, SW_SCATTER_THREADS) {
     const int64_t *params = launch.params;
     const sw_step &step = launch.step;
 #if SW_DEFERS
-    const int64_t thread = int64_t(blockIdx.x) * SW_SPLIT_THREADS + own_thread();
+    const int64_t thread = int64_t(blockIdx.x) * SW_SCATTER_THREADS + thread_index();
     if (SW_PLAN.batch_start) {
         if (thread < step.groups) resume(params, SW_PLAN.batch_start / WINDOW + thread);
         return;
     }
     if (SW_PLAN.batches > 1 && step.first == 0)
-        for (int64_t i = thread; i < step.groups; i += int64_t(gridDim.x) * SW_SPLIT_THREADS)
+        for (int64_t i = thread; i < step.groups; i += int64_t(gridDim.x) * SW_SCATTER_THREADS)
             scratch_at<sw_deferred>(SW_PLAN.deferred)[i] = {};
 #endif
-    // The last block has the least else to do.
-    const bool opens = blockIdx.x + 1 == gridDim.x && own_thread() == 0 && step.first == 0;
-    if (opens) open_queues(params, SW_HEADS ? unsigned(step.groups) : 0);
+    // The last block resets the queues, since it has the least else to do.
+    const bool resets = blockIdx.x + 1 == gridDim.x && thread_index() == 0 && step.first == 0;
+    if (resets) reset_queues(params, SW_HEADS ? unsigned(step.groups) : 0);
 #if SW_HEADS
-    const int64_t window = int64_t(blockIdx.x) * (SW_SPLIT_THREADS / WARP_SIZE) + warp_index();
+    const int64_t window = int64_t(blockIdx.x) * (SW_SCATTER_THREADS / WARP_SIZE) + warp_index();
     if (window < step.groups) visit_window(params, step, window, step.first);
 #else
-    if (opens) {
-        sw_range whole = range_of(0, step.count, 0, ~word_t(0), 0, SW_INPUT);
+    if (resets) {
+        sw_bucket whole = bucket_of(0, step.count, 0, ~word_t(0), 0, SW_INPUT);
         whole.is_sampled = true;
-        add_range(params, 0, whole);
+        add_bucket(params, 0, whole);
         if (!RELEASES_ITSELF) release_counting(params, 0, 0);
     }
-    if (blockIdx.x + 1 < gridDim.x) sort_sample<SW_SPLIT_THREADS>(params, step.count);
+    if (blockIdx.x + 1 < gridDim.x) sort_sample<SW_SCATTER_THREADS>(params, step.count);
 #endif
 }

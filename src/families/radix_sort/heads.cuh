@@ -1,36 +1,40 @@
-// The shape of a finishing block, and where segments start within its piece.
+// The shape of a block of the block sort, and the head flags of its small bucket in shared memory.
 #pragma once
-#include "families/radix_sort/queue.cuh"
+#include "families/radix_sort/buckets.cuh"
 
-namespace finish {
+namespace block_sort {
 
-constexpr int THREADS = SW_FINISH_THREADS, WARPS = THREADS / WARP_SIZE;
-constexpr int ROWS = (PIECE_ITEMS + THREADS - 1) / THREADS, PLACES = ROWS * THREADS;
-constexpr int HEAD_WORDS = PLACES / 32 + 2;
+constexpr int THREADS = SW_BLOCK_SORT_THREADS, WARPS = THREADS / WARP_SIZE;
+// A thread's items, and the block's.
+constexpr int ITEMS = (SMALL_BUCKET_ITEMS + THREADS - 1) / THREADS, SLOTS = ITEMS * THREADS;
+constexpr int HEAD_WORDS = SLOTS / 32 + 2;
 static_assert(HEAD_WORDS <= THREADS, "each word of heads needs a thread");
 
-// A bit for each place, set where a segment starts and from the piece's end on.
+// A bit for each slot, set where a segment starts and from the bucket's end on.
 struct Heads {
     struct alignas(8) Word {
         unsigned bits, earlier; // How many heads come before these.
     } words[SW_HEADS ? HEAD_WORDS : 1];
-    SumsBefore<THREADS> sums;
+    ExclusiveSum<THREADS> sums;
 
-    SW_DEVICE bool at(int place) const { return words[place / 32].bits >> place % 32 & 1; }
-    SW_DEVICE unsigned from(int place) const {
-        return __funnelshift_r(words[place / 32].bits, words[place / 32 + 1].bits, place);
+    SW_DEVICE bool at(int slot) const { return words[slot / 32].bits >> slot % 32 & 1; }
+    // The 32 flags from `slot` on.
+    SW_DEVICE unsigned from(int slot) const {
+        return __funnelshift_r(words[slot / 32].bits, words[slot / 32 + 1].bits, slot);
     }
-    // Counted from 1.
-    SW_DEVICE unsigned segment_of(int place) const {
-        const Word word = words[place >> 5];
-        return word.earlier + __popc(word.bits << (31 - lane_of(place)));
+    // The number of the slot's segment, counted from 1.
+    SW_DEVICE unsigned segment_of(int slot) const {
+        const Word word = words[slot >> 5];
+        return word.earlier + __popc(word.bits << (31 - bit_of(slot)));
     }
-    static SW_DEVICE int lane_of(int place) { return place & 31; }
+    static SW_DEVICE int bit_of(int slot) { return slot & 31; }
 
-    // Every thread gives its word, and it is a barrier. After the next, the others may be called.
-    // Returns whether a segment may be too long for swaps alone. If so, it lists all `starts`.
+    // Takes a word of flags from every thread, and is a barrier. The other members may be called
+    // after a further barrier. Returns whether some aligned 16 slots have no head, so that a
+    // segment may be too long for swaps alone. If so, it lists the `starts` of all segments, and
+    // the end of the last.
     SW_DEVICE bool set(unsigned own, int count, uint16_t *starts) {
-        const int thread = own_thread(), inside = count - 32 * thread;
+        const int thread = thread_index(), inside = count - 32 * thread;
         own |= (thread == 0) | (inside <= 0 ? ~0U : inside < 32 ? ~0U << inside : 0);
         const unsigned given = sums.give(__popc(own));
         const bool has_long = __syncthreads_or(!(own & 0xffff) || !(own >> 16));
@@ -44,4 +48,4 @@ struct Heads {
     }
 };
 
-} // namespace finish
+} // namespace block_sort
