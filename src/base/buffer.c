@@ -42,12 +42,12 @@ void sw_buffer_print(sw_buffer *buffer, const char *format, ...) {
 }
 
 bool sw_buffer_read(sw_buffer *buffer, int descriptor) {
-    char piece[16384];
+    char chunk[16384];
     for (;;) {
-        ssize_t got = read(descriptor, piece, sizeof piece);
+        ssize_t got = read(descriptor, chunk, sizeof chunk);
         if (got < 0 && errno == EINTR) continue;
         if (got < 0) return false;
-        sw_buffer_append(buffer, piece, (size_t)got);
+        sw_buffer_append(buffer, chunk, (size_t)got);
         if (got == 0) return !buffer->failed;
     }
 }
@@ -94,19 +94,19 @@ void sw_arena_free(sw_arena *arena) {
     }
 }
 
-static uint64_t stir(uint64_t state, uint64_t word) {
+static uint64_t mix(uint64_t state, uint64_t word) {
     state = (state ^ word) * 0x9e3779b97f4a7c15U;
     return state ^ state >> 29;
 }
 
 uint64_t sw_hash(const void *bytes, size_t size, uint64_t seed) {
     const char *at = bytes;
-    uint64_t state = stir(seed, size), word;
+    uint64_t state = mix(seed, size), word;
     for (; size >= 8; at += 8, size -= 8) {
         memcpy(&word, at, 8);
-        state = stir(state, word);
+        state = mix(state, word);
     }
     word = 0;
     memcpy(&word, at, size);
-    return stir(stir(state, word), 0);
+    return mix(mix(state, word), 0);
 }

@@ -14,6 +14,7 @@ sw_status sw_last_status(void) { return latest; }
 void sw_set_status(sw_status status) { latest = status; }
 
 void sw_set_message(const char *format, ...) {
+    /* Formats into a temporary, because an argument may point into `message`. */
     char fresh[sizeof message];
     va_list arguments;
     va_start(arguments, format);

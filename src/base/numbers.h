@@ -1,4 +1,4 @@
-/* Integer helpers. */
+/* Small integer helpers for host code. */
 #pragma once
 #include <stdint.h>
 

@@ -1,8 +1,11 @@
-/* Adds to a number that other threads add to as well, and returns what it was. */
+/* Atomic adds for an operator's sw_atomic_add(). sw_add_<Type>(at, value) adds to the number at
+ * that address, with relaxed ordering, and returns the old value. On the CPU, floats use a
+ * compare-and-swap loop. */
 #pragma once
 #include "device/prelude.h"
 
-/* Items may now depend on each other. */
+/* Tells the CPU kernels that an operator has side effects, so their loops must not be marked as
+ * free of dependences between items. */
 #define SW_HAS_UPDATES 1
 
 #ifdef __cplusplus

@@ -1,18 +1,21 @@
-// A record that is too large for registers. The compiler would spell out each copy of a plain
-// struct number by number, which takes it many seconds; this one is copied in words.
+// sw_large, the GPU type of a record that is too large for registers. NVRTC expands every copy of a
+// plain struct into a move for each number, and then takes many seconds to compile. This wrapper
+// copies whole words instead.
 #pragma once
 #include "device/prelude.h"
 
-// Up to a length, a copy is spelled out. Its loads then overlap, and those of unused fields vanish.
-// The back end defines SW_RECORDS_IN_MEMORY for a program whose stack would be large.
+// A copy of up to this many words is fully unrolled, so that its loads overlap and the compiler
+// drops those of unused fields. The back end defines SW_RECORDS_IN_MEMORY for a program whose stack
+// would be large.
 #ifdef SW_RECORDS_IN_MEMORY
-#define SW_MOST_SPELLED 16
+#define SW_MOST_UNROLLED 16
 #else
-#define SW_MOST_SPELLED 512
+#define SW_MOST_UNROLLED 512
 #endif
 
-// A longer copy loads a batch before it stores any, since the compiler cannot tell that a store
-// leaves the next load's word alone.
+// Copies BYTES bytes as Words. A copy that is too long to unroll loads a batch of words before it
+// stores any. The compiler cannot rule out aliasing, so it would otherwise finish each store before
+// it starts the next load.
 template <class Word, int BYTES> SW_FUNCTION void sw_copy_words(void *to, const void *from) {
     constexpr int WORDS = BYTES / sizeof(Word), BATCH = sizeof(Word) > 4 ? 8 : 16;
     struct __attribute__((may_alias)) Words {
@@ -20,7 +23,7 @@ template <class Word, int BYTES> SW_FUNCTION void sw_copy_words(void *to, const 
     };
     auto &target = *static_cast<Words *>(to);
     const auto &source = *static_cast<const Words *>(from);
-    if constexpr (WORDS > SW_MOST_SPELLED) {
+    if constexpr (WORDS > SW_MOST_UNROLLED) {
         const auto copy = [&](int first, int count) {
             Word batch[BATCH];
 #pragma unroll
@@ -36,6 +39,7 @@ template <class Word, int BYTES> SW_FUNCTION void sw_copy_words(void *to, const 
     }
 }
 
+// The struct Fields, with its copies made by sw_copy_words().
 template <class Fields, class Word> struct sw_large : Fields {
     sw_large() = default;
     template <class... Number> __device__ sw_large(Number... numbers) : Fields{numbers...} {}

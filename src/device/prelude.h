@@ -1,13 +1,20 @@
-/* What generated code and operators may rely on. The same text is C17 on the CPU and CUDA C++ on
- * the GPU, and includes no toolkit header. */
+/* The start of every generated program: the types and helpers that kernels and operators may rely
+ * on. The same text compiles as C17 for the CPU and as CUDA C++ for a GPU. It includes no toolkit
+ * header, since those slow NVRTC down. */
 #pragma once
 #include "device/faults.h"
 
-/* A routine is a function that is too long to repeat wherever it is called. */
+/* Macros that hide the differences between C and C++:
+ * - SW_FUNCTION starts a function that is always inlined, and SW_ROUTINE one that is too long for
+ *   that.
+ * - SW_IN(Type) is a read-only parameter: a reference in C++, and a copy in C.
+ * - sw_make(Type, ...) builds a struct from its members, and sw_zero(Type) one of zeros.
+ * - sw_move_bytes and sw_set_bytes are memcpy and memset. */
 #ifdef __cplusplus
 #define SW_FUNCTION static __device__ __forceinline__
 #define SW_ROUTINE static __device__ __noinline__
 #define SW_IN(Type) const Type &
+/* The plain struct that initialises a Type. large.cuh specialises it. */
 template <class Type> struct sw_aggregate { using type = Type; };
 #define sw_make(Type, ...) (Type(typename sw_aggregate<Type>::type{__VA_ARGS__}))
 #define sw_zero(Type) sw_make(Type, )
@@ -36,9 +43,10 @@ typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
 typedef unsigned long uint64_t;
 typedef unsigned long size_t;
+/* Operators see 16-bit floats as float. */
 typedef float sw_float16, sw_bfloat16;
 
-/* What one instruction moves, by its size. */
+/* Units of copying: sw_unit<N> is what one load or store of N bytes moves. */
 typedef uint8_t sw_unit1;
 typedef uint16_t sw_unit2;
 typedef uint32_t sw_unit4;
@@ -55,8 +63,11 @@ typedef struct {
     double real, imag;
 } sw_complex128;
 
+/* The lvalue of this Type that lies `offset` bytes into the variable `whole`. */
 #define SW_PART(Type, whole, offset) (*(Type *)((uint8_t *)&(whole) + (offset)))
 
+/* Operations on complex numbers. SW_NAN_PARTS ranks one by which of its parts are NaN, in NumPy's
+ * sort order. */
 #define SW_HAS_NAN(z) ((z).real != (z).real || (z).imag != (z).imag)
 #define SW_NAN_PARTS(z) (2 * ((z).real != (z).real) + ((z).imag != (z).imag))
 #define SW_COMPLEX_SUM(Type, a, b) sw_make(Type, (a).real + (b).real, (a).imag + (b).imag)
@@ -76,8 +87,9 @@ SW_FUNCTION uint64_t sw_double_bits(double x) {
     return bits;
 }
 
-/* The memory at an address that came as a number. __cvta_global_to_generic() would say the same to
- * the compiler, but sends NVRTC 13.0 into an endless loop. */
+/* Turns an address from the launch's parameters into a pointer, and tells the compiler that it is
+ * in global memory, so that it emits global loads and not generic ones. __cvta_global_to_generic()
+ * would do that too, but sends NVRTC 13.0 into an endless loop. */
 SW_FUNCTION uint8_t *sw_memory(int64_t address) {
     uint8_t *memory = (uint8_t *)address;
 #ifdef __CUDA_ARCH__
@@ -86,26 +98,31 @@ SW_FUNCTION uint8_t *sw_memory(int64_t address) {
     return memory;
 }
 
-/* Where a bad index is reported: a word that the host can read. */
+/* A pointer to the error word: memory that the host can read, where a kernel reports a fault of
+ * device/faults.h. Its address is in params[0]. */
 typedef volatile uint32_t *sw_bounds;
 
+/* Stores `fault` in the error word. The kernel carries on. */
 SW_FUNCTION void sw_report(const int64_t *params, uint32_t fault) { *(sw_bounds)params[0] = fault; }
 
+/* Whether 0 <= index < count. Reports SW_BAD_INDEX if not. */
 SW_FUNCTION bool sw_within(sw_bounds bounds, int64_t index, int64_t count) {
     if ((uint64_t)index < (uint64_t)count) return true;
     *bounds = SW_BAD_INDEX;
     return false;
 }
 
+/* Reports `fault` unless the condition holds. */
 SW_FUNCTION void sw_require(sw_bounds bounds, bool holds, uint32_t fault) {
     if (!holds) *bounds = fault;
 }
 
-/* `index` if it is below `count`; else reports it and gives 0. */
+/* Returns `index` if 0 <= index < count. Otherwise reports SW_BAD_INDEX and returns 0. */
 SW_FUNCTION int64_t sw_index(sw_bounds bounds, int64_t index, int64_t count) {
     return sw_within(bounds, index, count) ? index : 0;
 }
 
+/* Resolves a negative index as Python does, by counting from the end. */
 SW_FUNCTION int64_t sw_from_end(int64_t index, int64_t count) {
     return index < 0 ? index + count : index;
 }
@@ -113,8 +130,9 @@ SW_FUNCTION int64_t sw_from_end(int64_t index, int64_t count) {
 /* The number of items in a captured array. The emitter defines sw_at(array, index). */
 #define sw_len(array) ((array).count)
 
-/* Takes the innermost dimension off a flat index, and returns its share of the position.
- * `dimension` holds the length, the magic and shift that divide by it, and the stride. */
+/* One step of turning a flat index into a strided offset. Divides `*index` by the length of its
+ * innermost dimension, and returns the remainder times that dimension's stride. `dimension` holds
+ * the length, the multiplier and shift that replace the division, and the stride. */
 SW_FUNCTION uint64_t sw_peel_dimension(int64_t *index, const int64_t *dimension) {
 #ifdef __CUDA_ARCH__
     uint64_t high = __umul64hi((uint64_t)*index, (uint64_t)dimension[1]);
@@ -126,10 +144,12 @@ SW_FUNCTION uint64_t sw_peel_dimension(int64_t *index, const int64_t *dimension)
     return (uint64_t)inner * (uint64_t)dimension[3];
 }
 
+/* A memcpy that moves one byte at a time, so that the compiler makes no wider access. */
 SW_FUNCTION void sw_move_singly(void *to, const void *from, int bytes) {
     for (int i = 0; i < bytes; i++) ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
 }
 
+/* Copies `bytes` bytes in reverse order, which swaps a number's endianness. */
 SW_FUNCTION void sw_move_swapped(void *to, const void *from, int bytes) {
     for (int i = 0; i < bytes; i++) ((uint8_t *)to)[i] = ((const uint8_t *)from)[bytes - 1 - i];
 }

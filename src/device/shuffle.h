@@ -1,16 +1,21 @@
-/* A permutation of the numbers below a limit, computed one at a time. */
+/* A pseudo-random permutation of the numbers below a limit, evaluated at one index with no memory.
+ * It is a Feistel network with cycle walking, as in format-preserving encryption (and Thrust's
+ * shuffle_iterator). The two halves may differ by a bit, so the domain is under twice any limit
+ * above 32. */
 #pragma once
 #include "device/prelude.h"
 
-SW_FUNCTION uint32_t sw_scramble(uint32_t half, uint64_t key) {
+/* The network's round function: a multiply-xorshift hash of one half, under a round key. */
+SW_FUNCTION uint32_t sw_feistel_round(uint32_t half, uint64_t key) {
     uint32_t x = (half ^ (uint32_t)key) * 0x9e3779b1U;
     x = (x ^ x >> 15 ^ (uint32_t)(key >> 32)) * 0x85ebca6bU;
     return x ^ x >> 16;
 }
 
-/* A Feistel network permutes the numbers of as many bits as the limit has. Following it from a
- * number below the limit to the next such permutes those, in under two turns on average. Halves of
- * fewer than 3 bits would mix badly. */
+/* The image of `index` under the permutation of [0, limit) that `seed` chooses. The network
+ * permutes all numbers with as many bits as limit - 1. Applying it again until the result is below
+ * the limit (cycle walking) permutes just those. At least 6 bits are used, because halves of fewer
+ * than 3 bits mix badly. */
 SW_FUNCTION int64_t sw_permuted(int64_t index, int64_t limit, int64_t seed) {
 #ifdef __CUDA_ARCH__
     const int bits = 64 - __clzll((limit - 1) | 32);
@@ -22,10 +27,10 @@ SW_FUNCTION int64_t sw_permuted(int64_t index, int64_t limit, int64_t seed) {
     uint32_t low = (uint32_t)index & low_mask, high = (uint32_t)(index >> low_bits);
     do {
         uint64_t key = (uint64_t)seed;
-        for (int turn = 0; turn < 4; turn++) {
+        for (int i = 0; i < 4; i++) {
             key = (key ^ key >> 31) * 0xbf58476d1ce4e5b9U + 0x9e3779b97f4a7c15U;
-            low = (low + sw_scramble(high, key)) & low_mask;
-            high = (high + sw_scramble(low, ~key)) & high_mask;
+            low = (low + sw_feistel_round(high, key)) & low_mask;
+            high = (high + sw_feistel_round(low, ~key)) & high_mask;
         }
         index = (int64_t)((uint64_t)high << low_bits | low);
     } while (index >= limit);

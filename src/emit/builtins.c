@@ -1,7 +1,8 @@
-/* The built-in operators. */
+/* Emits the built-in operators, which apply leaf by leaf to records. */
 #include "emit/emitter.h"
 
-/* Whether `x` takes the place of `y` as the extreme. A NaN or NaT does, unless `y` is one too. */
+/* An expression for whether `x` replaces `y` as the minimum or maximum, where `symbol` is "<" or
+ * ">". A NaN or NaT replaces anything but another one, so it propagates. */
 static const char *beats(sw_emitter *e, const sw_type *number, const char *x, const char *y,
                          const void *symbol) {
     const char *order = symbol;
@@ -48,11 +49,13 @@ void sw_combine_numbers(sw_emitter *e, const sw_place *place, const sw_place *un
     SW_EMIT(e, ";\n");
 }
 
+/* Emits the operator of argmin or argmax on (key, index) records, and SW_REPLACES(a, b), which says
+ * whether it would choose `b`. */
 static void emit_first_extreme(sw_emitter *e, const char *name, const sw_type *pair,
                                const char *order) {
     const char *value = sw_c_type(e, pair);
     SW_EMIT(e, "SW_FUNCTION bool %s_replaces(SW_IN(%s) a, SW_IN(%s) b) {\n", name, value, value);
-    sw_emit_contest(e, pair->fields[0].type, "b.f0", "a.f0", beats, order);
+    sw_emit_lexicographic(e, pair->fields[0].type, "b.f0", "a.f0", beats, order);
     SW_EMIT(e, "}\n#define SW_REPLACES %s_replaces\n", name);
     SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n", value, name, value, value);
     SW_EMIT(e,

@@ -1,10 +1,12 @@
-/* NumPy's casts between values: by position, with subarrays broadcast, cut or filled with zeros. */
+/* Emits NumPy's explicit casts. Records are cast by position, and subarrays are broadcast, cut or
+ * padded with zeros. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 #include "model/times.h"
 
 #include <inttypes.h>
 
+/* An expression that parses the array `chars` as a number of type `to`. */
 static const char *parsed(sw_emitter *e, const char *chars, const sw_type *to) {
     if (to->category == SW_LOGICAL) return SW_TEXT(e, "sw_string_length(%s) != 0", chars);
     const char *given = SW_TEXT(e, "bounds, SW_CHARS(%s)", chars);
@@ -19,7 +21,8 @@ static const char *parsed(sw_emitter *e, const char *chars, const sw_type *to) {
                    given, to->is_unsigned ? 0 : above + 1, above);
 }
 
-/* As in NumPy, text becomes a narrower float by way of a double. */
+/* Emits the cast of a string to a number. As in NumPy, a narrower float is parsed as a double and
+ * then rounded. */
 static void parse(sw_emitter *e, const char *result, const sw_type *to, const char *string) {
     const char *value = parsed(e, SW_TEXT(e, "%s.chars", string), to);
     if (to->category == SW_COMPLEX)
@@ -33,28 +36,30 @@ static void parse(sw_emitter *e, const char *result, const sw_type *to, const ch
         SW_EMIT(e, "    %s = %s;\n", result, value);
 }
 
-static const char *spelt(sw_emitter *e, const char *string, const char *value,
-                         const sw_type *from) {
-    const char *room = SW_TEXT(e, "SW_CHARS(%s.chars)", string);
+/* A call that formats a number into a string. */
+static const char *formatted(sw_emitter *e, const char *string, const char *value,
+                             const sw_type *from) {
+    const char *chars = SW_TEXT(e, "SW_CHARS(%s.chars)", string);
     int bytes = from->kind == SW_KIND_FLOAT16 ? 2 : (int)from->native->size;
     e->checks_indices |= from->kind == SW_KIND_DATETIME;
     if (from->kind == SW_KIND_DATETIME)
-        return SW_TEXT(e, "sw_spell_datetime(bounds, %s, %s, %d, %" PRId64 ")", room, value,
+        return SW_TEXT(e, "sw_format_datetime(bounds, %s, %s, %d, %" PRId64 ")", chars, value,
                        from->unit, from->multiple);
     if (from->kind == SW_KIND_TIMEDELTA)
-        return SW_TEXT(e, "sw_spell_timedelta(%s, %s, \"%s\", %" PRId64 ")", room, value,
-                       sw_unit_in_words(from), from->multiple);
+        return SW_TEXT(e, "sw_format_timedelta(%s, %s, \"%s\", %" PRId64 ")", chars, value,
+                       sw_unit_plural(from), from->multiple);
     if (from->category == SW_COMPLEX)
-        return SW_TEXT(e, "sw_spell_complex(%s, %s.real, %s.imag, %d)", room, value, value,
+        return SW_TEXT(e, "sw_format_complex(%s, %s.real, %s.imag, %d)", chars, value, value,
                        bytes / 2);
     if (from->category == SW_REAL)
-        return SW_TEXT(e, "sw_spell_real(%s, %s, %d)", room, value, bytes);
-    if (from->category == SW_LOGICAL) return SW_TEXT(e, "sw_spell_bool(%s, %s)", room, value);
+        return SW_TEXT(e, "sw_format_real(%s, %s, %d)", chars, value, bytes);
+    if (from->category == SW_LOGICAL) return SW_TEXT(e, "sw_format_bool(%s, %s)", chars, value);
     const char *sign = from->is_unsigned ? "false" : SW_TEXT(e, "%s < 0", value);
-    return SW_TEXT(e, "sw_spell_integer(%s, %s, (uint64_t)%s)", room, sign, value);
+    return SW_TEXT(e, "sw_format_integer(%s, %s, (uint64_t)%s)", chars, sign, value);
 }
 
-/* The bytes are in the machine's order, whatever the source's was. */
+/* Emits the cast of a value to opaque bytes. They are in the machine's byte order, whatever the
+ * source array's was. */
 static void copy_bytes(sw_emitter *e, const char *opaque, int64_t size, const char *value,
                        const sw_type *from) {
     SW_EMIT(e, "    {\n");
@@ -65,14 +70,14 @@ static void copy_bytes(sw_emitter *e, const char *opaque, int64_t size, const ch
             from->has_halves ? "half" : value, sw_min(size, from->size));
 }
 
-/* The file that the cast of a leaf needs. */
+/* The file of device/scalar/ that a cast between two leaves calls into. */
 static const char *file_for(const sw_type *from, const sw_type *to) {
     const sw_type *number = sw_is_number(from) ? from : to;
     if (sw_is_string(from) == sw_is_string(to) || number->category <= SW_INTEGER ||
         to->kind == SW_KIND_OPAQUE)
         return "device/scalar/casts.h";
     if (sw_is_time(number)) return "device/scalar/time_text.h";
-    return number == from ? "device/scalar/spell_reals.h" : "device/scalar/parse_reals.h";
+    return number == from ? "device/scalar/format_reals.h" : "device/scalar/parse_reals.h";
 }
 
 static void cast_leaf(sw_emitter *e, const sw_place *to, const sw_place *from) {
@@ -83,7 +88,7 @@ static void cast_leaf(sw_emitter *e, const sw_place *to, const sw_place *from) {
     } else if (sw_is_string(source) && sw_is_number(target)) {
         parse(e, result, target, value);
     } else if (sw_is_number(source) && sw_is_string(target)) {
-        if (target->size) SW_EMIT(e, "    %s;\n", spelt(e, result, value, source));
+        if (target->size) SW_EMIT(e, "    %s;\n", formatted(e, result, value, source));
     } else if ((source->category == SW_REAL || source->category == SW_COMPLEX) &&
                (target->category == SW_INTEGER || sw_is_time(target))) {
         const char *width = target->kind == SW_KIND_UINT64                        ? "U64"
@@ -104,7 +109,8 @@ static int dimensions(const sw_type *type) { return type->item ? 1 + dimensions(
 
 static sw_part_visitor cast_place;
 
-/* Axes are matched from the last. An item of `to` that has no counterpart stays zero. */
+/* Emits a cast between subarrays, matching their axes from the last as broadcasting does. An item
+ * of `to` with no counterpart stays zero. */
 static void cast_axes(sw_emitter *e, const sw_place *to, const sw_place *from, int loops,
                       const char *pragma) {
     int extra = dimensions(from->type) - dimensions(to->type);
@@ -141,7 +147,8 @@ static void cast_place(sw_emitter *e, const sw_place *to, const sw_place *from, 
     }
 }
 
-/* Pairs the leaves as cast_place() does. */
+/* Emits the files that a cast needs, before its function starts. It pairs leaves as cast_place()
+ * does. */
 static void emit_files(sw_emitter *e, const sw_type *from, const sw_type *to) {
     from = sw_innermost(from), to = sw_innermost(to);
     if (sw_is_leaf(from) && sw_is_leaf(to)) {

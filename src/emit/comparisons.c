@@ -1,11 +1,12 @@
-/* Equality and order of values, field by field and as NumPy has them. */
+/* Emits equality and lexicographic order for values of any type, by NumPy's rules. */
 #include "emit/emitter.h"
 #include "model/casting.h"
 
 static const char *reals_equal(sw_emitter *e, const sw_type *x, const char *a, const sw_type *y,
                                const char *b) {
     if (x->category <= SW_INTEGER && y->category <= SW_INTEGER) {
-        /* C would wrap a negative number that meets a uint64. */
+        /* A signed number meets a uint64: test its sign first, since C would wrap a negative
+         * one. */
         bool crosses = sw_promote(x, y)->category == SW_REAL;
         const char *common = crosses ? "uint64_t" : sw_spelling_of(sw_promote(x, y));
         const char *sign = crosses ? SW_TEXT(e, "(%s >= 0) & ", x->is_unsigned ? b : a) : "";
@@ -85,7 +86,8 @@ const char *sw_tie_nans_function(sw_emitter *e, const sw_type *key) {
     return name;
 }
 
-/* Complex numbers go by which parts are NaN, then by the parts. */
+/* Complex numbers order first by which parts are NaN, and then by real and imaginary part. For
+ * times, subtracting 1 wraps NaT round to the highest value. */
 const char *sw_precedes(sw_emitter *e, const sw_type *number, const char *a, const char *b) {
     if (number->category <= SW_INTEGER) return SW_TEXT(e, "(%s < %s)", a, b);
     if (number->category == SW_REAL) return SW_TEXT(e, "(!(%s <= %s) & (%s == %s))", b, a, a, a);
@@ -97,17 +99,18 @@ const char *sw_precedes(sw_emitter *e, const sw_type *number, const char *a, con
                    a, b, a, b, a, b, b, a, a, b);
 }
 
+/* A lexicographic comparison of the variables `a` and `b`, as it is being emitted. */
 typedef struct {
     const char *a, *b;
-    sw_number_contest *wins;
+    sw_number_order *wins;
     const void *context;
-    bool in_order;
-} contest;
+    bool in_order; /* The numbers are visited in the order of their significance. */
+} lexicographic;
 
-static void play_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
-                        const void *context) {
+static void compare_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                           const void *context) {
     (void)unused;
-    const contest *c = context;
+    const lexicographic *c = context;
     const char *a = sw_in_variable(e, c->a, place), *b = sw_in_variable(e, c->b, place);
     const char *wins = c->wins(e, place->type, a, b, c->context);
     const char *loses = c->wins(e, place->type, b, a, c->context);
@@ -120,28 +123,29 @@ static void play_number(sw_emitter *e, const sw_place *place, const sw_place *un
                 a, wins, loses, a, wins);
 }
 
-/* A large value lies in memory, where its numbers' addresses tell their order. So it may be walked
- * by tables. */
-static void emit_contest(sw_emitter *e, const sw_type *type, contest c, const char *directions,
-                         const void *turned_context) {
+/* Emits the body of a lexicographic comparison, without branches for a value in registers. A large
+ * value may be walked by tables, out of order. It lies in memory, though, so there the differing
+ * number with the lowest address decides. */
+static void emit_lexicographic(sw_emitter *e, const sw_type *type, lexicographic c,
+                               const char *directions, const void *reversed_context) {
     c.in_order = type->native->size <= SW_REGISTER_BYTES;
-    contest turned = c;
-    turned.context = turned_context;
+    lexicographic reversed = c;
+    reversed.context = reversed_context;
     SW_EMIT(e, "    bool won = false;\n");
     if (c.in_order)
         SW_EMIT(e, "    bool tied = true;\n");
     else
         SW_EMIT(e, "    const uint8_t *first = (const uint8_t *)(&%s + 1);\n", c.a);
-    sw_each_key_number(e, type, directions, play_number, &c, &turned);
+    sw_each_key_number(e, type, directions, compare_number, &c, &reversed);
     SW_EMIT(e, "    return won;\n");
 }
 
-void sw_emit_contest(sw_emitter *e, const sw_type *type, const char *a, const char *b,
-                     sw_number_contest *wins, const void *context) {
-    emit_contest(e, type, (contest){a, b, wins, .context = context}, NULL, NULL);
+void sw_emit_lexicographic(sw_emitter *e, const sw_type *type, const char *a, const char *b,
+                           sw_number_order *wins, const void *context) {
+    emit_lexicographic(e, type, (lexicographic){a, b, wins, .context = context}, NULL, NULL);
 }
 
-/* Downwards it is the reverse of sw_precedes(), but for NaN and NaT, which stay last. */
+/* sw_precedes() in either direction. NaN and NaT stay last in descending order. */
 static const char *precedes(sw_emitter *e, const sw_type *number, const char *a, const char *b,
                             const void *descending) {
     if (!*(const bool *)descending) return sw_precedes(e, number, a, b);
@@ -156,8 +160,8 @@ const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descendin
     const char *name, *value = sw_c_type(e, type);
     if (!sw_declare(e, "order", type->native, directions, descending, &name)) return name;
     SW_EMIT(e, "SW_FUNCTION bool %s(SW_IN(%s) a, SW_IN(%s) b) {\n", name, value, value);
-    emit_contest(e, type, (contest){"a", "b", precedes, .context = &descending}, directions,
-                 &(bool){!descending});
+    emit_lexicographic(e, type, (lexicographic){"a", "b", precedes, .context = &descending},
+                       directions, &(bool){!descending});
     SW_EMIT(e, "}\n");
     return name;
 }

@@ -1,4 +1,5 @@
-/* The declaration of a type in its own layout, for users' C, C++ and CUDA. */
+/* sw_c_declaration(): writes a C declaration with a type's exact memory layout, for users' own C,
+ * C++ and CUDA. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
@@ -7,11 +8,12 @@
 
 typedef struct {
     sw_emitter e;
-    const char *name; /* Starts the names of the types that it needs. */
+    const char *name; /* The user's name for `whole`, and the prefix of any helper types. */
     const sw_type *whole;
 } declaring;
 
-/* In the order of sw_kind. These need no header. */
+/* C's types for the numbers, in the order of sw_kind. None needs a header. A 16-bit float is its
+ * bits, and a complex number is listed by its parts. */
 static const char *const builtin_names[] = {
     "SW_DECLARED_BOOL",
     "signed char",
@@ -43,7 +45,8 @@ static const char *qualifiers(sw_emitter *e) {
     return "SW_DECLARED_FUNCTION";
 }
 
-/* Bytes in the other order, which a plain member would read wrongly. */
+/* Declares a struct for a byte-swapped number, with _get() and _from() accessors, since a plain
+ * member would be read wrongly. */
 static const char *swapped_type(declaring *d, const sw_type *real, const char *plain) {
     sw_emitter *e = &d->e;
     const char *unused, *name = SW_TEXT(e, "%s_swapped_%s", d->name, SW_NAME_OF(real));
@@ -83,7 +86,8 @@ static const char *number_type(declaring *d, const sw_type *number) {
     return name;
 }
 
-/* What the compiler aligns the declared type to; 0 for a record that has to be packed. */
+/* The alignment that a compiler gives the declared type. 0 for a record that must be packed to get
+ * its offsets. */
 static int64_t natural_alignment(const sw_type *type) {
     type = sw_innermost(type);
     if (type->swapped) return 1;
@@ -102,7 +106,7 @@ static int64_t natural_alignment(const sw_type *type) {
 
 static const char *record_type(declaring *d, const sw_type *record);
 
-/* Such as "float v[2][3]". */
+/* Declares `name` as this type, such as "float v[2][3]". */
 static const char *declarator(declaring *d, const sw_type *type, const char *name) {
     if (type->item)
         return declarator(d, type->item, SW_TEXT(&d->e, "%s[%" PRId64 "]", name, type->count));
@@ -128,7 +132,8 @@ static int by_start(const void *a, const void *b) {
     return (int)(x->start != y->start ? x->start - y->start : x->position - y->position);
 }
 
-/* Members that overlap share a union, in which each has a gap of its own before it. */
+/* Emits a struct's members, sorted by offset, with explicit padding. Members that overlap go in a
+ * union, where each is wrapped in a struct with its own leading padding. */
 static void emit_members(sw_emitter *e, const member *members, int64_t count, int64_t size) {
     int64_t end = 0;
     for (int64_t first = 0, next = 0; first < count; first = next) {

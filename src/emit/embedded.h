@@ -1,9 +1,10 @@
-/* The kernel source files, which the build turns into C. Each is named as an #include names it. */
+/* The kernel source files, which the build embeds in the library as strings (cmake/embed.cmake). */
 #pragma once
 
+/* A file's text, and the name by which an #include refers to it. */
 typedef struct {
     const char *name, *text;
 } sw_embedded_file;
 
-/* Ends with a NULL name. */
+/* All embedded files, and then an entry with a NULL name. */
 extern const sw_embedded_file sw_embedded_files[];

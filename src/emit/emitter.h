@@ -65,7 +65,8 @@ void sw_each_number_in(sw_emitter *e, const sw_place *part, sw_number_visitor *v
  * third visits a string whole, and not by its characters. */
 void sw_each_number_unordered(sw_emitter *e, const sw_type *type, sw_number_visitor *visit,
                               const void *context);
-void sw_each_run(sw_emitter *e, const sw_type *type, sw_number_visitor *visit, const void *context);
+void sw_each_span(sw_emitter *e, const sw_type *type, sw_number_visitor *visit,
+                  const void *context);
 void sw_each_leaf(sw_emitter *e, const sw_type *a, const sw_type *b, sw_number_visitor *visit,
                   const void *context);
 /* sw_each_number_unordered() for a key with the `directions` of an sw_order, which may be NULL. The
@@ -145,11 +146,11 @@ const char *sw_comparison_function(sw_emitter *e, const sw_type *a, const sw_typ
 /* Whether one number sorts before another. NaN and NaT are last, and tie with their like. */
 const char *sw_precedes(sw_emitter *e, const sw_type *number, const char *a, const char *b);
 /* Whether `a` wins over `b`, as an expression, for two numbers. */
-typedef const char *sw_number_contest(sw_emitter *e, const sw_type *number, const char *a,
-                                      const char *b, const void *context);
+typedef const char *sw_number_order(sw_emitter *e, const sw_type *number, const char *a,
+                                    const char *b, const void *context);
 /* Statements that return whether the variable `a` wins at the first number where either does. */
-void sw_emit_contest(sw_emitter *e, const sw_type *type, const char *a, const char *b,
-                     sw_number_contest *wins, const void *context);
+void sw_emit_lexicographic(sw_emitter *e, const sw_type *type, const char *a, const char *b,
+                           sw_number_order *wins, const void *context);
 /* The function `bool (T, T)` that tells what sw_precedes() does, field by field. NaN and NaT are
  * last when descending too. The last two arguments are those of an sw_order. */
 const char *sw_order_function(sw_emitter *e, const sw_type *type, bool descending,

@@ -1,12 +1,15 @@
-/* Keys that order values of two types, where no one number holds them both. */
+/* Emits keys that compare values of two different types exactly, where their common type would not:
+ * uint64 against signed integers, and times that overflow the finer unit. Such leaves become
+ * 128-bit integers. */
 #include "emit/emitter.h"
 #include "model/convert.h"
 #include "model/times.h"
 
 #include <stdlib.h>
 
-/* A 128-bit integer as a record, which sorts by its high word first. A time's high word has the
- * common unit, and is NaT for NaT, so that stays last in both directions. */
+/* A 128-bit integer as a record of two words, which sorts by the high one first. For a time the
+ * high word has the common time type, and is NaT for NaT, so that NaT sorts last in both
+ * directions. */
 static const sw_type *two_words(const sw_type *high) {
     sw_field words[] = {{"sw_high", high, 0}, {"sw_low", SW_UINT64, 0}};
     return sw_aligned_record(words, 2);
@@ -23,12 +26,12 @@ static bool needs_two_words(const sw_type *a, const sw_type *b) {
     return !key || !sw_is_leaf(key);
 }
 
-/* A tuple that meets a subarray gets a key for each field. */
 const sw_type *sw_exact_key_type(const sw_type *a, const sw_type *b) {
     if (!sw_any_leaves(a, b, needs_two_words)) return sw_promote(a, b);
     if (sw_is_leaf(a)) return exact_leaf(a, b);
     if (a->item && b->item)
         return sw_subarray(sw_exact_key_type(a->item, b->item), (size_t)a->count);
+    /* A tuple against a subarray gets a key for each field. */
     if (a->item) return sw_exact_key_type(b, a);
     sw_field *fields = malloc((size_t)a->count * sizeof *fields);
     if (!fields) return sw_fail_for_memory(), NULL;
@@ -40,6 +43,7 @@ const sw_type *sw_exact_key_type(const sw_type *a, const sw_type *b) {
     return key;
 }
 
+/* Emits the conversion of a leaf to a key of two words. */
 static void split_leaf(sw_emitter *e, const sw_place *to, const sw_place *from) {
     sw_place words[] = {sw_part_of(e, to, 0, ""), sw_part_of(e, to, 1, "")};
     const char *high = sw_in_variable(e, "to", &words[0]),

@@ -1,13 +1,15 @@
-/* Applies the rules of device/fold/rounding.h to every number of an accumulator. */
+/* Emits the per-type functions of a fold's associativity check. Each applies a macro of
+ * device/fold/rounding.h to every number in the accumulator. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
 enum { MOST_OPERANDS = 11 };
 
-/* A function that gives the bitwise or of one pair of macros over its operands' numbers. */
+/* A function to generate. It returns the bitwise or, over its operands' numbers, of <macro>_REAL
+ * for floats and <macro>_EXACT for the rest. */
 typedef struct {
     const char *name, *macro;
-    bool changes_first;
+    bool changes_first; /* It writes to its first operand. */
     const char *operands[MOST_OPERANDS + 1], *further_parameters;
 } rule;
 
@@ -54,7 +56,8 @@ static void apply_to_number(sw_emitter *e, const sw_place *place, const sw_place
     if (is_complex) apply_to_part(e, context, place, ".imag");
 }
 
-/* An operator on doubles may round to float32 on the way, in a variable or by such as expf(). */
+/* Whether the operator might compute in float32 even on doubles, through a float variable or a
+ * function such as expf(). The test is textual, and errs towards true. */
 static bool may_use_floats(const sw_op *op) {
     return !op->source || strstr(op->source, "float") || strstr(op->source, "f(");
 }

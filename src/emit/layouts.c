@@ -1,12 +1,14 @@
-/* Loads and stores between the caller's layout and the values that operators see. */
+/* Emits loads and stores, which convert between an item's layout in the caller's memory and the
+ * native value that operators see. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
 #include <inttypes.h>
 
+/* How a number is held in memory. */
 typedef struct {
-    const char *stored; /* The C type in memory. */
-    const char *widen, *narrow;
+    const char *stored;         /* The C type in memory. */
+    const char *widen, *narrow; /* Text that goes before the number in a load, and in a store. */
 } encoding;
 
 static encoding encoding_of(const sw_type *number) {
@@ -18,7 +20,7 @@ static encoding encoding_of(const sw_type *number) {
     }
 }
 
-/* Moves a number between `raw` and its place after `at`. */
+/* Emits the move of one number between the variable `raw` and its offset from the pointer `at`. */
 static void emit_move(sw_emitter *e, const sw_place *place, int64_t alignment, bool loading) {
     const sw_type *type = place->type;
     const char *ends[] = {"(uint8_t *)&raw", SW_TEXT(e, "at + %s", place->offset)};
@@ -30,25 +32,28 @@ static void emit_move(sw_emitter *e, const sw_place *place, int64_t alignment, b
         const char *typed = SW_TEXT(e, "*(%s *)(%s)", encoding_of(type).stored, ends[1]);
         SW_EMIT(e, "%s = %s; ", loading ? "raw" : typed, loading ? typed : "raw");
     } else {
-        /* A wider copy that straddles two registers would push a whole run to local memory. */
+        /* A misaligned number is moved byte by byte. A wider move that straddles two registers
+         * would force the thread's whole strip into local memory. */
         bool straddles = e->for_gpu && place->offset_bits % type->size != 0;
         SW_EMIT(e, "%s(%s, %s, %" PRId64 "); ", straddles ? "sw_move_singly" : "sw_move_bytes",
                 ends[!loading], ends[loading], type->size);
     }
 }
 
-/* A compiler keeps a loop over a subarray, and wider reads of its narrow stores then stall. */
-static void copy_run(sw_emitter *e, const sw_place *run, const void *alignment, bool loading) {
-    const char *ends[] = {SW_TEXT(e, "&%s", sw_in_variable(e, "value", run)),
-                          SW_TEXT(e, "at + %s", run->offset)};
+/* Emits the copy of a span, a part whose bytes in memory are its value, as one block. Number by
+ * number, a subarray would stay a loop of narrow stores, and later wide loads of them would
+ * stall. */
+static void copy_span(sw_emitter *e, const sw_place *span, const void *alignment, bool loading) {
+    const char *ends[] = {SW_TEXT(e, "&%s", sw_in_variable(e, "value", span)),
+                          SW_TEXT(e, "at + %s", span->offset)};
     int64_t word =
-        sw_low_bit(*(const int64_t *)alignment | run->offset_bits | run->type->alignment);
+        sw_low_bit(*(const int64_t *)alignment | span->offset_bits | span->type->alignment);
     if (e->for_gpu)
         SW_EMIT(e, "    sw_copy_words<sw_unit%" PRId64 ", %" PRId64 ">(%s, %s);\n", word,
-                run->type->size, ends[!loading], ends[loading]);
+                span->type->size, ends[!loading], ends[loading]);
     else
         SW_EMIT(e, "    sw_move_bytes(%s, %s, %" PRId64 ");\n", ends[!loading], ends[loading],
-                run->type->size);
+                span->type->size);
 }
 
 static void load_number(sw_emitter *e, const sw_place *place, const sw_place *unused,
@@ -70,24 +75,26 @@ static void store_number(sw_emitter *e, const sw_place *place, const sw_place *u
     SW_EMIT(e, "}\n");
 }
 
-static void load_run(sw_emitter *e, const sw_place *place, const sw_place *unused,
-                     const void *alignment) {
-    sw_is_number(place->type) ? load_number(e, place, unused, alignment)
-                              : copy_run(e, place, alignment, true);
-}
-
-static void store_run(sw_emitter *e, const sw_place *place, const sw_place *unused,
+static void load_span(sw_emitter *e, const sw_place *place, const sw_place *unused,
                       const void *alignment) {
-    sw_is_number(place->type) ? store_number(e, place, unused, alignment)
-                              : copy_run(e, place, alignment, false);
+    sw_is_number(place->type) ? load_number(e, place, unused, alignment)
+                              : copy_span(e, place, alignment, true);
 }
 
-/* Loading and storing these may change their bits: bool's 2 becomes 1, and a NaN another NaN. */
+static void store_span(sw_emitter *e, const sw_place *place, const sw_place *unused,
+                       const void *alignment) {
+    sw_is_number(place->type) ? store_number(e, place, unused, alignment)
+                              : copy_span(e, place, alignment, false);
+}
+
+/* Whether a load and a store may change the number's bits: a bool of 2 becomes 1, and a 16-bit NaN
+ * may become another NaN. */
 static bool is_recoded(const sw_type *number) {
     return number->has_halves || number->category == SW_LOGICAL;
 }
 
-/* Leaves alone bits that already mean the number, since an earlier field may have set them. */
+/* Stores a number that shares bytes with other fields. If the bits in memory already decode to this
+ * value they are kept, so as not to spoil an earlier field. */
 static void store_overlapping(sw_emitter *e, const sw_place *place, const sw_place *unused,
                               const void *alignment) {
     if (is_recoded(place->type)) {
@@ -101,7 +108,7 @@ static void store_overlapping(sw_emitter *e, const sw_place *place, const sw_pla
     if (is_recoded(place->type)) SW_EMIT(e, "    }\n");
 }
 
-static bool meets_another(const sw_type *record, int64_t field) {
+static bool overlaps_another(const sw_type *record, int64_t field) {
     size_t start = record->fields[field].offset, end = start + (size_t)sw_part(record, field)->size;
     for (int64_t i = 0; i < record->count; i++) {
         size_t other = record->fields[i].offset;
@@ -111,25 +118,28 @@ static bool meets_another(const sw_type *record, int64_t field) {
     return sw_part(record, field)->has_overlaps;
 }
 
-/* Stores the fields that overlap again, now in order. */
-static void settle_overlaps(sw_emitter *e, const sw_type *record, int64_t alignment) {
+/* Stores the overlapping fields a second time, in declaration order, so that the last one wins. The
+ * first pass may have gone in any order. */
+static void store_overlaps_in_order(sw_emitter *e, const sw_type *record, int64_t alignment) {
     const sw_place whole = {record, "", "0", record->size, NULL};
     for (int64_t i = 0; i < record->count; i++) {
-        if (!meets_another(record, i)) continue;
+        if (!overlaps_another(record, i)) continue;
         sw_place field = sw_part_of(e, &whole, i, "");
         sw_each_number_in(e, &field, store_overlapping, &alignment);
     }
 }
 
-/* A CPU moves unaligned numbers as fast as aligned ones, so there one form serves both. Fields that
- * overlap move as bytes, since a compiler may reorder accesses through different types. */
+/* Emits what loads and stores of `type` need, and returns its C type. It lowers `*alignment` to 1
+ * in two cases: on the CPU, where unaligned moves are as fast and one function serves all, and for
+ * overlapping fields, where the compiler could reorder typed accesses. */
 static const char *prepare(sw_emitter *e, const sw_type *type, int64_t *alignment) {
     if (!e->for_gpu || type->has_overlaps) *alignment = 1;
     if (type->has_halves) sw_emit_file(e, "device/scalar/halves.h");
     return sw_c_type(e, type);
 }
 
-/* Whether an item goes through registers in units that are wider than most of its numbers. */
+/* Whether to move an item whole between memory and registers, in vectors of `alignment` bytes, and
+ * unpack it there. That pays when those are wider than most of its numbers. */
 static bool moves_in_units(const sw_type *type, int64_t alignment) {
     bool are_wider = alignment > type->alignment || type->numbers * alignment >= 2 * type->size;
     return are_wider && alignment > 1 && type->size <= SW_REGISTER_BYTES && type->size &&
@@ -143,13 +153,14 @@ static void emit_unit_copy(sw_emitter *e, const sw_type *type, int64_t unit, boo
             loading ? memory : "units[k]");
 }
 
-/* Declares `at`, where the numbers are, and returns their alignment there. */
+/* Declares `at`, which points to the item's bytes in memory or in the local array `units`. Returns
+ * the alignment that accesses through it may assume. */
 static int64_t emit_place(sw_emitter *e, const sw_type *type, int64_t alignment, bool in_units) {
     if (in_units)
         SW_EMIT(e, "    sw_unit%" PRId64 " units[%" PRId64 "];\n", alignment,
                 type->size / alignment);
     const char *at = in_units ? "units" : "memory";
-    /* This lets the compiler join the words of a large record into vectors. */
+    /* The assumed alignment lets the compiler vectorise a large record's loads and stores. */
     if (type->size > SW_REGISTER_BYTES && alignment > type->alignment)
         at = SW_TEXT(e, "__builtin_assume_aligned(memory, %" PRId64 ")", alignment);
     SW_EMIT(e, "    uint8_t *at = (uint8_t *)%s;\n", at);
@@ -164,7 +175,7 @@ const char *sw_loader(sw_emitter *e, const sw_type *type, int64_t alignment) {
     bool in_units = moves_in_units(type, alignment);
     int64_t there = emit_place(e, type, alignment, in_units);
     if (in_units) emit_unit_copy(e, type, alignment, true);
-    sw_each_run(e, type, load_run, &there);
+    sw_each_span(e, type, load_span, &there);
     SW_EMIT(e, "    return value;\n}\n");
     return name;
 }
@@ -176,8 +187,8 @@ const char *sw_storer(sw_emitter *e, const sw_type *type, int64_t alignment, boo
     bool in_units = whole && moves_in_units(type, alignment);
     int64_t there = emit_place(e, type, alignment, in_units);
     if (whole && type->has_gaps) SW_EMIT(e, "    sw_set_bytes(at, 0, %" PRId64 ");\n", type->size);
-    sw_each_run(e, type, store_run, &there);
-    if (type->has_overlaps) settle_overlaps(e, type, there);
+    sw_each_span(e, type, store_span, &there);
+    if (type->has_overlaps) store_overlaps_in_order(e, type, there);
     if (in_units) emit_unit_copy(e, type, alignment, false);
     SW_EMIT(e, "}\n");
     return name;

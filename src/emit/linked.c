@@ -1,5 +1,5 @@
-/* Calls of LTO-IR operators. Each value is passed through memory of its own, in its type's layout;
- * once the function is inlined, that memory becomes registers. */
+/* Emits calls of LTO-IR operators. They take pointers, so each value is passed in a local buffer
+ * with its type's layout. Once nvJitLink inlines the function, those buffers become registers. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
@@ -7,12 +7,13 @@
 
 enum { ALIGNMENT = 16 };
 
-static void emit_room(sw_emitter *e, const char *name, const sw_type *type) {
+static void emit_buffer(sw_emitter *e, const char *name, const sw_type *type) {
     SW_EMIT(e, "    alignas(%d) uint8_t %s[%" PRId64 "];\n", ALIGNMENT, name,
             sw_max(type->size, 1));
 }
 
-/* The state is copied, since the function may write to it and a kernel's argument is constant. */
+/* Copies the operator's state into a local array, since the function may write to it and the
+ * kernel's parameters are constant. */
 static void emit_state(sw_emitter *e, const sw_bound_op *op) {
     const sw_node *state = op->captures[0];
     int64_t words = sw_ceil_div(state->type->size, 8);
@@ -22,7 +23,8 @@ static void emit_state(sw_emitter *e, const sw_bound_op *op) {
     SW_EMIT(e, "    state[k] = params[%d + k];\n    }\n", state->param);
 }
 
-/* A namespace keeps the function's name apart from the kernel's own names. */
+/* Emits a function that takes values and calls the operator with pointers. The operator is declared
+ * in a namespace of its own, so that its name cannot collide with the kernel's names. */
 static void emit_wrapper(sw_emitter *e, const sw_bound_op *op, const char *name) {
     const sw_ltoir *ltoir = op->op->ltoir;
     bool has_state = op->op->capture_count;
@@ -43,8 +45,8 @@ static void emit_wrapper(sw_emitter *e, const sw_bound_op *op, const char *name)
     SW_EMIT(e, "SW_FUNCTION %s %s(const int64_t *params%s) {\n", result, name, parameters);
     if (has_state) emit_state(e, op);
     for (int i = 0; i < ltoir->operand_count; i++)
-        emit_room(e, SW_TEXT(e, "operand%d", i), ltoir->operands[i]);
-    emit_room(e, "result", ltoir->result);
+        emit_buffer(e, SW_TEXT(e, "operand%d", i), ltoir->operands[i]);
+    emit_buffer(e, "result", ltoir->result);
     SW_EMIT(e, "%s    %s_code::%s(%sresult);\n    return %s(result);\n}\n", stores, name,
             ltoir->name, arguments, load);
 }

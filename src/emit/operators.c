@@ -1,6 +1,7 @@
-/* Operators given as C source, and calls of any operator. */
+/* Emits operators that are given as C source, and the call of an operator of any kind. */
 #include "emit/emitter.h"
 
+/* Whether the operator's source declares this name at file scope, or binds it as a type. */
 static bool is_own_name(const sw_typed_op *typed, const sw_token *token) {
     for (int i = 0; i < typed->binding_count; i++)
         if (sw_token_is(token, typed->bindings[i].name)) return true;
@@ -13,7 +14,8 @@ static bool is_own_name(const sw_typed_op *typed, const sw_token *token) {
     return false;
 }
 
-/* C has no namespaces, so the source's own names get a prefix. Lines keep their numbers. */
+/* Emits the operator's source with a prefix on each of its own names, since C has no namespaces,
+ * and undefines its macros afterwards. Line numbers are kept, for the compiler's messages. */
 static void emit_source(sw_emitter *e, const sw_typed_op *typed, const char *prefix) {
     const sw_token *first = typed->signature.tokens;
     const char *written = typed->op->source;
@@ -50,14 +52,15 @@ static void emit_set(sw_emitter *e, const sw_node *array, const char *view) {
             e->for_gpu ? "sw" : view, view, type, store, address);
 }
 
-/* Which captures have a function. */
+/* Whether a capture's view has one of the functions sw_at, sw_set and sw_atomic_add. */
 typedef bool view_test(const sw_node *capture);
 
 static bool has_at(const sw_node *capture) { return !sw_is_one_value(capture->iter); }
 static bool has_set(const sw_node *capture) { return capture->use & SW_MODIFIED; }
 static bool has_add(const sw_node *capture) { return has_set(capture) && sw_is_addable(capture); }
 
-/* The type through which an operator uses a captured sequence, and the functions of that type. */
+/* Declares the view through which an operator uses a captured sequence, with its accessors, and
+ * returns the view's type name. */
 static const char *view_type(sw_emitter *e, const sw_bound_op *op, int capture) {
     const sw_node *node = op->captures[capture];
     const char *name;
@@ -75,7 +78,8 @@ static const char *view_type(sw_emitter *e, const sw_bound_op *op, int capture) 
     return name;
 }
 
-/* C++ picks the `function` of a view's type by overloading; C needs to be told. */
+/* Defines sw_<function> as a _Generic macro over the operator's view types. Only C needs it, since
+ * C++ overloads the function. */
 static void emit_view_selection(sw_emitter *e, const sw_bound_op *op, const char *function,
                                 view_test *has_it) {
     const char *cases = "";
@@ -89,6 +93,8 @@ static void emit_view_selection(sw_emitter *e, const sw_bound_op *op, const char
                 function, function, cases);
 }
 
+/* Emits an operator's source on its first use, after the files and types that it needs. Returns its
+ * function's name. */
 static const char *source_function(sw_emitter *e, const sw_bound_op *op) {
     const sw_typed_op *typed = &op->typed;
     const char *prefix;

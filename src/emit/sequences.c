@@ -1,22 +1,25 @@
-/* Reads and writes of sequences: directly, or through a GPU tile in which they are staged.
+/* Emits the code that reads and writes item `i` of a sequence, with all its lazy parts fused. An
+ * array is accessed either directly or through a GPU tile's copy in shared memory, its *stage*.
  *
- * `staged` collects the structs that describe a tile's stages. It is NULL for direct access. */
+ * The parameter `staged` is NULL for direct access. Otherwise it points to a comma-separated list
+ * of the structs that describe the stages, which grows as they are met. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 #include "model/typing.h"
 
 #include <inttypes.h>
 
-/* Where item `i` of a leaf is: an address, a counter's value, or how far a state advances. */
-static const char *position(sw_emitter *e, const sw_node *leaf) {
+/* An expression for the position of a terminal's item `i`: an array's address, a counter's value,
+ * or how far a generator's state advances. */
+static const char *position(sw_emitter *e, const sw_node *terminal) {
     const char *name;
-    int param = leaf->param;
-    if (leaf->kind == SW_ITER_ARRAY && leaf->order != SW_SCATTERED)
-        return SW_TEXT(e, "(params[%d] + i * %" PRId64 ")", param, leaf->strides[0]);
-    if (sw_declare(e, "position", leaf, NULL, 0, &name)) {
+    int param = terminal->param;
+    if (terminal->kind == SW_ITER_ARRAY && terminal->order != SW_SCATTERED)
+        return SW_TEXT(e, "(params[%d] + i * %" PRId64 ")", param, terminal->strides[0]);
+    if (sw_declare(e, "position", terminal, NULL, 0, &name)) {
         SW_EMIT(e, "SW_FUNCTION int64_t %s(const int64_t *params, int64_t i) {\n", name);
         SW_EMIT(e, "    uint64_t at = params[%d];\n", param + SW_ORIGIN_PARAM);
-        for (int d = 0; d < leaf->ndim - 1; d++)
+        for (int d = 0; d < terminal->ndim - 1; d++)
             SW_EMIT(e, "    at += sw_peel_dimension(&i, params + %d);\n",
                     param + SW_INNER_PARAMS + 4 * d);
         SW_EMIT(e, "    return (int64_t)(at + (uint64_t)i * params[%d]);\n}\n",
@@ -29,12 +32,12 @@ const char *sw_address(sw_emitter *e, const sw_node *array) {
     return SW_TEXT(e, "sw_memory(%s)", position(e, array));
 }
 
-/* One item of an input, as it is being read. Each part that it uses more than once is computed
- * into a variable, so that the text grows with the distinct parts. */
+/* The state of emitting one read of an input. A part that the input uses more than once is computed
+ * into a variable, so the text grows only with the number of distinct parts. */
 typedef struct {
     const char **staged;
-    const char *variables;
-    int number; /* Differs from that of any other reading with variables. */
+    const char *variables; /* The declarations of those variables so far. */
+    int number;            /* Tells this read's variables from those of other reads. */
 } reading;
 
 static const char *read_part(sw_emitter *e, const sw_node *node, reading *read);
@@ -42,8 +45,8 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged);
 
-/* The struct that describes an array, or an output that is written late, to device/tile.cuh.
- */
+/* Declares the struct that describes one stage to device/tile.cuh, and returns its name. It has
+ * address() if whole items can be copied, and otherwise put(), which stores one item. */
 static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     static const char *const orders[] = {"FORWARD", "BACKWARD", "SCATTERED"};
     const char *name, *member;
@@ -73,6 +76,7 @@ static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     return name;
 }
 
+/* An expression for the address of an array's item, in memory or in its stage. */
 static const char *bytes_of(sw_emitter *e, const sw_node *node, const char **staged) {
     if (!staged) return sw_address(e, node);
     const char *name = stage_struct(e, node);
@@ -80,7 +84,8 @@ static const char *bytes_of(sw_emitter *e, const sw_node *node, const char **sta
     return SW_TEXT(e, "item_bytes<%s>(strip, j)", name);
 }
 
-/* The item of a map or a generator is the one that an array of its type would hold. */
+/* The item of a map or a generator, rounded as if it had been stored in an array of its type.
+ * Fusing thus gives the same result as separate calls. */
 static const char *computed_item(sw_emitter *e, const sw_node *node,
                                  const sw_expression *operands) {
     const char *item = sw_applied(e, node->op, operands);
@@ -99,8 +104,8 @@ static const char *read_parts(sw_emitter *e, const sw_node *node, reading *read)
     return SW_TEXT(e, "%s)", record);
 }
 
-/* Whether `i` is below params[count_param], which is reported if not. A negative param needs no
- * check. */
+/* An expression that checks `i` against params[count_param], and reports a bad index. A negative
+ * `count_param` means that there is no check. */
 static const char *is_within(sw_emitter *e, int count_param) {
     if (count_param < 0) return "true";
     e->checks_indices = true;
@@ -111,7 +116,7 @@ static int limit_param(const sw_node *take) {
     return take->iter->flags & SW_IN_RANGE ? -1 : take->param;
 }
 
-/* Where in its source a take's item is. `index` is the item of its indices. */
+/* An expression for the position in a take's source that its index `index` names. */
 static const char *taken_index(sw_emitter *e, const sw_node *take, const char *index) {
     if (take->parts[0]->type->is_unsigned || limit_param(take) < 0)
         return SW_TEXT(e, "(int64_t)%s", index);
@@ -131,7 +136,7 @@ void sw_emit_address(sw_emitter *e, const char *name, const sw_node *node) {
             name, check, address);
 }
 
-/* A generator's state at item `i`. */
+/* An expression for a generator's state at item `i`. */
 static sw_expression advanced_state(sw_emitter *e, const sw_node *generator) {
     const sw_type *type = generator->state->type;
     const sw_expression operands[] = {{sw_item(e, generator->state), type},
@@ -219,8 +224,9 @@ static const char *write_zip(sw_emitter *e, const sw_node *zip, sw_expression va
     return SW_TEXT(e, "%s }", block);
 }
 
-/* The statements `store`, strip so that of the items for one place the last stays. */
-static const char *in_turn(sw_emitter *e, const sw_node *take, const char *store) {
+/* Wraps the statements `store` in the lock loop of device/ranked_stores.h, so that of several items
+ * for one index the last one stays. */
+static const char *under_lock(sw_emitter *e, const sw_node *take, const char *store) {
     sw_emit_file(e, "device/ranked_stores.h");
     return SW_TEXT(e,
                    "for (sw_turn turn = sw_announce(params + %d, i, item); turn.is_wanted;)\n"
@@ -231,13 +237,14 @@ static const char *in_turn(sw_emitter *e, const sw_node *take, const char *store
                    take->param, store);
 }
 
-/* `item` counts the items of the whole output, where `i` becomes a place in the source. */
+/* A statement that scatters `value` through a take. In the generated function, `i` is the index
+ * into the take's source, and `item` is the value's rank in the whole output. */
 static const char *write_taken(sw_emitter *e, const sw_node *take, sw_expression value) {
     const char *name;
     if (sw_declare(e, "scatter", take, NULL, 0, &name)) {
         const char *type = sw_c_type(e, take->type);
         const char *body = write_item(e, take->source, (sw_expression){"value", take->type}, NULL);
-        if (!(take->iter->flags & SW_DISTINCT)) body = in_turn(e, take, body);
+        if (!(take->iter->flags & SW_DISTINCT)) body = under_lock(e, take, body);
         SW_EMIT(e,
                 "SW_FUNCTION void %s(const int64_t *params, int64_t i, int64_t item, SW_IN(%s) "
                 "value) {\n"
@@ -250,7 +257,7 @@ static const char *write_taken(sw_emitter *e, const sw_node *take, sw_expression
                    taken_index(e, take, sw_item(e, take->parts[0])), item, value.text);
 }
 
-/* Statements that store `value`, which they evaluate once. */
+/* Statements that store `value` as item `i` of an output. They evaluate it once. */
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged) {
     if (sw_is_void(node)) return SW_TEXT(e, "(void)%s;", value.text);

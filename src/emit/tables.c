@@ -1,5 +1,6 @@
-/* Walks through a record of very many fields. Compilers take more than linear time for a statement
- * a field, so fields of one type share a loop over a table of their offsets. */
+/* Table-driven walks through records with very many fields. Compile time grows faster than linearly
+ * with a statement for each field, so all fields of one type share a loop over a table of their
+ * offsets. */
 #include "base/numbers.h"
 #include "emit/emitter.h"
 
@@ -7,10 +8,11 @@
 
 enum { MOST_STATEMENTS = 128 };
 
-/* Two parts that go together and are not both records. */
+/* Two corresponding parts of the records being walked, which are not split further. */
 typedef struct {
     const sw_type *types[2];
-    int64_t native[2], stored; /* Offsets in the two values, and in the first one's memory. */
+    /* Their offsets in the two native values, and the first one's offset in its memory layout. */
+    int64_t native[2], stored;
     bool is_done;
 } pair;
 
@@ -18,6 +20,7 @@ static bool goes_by_fields(const sw_type *a, const sw_type *b) {
     return sw_is_record(a) && !b->item;
 }
 
+/* Flattens two nested records into a list of pairs. */
 static void collect(sw_buffer *pairs, pair whole) {
     const sw_type *a = whole.types[0], *b = whole.types[1];
     if (!goes_by_fields(a, b)) {
@@ -37,7 +40,7 @@ static void collect(sw_buffer *pairs, pair whole) {
     }
 }
 
-/* The part of `whole` at the offset in a column of the table. */
+/* The place within `whole` whose offset is in this column of the table's current row. */
 static sw_place listed(sw_emitter *e, const sw_place *whole, const sw_type *type, int loops,
                        int column) {
     const char *row = SW_TEXT(e, "table%d[i%d]", loops, loops);
@@ -48,7 +51,8 @@ static sw_place listed(sw_emitter *e, const sw_place *whole, const sw_type *type
         SW_TEXT(e, "SW_PART(part%d_%d, %s", loops, column, whole->lead ? whole->lead : "")};
 }
 
-/* Writes the rows of the pairs that are like the first, and returns how many. */
+/* Emits a table of the pairs with the same types as `first`, marks them done, and returns their
+ * count. Their stored offsets are or-ed into `*bits`. */
 static int64_t emit_table(sw_emitter *e, pair *first, const pair *end, int loops, int64_t *bits) {
     int64_t rows = 0;
     SW_EMIT(e, "    {\n    static const int table%d[][3] = {", loops);

@@ -1,4 +1,6 @@
-/* The built-in sum and product, with floats in the wide forms of device/fold/wide.h. */
+/* Emits the built-in sum and product with wide accumulators (device/fold/wide.h). A float32 sum is
+ * carried in a double, a float64 sum optionally in a double-double, and a product with a separate
+ * exponent. */
 #include "emit/emitter.h"
 
 typedef struct {
@@ -25,7 +27,7 @@ static const sw_type *widen_number(const sw_type *number, const sw_type *unused,
 }
 
 const sw_type *sw_wide_type(const sw_type *native, sw_op_kind kind, bool pairs_doubles) {
-    return sw_merge_numbers(native, native, widen_number, &(widening){kind, pairs_doubles});
+    return sw_merge_leaves(native, native, widen_number, &(widening){kind, pairs_doubles});
 }
 
 typedef enum { WIDEN, COMBINE, NARROW } action;

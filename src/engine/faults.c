@@ -80,7 +80,7 @@ static sw_status report(uint32_t fault, const char *where) {
         [SW_NOT_AN_INTEGER] = "a string that was cast was not an integer that its new type holds",
         [SW_NOT_A_NUMBER] = "a string that was cast was not a number",
         [SW_NOT_A_DATE] = "a string that was cast was not an ISO date that its new type holds",
-        [SW_NO_ROOM_FOR_DATE] = "a datetime was cast to a string that was too short for it",
+        [SW_DATE_TOO_LONG] = "a datetime was cast to a string that was too short for it",
         [SW_NEGATIVE_EXPONENT] =
             ("an operator raised an integer to a negative power, which needs a "
              "float as its base, as in 10.0 ** n"),

@@ -1,7 +1,8 @@
+/* Records skipped items in a sequence, and later pushes them down to its terminals. */
 #include "model/advance.h"
 
 sw_iter sw_iter_advance(sw_iter x, int64_t count) {
-    /* A bad count stays bad, for the call to report. */
+    /* A negative count is kept, so that the call that gets the sequence reports it. */
     if (x.skipped < 0) return x;
     if (count < 0)
         x.skipped = count;
@@ -10,19 +11,23 @@ sw_iter sw_iter_advance(sw_iter x, int64_t count) {
     return x;
 }
 
-static void trim_leaf(sw_iter *leaf, int64_t front, int64_t back) {
-    bool is_array = leaf->kind == SW_ITER_ARRAY;
-    int64_t stride = leaf->strides ? leaf->strides[0] : is_array ? leaf->type->size : leaf->step;
+/* Removes items from both ends of a one-dimensional terminal: a sequence with no parts. */
+static void trim_terminal(sw_iter *terminal, int64_t front, int64_t back) {
+    bool is_array = terminal->kind == SW_ITER_ARRAY;
+    int64_t stride = terminal->strides ? terminal->strides[0]
+                     : is_array        ? terminal->type->size
+                                       : terminal->step;
     uint64_t distance = (uint64_t)front * (uint64_t)stride;
     if (is_array)
-        leaf->data = (void *)((uintptr_t)leaf->data + distance);
+        terminal->data = (void *)((uintptr_t)terminal->data + distance);
     else
-        leaf->start = (int64_t)((uint64_t)leaf->start + distance);
-    leaf->count = (leaf->shape ? leaf->shape[0] : leaf->count) - front - back;
-    leaf->shape = NULL;
+        terminal->start = (int64_t)((uint64_t)terminal->start + distance);
+    terminal->count = (terminal->shape ? terminal->shape[0] : terminal->count) - front - back;
+    terminal->shape = NULL;
 }
 
-/* Parts that have been trimmed, so that a sequence which occurs twice still does afterwards. */
+/* A memo of the part lists trimmed so far. A subsequence that occurs twice gets one trimmed copy,
+ * so the binder still recognises it as shared. */
 typedef struct trimmed {
     const sw_iter *original;
     int count;
@@ -31,12 +36,13 @@ typedef struct trimmed {
     sw_iter parts[];
 } trimmed;
 
-/* Takes items off both ends of a sequence of one dimension, besides those that it skips. */
+/* Removes `front` and `back` items from the ends of a one-dimensional sequence, in addition to
+ * those that it skips. Broadcast parts stay as they are. */
 static sw_status trim(sw_arena *arena, sw_iter *iter, int64_t front, int64_t back, trimmed **done) {
     front += iter->skipped;
     iter->skipped = 0;
     if (!sw_has_parts(iter)) {
-        trim_leaf(iter, front, back);
+        trim_terminal(iter, front, back);
         return SW_OK;
     }
     bool flips = iter->kind == SW_ITER_REVERSE;
@@ -65,7 +71,7 @@ static sw_status trim(sw_arena *arena, sw_iter *iter, int64_t front, int64_t bac
     return SW_OK;
 }
 
-sw_status sw_move_leaves(sw_arena *arena, const sw_iter **iter) {
+sw_status sw_resolve_skipped(sw_arena *arena, const sw_iter **iter) {
     sw_shape shape;
     SW_TRY(sw_shape_of(*iter, &shape));
     if (shape.is_open) return SW_OK;

@@ -1,4 +1,4 @@
-/* Records laid out as CUDA aligns their fields. */
+/* sw_cuda_aligned(): lays a record out again, with each field aligned as CUDA aligns it. */
 #include "base/numbers.h"
 #include "model/type.h"
 
@@ -7,7 +7,7 @@
 
 static const sw_type *realign(const sw_type *record, int64_t *alignment);
 
-/* A field's type in the new layout, and the alignment that it needs. */
+/* Returns a field's type in the new layout, and sets the alignment that the field needs. */
 static const sw_type *realign_field(const sw_type *type, int64_t *alignment) {
     if (type->declared_alignment) {
         *alignment = type->declared_alignment;
@@ -19,6 +19,8 @@ static const sw_type *realign_field(const sw_type *type, int64_t *alignment) {
     return type;
 }
 
+/* Builds the new record, with `fields` as working space. `asked` is the caller's alignment or 0,
+ * and `*alignment` receives the largest that a field needs. */
 static const sw_type *lay_out(const sw_type *record, sw_field *fields, int64_t asked,
                               int64_t *alignment) {
     int64_t end = 0, old_end = 0;

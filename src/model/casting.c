@@ -1,15 +1,18 @@
+/* NumPy's can_cast() and its rules for ==. The *level* of a cast is the strictest sw_casting that
+ * allows it. */
 #include "model/casting.h"
 #include "base/numbers.h"
 #include "model/times.h"
 
 #include "device/scalar/units.h"
 
-/* Beyond sw_casting: what NumPy refuses too, and what only swath does. */
+/* Levels beyond sw_casting: casts that NumPy refuses too, and casts that only swath refuses. */
 enum { NEVER = SW_CAST_UNSAFE + 1, UNSUPPORTED };
 
 static int worst(int a, int b) { return a > b ? a : b; }
 
-/* Within one of these, any cast is of the same kind. */
+/* Orders the kinds of number: bool, unsigned, signed, real, complex. A cast that does not go down
+ * this order is "same kind". */
 static int rank(const sw_type *number) { return 2 * (int)number->category - number->is_unsigned; }
 
 static int number_level(const sw_type *from, const sw_type *to) {
@@ -28,15 +31,16 @@ static int number_level(const sw_type *from, const sw_type *to) {
 }
 
 static int string_level(const sw_type *from, const sw_type *to) {
-    int64_t given = sw_char_count(from), room = sw_char_count(to);
-    if (from->kind == to->kind && given == room) return SW_CAST_NO;
+    int64_t given = sw_char_count(from), capacity = sw_char_count(to);
+    if (from->kind == to->kind && given == capacity) return SW_CAST_NO;
     if (from->kind == to->kind || (from->kind == SW_KIND_BYTES && to->kind == SW_KIND_TEXT))
-        return given <= room ? SW_CAST_SAFE : SW_CAST_SAME_KIND;
+        return given <= capacity ? SW_CAST_SAFE : SW_CAST_SAME_KIND;
     return to->kind == SW_KIND_BYTES ? SW_CAST_UNSAFE : UNSUPPORTED;
 }
 
-/* The characters that NumPy sets aside for any value of a number that is no time. */
-static int64_t longest_spelling(const sw_type *number) {
+/* The characters that NumPy reserves for the text of any value of this number type, which is not a
+ * time. */
+static int64_t longest_text(const sw_type *number) {
     static const int digits[] = {3, 5, 10, 20};
     if (number->category == SW_LOGICAL) return sizeof "False" - 1;
     if (number->category != SW_INTEGER) return number->category == SW_REAL ? 32 : 64;
@@ -52,7 +56,7 @@ static int leaf_level(const sw_type *from, const sw_type *to) {
     if (from->kind == SW_KIND_OPAQUE || (to->kind == SW_KIND_DATETIME && to->unit == SW_NO_UNIT))
         return UNSUPPORTED;
     if (sw_is_string(from) || sw_is_time(from)) return SW_CAST_UNSAFE;
-    return longest_spelling(from) <= sw_char_count(to) ? SW_CAST_SAFE : SW_CAST_SAME_KIND;
+    return longest_text(from) <= sw_char_count(to) ? SW_CAST_SAFE : SW_CAST_SAME_KIND;
 }
 
 static bool same_shape(const sw_type *a, const sw_type *b) {
@@ -87,7 +91,8 @@ static int record_level(const sw_type *from, const sw_type *to, findings *found)
     return needed;
 }
 
-/* As in NumPy, a subarray beside a record counts as one value, whatever its items are. */
+/* The level of a cast between any two types. As in NumPy, a subarray that is cast to or from a
+ * record counts as one value, whatever its items are. */
 static int level(const sw_type *from, const sw_type *to, findings *found) {
     bool has_record = sw_is_record(from) || sw_is_record(to);
     if (!has_record && (from->item || to->item)) {
@@ -144,7 +149,8 @@ bool sw_may_be_equal(const sw_type *a, const sw_type *b) {
     return sw_is_time(a) ? a->kind == SW_KIND_TIMEDELTA && is_tick_count(b) : sw_may_be_equal(b, a);
 }
 
-/* NULL if they compare; else why not. Fields must also have a type in common. */
+/* NULL if the types can be compared, and otherwise the reason why not. Fields of records must also
+ * have a common type. */
 static const char *objection(const sw_type *a, const sw_type *b, bool are_fields) {
     if (a->item || b->item)
         return same_shape(a, b) ? objection(sw_innermost(a), sw_innermost(b), true)

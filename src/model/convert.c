@@ -1,3 +1,5 @@
+/* Type promotion and implicit conversion. Each `*_objection` function returns NULL if a conversion
+ * is allowed, and otherwise the remedy for the error message. */
 #include "model/convert.h"
 #include "base/numbers.h"
 #include "model/times.h"
@@ -6,7 +8,8 @@ static const sw_type *integer_of(int64_t size, bool is_unsigned) {
     return sw_scalar((is_unsigned ? SW_KIND_UINT8 : SW_KIND_INT8) + __builtin_ctzll(size));
 }
 
-/* The size of the smallest float that NumPy takes to hold the type's values, or their parts. */
+/* The size of the smallest float that NumPy considers to hold the type's values, or for a complex
+ * type its parts. */
 static int64_t float_size_for(const sw_type *type) {
     return type->category <= SW_INTEGER ? sw_min(2 * type->size, 8) : type->alignment;
 }
@@ -50,7 +53,7 @@ sw_status sw_check_signs(const sw_type *a, const sw_type *b, const char *what) {
                    what, SW_NAME_OF(a), SW_NAME_OF(b));
 }
 
-/* The two have passed leaf_objection(), one way or the other. */
+/* The common type of two leaves, one of which converts to the other. */
 static const sw_type *promote_leaves(const sw_type *a, const sw_type *b) {
     if (sw_is_string(a)) return sw_unswapped(sw_char_count(a) < sw_char_count(b) ? b : a);
     if (sw_is_time(a) && sw_is_time(b)) return sw_promote_times(a, b);
@@ -58,14 +61,13 @@ static const sw_type *promote_leaves(const sw_type *a, const sw_type *b) {
     return promote_numbers(a, b);
 }
 
-/* A field's type survives promotion, byte order included, if it holds the other one. */
+/* The common type of two fields. If that is the first one's type, it keeps its byte order. */
 static const sw_type *promote_fields(const sw_type *a, const sw_type *b, const void *unused) {
     (void)unused;
     const sw_type *both = promote_leaves(a, b);
     return both && both->kind == a->kind && both->native == a->native ? a : both;
 }
 
-/* NULL if the conversion is allowed; else what to do about it. */
 static const char *number_objection(const sw_type *from, const sw_type *to,
                                     sw_strictness strictness) {
     if (strictness == SW_ANY_NUMBER) return NULL;
@@ -101,6 +103,8 @@ static const char *leaf_objection(const sw_type *from, const sw_type *to,
     return number_objection(from, to, strictness);
 }
 
+/* Whether some field name is at different positions in the two records. Converting by position
+ * would then silently swap fields. */
 static bool reorders_names(const sw_type *from, const sw_type *to) {
     if (!from->fields || !to->fields || sw_is_tuple(from)) return false;
     for (int64_t i = 0; i < from->count; i++) {
@@ -142,5 +146,5 @@ const sw_type *sw_promote(const sw_type *a, const sw_type *b) {
     if (!only_one_way && sw_check_conversion(b, a, SW_ANY_NUMBER, "no common type") != SW_OK)
         return NULL;
     if (sw_is_leaf(a)) return promote_leaves(a, b);
-    return sw_merge_numbers(a, b, promote_fields, NULL);
+    return sw_merge_leaves(a, b, promote_fields, NULL);
 }

@@ -1,4 +1,5 @@
-/* Which values may become which. sw_promote() is here too. */
+/* Implicit conversions: which types a value may become with no cast, as when it is passed to an
+ * operator or stored in an output. convert.c also defines type promotion, sw_promote(). */
 #pragma once
 #include "model/type.h"
 
@@ -8,17 +9,19 @@ typedef enum {
     SW_ANY_NUMBER, /* Any number to any number. */
 } sw_strictness;
 
-/* Records convert by position. On failure, the message starts with `what`. */
+/* Fails with a type error, whose message starts with `what`, unless `from` converts implicitly to
+ * `to`. Records convert by the positions of their fields. */
 sw_status sw_check_conversion(const sw_type *from, const sw_type *to, sw_strictness strictness,
                               const char *what);
 
-/* Whether `test` holds for some leaf of `a` and its counterpart in `b`. Records go by position, so
- * they must have as many fields. */
+/* Whether `test` holds for some leaf of `a` and the corresponding leaf of `b`. Fields correspond by
+ * position, so two records must have equally many. */
 bool sw_any_leaves(const sw_type *a, const sw_type *b,
                    bool (*test)(const sw_type *a, const sw_type *b));
 
-/* Whether one is uint64 and the other a signed integer, which promote to float64. */
+/* Whether one type is uint64 and the other a signed integer. NumPy promotes that pair to float64,
+ * which loses digits. */
 bool sw_mixes_signs(const sw_type *a, const sw_type *b);
-/* Refuses two types that promote, if any of their leaves do that. The message starts with `what`.
- */
+/* Fails with a type error, whose message starts with `what`, if sw_mixes_signs() holds for any
+ * corresponding leaves. The two types must have a common type. */
 sw_status sw_check_signs(const sw_type *a, const sw_type *b, const char *what);

@@ -1,4 +1,4 @@
-/* What a binding may ask of types and of an operator's source, without making a call. */
+/* Public queries about types and an operator's source, for language bindings. */
 #include "model/signature.h"
 #include "model/times.h"
 
@@ -29,7 +29,7 @@ sw_status sw_parameter_type(const char *source, int index, const sw_type **type)
     sw_status status = sw_parse_signature(&arena, source, &signature);
     if (index < 0) index += signature.parameter_count;
     if (status == SW_OK && index >= 0 && index < signature.parameter_count)
-        *type = sw_number_spelt(signature.parameters[index]);
+        *type = sw_number_named(signature.parameters[index]);
     sw_arena_free(&arena);
     return status;
 }

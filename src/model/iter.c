@@ -1,12 +1,13 @@
-/* The constructors of sequences. They only describe; a call checks what they say. */
+/* The constructors of sequences. They only fill in a description, which the call that gets it
+ * checks. */
 #include <swath/swath.h>
 
-static sw_iter leaf(sw_iter_kind kind, const void *data, const sw_type *type, int64_t count) {
+static sw_iter terminal(sw_iter_kind kind, const void *data, const sw_type *type, int64_t count) {
     return (sw_iter){.kind = kind, .type = type, .data = (void *)data, .ndim = 1, .count = count};
 }
 
 sw_iter sw_array(const void *data, const sw_type *type, int64_t count) {
-    return leaf(SW_ITER_ARRAY, data, type, count);
+    return terminal(SW_ITER_ARRAY, data, type, count);
 }
 
 sw_iter sw_strided(const void *data, const sw_type *type, int ndim, const int64_t *shape,
@@ -23,11 +24,11 @@ sw_iter sw_value(const void *value, const sw_type *type) {
 }
 
 sw_iter sw_repeat(const void *value, const sw_type *type, int64_t count) {
-    return leaf(SW_ITER_VALUE, value, type, count);
+    return terminal(SW_ITER_VALUE, value, type, count);
 }
 
 sw_iter sw_counting(const sw_type *type, int64_t start, int64_t step, int64_t count) {
-    sw_iter iter = leaf(SW_ITER_COUNTING, NULL, type, count);
+    sw_iter iter = terminal(SW_ITER_COUNTING, NULL, type, count);
     iter.start = start;
     iter.step = step;
     return iter;

@@ -1,7 +1,8 @@
+/* Tokenizes C source, and decides which names are reserved. */
 #include "model/lexer.h"
 #include "base/numbers.h"
 
-/* <ctype.h> would follow the locale. */
+/* These replace <ctype.h>, whose answers depend on the locale. */
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_alphanumeric(char c) { return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
 static bool continues_name(char c) { return is_alphanumeric(c) || c == '_'; }
@@ -60,8 +61,8 @@ const sw_token *sw_tokenize(sw_arena *arena, const char *source) {
     return tokens;
 }
 
-bool sw_token_among(const sw_token *token, const char *words) {
-    for (const char *at = words; token->length && (at = strchr(at, ' ')); at++)
+bool sw_token_among(const sw_token *token, const char *list) {
+    for (const char *at = list; token->length && (at = strchr(at, ' ')); at++)
         if (strncmp(at + 1, token->text, (size_t)token->length) == 0 &&
             at[1 + token->length] == ' ')
             return true;
@@ -69,7 +70,7 @@ bool sw_token_among(const sw_token *token, const char *words) {
 }
 
 static bool is_reserved(const char *name) {
-    static const char words[] =
+    static const char keywords[] =
         " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t"
         " char32_t char8_t class compl concept const const_cast consteval constexpr constinit"
         " continue decltype default delete do double dynamic_cast else enum explicit export extern"
@@ -84,7 +85,7 @@ static bool is_reserved(const char *name) {
     for (size_t i = 0; i < SW_COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
     sw_token token = {.text = name, .length = (int)strlen(name)};
-    return (name[0] == '_' && name[1] >= 'A' && name[1] <= 'Z') || sw_token_among(&token, words);
+    return (name[0] == '_' && name[1] >= 'A' && name[1] <= 'Z') || sw_token_among(&token, keywords);
 }
 
 bool sw_is_plain_name(const char *name) {

@@ -2,7 +2,7 @@
 
 enum { MOST_STATE_ALIGNMENT = 4096 };
 
-/* The name goes into generated source. */
+/* Whether `name` is a C identifier. An operator's name is pasted into generated source. */
 static bool is_identifier(const char *name) {
     static const char allowed[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     return name && *name > '9' && !name[strspn(name, allowed)];

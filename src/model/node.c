@@ -245,7 +245,7 @@ static sw_node *find_same(sw_node *seen, const sw_iter *iter, unsigned use) {
 
 static sw_status bind_node(sw_binder *binder, const char *argument, const sw_iter *iter,
                            const sw_shape *shape, unsigned use, sw_node **seen, sw_node **bound) {
-    if (iter->skipped) SW_TRY(sw_move_leaves(&binder->arena, &iter));
+    if (iter->skipped) SW_TRY(sw_resolve_skipped(&binder->arena, &iter));
     if (iter->kind == SW_ITER_REVERSE)
         return bind_node(binder, argument, iter->parts, shape, use ^ (SW_FLIPPED | SW_REVERSED),
                          seen, bound);

@@ -1,3 +1,4 @@
+/* Validates operators, and finds their parameter and result types. */
 #include "model/operator.h"
 #include "model/casting.h"
 #include "model/ltoir.h"
@@ -37,7 +38,7 @@ sw_status sw_check_op(const sw_op *op) {
     return op->ltoir ? sw_check_ltoir(op) : SW_OK;
 }
 
-/* The type that a built-in gives for a number. */
+/* The type that a built-in returns for one leaf type. NULL if it does not apply to that type. */
 static const sw_type *builtin_result(const sw_type *number, const sw_type *unused,
                                      const void *context) {
     (void)unused;
@@ -84,11 +85,11 @@ static sw_status type_builtin(const sw_type *const *operands, const sw_type *wan
     }
     const sw_type *common = sw_promote(operands[0], operands[1]);
     if (!common) return sw_last_status();
-    /* Arithmetic is done in a wider output's type, so that it does not wrap on the way there. */
+    /* Arithmetic is done in the output's type if that is wider, so that it does not wrap first. */
     if (wanted && sw_is_arithmetic(kind) &&
         sw_check_conversion(common, wanted, SW_KEEP_VALUE, "") == SW_OK)
         common = sw_promote(wanted, common);
-    if (!common || !(typed->result = sw_merge_numbers(common, common, builtin_result, &kind)))
+    if (!common || !(typed->result = sw_merge_leaves(common, common, builtin_result, &kind)))
         return sw_last_status();
     typed->parameters[0] = typed->parameters[1] = typed->result;
     return SW_OK;
@@ -102,7 +103,7 @@ static sw_binding *find_binding(const sw_typed_op *typed, const char *name) {
 
 /* The type that `name` stands for. A new name is bound to `otherwise`, if that is given. */
 static const sw_type *type_named(sw_typed_op *typed, const char *name, const sw_type *otherwise) {
-    const sw_type *number = sw_number_spelt(name);
+    const sw_type *number = sw_number_named(name);
     if (number) return number;
     const sw_binding *known = find_binding(typed, name);
     if (known) return known->type;
@@ -117,7 +118,7 @@ static sw_status type_parameter(sw_arena *arena, sw_typed_op *typed, int index,
     const sw_iter *captured = capture < 0 ? NULL : &typed->op->captures[capture];
     const char *what = sw_arena_print(arena, "parameter %d of the operator", index + 1);
     if (captured && !sw_is_one_value(captured)) {
-        if (sw_number_spelt(name) || find_binding(typed, name))
+        if (sw_number_named(name) || find_binding(typed, name))
             return sw_fail(SW_ERROR_TYPE,
                            "%s gets an array, so its type needs a name of its own, not %s", what,
                            name);
@@ -234,7 +235,7 @@ const sw_type *sw_fold_type(const sw_type *item, sw_op op, const sw_type *init) 
     }
     const sw_type *result = result_of(&op, (const sw_type *[]){start, start}, 2, start);
     if (!result) return NULL;
-    if (sw_is_arithmetic(op.kind)) return sw_merge_numbers(result, result, widen_integer, NULL);
+    if (sw_is_arithmetic(op.kind)) return sw_merge_leaves(result, result, widen_integer, NULL);
     if (op.kind != SW_OP_SOURCE) return result;
     if (sw_check_conversion(result, start, SW_ANY_NUMBER, "the operator's result") != SW_OK)
         return NULL;

@@ -1,33 +1,37 @@
-/* Operators, and the types that they take and give. */
+/* Type checking of operators: the types that one takes and returns, given its operands. */
 #pragma once
 #include "model/convert.h"
 #include "model/signature.h"
 
-/* Built-ins for swath's own use. Over (key, index) records, they keep the first extreme key. */
+/* Internal built-ins, numbered after the public ones.
+ *
+ * The operators of argmin and argmax. Of two (key, index) records they keep the one with the
+ * extreme key, and the first on a tie. */
 #define SW_FIRST_MINIMUM ((sw_op_kind)(SW_NOT_EQUAL + 1))
 #define SW_FIRST_MAXIMUM ((sw_op_kind)(SW_NOT_EQUAL + 2))
-/* These turn their one operand into the words of model/words.h. Their `source` may hold the
+/* Unary operators that map a key to its radix words (model/words.h). Their `source` may hold the
  * `directions` of an sw_order. */
 #define SW_ASCENDING_WORDS ((sw_op_kind)(SW_NOT_EQUAL + 3))
 #define SW_DESCENDING_WORDS ((sw_op_kind)(SW_NOT_EQUAL + 4))
-/* These two make a group of all NaNs, in any field. The first compares two keys. The second gives
- * its operand with one NaN for all complex ones, which would otherwise have an order among them. */
+/* Operators for grouping, where all NaNs count as one key. SW_SAME_KEY is equality under that rule.
+ * SW_TIE_NANS gives every complex NaN in its operand the same form, since a sort would otherwise
+ * order them by which part is NaN. */
 #define SW_SAME_KEY ((sw_op_kind)(SW_NOT_EQUAL + 5))
 #define SW_TIE_NANS ((sw_op_kind)(SW_NOT_EQUAL + 6))
-/* This one casts its operand to the type that is wanted, under an sw_casting. */
+/* A unary operator that casts to the wanted result type, under an sw_casting rule. */
 #define SW_CAST_UNDER(casting) ((sw_op_kind)(SW_NOT_EQUAL + 7 + (casting)))
 
-/* What a name in an operator's source stands for: a type, or the view of a captured array. */
+/* What a type name in an operator's source stands for: a type, or the view of a captured array. */
 typedef struct {
     const char *name;
     const sw_type *type;
     int capture; /* The array's index among the captures, or -1. */
 } sw_binding;
 
-/* An operator with the types of one use. */
+/* An operator, with the types that it has at one use. */
 typedef struct {
     const sw_op *op;
-    sw_signature signature; /* Of an operator that has source. */
+    sw_signature signature; /* Set only for an operator in C source. */
     sw_binding *bindings;
     int binding_count;
     const sw_type **parameters; /* Operands, then captures; NULL for a captured array. */
@@ -35,17 +39,19 @@ typedef struct {
     const sw_type *result; /* NULL for void. */
 } sw_typed_op;
 
-/* Such a capture is passed as it is; any other through a view. */
+/* Whether the sequence is a single value. An operator gets such a capture by value, and any other
+ * through a view. */
 static inline bool sw_is_one_value(const sw_iter *iter) {
     return iter->kind == SW_ITER_VALUE && iter->ndim == 0;
 }
 
-/* Checks what can be checked without types. */
+/* Checks that an operator's description is well formed, as far as that needs no operand types. */
 sw_status sw_check_op(const sw_op *op);
-/* `wanted` is the type that the result will be stored as, or NULL if that is open. */
+/* Checks that `op` can take `count` operands of these types, and fills in `typed`. `wanted` is the
+ * type that the result will be stored as, or NULL if that is not known. */
 sw_status sw_type_op(sw_arena *arena, const sw_op *op, const sw_type *const *operands, int count,
                      const sw_type *wanted, sw_typed_op *typed);
-/* The same for an operator that is called for its effects, and so may be void. */
+/* sw_type_op() for an operator that is called for its side effects, and so may return void. */
 sw_status sw_type_procedure(sw_arena *arena, const sw_op *op, const sw_type *const *operands,
                             int count, sw_typed_op *typed);
 

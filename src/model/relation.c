@@ -1,9 +1,11 @@
+/* Tells a predicate from a three-way comparison, by classifying the expression in each return
+ * statement of the operator's source. */
 #include "model/relation.h"
 
-/* What an expression evidently gives. Of several alternatives, the greatest counts. */
+/* What an expression evidently gives. Of several alternatives, the latest in this list counts. */
 typedef enum { A_TRUTH, UNKNOWN, A_DIFFERENCE } verdict;
 
-/* C's operators, from the most loosely bound. */
+/* Classes of C's operators, from the lowest precedence to the highest. */
 typedef enum { CHOICE, LOGICAL, BITWISE, COMPARISON, MINUS, NO_OPERATOR } operator_class;
 
 static verdict worse(verdict a, verdict b) { return a > b ? a : b; }
@@ -12,7 +14,7 @@ static int depth_change(const sw_token *token) {
     return sw_token_among(token, " ( [ { ") - sw_token_among(token, " ) ] } ");
 }
 
-/* The lexer gives each character of && or << as a token of its own. */
+/* Whether the token is half of an operator such as && or <<, which the lexer splits in two. */
 static bool is_doubled(const sw_token *token) {
     return token->text[1] == token->text[0] || token->text[-1] == token->text[0];
 }
@@ -32,6 +34,7 @@ static const sw_token *colon_after(const sw_token *question, const sw_token *end
     return token;
 }
 
+/* Classifies the expression in [first, end) by its operator of lowest precedence. */
 static verdict judge(const sw_token *first, const sw_token *end) {
     if (first >= end) return UNKNOWN;
     const sw_token *loosest = NULL;

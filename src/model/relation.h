@@ -1,7 +1,9 @@
-/* Operators that say whether something holds of two items: `less` and `equal`. */
+/* Validation of the binary predicates `less` and `equal`. */
 #pragma once
 #include "model/operator.h"
 
-/* Refuses one that may be a three-way comparison, whose every answer but a tie would count as true.
- * C gives `a < b` the type int, so an integer result is judged by the operator's source. */
+/* Fails unless the operator returns a truth value. This catches a qsort()-style three-way
+ * comparison, for which every result but a tie would count as true. Since C gives `a < b` the type
+ * int, an integer result is accepted if the source's return statements are evidently
+ * comparisons. */
 sw_status sw_check_relation(const char *argument, const sw_typed_op *typed);

@@ -1,3 +1,4 @@
+/* Validates a sequence's description, and finds its shape by NumPy's broadcasting rules. */
 #include "model/shape.h"
 #include "base/buffer.h"
 #include "base/numbers.h"
@@ -71,7 +72,7 @@ static sw_status check_generator(const sw_generator *generator) {
     return status == SW_OK ? SW_OK : sw_fail(status, "a generator's state: %s", sw_last_error());
 }
 
-static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
+static sw_status shape_of_terminal(const sw_iter *iter, sw_shape *shape) {
     SW_TRY(iter->kind == SW_ITER_GENERATE ? check_generator(iter->generator)
                                           : check_item_type(iter));
     if (iter->ndim < 0 || iter->ndim > SW_MAX_DIMS || (iter->ndim > 1 && !iter->shape))
@@ -88,7 +89,8 @@ static sw_status shape_of_leaf(const sw_iter *iter, sw_shape *shape) {
                                        : SW_OK;
 }
 
-/* The shape that some parts broadcast to. Parts that occur twice are looked at once. */
+/* A memo entry: the shape that a list of parts broadcasts to. Without the memo, nested sequences
+ * that share parts would take exponential time. */
 typedef struct {
     const sw_iter *parts;
     int part_count;
@@ -122,7 +124,7 @@ static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int 
     case SW_ITER_VALUE:
     case SW_ITER_COUNTING:
     case SW_ITER_GENERATE:
-    case SW_ITER_SHUFFLED: return shape_of_leaf(iter, shape);
+    case SW_ITER_SHUFFLED: return shape_of_terminal(iter, shape);
     case SW_ITER_DISCARD: *shape = (sw_shape){.is_open = true, .count = 1}; return SW_OK;
     case SW_ITER_TAKE:
     case SW_ITER_REVERSE:
@@ -158,8 +160,8 @@ static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth,
 
 sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape) {
     if (!iter || !shape) return sw_fail(SW_ERROR_VALUE, "the sequence or its shape is NULL");
-    known_shape room[8];
-    sw_buffer known = {.data = (char *)room, .capacity = sizeof room};
+    known_shape storage[8];
+    sw_buffer known = {.data = (char *)storage, .capacity = sizeof storage};
     sw_status status = shape_at_depth(iter, shape, 0, &known);
     sw_buffer_free(&known);
     return status;
@@ -171,7 +173,7 @@ sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape 
                            : sw_fail(status, "argument '%s': %s", argument, sw_last_error());
 }
 
-/* How many bits a number's whole values from 0 up may have, and all be exact. */
+/* The largest n such that the number type holds every integer in [0, 2^n) exactly. */
 static int64_t exact_bits(const sw_type *number) {
     if (number->category == SW_INTEGER) return 8 * number->size - !number->is_unsigned;
     if (number->has_halves) return number->kind == SW_KIND_FLOAT16 ? 11 : 8;

@@ -1,23 +1,28 @@
-/* The shapes of sequences. */
+/* The shapes of sequences, and checks of them whose messages name the argument. */
 #pragma once
 #include "model/type.h"
 
+/* How deep lazy sequences may nest, which bounds the recursion over them. */
 enum { SW_MAX_NESTING = 200 };
 
-/* Whether its shape is that of its parts, and not its own. */
+/* Whether the sequence takes its shape from its parts: a map, zip, take, reverse or output map. */
 static inline bool sw_has_parts(const sw_iter *iter) {
     return iter->kind >= SW_ITER_MAP && iter->kind <= SW_ITER_MAP_OUTPUT;
 }
 
-/* sw_shape_of(), with the argument's name in any message. */
+/* sw_shape_of(), with the argument's name at the start of any error message. */
 sw_status sw_argument_shape(const char *argument, const sw_iter *iter, sw_shape *shape);
+/* Fails unless the shape has `count` items, or is open to any count. */
 sw_status sw_check_count(const char *argument, const sw_shape *shape, int64_t count);
-/* Refuses items that lie along any axis but the first. `remedy` ends the message. */
+/* Fails if any axis but the first has a length other than 1, unless the first has length 0.
+ * `remedy` ends the message. */
 sw_status sw_check_one_axis(const char *argument, const sw_shape *shape, const char *remedy);
-/* Refuses an array of numbers that could not hold `most`, an index or a count. */
+/* Fails if the output is an array of numbers that cannot hold exactly every integer up to `most`,
+ * its largest index or count. */
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most);
 
 typedef struct {
     char text[120];
 } sw_shape_text;
+/* A shape as text for messages, such as "(3, 4)". */
 sw_shape_text sw_describe_shape(const sw_shape *shape);

@@ -1,7 +1,8 @@
+/* Parses the top level of an operator's source, and maps C's type names to number types. */
 #include "model/signature.h"
 #include "base/numbers.h"
 
-/* The first entries are in the order of sw_kind. */
+/* C's names for the number types. The first entries are in the order of sw_kind. */
 static const struct {
     const char *spelling;
     sw_kind kind;
@@ -35,7 +36,7 @@ static const struct {
     {"size_t", SW_KIND_UINT64},
 };
 
-const sw_type *sw_number_spelt(const char *spelling) {
+const sw_type *sw_number_named(const char *spelling) {
     for (size_t i = 0; i < SW_COUNT_OF(spellings); i++)
         if (strcmp(spellings[i].spelling, spelling) == 0) return sw_scalar(spellings[i].kind);
     return NULL;
@@ -45,8 +46,10 @@ const char *sw_spelling_of(const sw_type *number) {
     return spellings[sw_is_time(number) ? SW_KIND_INT64 : number->native->kind].spelling;
 }
 
-static sw_status spell_type(sw_arena *arena, const sw_token *first, const sw_token *end,
-                            const char **spelling) {
+/* Joins the tokens in [first, end) into a type name, without qualifiers. Fails unless that is a
+ * number type or a single identifier. */
+static sw_status read_type_name(sw_arena *arena, const sw_token *first, const sw_token *end,
+                                const char **spelling) {
     *spelling = "";
     bool is_one_name = true;
     for (const sw_token *token = first; token < end; token++) {
@@ -56,15 +59,16 @@ static sw_status spell_type(sw_arena *arena, const sw_token *first, const sw_tok
         *spelling = sw_arena_print(arena, "%s%s%.*s", *spelling, **spelling ? " " : "",
                                    token->length, token->text);
     }
-    if (sw_number_spelt(*spelling) || (is_one_name && **spelling)) return SW_OK;
+    if (sw_number_named(*spelling) || (is_one_name && **spelling)) return SW_OK;
     return sw_fail(SW_ERROR_COMPILE,
                    "the operator's signature has '%.*s'. It must take named parameters and return "
                    "its result by value, with types such as int32_t, float or Pixel.",
                    (int)(end->text + end->length - first->text), first->text);
 }
 
-/* Notes the globals, and where the last function starts and has its body. */
-static sw_status survey(sw_signature *signature, const sw_token **start) {
+/* Scans the source's top level. Records its global names and the last function's body, and sets
+ * `*start` to that function's first token. */
+static sw_status scan_top_level(sw_signature *signature, const sw_token **start) {
     int braces = 0, parentheses = 0;
     bool in_initializer = false, in_enum = false;
     const sw_token *declaration = signature->tokens, *previous = declaration;
@@ -105,27 +109,28 @@ static sw_status survey(sw_signature *signature, const sw_token **start) {
 sw_status sw_parse_signature(sw_arena *arena, const char *source, sw_signature *signature) {
     *signature = (sw_signature){.tokens = sw_tokenize(arena, source)};
     if (!signature->tokens) return sw_fail_for_memory();
-    size_t room = sizeof(void *);
-    for (const sw_token *token = signature->tokens; token->kind; token++) room += sizeof(void *);
-    signature->globals = sw_arena_take(arena, room);
-    signature->parameters = sw_arena_take(arena, room);
-    signature->parameter_names = sw_arena_take(arena, room);
+    size_t bytes = sizeof(void *);
+    for (const sw_token *token = signature->tokens; token->kind; token++) bytes += sizeof(void *);
+    signature->globals = sw_arena_take(arena, bytes);
+    signature->parameters = sw_arena_take(arena, bytes);
+    signature->parameter_names = sw_arena_take(arena, bytes);
     if (arena->failed) return sw_fail_for_memory();
 
     const sw_token *start = signature->tokens;
-    SW_TRY(survey(signature, &start));
+    SW_TRY(scan_top_level(signature, &start));
     const sw_token *open = start;
     while (open < signature->body && (open->in_directive || !sw_token_is(open, "("))) open++;
     signature->name = open - (open > start);
     if (signature->name == start || !sw_token_is(signature->name - 1, "void"))
-        SW_TRY(spell_type(arena, start, signature->name, &signature->result));
+        SW_TRY(read_type_name(arena, start, signature->name, &signature->result));
 
     const sw_token *first = open + 1;
     for (const sw_token *token = first; token < signature->body; token++) {
         if (!sw_token_among(token, " , ) ")) continue;
         int index = signature->parameter_count++;
         signature->parameter_names[index] = token - (token > first);
-        SW_TRY(spell_type(arena, first, token - (token > first), &signature->parameters[index]));
+        SW_TRY(
+            read_type_name(arena, first, token - (token > first), &signature->parameters[index]));
         first = token + 1;
     }
     int last = signature->parameter_count - 1;

@@ -9,7 +9,7 @@
 
 static const struct {
     const char *name, *plural;
-    int64_t of_the_next; /* How many of the next unit it holds. */
+    int64_t of_the_next; /* How many of the next finer unit it holds. */
 } units[] = {
     {"Y", "years", 12},          {"M", "months", 1},           {"W", "weeks", 7},
     {"D", "days", 24},           {"h", "hours", 60},           {"m", "minutes", 60},
@@ -17,7 +17,7 @@ static const struct {
     {"ns", "nanoseconds", 1000}, {"ps", "picoseconds", 1000},  {"fs", "femtoseconds", 1000},
     {"as", "attoseconds", 1},    {"", "generic time units", 1}};
 
-const char *sw_unit_in_words(const sw_type *time) { return units[time->unit].plural; }
+const char *sw_unit_plural(const sw_type *time) { return units[time->unit].plural; }
 
 sw_status sw_parse_unit(const char *text, sw_type *time) {
     char *name = (char *)text;
@@ -42,20 +42,21 @@ static wide common_divisor(wide a, wide b) { return b ? common_divisor(b, a % b)
 
 static bool counts_months(const sw_type *time) { return time->unit <= SW_MONTH; }
 
-/* How many of the unit `fine` are in a `coarse`. Months and weeks are not related. */
+/* How many of the unit `fine` make one of the unit `coarse`. It does not apply across the step from
+ * months to weeks. */
 static wide factor(int coarse, int fine) {
     return coarse >= SW_YEAR && coarse < fine && coarse < SW_NO_UNIT
                ? units[coarse].of_the_next * factor(coarse + 1, fine)
                : 1;
 }
 
-/* The length of a tick, in a unit that is no coarser. */
+/* The length of the type's tick in `unit`, which is no coarser than its own. */
 static wide tick_in(const sw_type *time, int unit) {
     return time->multiple * factor(time->unit, unit);
 }
 
 bool sw_scale_between(const sw_type *from, const sw_type *to, sw_time_scale *scale) {
-    /* 400 years of the calendar. */
+    /* The Gregorian calendar's cycle of 400 years, which gives a month's mean length. */
     enum { MONTHS = 4800, DAYS = 146097 };
     if (!from || !to || !scale || !sw_is_time(from) || !sw_is_time(to)) return false;
     *scale = (sw_time_scale){0, 1, 1, 0};

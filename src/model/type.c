@@ -1,3 +1,4 @@
+/* Builds and interns types, and describes them for messages. */
 #include "model/type.h"
 #include "base/numbers.h"
 #include "base/process.h"
@@ -19,7 +20,7 @@
               NUMBER(KIND, true, CATEGORY, SIZE, NATIVE)}
 #define PLAIN(KIND, CATEGORY, SIZE) SEEN_AS(KIND, CATEGORY, SIZE, KIND)
 
-/* By kind, then by whether the bytes are swapped. */
+/* The number types, indexed by kind and then by whether their bytes are swapped. */
 static const sw_type numbers[SW_KIND_SUBARRAY][2] = {
     PLAIN(SW_KIND_BOOL, SW_LOGICAL, 1),
     PLAIN(SW_KIND_INT8, SW_INTEGER, 1),
@@ -65,8 +66,8 @@ static bool same_layout(const sw_type *a, const sw_type *b) {
     return true;
 }
 
-/* One allocation that holds the type, its fields, and their names and titles. */
-static sw_type *lasting_copy(const sw_type *draft) {
+/* Copies a type into one allocation, with its fields and their names and titles. */
+static sw_type *permanent_copy(const sw_type *draft) {
     size_t count = draft->fields ? (size_t)draft->count : 0;
     size_t size = sizeof(sw_type) + count * (sizeof(sw_field) + sizeof(char *));
     for (size_t i = 0; i < count; i++) {
@@ -110,7 +111,7 @@ const sw_type *sw_intern(const sw_type *draft) {
     sw_lock();
     sw_type *type = *bucket;
     while (type && !same_layout(type, draft)) type = type->next_in_bucket;
-    if (!type && (type = lasting_copy(draft))) {
+    if (!type && (type = permanent_copy(draft))) {
         type->next_in_bucket = *bucket;
         *bucket = type;
     }
@@ -119,8 +120,8 @@ const sw_type *sw_intern(const sw_type *draft) {
     return type;
 }
 
-/* Notes that `whole` holds so many of `part`. */
-static void take_in(sw_type *whole, const sw_type *part, int64_t count) {
+/* Updates the summary fields of `whole` for the `count` values of type `part` that it contains. */
+static void add_part(sw_type *whole, const sw_type *part, int64_t count) {
     whole->has_gaps |= part->has_gaps;
     whole->has_overlaps |= part->has_overlaps;
     whole->has_nothing |= part->has_nothing || whole->count == 0;
@@ -143,18 +144,18 @@ const sw_type *sw_subarray(const sw_type *item, size_t count) {
                      .size = item->size * (int64_t)count,
                      .count = (int64_t)count,
                      .item = item};
-    take_in(&draft, item, sw_max(1, draft.count));
+    add_part(&draft, item, sw_max(1, draft.count));
     if (item->native != item || count == 0) {
         sw_type native = {.kind = draft.kind, .category = draft.category, .count = draft.count};
         native.item = item->native;
         native.size = native.item->size * sw_max(1, draft.count);
-        take_in(&native, native.item, sw_max(1, draft.count));
+        add_part(&native, native.item, sw_max(1, draft.count));
         if (!(draft.native = sw_intern(&native))) return NULL;
     }
     return sw_intern(&draft);
 }
 
-/* Sets the offsets as C would, and returns the size. */
+/* Sets the fields' offsets as a C compiler would, and returns the struct's size. */
 static size_t lay_out(sw_field *fields, int64_t count) {
     int64_t end = 0, alignment = 1;
     for (int64_t i = 0; i < count; i++) {
@@ -182,37 +183,38 @@ static int by_offset(const void *a, const void *b) {
 
 static const sw_type *composite(sw_kind kind, size_t size, const sw_field *fields, size_t count);
 
-/* `spare` has room for the fields. */
-static const sw_type *finish_record(sw_type *draft, sw_field *spare) {
+/* Checks a record's field names, finds its gaps, overlaps and native type, and interns it. `work`
+ * is working space for as many fields. */
+static const sw_type *finish_record(sw_type *draft, sw_field *work) {
     size_t count = (size_t)draft->count, covered = 0;
-    memcpy(spare, draft->fields, count * sizeof *spare);
-    qsort(spare, count, sizeof *spare, by_name);
+    memcpy(work, draft->fields, count * sizeof *work);
+    qsort(work, count, sizeof *work, by_name);
     for (size_t i = 1; i < count; i++)
-        if (by_name(&spare[i - 1], &spare[i]) == 0)
-            return REFUSE("record: two fields are named '%s'", spare[i].name);
-    qsort(spare, count, sizeof *spare, by_offset);
+        if (by_name(&work[i - 1], &work[i]) == 0)
+            return REFUSE("record: two fields are named '%s'", work[i].name);
+    qsort(work, count, sizeof *work, by_offset);
     for (size_t i = 0; i < count; i++) {
-        const sw_type *type = spare[i].type;
-        take_in(draft, type, 1);
-        draft->has_gaps |= spare[i].offset > covered;
-        draft->has_overlaps |= spare[i].offset < covered && type->size;
-        covered = (size_t)sw_max((int64_t)covered, (int64_t)spare[i].offset + type->size);
+        const sw_type *type = work[i].type;
+        add_part(draft, type, 1);
+        draft->has_gaps |= work[i].offset > covered;
+        draft->has_overlaps |= work[i].offset < covered && type->size;
+        covered = (size_t)sw_max((int64_t)covered, (int64_t)work[i].offset + type->size);
     }
     draft->has_gaps |= covered < (size_t)draft->size;
 
     for (size_t i = 0; i < count; i++)
-        spare[i] = (sw_field){draft->fields[i].name, draft->fields[i].type->native, 0};
-    sw_type native = {.kind = draft->kind, .count = draft->count, .fields = spare};
-    native.size = (int64_t)lay_out(spare, draft->count);
+        work[i] = (sw_field){draft->fields[i].name, draft->fields[i].type->native, 0};
+    sw_type native = {.kind = draft->kind, .count = draft->count, .fields = work};
+    native.size = (int64_t)lay_out(work, draft->count);
     if (!same_layout(&native, draft) &&
-        !(draft->native = composite(draft->kind, (size_t)native.size, spare, count)))
+        !(draft->native = composite(draft->kind, (size_t)native.size, work, count)))
         return NULL;
     return sw_intern(draft);
 }
 
 static const sw_type *composite(sw_kind kind, size_t size, const sw_field *fields, size_t count) {
-    sw_field *spare = malloc((count + 1) * sizeof *spare);
-    if (!spare) return sw_fail_for_memory(), NULL;
+    sw_field *work = malloc((count + 1) * sizeof *work);
+    if (!work) return sw_fail_for_memory(), NULL;
     sw_type draft = {.kind = kind,
                      .category = SW_COMPOSITE,
                      .swapped = kind == SW_KIND_TEXT && fields->type->item->swapped,
@@ -221,9 +223,9 @@ static const sw_type *composite(sw_kind kind, size_t size, const sw_field *field
                      .size = (int64_t)size,
                      .alignment = 1,
                      .count = (int64_t)count,
-                     .fields = count ? fields : spare + 1};
-    const sw_type *type = finish_record(&draft, spare);
-    free(spare);
+                     .fields = count ? fields : work + 1};
+    const sw_type *type = finish_record(&draft, work);
+    free(work);
     return type;
 }
 
@@ -315,13 +317,13 @@ bool sw_is_tuple(const sw_type *type) {
     return sw_is_record(type);
 }
 
-const sw_type *sw_merge_numbers(const sw_type *a, const sw_type *b, sw_number_rule *rule,
-                                const void *context) {
+const sw_type *sw_merge_leaves(const sw_type *a, const sw_type *b, sw_leaf_rule *rule,
+                               const void *context) {
     if (sw_is_leaf(a)) return rule(a, b, context);
     if (a->item) { /* `b` may be a tuple, whose fields differ. */
         const sw_type *item = a->item;
         for (int64_t i = 0; item && i < (b->fields ? b->count : 1); i++)
-            item = sw_merge_numbers(item, sw_part(b, i), rule, context);
+            item = sw_merge_leaves(item, sw_part(b, i), rule, context);
         return sw_subarray(item, (size_t)a->count);
     }
     sw_field *fields = malloc(((size_t)a->count + 1) * sizeof *fields);
@@ -329,7 +331,7 @@ const sw_type *sw_merge_numbers(const sw_type *a, const sw_type *b, sw_number_ru
     bool changed = false;
     for (int64_t i = 0; i < a->count; i++) {
         fields[i] = a->fields[i];
-        fields[i].type = sw_merge_numbers(a->fields[i].type, sw_part(b, i), rule, context);
+        fields[i].type = sw_merge_leaves(a->fields[i].type, sw_part(b, i), rule, context);
         changed |= fields[i].type != a->fields[i].type;
         if (!fields[i].type) break;
     }
@@ -367,9 +369,9 @@ sw_type_text sw_describe(const sw_type *type) {
     sw_buffer text = {0};
     sw_type_text result;
     describe(&text, type);
-    int room = sizeof result.text - sizeof "...";
-    snprintf(result.text, sizeof result.text, "%.*s%s", room, text.data ? text.data : "",
-             text.size > (size_t)room ? "..." : "");
+    int capacity = sizeof result.text - sizeof "...";
+    snprintf(result.text, sizeof result.text, "%.*s%s", capacity, text.data ? text.data : "",
+             text.size > (size_t)capacity ? "..." : "");
     sw_buffer_free(&text);
     return result;
 }

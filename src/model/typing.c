@@ -1,8 +1,9 @@
+/* Infers the types of a bound sequence's nodes, recursively, and checks them. */
 #include "model/typing.h"
 
-/* The record that a zip's parts make, if `type_of` knows the type of each. */
 typedef const sw_type *part_typer(sw_arena *arena, const sw_node *part);
 
+/* The record type of a zip, with each part's type given by `type_of`. NULL if any is unknown. */
 static const sw_type *zip_record(sw_arena *arena, const sw_node *zip, part_typer *type_of) {
     sw_field *fields = sw_arena_take(arena, (size_t)zip->part_count * sizeof *fields);
     if (!fields) return sw_fail_for_memory(), NULL;
@@ -24,8 +25,8 @@ static sw_status type_captures(sw_arena *arena, const sw_bound_op *op) {
     return SW_OK;
 }
 
-/* Whether the operator's body gives this parameter to sw_atomic_add. Where a helper does that to an
- * array that does not allow it, the compiler refuses. */
+/* Whether the operator's body passes this parameter to sw_atomic_add. A call within a helper
+ * function is not seen here, and gets the compiler's error instead. */
 static bool adds_to(const sw_signature *signature, int parameter) {
     const sw_token *name = signature->parameter_names[parameter];
     for (const sw_token *token = signature->body; token->kind; token++)
@@ -167,7 +168,8 @@ bool sw_is_void(const sw_node *output) {
     return true;
 }
 
-/* Whether another part of the input may need the items of something in this one. */
+/* Whether the node or any node under it is shared, so that another part of the input may need its
+ * items. */
 static bool has_shared(const sw_node *node) {
     bool has = node->is_shared;
     for (int i = 0; i < node->part_count && !has; i++) has = has_shared(node->parts[i]);

@@ -1,3 +1,5 @@
+/* Runs the system's C compiler as a child process, in a temporary folder, to turn a program's
+ * source into a shared object. */
 #include "backends/cpu/compiler.h"
 #include "base/numbers.h"
 #include "base/process.h"
@@ -10,8 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* At -O3, GCC 12 vectorises a sum of records with nine int64 fields into wrong code. So the loops
- * that gain from vectors ask for them, and the rest get the much better tested -O2. */
+/* The options of every compilation. At -O3, GCC 12 vectorises a sum of records with nine int64
+ * fields into wrong code. So kernels use the much better tested -O2, and the loops that gain from
+ * vectors ask for them with `omp simd`. */
 static const char *const options[] = {
     "-std=c17",
     "-O2",
@@ -29,16 +32,17 @@ static const char *const options[] = {
     "-Werror=implicit-function-declaration",
 };
 
-/* The ways to ask for this machine's instructions, of which a compiler takes the first that it
- * knows. The last asks for nothing. */
+/* Options that select this machine's instruction set. The first that the compiler accepts is used.
+ * The last is a placeholder that selects nothing. */
 static const char *const targets[] = {"-march=native", "-mcpu=native", "-O2"};
 
 enum { MOST_EXTRA_ARGUMENTS = 8 };
 
 const char *sw_cc_name(void) { return sw_setting("SWATH_CC", "cc"); }
 
-/* Runs the compiler without a shell, and collects all that it prints. `extra` ends with NULL. */
-static sw_status run(const char *const *extra, sw_buffer *output) {
+/* Runs the compiler, without a shell, on the usual options and `extra`, which ends with NULL.
+ * Collects its standard output and error in `output`. */
+static sw_status run_compiler(const char *const *extra, sw_buffer *output) {
     const char *arguments[2 + SW_COUNT_OF(options) + MOST_EXTRA_ARGUMENTS] = {sw_cc_name()};
     memcpy(arguments + 1, options, sizeof options);
     for (size_t i = 0; extra[i]; i++) arguments[1 + SW_COUNT_OF(options) + i] = extra[i];
@@ -68,14 +72,16 @@ static sw_status run(const char *const *extra, sw_buffer *output) {
     return sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' failed:\n%s", arguments[0], output->data);
 }
 
-/* Appends the compiler's macros, which it prints only for a target that it takes. */
+/* Finds the first of `targets` that the compiler accepts, and appends it to `identity` with the
+ * compiler's predefined macros. */
 static sw_status find_target(const char **target, sw_buffer *identity) {
     sw_status status = SW_ERROR_COMPILE;
     for (size_t i = 0; status == SW_ERROR_COMPILE && i < SW_COUNT_OF(targets); i++) {
         sw_buffer macros = {0};
         *target = targets[i];
-        status = run((const char *[]){*target, "-dM", "-E", "-xc", "/dev/null", NULL}, &macros);
-        /* A process that ignores SIGCHLD gets no exit status. */
+        status =
+            run_compiler((const char *[]){*target, "-dM", "-E", "-xc", "/dev/null", NULL}, &macros);
+        /* A process that ignores SIGCHLD gets no exit status, so the output is checked too. */
         if (status == SW_OK && !(macros.data && strstr(macros.data, "#define")))
             status = sw_fail(SW_ERROR_COMPILE, "the C compiler '%s' made nothing:\n%s",
                              sw_cc_name(), macros.data ? macros.data : "");
@@ -85,6 +91,7 @@ static sw_status find_target(const char **target, sw_buffer *identity) {
     return status == SW_OK && identity->failed ? sw_fail_for_memory() : status;
 }
 
+/* find_target(), remembered for the most recently used compiler. */
 static sw_status identify(const char **target, sw_buffer *identity) {
     static sw_buffer known; /* The compiler's name, a zero byte, then its target and macros. */
     static const char *known_target;
@@ -117,11 +124,11 @@ sw_status sw_cc_identify(sw_buffer *identity) {
     return identify(&target, identity);
 }
 
-/* Runs the compiler, and reads a file that it makes. A process that ignores SIGCHLD gets no exit
- * status, so a missing file is a failure too. */
-static sw_status make(const char *const *arguments, const char *path, sw_buffer *contents) {
+/* Runs the compiler, and reads the file at `path` that it should make. A missing file is a failure,
+ * because a process that ignores SIGCHLD gets no exit status. */
+static sw_status make_file(const char *const *arguments, const char *path, sw_buffer *contents) {
     sw_buffer log = {0};
-    sw_status status = run(arguments, &log);
+    sw_status status = run_compiler(arguments, &log);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (status == SW_OK && (descriptor < 0 || !sw_buffer_read(contents, descriptor)))
         status = contents->failed
@@ -133,8 +140,8 @@ static sw_status make(const char *const *arguments, const char *path, sw_buffer 
     return status;
 }
 
-/* The compiler's report has a line for each function: its name, a tab, its frame's bytes, a tab and
- * a remark, which counts as no number. */
+/* Adds up the frame sizes in a -fstack-usage report. Each line has a function's name, its frame's
+ * bytes and a remark, between tabs. The remark parses as 0. */
 static size_t sum_frames(const char *report) {
     size_t sum = 0;
     while (report && (report = strchr(report, '\t'))) sum += strtoul(++report, NULL, 10);
@@ -143,7 +150,8 @@ static size_t sum_frames(const char *report) {
 
 enum { SOURCE, OBJECT, STACK_REPORT, LIBRARY, FILES };
 
-/* Linking is a step of its own, since only then do all compilers put the report by the object. */
+/* Compiles and links in two steps, because only with -c do all compilers put the stack report
+ * beside the object file. */
 static sw_status compile_files(const char *source, const char *const *paths, sw_buffer *binary,
                                size_t *frame_bytes) {
     FILE *file = fopen(paths[SOURCE], "we");
@@ -154,16 +162,16 @@ static sw_status compile_files(const char *source, const char *const *paths, sw_
     sw_buffer identity = {0}, report = {0};
     sw_status status = identify(&target, &identity);
     if (status == SW_OK)
-        status = make((const char *[]){target, "-fstack-usage", "-c", "-o", paths[OBJECT],
-                                       paths[SOURCE], NULL},
-                      paths[STACK_REPORT], &report);
+        status = make_file((const char *[]){target, "-fstack-usage", "-c", "-o", paths[OBJECT],
+                                            paths[SOURCE], NULL},
+                           paths[STACK_REPORT], &report);
     *frame_bytes = sum_frames(report.data);
     sw_buffer_free(&identity);
     sw_buffer_free(&report);
     SW_TRY(status);
-    return make((const char *[]){"-shared", "-nostartfiles", "-o", paths[LIBRARY], paths[OBJECT],
-                                 "-lm", NULL},
-                paths[LIBRARY], binary);
+    return make_file((const char *[]){"-shared", "-nostartfiles", "-o", paths[LIBRARY],
+                                      paths[OBJECT], "-lm", NULL},
+                     paths[LIBRARY], binary);
 }
 
 static sw_status compile_in_new_folder(sw_arena *arena, const char *source, sw_buffer *binary,

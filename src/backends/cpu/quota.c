@@ -1,3 +1,4 @@
+/* Reads the CPU bandwidth limit from Linux's control groups, version 1 or 2. */
 #include "backends/cpu/quota.h"
 #include "base/numbers.h"
 
@@ -7,37 +8,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Where a version of control groups is mounted, and which word of which file holds the microseconds
- * that a group may run, and those of the period in which it may. */
+/* Where one version of cgroups is mounted, and which files hold a group's quota and period in
+ * microseconds. The period is field number `period_field` of its file. */
 typedef struct {
     const char *mount, *quota_file, *period_file;
-    int period_word;
+    int period_field;
 } hierarchy;
 
 static const hierarchy version_1 = {"/sys/fs/cgroup/cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us",
                                     0},
                        version_2 = {"/sys/fs/cgroup", "cpu.max", "cpu.max", 1};
 
-/* Not positive if the file is missing, or has "max" or -1 for no limit. */
-static int64_t read_number(const char *mount, const char *group, const char *name, int word) {
+/* Reads a field of a group's file. The result is not positive if the file is missing, or says "max"
+ * or -1 for no limit. */
+static int64_t read_number(const char *mount, const char *group, const char *name, int field) {
     char path[PATH_MAX], text[64] = "", *rest = text;
     snprintf(path, sizeof path, "%s%s/%s", mount, group, name);
     FILE *file = fopen(path, "re");
     if (!file) return 0;
     int64_t number = 0;
     if (fgets(text, sizeof text, file))
-        for (int i = 0; i <= word; i++) number = strtoll(rest, &rest, 10);
+        for (int i = 0; i <= field; i++) number = strtoll(rest, &rest, 10);
     fclose(file);
     return number;
 }
 
-/* Every group above limits the process too. A container may have its own group mounted as the root
- * while `group` is the host's name for it, and the walk reaches that as well. */
+/* The least quota of `group` and its ancestors, since each limits the process. Walking up to the
+ * root also covers a container that mounts its own group there, while `group` is the host's name
+ * for it. */
 static int64_t least_quota(const hierarchy *in, char *group) {
     int64_t least = INT_MAX;
     for (;;) {
         int64_t quota = read_number(in->mount, group, in->quota_file, 0);
-        int64_t period = read_number(in->mount, group, in->period_file, in->period_word);
+        int64_t period = read_number(in->mount, group, in->period_file, in->period_field);
         if (quota > 0 && period > 0) least = sw_min(least, sw_ceil_div(quota, period));
         char *slash = strrchr(group, '/');
         if (!slash) return least;
@@ -45,13 +48,13 @@ static int64_t least_quota(const hierarchy *in, char *group) {
     }
 }
 
-/* Each line is "number:controllers:group". Version 2 names no controllers. */
+/* Each line of /proc/self/cgroup is "number:controllers:group". Version 2 lists no controllers. */
 static int read_quota(void) {
     FILE *groups = fopen("/proc/self/cgroup", "re");
     if (!groups) return INT_MAX;
     int64_t least = INT_MAX;
     char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, groups) > 0;) {
+    for (size_t capacity = 0; getline(&line, &capacity, groups) > 0;) {
         char *rest = line;
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");

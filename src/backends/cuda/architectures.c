@@ -1,9 +1,9 @@
-/* What is known of a GPU from its architecture alone. */
+/* Device limits by architecture, for compiling ahead of time with no GPU to ask. */
 #include "backends/cuda/gpu.h"
 #include "base/numbers.h"
 
-/* Shared memory is the same throughout an architecture. The L2 cache is not, and is that of a small
- * model, since prefetching too far ahead costs more than too near. */
+/* Every GPU of an architecture has the same shared memory. The L2 cache varies, and is listed for a
+ * small model, since prefetching too far ahead costs more than too near. */
 static const struct {
     int architecture, shared_kib, l2_mib;
 } known[] = {
@@ -16,7 +16,7 @@ sw_limits sw_cuda_limits_of(int architecture) {
     for (size_t i = 0; i < SW_COUNT_OF(known); i++)
         if (known[i].architecture == architecture)
             shared_kib = known[i].shared_kib, l2_mib = known[i].l2_mib;
-    int reserved_kib = architecture >= 80; /* By the driver, in each block. */
+    int reserved_kib = architecture >= 80; /* The driver reserves this much in each block. */
     return (sw_limits){.multiprocessors = 1,
                        .shared_per_block = (shared_kib - reserved_kib) << 10,
                        .shared_per_multiprocessor = shared_kib << 10,

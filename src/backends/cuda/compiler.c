@@ -1,12 +1,15 @@
+/* Compiles a GPU program with NVRTC, and with nvJitLink if it has LTO-IR operators. A program that
+ * turns out to have a large stack is compiled again, so that its frames can be moved to scratch. */
 #include "backends/cuda/compiler.h"
 #include "backends/cuda/frames.h"
 #include "backends/cuda/nvjitlink.h"
 
-/* Makes device/large.cuh keep records in memory, where they can be moved. */
+/* The macro that makes device/large.cuh keep large records in stack frames, which can be moved, and
+ * not in registers. */
 #define RECORDS_IN_MEMORY "SW_RECORDS_IN_MEMORY"
 
-/* A record of a few KiB that an operator only selects is several times as fast in registers, even
- * though they spill. So a stack of nothing but spills is let grow this far. */
+/* How large a stack of nothing but register spills may grow. A record of a few KiB that an operator
+ * only selects is several times as fast in registers, even though they spill. */
 enum { MOST_SPILLED_BYTES = 4096 };
 
 static sw_status choose_nvrtc(const sw_session *session, sw_nvrtc *nvrtc) {
@@ -24,10 +27,12 @@ static bool has_large_stack(const sw_buffer *cubin) {
     return sw_stack_bytes(cubin) > SW_USUAL_STACK_BYTES;
 }
 
-/* Small ones are not what makes a stack large, so moving them would gain nothing. */
+/* Whether the variables, as opposed to spills, are a large enough part of the stack to be worth
+ * moving. */
 static bool has_large_frames(char *ptx) { return sw_frame_bytes(ptx) > SW_USUAL_STACK_BYTES / 2; }
 
-/* The cubin stays as it is if its frames cannot be moved, which costs only memory. */
+/* Replaces `cubin` by one with its frames in scratch. If they cannot be moved, the original stays,
+ * which costs only memory. */
 static sw_status move_frames(const sw_nvrtc *nvrtc, char *ptx, sw_buffer *cubin,
                              size_t *frame_bytes) {
     sw_buffer moved = {0}, assembled = {0};
@@ -44,8 +49,8 @@ static sw_status move_frames(const sw_nvrtc *nvrtc, char *ptx, sw_buffer *cubin,
     return status == SW_ERROR_COMPILE ? SW_OK : status;
 }
 
-/* The linker gives PTX only in a run of its own, so `ptx` is sure to be set only if the stack is
- * large. */
+/* Compiles to a cubin and its PTX. nvJitLink needs a second pass for PTX, so with LTO-IR operators
+ * `ptx` is filled only if the stack is large. */
 static sw_status compile(const sw_nvrtc *nvrtc, const sw_source *source, sw_buffer *cubin,
                          sw_buffer *ptx) {
     cubin->size = ptx->size = 0;
@@ -54,8 +59,8 @@ static sw_status compile(const sw_nvrtc *nvrtc, const sw_source *source, sw_buff
     return has_large_stack(cubin) ? sw_nvjitlink_compile(nvrtc, source, true, ptx) : SW_OK;
 }
 
-/* Large records that are kept in registers spill onto the stack, where only the assembler sees
- * them, so they could not be moved. */
+/* Compiles again with RECORDS_IN_MEMORY defined. Otherwise large records spill from registers, and
+ * spills do not appear in PTX, so they could not be moved. */
 static sw_status compile_with_records_in_memory(const sw_nvrtc *nvrtc, const sw_source *source,
                                                 sw_buffer *cubin, sw_buffer *ptx) {
     sw_buffer text = {0};

@@ -1,3 +1,4 @@
+/* Opens the CUDA driver with dlopen(), so that one binary works with or without a GPU. */
 #include "backends/cuda/driver.h"
 #include "base/error.h"
 #include "base/process.h"
@@ -13,7 +14,7 @@ sw_driver_functions sw_driver;
 
 static pthread_once_t loading = PTHREAD_ONCE_INIT, starting = PTHREAD_ONCE_INIT;
 static atomic_bool is_loaded;
-static char failure[400]; /* Why the driver cannot be used, if so. */
+static char failure[400]; /* Why the driver cannot be used, or empty. */
 
 static const char *library_name(void) { return sw_setting("SWATH_CUDA_DRIVER", "libcuda.so.1"); }
 
@@ -44,7 +45,8 @@ sw_status sw_driver_start(void) {
     return *failure ? sw_fail(SW_ERROR_DEVICE, "%s", failure) : SW_OK;
 }
 
-/* Looks through the loaded libraries, unless none has come since this thread last did. */
+/* A dl_iterate_phdr() callback that looks for libcuda. It gives up at once if no library has been
+ * loaded since this thread last looked. */
 static int find_driver(struct dl_phdr_info *library, size_t size, void *is_first) {
     static _Thread_local unsigned long long libraries_seen;
     (void)size;

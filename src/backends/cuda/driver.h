@@ -47,7 +47,7 @@ typedef struct {
     X(cuGetErrorString, , (CUresult error, const char **text))                                     \
     X(cuDeviceGetCount, , (int *count))                                                            \
     X(cuDeviceGet, , (int *device, int ordinal))                                                   \
-    X(cuDeviceGetName, , (char *name, int room, int device))                                       \
+    X(cuDeviceGetName, , (char *name, int capacity, int device))                                   \
     X(cuDeviceTotalMem, _v2, (size_t * bytes, int device))                                         \
     X(cuDeviceGetAttribute, , (int *value, int attribute, int device))                             \
     X(cuDevicePrimaryCtxRetain, , (void **context, int device))                                    \
@@ -98,12 +98,15 @@ typedef struct {
 #undef SW_DECLARE
 } sw_driver_functions;
 
-/* Usable once sw_driver_start() has succeeded or sw_driver_in_use() is true. */
+/* The driver's functions. Valid once sw_driver_start() has succeeded or sw_driver_in_use() is
+ * true. */
 extern sw_driver_functions sw_driver;
 
-/* Loads and initialises the driver, once. SWATH_CUDA_DRIVER names another library to load. */
+/* Loads the driver and calls cuInit(), once. SWATH_CUDA_DRIVER names a library to load in place of
+ * libcuda. */
 sw_status sw_driver_start(void);
-/* Whether anything in this process has loaded the driver. Never initialises it. */
+/* Whether swath or any other library in this process has loaded the driver. It never initialises
+ * the driver. */
 bool sw_driver_in_use(void);
-/* SW_OK, or the error for `result`, which says that `doing` failed and why. */
+/* Turns a driver result into a status. The error message says that `doing` failed, and why. */
 sw_status sw_driver_check(CUresult result, const char *doing);

@@ -1,11 +1,12 @@
-/* The compiler keeps a function's variables in one array in local memory, its depot. Here a pointer
- * into scratch takes the depot's place, and each load and store through such a pointer is
- * rewritten.
+/* The PTX rewriter behind frames.h. NVRTC keeps a function's stack variables in one array in local
+ * memory, its depot. Here a pointer into scratch replaces the depot, and each load and store
+ * through such a pointer is rewritten.
  *
- * As in local memory, a warp's frames are interleaved in words of 4 bytes, so that its lanes'
- * accesses coalesce. Pointer arithmetic must not see that. So a frame pointer is a 32nd of the
- * address of its warp's frames, plus the offset in the frame; an access multiplies it by 32 and
- * adds its lane's place. Bit 62, which that product drops, tells a frame pointer from any other. */
+ * As in local memory, the frames of a warp's lanes are interleaved in 4-byte words, so that their
+ * accesses coalesce. The program's pointer arithmetic must not see that. So a *frame pointer* is
+ * the address of its warp's frames divided by 32, plus an offset within the frame. An access
+ * multiplies it by 32 and adds 4 times its lane. Bit 62 is set to tell a frame pointer from any
+ * other, and the multiplication shifts it out. */
 #include "backends/cuda/frames.h"
 #include "backends/backend.h"
 #include "backends/cuda/ptx.h"
@@ -19,11 +20,12 @@
 #define DEPOT "__local_depot"
 
 enum { WORD = 4, FRAME_ALIGNMENT = SW_FRAME_SLACK_BYTES / SW_WARP };
-enum { MOST_FRAME_BYTES = 1 << 25 }; /* An instruction's offset has 32 bits. */
+enum { MOST_FRAME_BYTES = 1 << 25 }; /* Offsets times 32 must fit an instruction's 32 bits. */
 
 /* ---- A cubin's stack ---- */
 
-/* The section .nv.info is a list of these. One of the sized format is followed by `value` bytes. */
+/* The header of an entry in the cubin's .nv.info section. An entry of the format EIFMT_SVAL is
+ * followed by `value` bytes. */
 typedef struct {
     uint8_t format, attribute;
     uint16_t value;
@@ -63,7 +65,8 @@ size_t sw_stack_bytes(const sw_buffer *cubin) {
 
 /* ---- Accesses ---- */
 
-/* A load or a store. `values` is one operand, or a vector's list of them. */
+/* A parsed load or store of `count` values of `width` bytes. `values` is one operand, or a vector's
+ * list of them. */
 typedef struct {
     bool loads, is_local;
     sw_span type, values, base;
@@ -75,7 +78,8 @@ static bool is_access(sw_span opcode) {
     return sw_span_starts(opcode, "ld.") || sw_span_starts(opcode, "st.");
 }
 
-/* Whether it may reach a frame: it names local memory, or no state space. */
+/* Whether the opcode is a load or store that may reach a frame: one of local memory, or a generic
+ * one. */
 static bool may_reach_frame(sw_span opcode) {
     static const char *const spaces[] = {".global", ".shared", ".param", ".const"};
     for (size_t i = 0; i < SW_COUNT_OF(spaces); i++)
@@ -83,7 +87,7 @@ static bool may_reach_frame(sw_span opcode) {
     return is_access(opcode);
 }
 
-/* As in "ld.local.v2.f64 {a, b}, [base+8]" and "st.u8 [base], a". */
+/* Parses a statement such as "ld.local.v2.f64 {a, b}, [base+8]" or "st.u8 [base], a". */
 static access read_access(const sw_ptx_statement *statement) {
     sw_span opcode = statement->opcode, after = statement->operands;
     access found = {.loads = *opcode.start == 'l', .is_local = sw_span_find(opcode, ".local")};
@@ -103,7 +107,7 @@ static access read_access(const sw_ptx_statement *statement) {
     return found;
 }
 
-/* ---- What the program has ---- */
+/* ---- Analysis ---- */
 
 typedef struct {
     sw_span name;
@@ -115,13 +119,15 @@ typedef struct {
     sw_span callee;
 } call;
 
+/* What a first pass learns about the module: its call graph, and which pointers it makes. */
 typedef struct {
     sw_buffer functions, calls;
-    /* A frame pointer may reach an access that names no state space. */
+    /* A frame pointer is converted to a generic one, so generic accesses may reach a frame. */
     bool has_generic_pointers;
-    /* A function takes its parameter's address, which is on the stack, and in local memory. */
+    /* A function takes the address of a parameter, which stays on the real stack. So a local access
+     * may not be to a frame. */
     bool has_stack_pointers;
-} survey;
+} analysis;
 
 static bool is_kernel(const sw_ptx_statement *definition) {
     return sw_span_find(definition->opcode, ".entry");
@@ -143,7 +149,8 @@ static bool takes_parameter_address(const sw_ptx_statement *statement) {
             sw_span_find(statement->operands, "func_retval"));
 }
 
-/* As in ".align 16 .b8 __local_depot0[4096]". */
+/* Reads a depot's size from operands such as ".align 16 .b8 __local_depot0[4096]". False if it
+ * needs more alignment than frames have. */
 static bool measure_depot(sw_span operands, function *owner) {
     sw_span_take(&operands, ".align");
     long alignment = strtol(operands.start, NULL, 10);
@@ -152,8 +159,9 @@ static bool measure_depot(sw_span operands, function *owner) {
     return alignment <= FRAME_ALIGNMENT;
 }
 
-/* Takes note of a statement in the latest function. False if it rules out moving the frames. */
-static bool survey_statement(survey *program, const sw_ptx_statement *statement, bool in_kernel) {
+/* Records a statement of the latest function. False if it rules out moving the frames. */
+static bool analyse_statement(analysis *program, const sw_ptx_statement *statement,
+                              bool in_kernel) {
     const sw_span opcode = statement->opcode;
     size_t count = program->functions.size / sizeof(function);
     if (is_depot(statement))
@@ -175,15 +183,17 @@ static bool survey_statement(survey *program, const sw_ptx_statement *statement,
         return true;
     }
     program->has_stack_pointers |= !in_kernel && takes_parameter_address(statement);
-    /* A line number or a file's name has no semicolon, and so would hide the next statement. */
+    /* The debug directives .loc and .file end with no semicolon, so the parser would merge them
+     * with the next statement. */
     return !sw_span_find(opcode, ".loc") && !sw_span_starts(opcode, ".file") &&
            !sw_span_starts(opcode, "alloca");
 }
 
-static bool survey_program(survey *program, const char *ptx) {
+static bool analyse_program(analysis *program, const char *ptx) {
     bool in_kernel = false;
     for (sw_ptx_statement next; (next = sw_ptx_next(&ptx)).kind;) {
-        if (next.kind == SW_PTX_PLAIN && !survey_statement(program, &next, in_kernel)) return false;
+        if (next.kind == SW_PTX_PLAIN && !analyse_statement(program, &next, in_kernel))
+            return false;
         if (next.kind != SW_PTX_DEFINITION && next.kind != SW_PTX_DECLARATION) continue;
         function found = {0};
         sw_span parameters;
@@ -195,7 +205,7 @@ static bool survey_program(survey *program, const char *ptx) {
     return !program->functions.failed && !program->calls.failed;
 }
 
-static const function *find_function(const survey *program, sw_span name) {
+static const function *find_function(const analysis *program, sw_span name) {
     const function *functions = (const function *)program->functions.data;
     for (size_t i = 0; i < program->functions.size / sizeof(function); i++)
         if (functions[i].name.length == name.length &&
@@ -204,9 +214,10 @@ static const function *find_function(const survey *program, sw_span name) {
     return NULL;
 }
 
-/* The bytes of the deepest chain of calls. Zero if a call leaves the program or goes through a
- * pointer, or a function with a depot is recursive, since then the sums grow in every round. */
-static int64_t deepest_frames(const survey *program) {
+/* The total frame bytes of the deepest call chain, by Bellman-Ford relaxation over the call graph.
+ * 0 if a call is external or indirect, or if the sums never settle, because a function with a depot
+ * is recursive. */
+static int64_t deepest_frames(const analysis *program) {
     function *functions = (function *)program->functions.data;
     const call *calls = (const call *)program->calls.data;
     size_t count = program->functions.size / sizeof(function);
@@ -231,7 +242,7 @@ static int64_t deepest_frames(const survey *program) {
 
 /* ---- Rewriting ---- */
 
-/* Copies text, with the depot and the place in the grid replaced by registers. */
+/* Copies text, replacing the depot's name, blockIdx.x and gridDim.x by registers. */
 static void copy(sw_buffer *to, sw_span text) {
     static const char *const changes[][2] = {
         {DEPOT, "%sw_frame"}, {"%ctaid.x", "%sw_block"}, {"%nctaid.x", "%sw_blocks"}};
@@ -246,7 +257,7 @@ static void copy(sw_buffer *to, sw_span text) {
     sw_buffer_append(to, text.start, (size_t)text.length);
 }
 
-/* Copies a function's head or a call, with more parameters or arguments at the start. */
+/* Copies a function's head or a call, inserting `first` before its parameters or arguments. */
 static void copy_with_first(sw_buffer *to, const sw_ptx_statement *statement, const char *first) {
     sw_span name, others;
     sw_ptx_function(statement, &name, &others);
@@ -262,7 +273,8 @@ static void copy_head(sw_buffer *to, const sw_ptx_statement *head) {
                         : ".reg .b64 %sw_frame, .reg .b32 %sw_block, .reg .b32 %sw_blocks");
 }
 
-/* Sets %sw_frame to the function's frame, %sw_top to its end, and %sw_lane to the lane's place. */
+/* Emits a function's head and prologue, which sets %sw_frame to the function's frame, %sw_top to
+ * that frame's end, and %sw_lane to the lane's byte offset. */
 static void open_function(sw_buffer *to, const sw_ptx_statement *definition, int64_t own_bytes,
                           int64_t frame_bytes) {
     copy_head(to, definition);
@@ -291,7 +303,7 @@ static void open_function(sw_buffer *to, const sw_ptx_statement *definition, int
                     (long)own_bytes, WORD);
 }
 
-/* Moves one operand of at most a word, at `offset` from %sw_at. */
+/* Emits a global load or store of at most a word, at `offset` from %sw_at. */
 static void move_piece(sw_buffer *to, bool loads, const char *type, sw_span value, long offset) {
     if (loads)
         sw_buffer_print(to, "ld.global.%s %.*s, [%%sw_at+%ld];\n", type, SW_SPAN(value), offset);
@@ -310,8 +322,8 @@ static void move_two_words(sw_buffer *to, bool loads, const char *type, sw_span 
     if (loads) sw_buffer_print(to, "mov.b64 %.*s, {%%sw_low, %%sw_high};\n", SW_SPAN(value));
 }
 
-/* %sw_at has the access's base. An access is aligned to its size, so a short one lies within a
- * word, and any other starts one. */
+/* Emits an access to a frame, whose base is in %sw_at. An access is aligned to its size, so one
+ * shorter than a word lies within a word, and any other starts one. */
 static void access_frame(sw_buffer *to, access what) {
     bool is_short = what.count * what.width < WORD, is_whole = what.count * what.width <= WORD;
     if (is_short)
@@ -334,12 +346,13 @@ static void access_frame(sw_buffer *to, access what) {
     for (long byte = 0; what.values.length; byte += what.width) {
         sw_span value = sw_span_take(&what.values, ",");
         long offset = start + byte / WORD * WORD * SW_WARP + byte % WORD;
-        if (value.length == 1 && *value.start == '_') continue; /* It is not wanted. */
+        if (value.length == 1 && *value.start == '_') continue; /* A sink operand. */
         (what.width > WORD ? move_two_words : move_piece)(to, what.loads, type, value, offset);
     }
 }
 
-/* Where the pointer may be of either kind, it is tested. Any that is not a frame's is generic. */
+/* Rewrites a load or store to go to the frame. If `is_in_doubt`, the code tests bit 62 at run time,
+ * and uses any other pointer as a generic one. */
 static void rewrite_access(sw_buffer *to, const sw_ptx_statement *statement, bool is_in_doubt) {
     const access what = read_access(statement);
     sw_buffer_print(to, "{\n");
@@ -361,8 +374,9 @@ static void rewrite_access(sw_buffer *to, const sw_ptx_statement *statement, boo
     sw_buffer_print(to, "%s}\n", is_in_doubt || statement->guard.length ? "sw_done:\n" : "");
 }
 
-/* Pointers to local memory and generic ones are now the same, so conversions only copy. */
-static void rewrite_statement(sw_buffer *to, const survey *program,
+/* Rewrites one instruction or directive. Local and generic pointers now have the same form, so a
+ * cvta between them becomes a mov. */
+static void rewrite_statement(sw_buffer *to, const analysis *program,
                               const sw_ptx_statement *statement, bool in_kernel) {
     const sw_span opcode = statement->opcode;
     bool is_local = sw_span_find(opcode, ".local");
@@ -385,7 +399,7 @@ static void rewrite_statement(sw_buffer *to, const survey *program,
     sw_buffer_print(to, "cvta.local.u64 %.*s, %.*s;\n", SW_SPAN(pointer), SW_SPAN(pointer));
 }
 
-static void rewrite_program(sw_buffer *to, const survey *program, const char *ptx,
+static void rewrite_program(sw_buffer *to, const analysis *program, const char *ptx,
                             int64_t frame_bytes) {
     const function *coming = (const function *)program->functions.data;
     bool in_kernel = false;
@@ -405,9 +419,9 @@ static void rewrite_program(sw_buffer *to, const survey *program, const char *pt
 }
 
 size_t sw_move_frames(char *ptx, sw_buffer *moved) {
-    survey program = {0};
+    analysis program = {0};
     sw_ptx_blank_comments(ptx);
-    int64_t frame_bytes = survey_program(&program, ptx) ? deepest_frames(&program) : 0;
+    int64_t frame_bytes = analyse_program(&program, ptx) ? deepest_frames(&program) : 0;
     if (frame_bytes > MOST_FRAME_BYTES) frame_bytes = 0;
     if (frame_bytes && moved) rewrite_program(moved, &program, ptx, frame_bytes);
     if (moved) moved->failed |= program.functions.failed || program.calls.failed;

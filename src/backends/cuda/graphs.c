@@ -1,3 +1,5 @@
+/* Graph lifetimes use CUDA user objects. Each driver call is made in the relaxed capture mode,
+ * which allows it while this thread is capturing. */
 #include "backends/cuda/graphs.h"
 #include "backends/cuda/driver.h"
 #include "backends/cuda/gpu.h"
@@ -29,7 +31,7 @@ sw_status sw_cuda_allocate_lasting(sw_session *session, size_t bytes, void **dat
 
 bool sw_cuda_free_beside_captures(sw_session *session, void *data) {
     int status, mode = SW_RELAXED_CAPTURE;
-    /* The legacy default stream is unusable while a stream that orders with it is captured. */
+    /* The legacy default stream is unusable while a blocking stream is being captured. */
     if (sw_driver.cuStreamIsCapturing(session->queue.stream, &status) ==
         CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
         return false;

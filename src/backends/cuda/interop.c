@@ -1,5 +1,5 @@
-/* What a binding needs to mix swath's work with other libraries': where memory is, order between
- * streams, and lifetimes that follow the GPU's progress without a wait. */
+/* The part of the C API with which a binding mixes swath's work with other libraries': where memory
+ * is, ordering between streams, and lifetimes that follow the GPU's progress without a wait. */
 #include "backends/cuda/driver.h"
 #include "backends/cuda/gpu.h"
 #include "backends/cuda/graphs.h"
@@ -11,9 +11,9 @@
 sw_location sw_locate(const void *address) {
     int device = sw_cuda_locate(address);
     if (device != SW_ANY_DEVICE) return (sw_location){.device = device};
-    int asked = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, home = 0;
-    sw_driver.cuPointerGetAttributes(1, &asked, (void *[]){&home}, address);
-    return (sw_location){.device = home < 0 ? 0 : home, .is_shared = true};
+    int asked = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, owner = 0;
+    sw_driver.cuPointerGetAttributes(1, &asked, (void *[]){&owner}, address);
+    return (sw_location){.device = owner < 0 ? 0 : owner, .is_shared = true};
 }
 
 bool sw_is_capturing(sw_queue queue) {
@@ -37,17 +37,21 @@ sw_status sw_follow_stream(sw_queue queue, void *stream) {
 
 /* ---- Holds ---- */
 
+/* A deferred release, from sw_hold(). It keeps the caller's arrays alive until the GPU has finished
+ * with them. */
 typedef struct hold {
     struct hold *next;
     void (*release)(void *context);
     void *context;
-    void *event; /* Marks the end of the work on a stream. */
+    void *event; /* Recorded on the stream after the work that the hold waits for. */
 } hold;
 
-/* Holds on streams, oldest first, under sw_lock(). Each call peeks at `oldest` without it. */
+/* A queue of the holds that wait for an event, guarded by sw_lock(). `oldest` is atomic so that
+ * each call can test it without the lock. */
 static hold *_Atomic oldest;
 static hold *newest;
-/* Holds that need only be released. The driver's threads add those of graphs, and may not lock. */
+/* A stack of the holds that are ready to be released. It is lock-free, because the driver's threads
+ * add those of graphs, and must not block. */
 static hold *_Atomic finished;
 
 static void add_finished(void *context) {
@@ -101,8 +105,8 @@ sw_status sw_hold(sw_queue queue, void (*release)(void *context), void *context)
     return status;
 }
 
-/* The capture mode is relaxed meanwhile, because a capture in this thread would forbid the calls
- * with which other libraries free their arrays. */
+/* Releases a hold, in the relaxed capture mode. A capture on this thread would otherwise forbid the
+ * calls with which other libraries free their arrays. */
 static void end_hold(hold *ended) {
     int mode = SW_RELAXED_CAPTURE;
     bool has_driver = sw_driver_in_use();

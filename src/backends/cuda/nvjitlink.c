@@ -1,3 +1,4 @@
+/* Finds nvJitLink, links a program with its LTO-IR operators, and checks their parameter lists. */
 #include "backends/cuda/nvjitlink.h"
 #include "backends/cuda/toolkit.h"
 #include "base/stack.h"
@@ -25,7 +26,8 @@ typedef struct {
 
 enum { NVJITLINK_INPUT_LTOIR = 3 };
 
-/* Older libraries have their functions only under names with a version. */
+/* Looks a function up by its plain name, and then by the versioned name that is all that older
+ * libraries export. */
 static void *look_up(void *library, const char *name, int major) {
     char versioned[64];
     snprintf(versioned, sizeof versioned, "__%s_%d_0", name, major);
@@ -37,10 +39,10 @@ typedef struct {
     const sw_nvrtc *nvrtc;
     bool takes_older;
     functions *found;
-} demand;
+} requirements;
 
 static bool suits(void *library, void *context) {
-    const demand *wanted = context;
+    const requirements *wanted = context;
     const sw_nvrtc *nvrtc = wanted->nvrtc;
     functions *linker = wanted->found;
     const char *missing = NULL;
@@ -60,10 +62,10 @@ static bool suits(void *library, void *context) {
     return false;
 }
 
-/* It must be of NVRTC's major version, and should be no older, so the one that came with NVRTC is
- * best. Only programs that are not in memory get here, so the search is not remembered. */
+/* Loads an nvJitLink of NVRTC's major version, preferring one that is no older and lies beside
+ * NVRTC. The result is not remembered, since only a miss in the in-memory cache gets here. */
 static sw_status load(const sw_nvrtc *nvrtc, functions *linker) {
-    demand wanted = {nvrtc, false, linker};
+    requirements wanted = {nvrtc, false, linker};
     const sw_toolkit_search search = {"nvJitLink",
                                       "SWATH_NVJITLINK",
                                       nvrtc->major,
@@ -88,7 +90,8 @@ sw_status sw_nvjitlink_identify(const sw_nvrtc *nvrtc, sw_buffer *identity) {
     return SW_OK;
 }
 
-/* Operators may share a module, and its functions must be defined only once. */
+/* Whether an identical module comes before this one. Operators may share a module, and adding it
+ * twice would define its functions twice. */
 static bool comes_earlier(const sw_source *source, int op, int module) {
     const sw_code *code = &source->linked[op]->ltoir->modules[module];
     for (int i = 0; i <= op; i++) {
@@ -149,7 +152,8 @@ static sw_status link_kernels(const sw_nvrtc *nvrtc, const sw_buffer *kernels,
     SW_TRY(load(nvrtc, &job.linker));
     char target[24];
     snprintf(target, sizeof target, "-arch=sm_%d", nvrtc->target);
-    /* Fusing is the linker's choice, whatever the modules were compiled with. */
+    /* -fma=0 is needed again here, because the linker decides on fused multiply-adds, whatever the
+     * modules were compiled with. */
     const char *options[] = {target, "-lto", "-fma=0", "-ptx"};
     job.result = linker->nvJitLinkCreate(&job.link, 3 + to_ptx, options);
     bool has_run =
@@ -175,7 +179,7 @@ sw_status sw_nvjitlink_compile(const sw_nvrtc *nvrtc, const sw_source *source, b
     return status;
 }
 
-/* A kernel that passes its pointers straight to the operator. */
+/* Writes a probe: a kernel that passes its own pointer parameters straight to the operator. */
 static void write_probe(const char *name, int pointers, sw_buffer *text) {
     sw_buffer_print(text, "namespace sw_code { extern \"C\" __device__ void %s(void *", name);
     for (int i = 1; i < pointers; i++) sw_buffer_print(text, ", void *");
@@ -186,8 +190,9 @@ static void write_probe(const char *name, int pointers, sw_buffer *text) {
     sw_buffer_print(text, "); }\n");
 }
 
-/* With too many or too few parameters, the probe declares its last pointer and never reads it. With
- * parameters that are no pointers, it takes the function's address. */
+/* Whether the probe's linked PTX shows that the operator has other parameters. If it has too many
+ * or too few, the probe declares its last pointer and never reads it. If they are not pointers, the
+ * probe takes the function's address. */
 static bool shows_mismatch(const char *ptx, const char *name, int pointers) {
     char last[40];
     snprintf(last, sizeof last, "sw_probe_param_%d", pointers - 1);
@@ -198,8 +203,8 @@ static bool shows_mismatch(const char *ptx, const char *name, int pointers) {
     return false;
 }
 
-/* The linker does not compare a call with the function's parameters. Where they differ, it makes
- * the kernel trap, or leaves the result unset. */
+/* Checks an operator's parameters by linking a probe. The linker does not report a mismatch itself:
+ * it makes the kernel trap, or leaves the result unset. */
 static sw_status check_parameters(const sw_nvrtc *nvrtc, const sw_source *source, const sw_op *op) {
     const char *name = op->ltoir->name;
     int pointers = op->capture_count + op->ltoir->operand_count + 1;

@@ -1,3 +1,4 @@
+/* Finds an NVRTC that suits the driver and the GPU, and compiles with it. */
 #include "backends/cuda/nvrtc.h"
 #include "backends/cuda/driver.h"
 #include "backends/cuda/toolkit.h"
@@ -19,12 +20,13 @@ static bool is_at_least(const sw_nvrtc *nvrtc, int major, int minor) {
 
 typedef struct {
     int architecture;
-    int newest_major; /* A driver runs cubins from its own major version and older ones. */
-    bool takes_family;
+    int newest_major;  /* A driver runs cubins from its own major version and older ones. */
+    bool takes_family; /* It may know only an earlier architecture with the same major number. */
     sw_nvrtc *found;
-} demand;
+} requirements;
 
-/* A cubin runs on the GPUs of its major architecture that have its minor one or a later. */
+/* The latest architecture that this NVRTC knows and whose cubins run on `architecture`, or 0. A
+ * cubin runs on GPUs with the same major number, and the same or a later minor one. */
 static int best_target(const sw_nvrtc *nvrtc, int architecture) {
     int count = 0, known[MOST_ARCHITECTURES], best = 0;
     if (nvrtc->nvrtcGetNumSupportedArchs(&count) != 0 || count > MOST_ARCHITECTURES ||
@@ -37,7 +39,7 @@ static int best_target(const sw_nvrtc *nvrtc, int architecture) {
 }
 
 static bool suits(void *library, void *context) {
-    const demand *wanted = context;
+    const requirements *wanted = context;
     sw_nvrtc *nvrtc = wanted->found;
     const char *missing = NULL;
 #define LOOK_UP(name, parameters)                                                                  \
@@ -64,7 +66,7 @@ static bool suits(void *library, void *context) {
 }
 
 static bool find(int architecture, int newest_major, sw_nvrtc *found) {
-    demand wanted = {architecture, newest_major, false, found};
+    requirements wanted = {architecture, newest_major, false, found};
     const sw_toolkit_search search = {"nvrtc", "SWATH_NVRTC", newest_major, OLDEST_MAJOR,
                                       NULL,    suits,         &wanted};
     if (sw_find_toolkit_library(&search)) return true;
@@ -72,7 +74,8 @@ static bool find(int architecture, int newest_major, sw_nvrtc *found) {
     return sw_find_toolkit_library(&search);
 }
 
-/* Building needs no driver. */
+/* Searches for an NVRTC that is no newer than the driver. With no driver any version will do, since
+ * building ahead of time needs none. */
 static sw_status search_for(int architecture, bool for_blob, sw_nvrtc *found) {
     int version = 1000 * NEWEST_MAJOR;
     if (sw_driver_start() == SW_OK) sw_driver.cuDriverGetVersion(&version);
@@ -87,7 +90,7 @@ static sw_status search_for(int architecture, bool for_blob, sw_nvrtc *found) {
         architecture, sw_last_error(), (int)sw_min(major, NEWEST_MAJOR));
 }
 
-/* A failure is not remembered, so that installing NVRTC mends a running process. */
+/* Choices are remembered, but failures are not, so installing NVRTC mends a running process. */
 sw_status sw_nvrtc_choose(int architecture, bool for_blob, sw_nvrtc *chosen) {
     static struct {
         int architecture;
@@ -131,7 +134,8 @@ static void add_option(compilation *job, const char *option) {
 static void choose_options(const sw_nvrtc *nvrtc, compilation *job) {
     *job = (compilation){.nvrtc = nvrtc};
     snprintf(job->target, sizeof job->target, "-arch=sm_%d", nvrtc->target);
-    /* Diagnostic 940 is a function that can end without its result. */
+    /* Diagnostic 940 is a missing return statement. The suppressed ones are warnings that generated
+     * code would set off. */
     const char *always[] = {job->target,      "-std=c++17",       "-default-device",
                             "--fmad=false",   "--diag-error=940", "--diag-suppress=177,550,2361",
                             "--device-int128"};
@@ -164,10 +168,11 @@ static sw_status refuse(const compilation *job) {
     return status;
 }
 
-/* A program this long has several large kernels, which threads can optimise side by side. */
+/* A program this long has several large kernels, so NVRTC is told to optimise them in parallel. */
 enum { LONG_SOURCE_BYTES = 100000 };
 
-/* Makes LTO-IR if `ltoir` is given, and else those of the others that are. */
+/* Compiles `source`, and fills those of the outputs that are not NULL. Ask either for `ltoir`, or
+ * for `cubin` and perhaps `ptx`. */
 static sw_status compile(const sw_nvrtc *nvrtc, const char *source, sw_buffer *cubin,
                          sw_buffer *ptx, sw_buffer *ltoir) {
     compilation job;
@@ -204,9 +209,10 @@ sw_status sw_nvrtc_compile_ltoir(const sw_nvrtc *nvrtc, const char *source, sw_b
     return compile(nvrtc, source, NULL, NULL, ltoir);
 }
 
-/* NVRTC reads only C++, but passes inline assembly to its assembler unread. So the module is the
- * assembly of an empty kernel, which it closes at its start; it opens another at its end. The
- * unused operand makes every compiler read a doubled % as one. */
+/* NVRTC reads only C++, but passes inline assembly to its assembler unchecked. So the PTX is
+ * wrapped as the inline assembly of an empty kernel: it starts by closing that kernel, and ends by
+ * opening another for NVRTC's own closing brace. The unused operand makes every version read %% as
+ * %. */
 sw_status sw_nvrtc_assemble(const sw_nvrtc *nvrtc, const char *ptx, sw_buffer *cubin) {
     sw_buffer source = {0};
     sw_buffer_print(&source, "extern \"C\" __global__ void sw_before() { asm volatile(\"ret; }\\n");

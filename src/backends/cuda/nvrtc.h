@@ -23,24 +23,31 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
 #define SW_TOOLKIT_FUNCTION(name, parameters) int(*name) parameters;
 
-/* A library, and what it compiles for. */
+/* A loaded NVRTC, and the architecture that it will compile for. */
 typedef struct {
     SW_NVRTC_FUNCTIONS(SW_TOOLKIT_FUNCTION)
     int major, minor;
     int target; /* 90 for sm_90. */
 } sw_nvrtc;
 
-/* The first NVRTC that suits the driver and knows the architecture; or else the first that knows an
- * earlier one of its family, whose code it runs too. A blob's may be too new for this driver. */
+/* Chooses the first NVRTC that suits the driver and knows the architecture. Failing that, it takes
+ * one that knows an earlier architecture with the same major number, whose cubins also run.
+ * `for_blob`, in an ahead-of-time build, also allows one that is too new for this machine's
+ * driver. */
 sw_status sw_nvrtc_choose(int architecture, bool for_blob, sw_nvrtc *chosen);
 
-/* NVRTC and nvJitLink recurse deeply, and expect the stack of a program's main thread. */
+/* The stack that NVRTC and nvJitLink are given. They recurse deeply, and a caller's thread may have
+ * little. */
 enum { SW_COMPILER_STACK_BYTES = 4 << 20 };
 
+/* Appends NVRTC's version and options, for the disk cache's key. */
 void sw_nvrtc_identify(const sw_nvrtc *nvrtc, sw_buffer *identity);
-/* `ptx` is optional, and gets what the cubin was assembled from. */
+/* Compiles CUDA C++ to a cubin. Unless `ptx` is NULL, it also gets the PTX that the cubin was
+ * assembled from. */
 sw_status sw_nvrtc_compile(const sw_nvrtc *nvrtc, const char *source, sw_buffer *cubin,
                            sw_buffer *ptx);
+/* Compiles CUDA C++ to LTO-IR, for nvJitLink. */
 sw_status sw_nvrtc_compile_ltoir(const sw_nvrtc *nvrtc, const char *source, sw_buffer *ltoir);
-/* Assembles a module of PTX that lacks its head of version, target and address size. */
+/* Assembles a PTX module, which must lack the .version, .target and .address_size directives, to a
+ * cubin. */
 sw_status sw_nvrtc_assemble(const sw_nvrtc *nvrtc, const char *ptx, sw_buffer *cubin);

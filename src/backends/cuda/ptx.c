@@ -1,3 +1,4 @@
+/* A minimal PTX parser. It finds statements by their terminators, and leaves operands as text. */
 #include "backends/cuda/ptx.h"
 
 #define SPACES " \t\r\n"
@@ -26,19 +27,20 @@ void sw_ptx_blank_comments(char *text) {
     }
 }
 
-static sw_span word_at(const char *start) {
+static sw_span token_at(const char *start) {
     start += strspn(start, SPACES);
     return (sw_span){start, (int)strcspn(start, SPACES ";,({")};
 }
 
-/* Where the linking directives that may come first end with .func or .entry. Else NULL. */
+/* If the statement starts with .func or .entry, perhaps after a linking directive, returns where
+ * that ends. Otherwise NULL. */
 static const char *after_function_directive(const char *start) {
-    sw_span word = word_at(start);
-    if (sw_span_starts(word, ".visible") || sw_span_starts(word, ".weak") ||
-        sw_span_starts(word, ".extern"))
-        word = word_at(sw_span_end(word));
-    return sw_span_starts(word, ".func") || sw_span_starts(word, ".entry") ? sw_span_end(word)
-                                                                           : NULL;
+    sw_span token = token_at(start);
+    if (sw_span_starts(token, ".visible") || sw_span_starts(token, ".weak") ||
+        sw_span_starts(token, ".extern"))
+        token = token_at(sw_span_end(token));
+    return sw_span_starts(token, ".func") || sw_span_starts(token, ".entry") ? sw_span_end(token)
+                                                                             : NULL;
 }
 
 /* The length of the label at `start`, with its colon, or 0. Two colons belong to an opcode. */
@@ -60,8 +62,8 @@ sw_ptx_statement sw_ptx_next(const char **text) {
         *text = start + length;
         return next;
     }
-    if (*start == '@') next.guard = word_at(start);
-    next.opcode = word_at(sw_span_end(next.guard));
+    if (*start == '@') next.guard = token_at(start);
+    next.opcode = token_at(sw_span_end(next.guard));
     const char *operands = after_function_directive(start), *end;
     if (operands) {
         next.opcode = sw_span_between(start, operands);
@@ -83,9 +85,9 @@ sw_ptx_statement sw_ptx_next(const char **text) {
 
 bool sw_ptx_function(const sw_ptx_statement *statement, sw_span *name, sw_span *parameters) {
     *parameters = statement->operands;
-    if (sw_span_starts(*parameters, "(")) sw_span_take(parameters, ")"); /* The results. */
+    if (sw_span_starts(*parameters, "(")) sw_span_take(parameters, ")"); /* Skips the results. */
     if (sw_span_starts(*parameters, ",")) sw_span_take(parameters, ",");
     if (!sw_span_find(*parameters, "(")) return false;
-    *name = word_at(sw_span_take(parameters, "(").start);
+    *name = token_at(sw_span_take(parameters, "(").start);
     return true;
 }

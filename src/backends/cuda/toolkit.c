@@ -1,3 +1,6 @@
+/* Searches for a toolkit library. If its environment variable is not set, it tries each major
+ * version beside a sibling library and on the loader's path, and then the paths from
+ * sw_set_toolkit_locator(). */
 #include "backends/cuda/toolkit.h"
 #include "base/process.h"
 
@@ -16,7 +19,8 @@ static void add_reason(sw_buffer *reasons, const char *path, const char *reason)
                     reason);
 }
 
-/* A library that does not suit is closed, so that others in the process do not take it up. */
+/* Opens the library at `path`, and returns whether it suits. One that does not is closed again, so
+ * that other code in the process does not pick it up. */
 static bool try_path(const sw_toolkit_search *search, const char *path, bool must_exist,
                      sw_buffer *reasons) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -70,6 +74,6 @@ bool sw_find_toolkit_library(const sw_toolkit_search *search) {
 bool sw_fetch_output(void *handle, int (*get_size)(void *, size_t *), int (*get)(void *, char *),
                      sw_buffer *into) {
     size_t size = 0;
-    char *room = get_size(handle, &size) == 0 ? sw_buffer_extend(into, size) : NULL;
-    return room && (size == 0 || get(handle, room) == 0);
+    char *added = get_size(handle, &size) == 0 ? sw_buffer_extend(into, size) : NULL;
+    return added && (size == 0 || get(handle, added) == 0);
 }

@@ -1,19 +1,22 @@
-/* What NVRTC and nvJitLink have in common. */
+/* What NVRTC and nvJitLink share: finding a CUDA toolkit library at run time, and reading its
+ * output. */
 #pragma once
 #include "base/buffer.h"
 
 typedef struct {
     const char *name;     /* As in lib<name>.so. */
-    const char *variable; /* If it is set in the environment, only that path is tried. */
+    const char *variable; /* An environment variable that, if set, gives the only path to try. */
     int newest, oldest;   /* The major versions to ask the loader for. */
-    const void *sibling;  /* Optional. The folder of the library with this address comes first. */
-    /* Whether the library will do. If not, it sets the message to why. */
+    const void *sibling;  /* NULL, or an address in a library whose folder is tried first. */
+    /* Whether an opened library will do. If not, it sets the error message to the reason. */
     bool (*suits)(void *library, void *context);
     void *context;
 } sw_toolkit_search;
 
-/* Leaves the first library that suits open. If none does, the message has their reasons. */
+/* Finds the first library that suits, and leaves it open. If none does, returns false, with the
+ * reason for each in the error message. */
 bool sw_find_toolkit_library(const sw_toolkit_search *search);
-/* Appends a log or code that a pair of the libraries' functions gives. */
+/* Appends a log or binary to `into`, using a pair of functions such as nvrtcGetPTXSize and
+ * nvrtcGetPTX. */
 bool sw_fetch_output(void *handle, int (*get_size)(void *, size_t *), int (*get)(void *, char *),
                      sw_buffer *into);

@@ -1,3 +1,4 @@
+/* The fallback allocator, on cuMemAlloc() and cuMemFree(). */
 #include "backends/cuda/unpooled.h"
 #include "backends/cuda/driver.h"
 #include "backends/cuda/gpu.h"
@@ -12,7 +13,8 @@ typedef struct leftover {
     struct leftover *next;
 } leftover;
 
-/* The memory of graphs that have ended. The thread that learns of an end may not call CUDA. */
+/* For each GPU, a lock-free stack of the memory of destroyed graphs. A later call frees it, since
+ * the callback that reports a graph's end may not call CUDA. */
 static leftover *_Atomic leftovers[SW_MAX_GPUS];
 
 static void note_leftover(void *context) {

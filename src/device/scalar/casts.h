@@ -1,14 +1,24 @@
-/* What NumPy's casts do beyond C's. */
+/* The parts of NumPy's casts that C's casts lack: float to integer out of range, and bool and
+ * integers to and from text. As in strings.h, a string is `count` characters of `width` bytes each
+ * at `chars`. */
 #pragma once
 #include "device/scalar/strings.h"
 
-/* C leaves a float that is out of range undefined. NumPy on x86-64 gives the lowest integer. */
+/* Float to integer, towards zero. A NaN or a value out of range, which C leaves undefined, gives
+ * the lowest signed integer, as NumPy does on x86-64. */
 #define SW_TRUNCATE_32(x) ((x) >= -0x1p31f && (x) < 0x1p31f ? (int32_t)(x) : -0x7fffffff - 1)
 #define SW_TRUNCATE_64(x)                                                                          \
     ((x) >= -0x1p63f && (x) < 0x1p63f ? (int64_t)(x) : -0x7fffffffffffffffL - 1)
 #define SW_TRUNCATE_U64(x)                                                                         \
     ((x) >= 0x1p63f && (x) < 0x1p64f ? (uint64_t)(x) : (uint64_t)SW_TRUNCATE_64(x))
 
+SW_FUNCTION uint64_t sw_power_of_ten(int exponent) {
+    uint64_t power = 1;
+    for (int i = 0; i < exponent; i++) power *= 10;
+    return power;
+}
+
+/* Reports SW_NOT_ASCII if any character is above 127. */
 SW_FUNCTION void sw_check_ascii(sw_bounds bounds, const void *chars, int width, int count) {
     uint32_t bits = 0;
     SW_EACH_CHAR
@@ -23,14 +33,19 @@ SW_FUNCTION void sw_put_char(void *chars, int width, int i, uint32_t code) {
         ((uint32_t *)chars)[i] = code;
 }
 
-/* These two write as much of Python's spelling as there is room for. */
-SW_FUNCTION void sw_spell_bool(void *chars, int width, int count, bool truth) {
-    const uint64_t word = truth ? 0x65757254 : 0x65736c6146;
+/* Writes "True" or "False", cut to the string's capacity or padded with zeros. */
+SW_FUNCTION void sw_format_bool(void *chars, int width, int count, bool truth) {
+    /* The letters, first in the low byte. */
+    const uint64_t letters = truth ? 0x65757254 : 0x65736c6146;
     SW_EACH_CHAR
-    for (int i = 0; i < count; i++) sw_put_char(chars, width, i, i < 5 ? word >> 8 * i & 255 : 0);
+    for (int i = 0; i < count; i++)
+        sw_put_char(chars, width, i, i < 5 ? letters >> 8 * i & 255 : 0);
 }
 
-SW_FUNCTION void sw_spell_integer(void *chars, int width, int count, bool negative, uint64_t bits) {
+/* Writes an integer in decimal, cut to the string's capacity or padded with zeros. `bits` is its
+ * two's complement. */
+SW_FUNCTION void sw_format_integer(void *chars, int width, int count, bool negative,
+                                   uint64_t bits) {
     uint64_t rest = negative ? 0 - bits : bits;
     int length = 1 + negative;
     for (uint64_t left = rest; left >= 10; left /= 10) length++;
@@ -42,7 +57,8 @@ SW_FUNCTION void sw_spell_integer(void *chars, int width, int count, bool negati
     }
 }
 
-/* Reads what Python's int() does, in ASCII. The number must lie from -`below` to `above`. */
+/* Parses an ASCII string by the grammar of Python's int(), and returns the two's complement.
+ * Reports SW_NOT_AN_INTEGER if the text is malformed, or the number is not in [-below, above]. */
 SW_FUNCTION uint64_t sw_parse_integer(sw_bounds bounds, const void *chars, int width, int count,
                                       uint64_t below, uint64_t above) {
     enum { BEFORE, WANTS_DIGIT, IN_DIGITS, AFTER, BAD } state = BEFORE;

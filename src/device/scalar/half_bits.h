@@ -1,4 +1,5 @@
-/* A 16-bit float is ordered by the bits that it is stored as. */
+/* The radix keys of order_bits.h for float16 and bfloat16. They are made from the 16 bits in
+ * memory, and not from the widened float, so a sort has half as many bits to order. */
 #pragma once
 #include "device/scalar/halves.h"
 #include "device/scalar/order_bits.h"

@@ -1,5 +1,6 @@
-/* float16 and bfloat16. Operators see both as float; loads widen and stores round to nearest even.
- * Included only where a program has one of these types or names a function below. */
+/* Conversions between float and float16 or bfloat16, in place of cuda_fp16.h. Operators see both
+ * types as float: a load widens, and a store rounds to nearest even. Only programs that have one of
+ * these types, or name one of these functions, include this file. */
 #pragma once
 #include "device/prelude.h"
 
@@ -44,7 +45,9 @@ SW_FUNCTION uint16_t sw_to_float16(float x) {
 #endif
 }
 
-/* An inexact result gets an odd last bit, so that rounding it again to 16 bits rounds `x` once. */
+/* Narrows a double to float by round-to-odd: an inexact result is truncated and gets its last bit
+ * set. Rounding that to 16 bits gives the same as rounding `x` directly, with no double-rounding
+ * error. */
 SW_FUNCTION float sw_round_to_odd(double x) {
     float nearest = (float)x;
     if (nearest == x || x != x) return nearest;
@@ -52,7 +55,8 @@ SW_FUNCTION float sw_round_to_odd(double x) {
     return sw_bits_float((sw_float_bits(nearest) - away_from_zero) | 1);
 }
 
-/* The nearest value of the 16-bit type, as a float. */
+/* A number as a float that is safe to round to 16 bits. */
 #define SW_AS_FLOAT(x) (sizeof(x) == 8 ? sw_round_to_odd((double)(x)) : (float)(x))
+/* The nearest value of the 16-bit type, as a float. */
 #define sw_round_float16(x) sw_from_float16(sw_to_float16(SW_AS_FLOAT(x)))
 #define sw_round_bfloat16(x) sw_from_bfloat16(sw_to_bfloat16(SW_AS_FLOAT(x)))

@@ -1,5 +1,6 @@
-/* Math for operators, with one meaning on both back ends: a function of floats works in float, and
- * of anything else in double. Included only where an operator is given as source. */
+/* Type-generic math functions for operators, like <tgmath.h>, with the same meaning on both back
+ * ends: a function works in float if all its arguments are floats, and otherwise in double. Only
+ * programs with an operator in C source include this file. */
 #pragma once
 #include "device/prelude.h"
 
@@ -34,7 +35,8 @@ template <class A> SW_FUNCTION auto sw_abs(A a) { return a <= 0 ? 0 - a : a; }
 #define SW_MATH2(name, x, y) SW_PICK_MATH(name, SW_LIKE(x) + SW_LIKE(y))(x, y)
 #define fma(x, y, z) SW_PICK_MATH(fma, SW_LIKE(x) + SW_LIKE(y) + SW_LIKE(z))(x, y, z)
 
-/* Each argument is evaluated once. Nested uses get names of their own. */
+/* min, max and abs evaluate each argument once, into a temporary. __COUNTER__ makes the
+ * temporaries' names unique, so that uses can nest. */
 #define SW_JOIN(a, b) a##b
 #define SW_PICK_AS(x, y, a, b, order)                                                              \
     ({                                                                                             \

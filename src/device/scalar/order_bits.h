@@ -1,9 +1,12 @@
-/* Unsigned integers whose order is that of the numbers, or its reverse. Either way the two zeros
- * tie, and NaN and NaT come last. */
+/* Radix keys: order-preserving maps from numbers to unsigned integers, like CUB's TwiddleIn and
+ * TwiddleOut. Unlike those, the `_order` maps follow NumPy: -0.0 ties with 0.0, and NaN and NaT
+ * come last, in descending order too. */
 #pragma once
 #include "device/prelude.h"
 
-/* All NaNs get the bits that NumPy's own would, so that this one can be told back. */
+/* Defines sw_<name>_order(), a float's radix key, and sw_<name>_from_order(), which turns a key
+ * back into the float's bits. Every NaN gets the key of NumPy's default NaN, so only that NaN
+ * survives the round trip, and -0.0 comes back as 0.0. */
 #define SW_DEFINE_FLOAT_BITS(name, Float, Bits, QUIET_NAN, bits_of, is_nan)                        \
     SW_FUNCTION Bits sw_##name##_order(Float x, bool descending) {                                 \
         const Bits sign = (Bits)1 << (8 * sizeof(Bits) - 1);                                       \
@@ -20,7 +23,8 @@
 SW_DEFINE_FLOAT_BITS(float, float, uint32_t, 0x7fc00000U, sw_float_bits, SW_IS_NAN)
 SW_DEFINE_FLOAT_BITS(double, double, uint64_t, 0x7ff8000000000000U, sw_double_bits, SW_IS_NAN)
 
-/* As sw_sort_by_bits() has them: each NaN keeps its bits, and is at the end that its sign says. */
+/* Defines sw_<Float>_radix() and its inverse, the keys of sw_sort_by_bits(). The zeros tie here
+ * too, but each NaN keeps its bits, and sorts to the end that its sign bit says. */
 #define SW_DEFINE_FLOAT_RADIX(Float, Bits)                                                         \
     SW_FUNCTION Bits sw_##Float##_radix(Float x, bool descending) {                                \
         const Bits sign = ~(~(Bits)0 >> 1);                                                        \
@@ -36,13 +40,14 @@ SW_DEFINE_FLOAT_BITS(double, double, uint64_t, 0x7ff8000000000000U, sw_double_bi
 SW_DEFINE_FLOAT_RADIX(float, uint32_t)
 SW_DEFINE_FLOAT_RADIX(double, uint64_t)
 
+/* The radix key of a datetime or timedelta. NaT, the lowest int64, gets the highest key. */
 SW_FUNCTION uint64_t sw_time_order(int64_t ticks, bool descending) {
     const uint64_t bits = (uint64_t)ticks ^ (uint64_t)1 << 63;
     return descending ? ~bits : bits - 1;
 }
 
-/* Puts the low `bytes` of `bits` at byte `at` of a key, whose words have their first byte on top.
- */
+/* Puts the low `bytes` bytes of `bits` at byte offset `at` of a zeroed multi-word key. Byte 0 is
+ * the most significant byte of words[0]. */
 SW_FUNCTION void sw_add_to_key(uint64_t *words, int at, uint64_t bits, int bytes) {
     bits <<= 64 - 8 * bytes;
     words[at / 8] |= bits >> at % 8 * 8;

@@ -1,5 +1,7 @@
-/* Strings of a fixed size, which operators see as a struct with one array, `chars`. Zeros pad a
- * shorter one, and do not count. */
+/* Operations on NumPy's fixed-size strings, which operators see as a struct with one array,
+ * `chars`. A shorter string is padded with zeros, which do not count as characters. Loops visit
+ * every character with no early exit, so that a GPU can unroll them and keep the string in
+ * registers. */
 #pragma once
 #include "device/prelude.h"
 
@@ -9,14 +11,17 @@
 #define SW_EACH_CHAR
 #endif
 
-/* An array of characters as the three arguments that the functions below take for it. */
+/* Expands an array into the three arguments that stand for a string in the functions here: its
+ * address, a character's width in bytes (1 or 4), and its capacity in characters. */
 #define SW_CHARS(array) (array), (int)sizeof((array)[0]), (int)(sizeof(array) / sizeof((array)[0]))
 
+/* Character `i`, or 0 past the capacity. */
 SW_FUNCTION uint32_t sw_char_at(const void *chars, int width, int count, int i) {
     if (i >= count) return 0;
     return width == 1 ? ((const uint8_t *)chars)[i] : ((const uint32_t *)chars)[i];
 }
 
+/* The string's length without its trailing zeros. */
 SW_FUNCTION int sw_count_chars(const void *chars, int width, int count) {
     int length = 0;
     SW_EACH_CHAR
@@ -24,6 +29,7 @@ SW_FUNCTION int sw_count_chars(const void *chars, int width, int count) {
     return length;
 }
 
+/* Lexicographic comparison: -1, 0 or 1. */
 SW_FUNCTION int sw_compare_chars(const void *a, int a_width, int a_count, const void *b,
                                  int b_width, int b_count) {
     bool less = false, greater = false;
@@ -46,7 +52,7 @@ SW_FUNCTION bool sw_equal_chars(const void *a, int a_width, int a_count, const v
     return differences == 0;
 }
 
-/* Whether all of `b` is in `a` at some place from `first` to `last`. */
+/* Whether `b` occurs in `a` at some start position from `first` to `last`, inclusive. */
 SW_FUNCTION bool sw_find_chars(const void *a, int a_width, int a_count, const void *b, int b_width,
                                int b_count, int first, int last) {
     const int length = sw_count_chars(b, b_width, b_count);
@@ -61,12 +67,12 @@ SW_FUNCTION bool sw_find_chars(const void *a, int a_width, int a_count, const vo
     return found;
 }
 
-/* These take `chars` arrays and string literals. A comparison gives -1, 0 or 1. */
+/* The string functions of operators. Each takes `chars` arrays or string literals. */
 #define sw_string_length(array) sw_count_chars(SW_CHARS(array))
 #define sw_string_compare(a, b) sw_compare_chars(SW_CHARS(a), SW_CHARS(b))
 #define sw_string_equal(a, b) sw_equal_chars(SW_CHARS(a), SW_CHARS(b))
-#define SW_SLACK(a, b) (sw_string_length(a) - sw_string_length(b))
+#define SW_LAST_START(a, b) (sw_string_length(a) - sw_string_length(b))
 #define sw_string_starts_with(a, b) sw_find_chars(SW_CHARS(a), SW_CHARS(b), 0, 0)
 #define sw_string_ends_with(a, b)                                                                  \
-    sw_find_chars(SW_CHARS(a), SW_CHARS(b), SW_SLACK(a, b), SW_SLACK(a, b))
-#define sw_string_contains(a, b) sw_find_chars(SW_CHARS(a), SW_CHARS(b), 0, SW_SLACK(a, b))
+    sw_find_chars(SW_CHARS(a), SW_CHARS(b), SW_LAST_START(a, b), SW_LAST_START(a, b))
+#define sw_string_contains(a, b) sw_find_chars(SW_CHARS(a), SW_CHARS(b), 0, SW_LAST_START(a, b))

@@ -1,4 +1,5 @@
-/* Datetimes and timedeltas, which operators see as int64_t counts of their unit. */
+/* Arithmetic and unit conversion for datetimes and timedeltas, which operators see as int64_t
+ * counts of ticks. NaT (not a time) is the lowest int64, and propagates as NaN does. */
 #pragma once
 #include "device/prelude.h"
 
@@ -12,13 +13,15 @@ SW_FUNCTION int64_t sw_time_subtract(int64_t a, int64_t b) {
     return sw_time_add(a, (int64_t)(0 - (uint64_t)b));
 }
 
+/* Division that rounds down, and not towards zero. */
 SW_FUNCTION int64_t sw_floored(int64_t a, int64_t positive) {
     return a / positive - (a % positive < 0);
 }
 
-/* The calendar repeats every 400 years, or 146097 days. With years that start in March, a leap day
- * ends its year, and every five months have 153 days. 1970 starts 719468 days and 23638 months
- * after March of the year 0. */
+/* The days from 1970-01-01 to the start of a month, itself counted from January 1970. This is the
+ * usual days-from-civil calculation. The Gregorian calendar repeats every 400 years, or 146097
+ * days. With years that start in March, a leap day ends its year, and every five months have 153
+ * days. 1970 starts 719468 days, or 23638 months, after March of the year 0. */
 SW_FUNCTION int64_t sw_days_before_month(int64_t months) {
     const int64_t since = (int64_t)((uint64_t)months + 23638), cycles = sw_floored(since, 4800);
     const int rest = (int)(since - cycles * 4800), years = rest / 12;
@@ -26,6 +29,7 @@ SW_FUNCTION int64_t sw_days_before_month(int64_t months) {
     return (int64_t)((uint64_t)cycles * 146097 + (uint64_t)(days - 719468));
 }
 
+/* The month that contains a day, both counted from the start of 1970. */
 SW_FUNCTION int64_t sw_month_of_day(int64_t days) {
     const int64_t since = (int64_t)((uint64_t)days + 719468), cycles = sw_floored(since, 146097);
     const int rest = (int)((uint64_t)since - (uint64_t)cycles * 146097);
@@ -34,10 +38,11 @@ SW_FUNCTION int64_t sw_month_of_day(int64_t days) {
     return cycles * 4800 + (centuries * 1200 + years * 12 + (5 * in_year + 2) / 153 - 23638);
 }
 
-/* The next three take a scale from one unit to another. `months_in` and `months_out` are the months
- * in a tick of a date that is converted through its day, or 0. */
+/* Unit conversion. The parameters are the fields of an sw_time_scale (swath.h): `months_in` and
+ * `months_out` are the months in a tick of a date that converts by way of days, and otherwise 0. */
 
-/* The ticks times `multiplier`, exactly. A date whose day would not fit 64 bits lies beyond all. */
+/* The ticks times `multiplier`, exactly. A date whose count of days might not fit 64 bits saturates
+ * to 2^126, with its sign. */
 SW_FUNCTION __int128 sw_wide_time(int64_t ticks, int64_t months_in, int64_t multiplier) {
     if (!months_in) return (__int128)ticks * multiplier;
     const int64_t most = ((int64_t)1 << 58) / months_in;
@@ -45,7 +50,7 @@ SW_FUNCTION __int128 sw_wide_time(int64_t ticks, int64_t months_in, int64_t mult
     return (__int128)sw_days_before_month(ticks * months_in) * multiplier;
 }
 
-/* 1 if the time is too late for the new unit, -1 if it is too early, and else 0. */
+/* Whether a time overflows the new unit: 1 if it is too late, -1 if too early, and 0 if it fits. */
 SW_FUNCTION int sw_time_excess(int64_t ticks, int64_t months_in, int64_t multiplier,
                                int64_t divisor) {
     const int64_t last = ~SW_NAT;
@@ -56,7 +61,7 @@ SW_FUNCTION int sw_time_excess(int64_t ticks, int64_t months_in, int64_t multipl
     return (wide >= ((__int128)last + 1) * divisor) - (wide < -(__int128)last * divisor);
 }
 
-/* Ticks of the new unit, rounded down. They wrap if there is an excess. */
+/* A time in ticks of the new unit, rounded down. It wraps where sw_time_excess() is not 0. */
 SW_FUNCTION int64_t sw_convert_time(int64_t ticks, int64_t months_in, int64_t multiplier,
                                     int64_t divisor, int64_t months_out) {
     if (ticks == SW_NAT) return SW_NAT;
