@@ -22,7 +22,7 @@ _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
 def bin_count(bins: Any) -> int | None:
-    """None if `bins` holds edges."""
+    """The number of even bins, or None if `bins` holds edges."""
     if isinstance(bins, list | tuple | range) or len(getattr(bins, "shape", ())) > 0:
         return None
     if not hasattr(bins, "__index__"):
@@ -35,7 +35,7 @@ def bin_count(bins: Any) -> int | None:
 
 
 def _parameter(call: Call, x: Any, argument: str) -> Lowered:
-    """Unlike the samples, this may be on the host whatever the device."""
+    """Lowers the edges, which unlike the samples may be on the host whatever the device."""
     is_settled = call.device != _core.ANY_DEVICE
     if isinstance(x, list | tuple | range) or (is_settled and isinstance(x, np.ndarray)):
         return any_view(x, argument)

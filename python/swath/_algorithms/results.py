@@ -9,7 +9,7 @@ from swath._types.dtypes import DType, Shape
 
 
 def empty_for_node(call: Call, shape: Shape, dtype: DType, like: Node) -> tuple[Any, Lowered]:
-    """An array or nested tuples of them, and the output that fills it. `like` is the input."""
+    """Allocates a result for the input `like`: the array or tuple of columns, and its output."""
     if like.kind != _core.ITER_ZIP or dtype.names != like.dtype.names:
         return call.empty(shape, dtype)
     if any(dtype[index].subdtype for index in range(len(like.parts))):

@@ -59,7 +59,7 @@ def _from_python(needles: Any, like: DType) -> Any:
 def _lower_needles(
     call: Call, needles: Any, item: DType, key_type: DType | None
 ) -> tuple[Lowered, bool]:
-    """The needles, and whether they are keys. What is no array goes to the device of the items."""
+    """Lowers the needles, and tells whether they are keys. Python's values suit any device."""
     if not isinstance(needles, _NO_ARRAYS):
         lowered = call.input(needles, "needles")
         return lowered, key_type is not None and lowered.dtype.names != item.names
