@@ -17,7 +17,7 @@ from swath._types.numbers import WEAK_KINDS
 
 from .sizing import COUNT
 
-_MOST_BINS = 1 << 30
+_MAX_BINS = 1 << 30
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
@@ -29,7 +29,7 @@ def bin_count(bins: Any) -> int | None:
         if isinstance(bins, str | float | np.generic):
             raise TypeError(f"histogram: argument 'bins': expected a count or edges, got {bins!r}")
         return None
-    if not 1 <= (count := operator.index(bins)) <= _MOST_BINS:
+    if not 1 <= (count := operator.index(bins)) <= _MAX_BINS:
         raise ValueError(f"histogram: argument 'bins': expected 1 to 2^30 bins, got {count}")
     return count
 
