@@ -7,6 +7,7 @@ import pytest
 
 import swath as sw
 from outputs import Guarded, assert_results, host, skip_emulator
+from processes import run_python
 from samples import assert_same, random_bytes, rng
 from sizes import EMULATED_RECORDS, LENGTHS, RECORDS, many
 
@@ -271,3 +272,24 @@ def test_bad_arguments_write_nothing(call, error):
     with pytest.raises(error):
         call(np.arange(-4, 4), out)
     assert (out == 99).all()
+
+
+@pytest.mark.parametrize(("kept", "held"), [(10, 30), (9, 9), (0, 0)])
+def test_a_result_holds_at_most_three_times_its_size(kept, held):
+    result = sw.select(np.arange(30), np.arange(30) < kept)
+    assert result.tolist() == list(range(kept))
+    assert (result if result.base is None else result.base).size == held
+
+
+def test_a_select_counts_first_if_its_input_would_not_fit():
+    script = """
+        import resource
+        def first(n):
+            return n < 3
+        sw.select(sw.arange(1 << 24), first, device="cpu")  # Starts the threads, and compiles.
+        pages = int(open("/proc/self/statm").read().split()[0])
+        limit = pages * resource.getpagesize() + (1 << 29)
+        resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+        print(*sw.select(sw.arange(1 << 27), first, device="cpu"))
+    """
+    assert run_python(script) == ["0 1 2"]

@@ -439,11 +439,37 @@ SW_API sw_op sw_associative(sw_op op);
  * associative. The state has the type of the fold's init, which may differ from the items'. */
 SW_API sw_op sw_sequential(sw_op op);
 
+/** The operator that gives some fields of a record, for the `key` of an order, sw_argmin() or
+ * sw_top_k(). One name gives that field, and several a tuple. With `others_follow`, the record's
+ * other fields come after them and break ties, as with NumPy's `order`. The operator lives as long
+ * as the process. NULL on failure, such as a name that is unknown or given twice. */
+SW_API const sw_op *sw_field_key(const sw_type *record, const char *const *names, int count,
+                                 bool others_follow);
+
 /** The type that `op` returns for `count` operands of these types. NULL on failure. */
 SW_API const sw_type *sw_result_type(sw_op op, const sw_type *const *operands, int count);
 /** The default type of the accumulator and the result, in a fold of such items. A built-in sum or
  * product of integers has 64 bits. `init` may be NULL. NULL on failure. */
 SW_API const sw_type *sw_fold_type(const sw_type *item, sw_op op, const sw_type *init);
+
+/** An operator that is compiled anew for each pair of operand types, as a function of Python or
+ * Julia is, so that its result's type follows from theirs. */
+typedef struct sw_generic_op {
+    /** Sets `op` for these operands. What it points to must last until this is called again. */
+    sw_status (*specialise)(void *context, const sw_type *left, const sw_type *right, sw_op *op);
+    void *context; /**< For `specialise`. */
+} sw_generic_op;
+
+/** The accumulator for a fold of such items by a generic operator: what the items and `init`, which
+ * may be NULL, promote to, widened until it holds what the operator returns for it. A record's
+ * fields are widened only with `widens_fields` and no `init`. NULL on failure. */
+SW_API const sw_type *sw_generic_fold_type(const sw_type *item, sw_generic_op op,
+                                           const sw_type *init, bool widens_fields);
+/** The state for a sequential fold of such items by a generic operator: `init`, with each field
+ * widened until it holds what the step returns. NULL on failure. */
+SW_API const sw_type *sw_generic_state_type(const sw_type *item, sw_generic_op op,
+                                            const sw_type *init);
+
 /** Finds the type that an operator's source declares for a parameter, so that a binding can convert
  * a number to it. A negative `index` counts from the last. Sets `type` to NULL if the parameter is
  * not one of C's numbers, or is not there. */
@@ -610,12 +636,14 @@ SW_API sw_status sw_reduce(sw_queue queue, sw_iter x, sw_output out, sw_op op, c
 SW_API sw_status sw_scan(sw_queue queue, sw_iter x, sw_output out, sw_op op, const sw_fold *fold);
 
 /** Folds each line along one axis of `x`; a negative axis counts from the last. `out` has an item
- * for each line, in C order. The init has one item, or one for each line. Empty lines need an init,
- * unless `op` is SW_ADD or SW_MULTIPLY. */
+ * for each line, in C order. The init has one item, is flat with one for each line, or broadcasts
+ * to the shape of `x` without the axis. Empty lines need an init, unless `op` is SW_ADD or
+ * SW_MULTIPLY. */
 SW_API sw_status sw_reduce_axis(sw_queue queue, sw_iter x, int axis, sw_output out, sw_op op,
                                 const sw_fold *fold);
 /** Scans each line along one axis of `x`; a negative axis counts from the last. `out` has an item
- * for each of `x`, in C order. The init has one item, or one for each line. */
+ * for each of `x`, in C order. The init has one item, is flat with one for each line, or broadcasts
+ * to the shape of `x` without the axis. */
 SW_API sw_status sw_scan_axis(sw_queue queue, sw_iter x, int axis, sw_output out, sw_op op,
                               const sw_fold *fold);
 
@@ -833,6 +861,38 @@ SW_API sw_status sw_unique(sw_queue queue, sw_iter x, sw_output out, sw_output c
  * equal keys, as are NaTs, in fields too. */
 SW_API sw_status sw_group_by(sw_queue queue, sw_iter keys, sw_iter values, sw_output keys_out,
                              sw_output values_out, sw_output count, sw_op op, const sw_fold *fold);
+
+enum { SW_MAX_RESULTS = 8 /**< The most results of an sw_fitting. */ };
+
+/** A result whose length the data decide. */
+typedef struct sw_result {
+    sw_output items; /**< As allocated: an array of one dimension, or a zip of such. */
+    void *owner;     /**< What the caller needs to release it. */
+    int64_t length;  /**< How many of its first items are filled. */
+} sw_result;
+
+/** An algorithm that counts its results, such as sw_select() or sw_unique(), and their memory. */
+typedef struct sw_fitting {
+    int result_count; /**< From 1 to SW_MAX_RESULTS. */
+    bool counts_each; /**< Each result has its own count, as in sw_partition(), or all share one. */
+    int64_t capacity; /**< The most items that a result can get; negative if that is not known. */
+    bool runs_once;   /**< An operator updates a capture, so the algorithm may not be repeated. */
+    /** Calls the algorithm with an output for each result, and one for the counts. */
+    sw_status (*run)(void *context, sw_queue queue, const sw_output *outs, sw_output counts);
+    /** Sets the `items` and `owner` of result number `index`, in new memory for `length` items on
+     * the queue's device. Returns SW_ERROR_MEMORY if that does not fit. */
+    sw_status (*allocate)(void *context, int index, int64_t length, sw_result *result);
+    /** Frees a result that is not needed, in stream order, as sw_free() does. */
+    void (*release)(void *context, void *owner);
+    void *context; /**< For the three functions. */
+} sw_fitting;
+
+/** Runs an algorithm into new results, and waits to learn their lengths. It runs once, into results
+ * of `capacity` items; one that is then less than a third full is copied into one of its own
+ * length. If those do not fit, or the capacity is not known, it runs twice: to count, and then to
+ * fill. The caller owns `results` after a success, and none is left after a failure. A graph cannot
+ * capture this. */
+SW_API sw_status sw_fit_results(sw_queue queue, const sw_fitting *fitting, sw_result *results);
 
 /** @} */
 

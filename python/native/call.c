@@ -206,27 +206,6 @@ static PyObject *finish(PyObject *self, PyObject *unused) {
     return call->made_its_result ? result(self, call->returned) : Py_NewRef(call->returned);
 }
 
-static PyObject *download(PyObject *self, PyObject *array) {
-    int64_t counts[8];
-    if (((Call *)self)->is_captured)
-        return PyErr_Format(PyExc_ValueError,
-                            "the result's length depends on the data, and a CUDA graph cannot wait "
-                            "for that. Pass 'out'.");
-    View *view = (View *)view_of(array);
-    if (!view) return NULL;
-    if ((PyObject *)view == Py_None || view->iter.type != SW_INT64 || view->iter.count > 8) {
-        Py_DECREF(view);
-        return PyErr_Format(PyExc_TypeError, "expected a few int64 counts");
-    }
-    int count = (int)view->iter.count;
-    sw_queue queue = queue_of((Call *)self);
-    PyThreadState *state = PyEval_SaveThread();
-    sw_status status = sw_download(queue, counts, view->iter.data, count * sizeof *counts);
-    PyEval_RestoreThread(state);
-    Py_DECREF(view);
-    return status == SW_OK ? tuple_of(counts, count) : raise_status(status);
-}
-
 static void destroy(PyObject *self) {
     Py_XDECREF((PyObject *)((Call *)self)->first);
     Py_XDECREF(((Call *)self)->foreign);
@@ -237,7 +216,7 @@ static void destroy(PyObject *self) {
 static PyMethodDef methods[] = {
     FAST_ENTRY("input", input),
     FAST_ENTRY("output", output),
-    {"download", download, METH_O, NULL},
+    {"fit", fit_results, METH_VARARGS, NULL},
     FAST_ENTRY("empty", empty),
     FAST_ENTRY("destination", destination),
     {"finish", finish, METH_NOARGS, NULL},

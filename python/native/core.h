@@ -37,9 +37,13 @@ enum { ANY_DEVICE = -2, SOME_GPU = -3 };
 #define HOOKS(X)                                                                                   \
     X(describe_dtype)                                                                              \
     X(dtype_from_dlpack)                                                                           \
-    X(empty_for_node) X(empty_numpy) X(error_for) X(lazy_capture) X(library_for) X(locate_library) \
-        X(new_array) X(other_input) X(other_output) X(parse_options) X(refuse_mix)                 \
-            X(temporary_copy) X(view_by_interface)
+    X(empty_for_node)                                                                              \
+    X(empty_numpy)                                                                                 \
+    X(error_for)                                                                                   \
+    X(lazy_capture)                                                                                \
+    X(library_for)                                                                                 \
+    X(locate_library) X(new_array) X(other_input) X(other_output) X(parse_options) X(refuse_mix)   \
+        X(temporary_copy) X(view_by_interface)
 #define HOOK_MEMBER(name) PyObject *name;
 extern struct hooks { HOOKS(HOOK_MEMBER) } hooks;
 
@@ -129,6 +133,7 @@ typedef struct {
     PyObject_HEAD sw_op op;
     PyObject *texts;   /* Owns the source and the types' names. */
     PyObject *updated; /* The positions of the captures that it changes. */
+    bool is_lasting;   /* The library owns all that `op` points to. */
 } Operator;
 
 extern PyType_Spec operator_spec;
@@ -195,6 +200,8 @@ void *take_memory(Lowering *lowering, size_t size);
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter);
 bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw_iter **iters,
                      int *count);
+/* The first `count` strings of a tuple, which must outlive them; or NULL. */
+const char *const *lower_texts(Lowering *lowering, PyObject *tuple, int count);
 /* An Operator, or a pair of one and its captures. */
 bool lower_op(Lowering *lowering, PyObject *object, sw_op *op);
 void end_lowering(Lowering *lowering);
@@ -210,6 +217,10 @@ FAST_FUNCTION(run_algorithm);
 FAST_FUNCTION(compile_for_copies);
 FAST_FUNCTION(run_in_storage);
 bool index_algorithms(void);
+
+/* ---- fitting.c ---- */
+
+PyObject *fit_results(PyObject *self, PyObject *args);
 
 /* ---- flat.c ---- */
 

@@ -68,12 +68,15 @@ static bool lower_generator(Lowering *lowering, PyObject *node, sw_iter *iter) {
            lower_counter(lowering, node, iter);
 }
 
+const char *const *lower_texts(Lowering *lowering, PyObject *tuple, int count) {
+    const char **texts = take_memory(lowering, (size_t)count * sizeof *texts);
+    for (int i = 0; texts && i < count; i++)
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "s", &texts[i])) return NULL;
+    return texts;
+}
+
 static bool lower_names(Lowering *lowering, PyObject *tuple, sw_iter *iter) {
-    if (tuple == Py_None) return true;
-    const char **names = take_memory(lowering, (size_t)iter->part_count * sizeof *names);
-    for (int i = 0; names && i < iter->part_count; i++)
-        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "s", &names[i])) return false;
-    return (iter->names = names);
+    return tuple == Py_None || (iter->names = lower_texts(lowering, tuple, iter->part_count));
 }
 
 static bool lower_take(Lowering *lowering, PyObject *node, bool written, sw_iter *iter) {

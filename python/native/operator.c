@@ -5,7 +5,7 @@ PyTypeObject *operator_type;
 
 static void destroy(PyObject *self) {
     Operator *object = (Operator *)self;
-    PyMem_Free((void *)object->op.types);
+    if (!object->is_lasting) PyMem_Free((void *)object->op.types);
     PyMem_Free((void *)object->op.ltoir);
     Py_XDECREF(object->texts);
     free_instance(self);
@@ -27,6 +27,7 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords) 
         .kind = kind, .source = source, .types = named, .type_count = count, .grouping = grouping};
     object->texts = Py_NewRef(args);
     object->updated = updated;
+    object->is_lasting = false;
     bool made = named || PyErr_NoMemory();
     for (int i = 0; named && made && i < count; i++) {
         PyObject *dtype;
@@ -83,6 +84,25 @@ static PyObject *from_ltoir(PyObject *type, PyObject *args) {
     return (PyObject *)object;
 }
 
+static PyObject *from_fields(PyObject *type, PyObject *args) {
+    PyObject *dtype, *tuple;
+    int others_follow;
+    if (!PyArg_ParseTuple(args, "OO!p", &dtype, &PyTuple_Type, &tuple, &others_follow)) return NULL;
+    const sw_type *record = type_of(dtype, NULL);
+    int count = (int)PyTuple_Size(tuple);
+    Lowering lowering = {0};
+    const char *const *names = record ? lower_texts(&lowering, tuple, count) : NULL;
+    const sw_op *key = names ? sw_field_key(record, names, count, others_follow) : NULL;
+    end_lowering(&lowering);
+    if (!key) return names ? raise_status(sw_last_status()) : NULL;
+    Operator *object = (Operator *)PyType_GenericAlloc((PyTypeObject *)type, 0);
+    if (!object) return NULL;
+    object->op = *key;
+    object->is_lasting = true;
+    object->texts = object->updated = PyTuple_New(0);
+    return (PyObject *)object;
+}
+
 static PyObject *updates(PyObject *self, void *unused) {
     (void)unused;
     return PyBool_FromLong(PyTuple_Size(((Operator *)self)->updated));
@@ -95,7 +115,9 @@ static PyObject *arguments(PyObject *self, void *unused) {
 
 static PyGetSetDef properties[] = {
     {"updates", updates, NULL, NULL, NULL}, {"arguments", arguments, NULL, NULL, NULL}, {0}};
-static PyMethodDef methods[] = {{"from_ltoir", from_ltoir, METH_VARARGS | METH_CLASS, NULL}, {0}};
+static PyMethodDef methods[] = {{"from_ltoir", from_ltoir, METH_VARARGS | METH_CLASS, NULL},
+                                {"from_fields", from_fields, METH_VARARGS | METH_CLASS, NULL},
+                                {0}};
 static PyType_Slot slots[] = {{Py_tp_new, create},
                               {Py_tp_methods, methods},
                               {Py_tp_dealloc, destroy},

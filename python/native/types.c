@@ -150,6 +150,51 @@ static PyObject *fold_type(PyObject *self, PyObject *args) {
     return handle;
 }
 
+/* A Python function that takes two handles, and gives the bound operator for such operands. */
+typedef struct {
+    PyObject *function;
+    PyObject *bound; /* Its latest result, which the sw_op points into. */
+    Lowering lowering;
+} generic_operator;
+
+static sw_status specialise(void *context, const sw_type *left, const sw_type *right, sw_op *op) {
+    generic_operator *generic = context;
+    end_lowering(&generic->lowering);
+    generic->lowering = (Lowering){0};
+    Py_XDECREF(generic->bound);
+    generic->bound = call_hook(generic->function, "(NN)", handle_of(left), handle_of(right));
+    return generic->bound && lower_op(&generic->lowering, generic->bound, op) ? SW_OK
+                                                                              : SW_ERROR_STOPPED;
+}
+
+static PyObject *end_generic(generic_operator *generic, const sw_type *found) {
+    end_lowering(&generic->lowering);
+    Py_XDECREF(generic->bound);
+    return PyErr_Occurred() ? NULL : handle_of(found);
+}
+
+static PyObject *generic_fold_type(PyObject *self, PyObject *args) {
+    (void)self;
+    const sw_type *item, *init;
+    generic_operator generic = {0};
+    int widens_fields;
+    if (!PyArg_ParseTuple(args, "O&OO&p", from_handle, &item, &generic.function, from_handle, &init,
+                          &widens_fields))
+        return NULL;
+    sw_generic_op op = {specialise, &generic};
+    return end_generic(&generic, sw_generic_fold_type(item, op, init, widens_fields));
+}
+
+static PyObject *generic_state_type(PyObject *self, PyObject *args) {
+    (void)self;
+    const sw_type *item, *init;
+    generic_operator generic = {0};
+    if (!PyArg_ParseTuple(args, "O&OO&", from_handle, &item, &generic.function, from_handle, &init))
+        return NULL;
+    sw_generic_op op = {specialise, &generic};
+    return end_generic(&generic, sw_generic_state_type(item, op, init));
+}
+
 static PyObject *result_type(PyObject *self, PyObject *args) {
     (void)self;
     PyObject *object, *list, *handle = NULL;
@@ -194,6 +239,8 @@ PyMethodDef type_functions[] = {
     {"type_facts", type_facts, METH_O, NULL},
     {"promote", promote, METH_VARARGS, NULL},
     {"fold_type", fold_type, METH_VARARGS, NULL},
+    {"generic_fold_type", generic_fold_type, METH_VARARGS, NULL},
+    {"generic_state_type", generic_state_type, METH_VARARGS, NULL},
     {"result_type", result_type, METH_VARARGS, NULL},
     {"parameter_type", parameter_type, METH_VARARGS, NULL},
     {"member_name", member_name, METH_VARARGS, NULL},

@@ -184,6 +184,17 @@ static PyObject *flagged(PyObject *self, PyObject *number) {
     return PyErr_Occurred() ? NULL : copy_view(view, view->owner, view->library, flags);
 }
 
+static PyObject *first_items(PyObject *self, PyObject *number) {
+    const View *view = (View *)self;
+    int64_t length = PyLong_AsLongLong(number);
+    if (PyErr_Occurred()) return NULL;
+    if (view->iter.ndim != 1 || length < 0 || length > view->iter.count)
+        return PyErr_Format(PyExc_ValueError, "expected a length within a view of one dimension");
+    View *copy = (View *)copy_view(view, view->owner, view->library, 0);
+    if (copy) copy->shape[0] = copy->iter.count = length;
+    return (PyObject *)copy;
+}
+
 static FAST_FUNCTION(lies_within) {
     const View *view = has_arguments(count, 3) ? as_view(args[0]) : NULL;
     if (!view) return NULL;
@@ -266,7 +277,8 @@ static PyMemberDef members[] = {
     {0},
 };
 
-static PyMethodDef methods[] = {{"flagged", flagged, METH_O, NULL}, {0}};
+static PyMethodDef methods[] = {
+    {"flagged", flagged, METH_O, NULL}, {"first_items", first_items, METH_O, NULL}, {0}};
 
 static PyType_Slot slots[] = {{Py_tp_dealloc, destroy},
                               {Py_tp_methods, methods},

@@ -82,6 +82,8 @@ class View:
     def flagged(self, flags: int, /) -> View:
         """A copy with these flags of an sw_iter too."""
 
+    def first_items(self, length: int, /) -> View: ...
+
 @final
 class Operator:
     arguments: tuple[Any, ...]  # Those that made it.
@@ -106,6 +108,11 @@ class Operator:
     ) -> Operator:
         """Its one capture, if it is given one, is its state."""
 
+    @classmethod
+    def from_fields(
+        cls, record: np.dtype[Any], names: tuple[str, ...], others_follow: bool, /
+    ) -> Operator: ...
+
 _Bound = Operator | tuple[Operator, tuple[Any, ...]]
 
 @final
@@ -116,8 +123,17 @@ class Call:
     stream: int
     def input(self, x: Any, argument: str, /) -> Lowered: ...
     def output(self, out: Any, given: np.dtype[Any], /) -> Lowered: ...
-    def download(self, counts: Any, /) -> tuple[int, ...]:
-        """Waits for the int64 array's items, on the call's stream."""
+    def fit(
+        self,
+        run: Callable[[tuple[Lowered | None, ...], View | None], None],
+        allocate: Callable[[int, int], tuple[Any, Lowered]],
+        result_count: int,
+        capacity: int,
+        counts_each: bool,
+        runs_once: bool,
+        /,
+    ) -> list[tuple[Any, int]]:
+        """sw_fit_results(): each result and its length. `run` gets None for a discard."""
 
     @overload
     def empty(self, shape: _Shape, dtype: np.dtype[Any], /) -> tuple[Any, View]: ...
@@ -226,6 +242,10 @@ def time_scale(source: np.dtype[Any], target: np.dtype[Any], /) -> tuple[int, ..
 
 def promote(a: int, b: int, /) -> int: ...
 def fold_type(item: int, op: _Bound, init: int | None, /) -> int: ...
+def generic_fold_type(
+    item: int, op: Callable[[int, int], _Bound], init: int | None, widens_fields: bool, /
+) -> int: ...
+def generic_state_type(item: int, op: Callable[[int, int], _Bound], init: int, /) -> int: ...
 def result_type(op: _Bound, operands: list[int], /) -> int: ...
 def parameter_type(source: str, index: int, /) -> int:
     """The number type that a C operator declares for that parameter, or 0."""

@@ -4,7 +4,7 @@
 #include "composites/rows.h"
 #include "families/axis/host.h"
 #include "families/sequential/host.h"
-#include "model/shape.h"
+#include "model/line_init.h"
 
 sw_status sw_split_at(const sw_iter *x, int axis, sw_columns *columns) {
     sw_shape shape;
@@ -41,6 +41,8 @@ static sw_status fold_axis(bool is_scan, sw_queue queue, const sw_iter *x, int a
         return sw_fail(SW_ERROR_VALUE, "reduce: 'exclusive' and 'reverse' are options of a scan");
     sw_columns shape = {0};
     sw_status status = sw_split_at(x, axis, &shape);
+    sw_line_init init;
+    if (status == SW_OK) status = sw_broadcast_init(x, axis, &fold.init, &init);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
     int64_t lines = shape.outer * shape.inner;
     if (lines == 1) return (is_scan ? sw_scan : sw_reduce)(queue, *x, *out, *op, &fold);

@@ -49,6 +49,7 @@ void test_generate(void);
 void test_ltoir(void);
 void test_overlap(void);
 void test_records(void);
+void test_rules(void);
 void test_scratch(void);
 void test_sequences(void);
 void test_sort(void);

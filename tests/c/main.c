@@ -48,6 +48,7 @@ int main(int argc, char **argv) {
     test_buckets();
     test_sort();
     test_ltoir();
+    test_rules();
     test_bindings();
     if (on_gpu()) test_ahead();
     if (on_gpu()) test_contexts();

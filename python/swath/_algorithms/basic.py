@@ -14,8 +14,8 @@ from swath._types.dtypes import Shape, as_dtype
 from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
-from .folding import along_axis, check_out_shape, prepare_fold
-from .ordering import KeyLike, key_function
+from .folding import check_out_shape, lines_along, prepare_fold
+from .ordering import KeyLike, bound_key
 from .sizing import COUNT
 
 
@@ -71,9 +71,7 @@ def reduce(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    lines: Shape = ()
-    if axis is not None:
-        axis, lines, init = along_axis("reduce", items.shape, axis, init)
+    lines = () if axis is None else lines_along("reduce", items.shape, axis)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, lines, binding.result, items, binding.running)
     if axis is None:
@@ -142,7 +140,7 @@ def scan(
     shape: Shape = (items.size,)
     if axis is not None:
         shape = items.shape
-        axis, _, init = along_axis("scan", shape, axis, init)
+        lines_along("scan", shape, axis)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     if exclusive is not False or reverse is not False:
         fold.update(exclusive=as_flag("exclusive", exclusive), reverse=as_flag("reverse", reverse))
@@ -211,11 +209,7 @@ def transform(
 def _find(algorithm: str, x: Any, key: Any, out: Any, stream: Any, device: Any) -> Any:
     call = begin(stream, device)
     items = call.input(x, "x")
-    bound = (
-        None
-        if key is None
-        else binding_for(map_binding, key_function(key), (items.dtype,), False)[1]
-    )
+    bound, _ = bound_key(items.dtype, key)
     target = call.destination(out, (), COUNT)
     call.run(algorithm, items, target, bound)
     return call.finish()

@@ -1,12 +1,12 @@
 """The types of a fold: its accumulator, and what its init and its operator's operands become."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from swath import _core
-from swath._operators.bindings import Binding, bound_now, specialise
+from swath._operators.bindings import Binding, Bound, bound_now, specialise
 from swath._operators.kinds import builtin_for, ungrouped
 from swath._types.dtypes import (
     BFLOAT16,
@@ -17,17 +17,13 @@ from swath._types.dtypes import (
     is_record,
     native,
     plain,
-    promoted,
 )
 from swath._types.numbers import WEAK_KINDS, strong_type
 
 # An init's dtype, the class of a Python number, or a tuple's field names and such for each field.
 InitType: TypeAlias = "DType | type | tuple[tuple[str, InitType], ...]"
 
-# An operator that returns its operands' type, so that the fold's type is where it starts.
-_OPEN = _core.Operator(_core.OP_SOURCE, "T first(T a, T b) { return a; }", (), (), _core.CHECKED)
 _WEAK_INTEGER: DType = np.dtype(np.int8)  # Like a Python int, it widens no float that it meets.
-_UNSIGNED: DType = np.dtype(np.uint64)
 
 
 def _handle_or_none(dtype: "DType | None") -> int | None:
@@ -38,42 +34,26 @@ def _record(fields: "dict[str, DType]") -> DType:
     return np.dtype(list(fields.items()), align=True)
 
 
-def _holding(state: DType, result: DType) -> DType:
-    """`state`, with each field as wide as the result's at its place."""
-    if not state.names or len(state.names) != len(result.names or ()):
-        if is_record(state) or is_record(result):
-            return state
-        wider = promoted(state, result)
-        # No integer holds both uint64 and a signed one. A float would round them.
-        return _UNSIGNED if wider.kind == "f" and {state.kind, result.kind} == {"i", "u"} else wider
-    fields = {name: _holding(state[name], result[i]) for i, name in enumerate(state.names)}
-    return state if all(fields[name] == state[name] for name in fields) else _record(fields)
+def _generic(op: Any, *likely: DType) -> Callable[[int, int], Bound]:
+    """The operator as an sw_generic_op, which is specialised for the handles of two types."""
+    return lambda *operands: bound_now(
+        specialise(op, tuple(dtype_of(each, *likely) for each in operands)), op
+    )
 
 
-def _widened(op: Any, state: DType, item: "DType | None") -> DType:
-    """Widens `state` until it holds the operator's result. Without `item`, that is a state too."""
-    while True:
-        operands = state, state if item is None else item
-        bound = bound_now(specialise(op, operands), op)
-        result = dtype_of(_core.result_type(bound, [handle_of(each) for each in operands]))
-        if (wider := _holding(state, result)) == state:
-            return state
-        state = wider
-
-
-def _settled_type(op: Any, item: DType, init: "DType | None", widens_fields: bool) -> DType:
-    """A Python operator's result depends on its operands' type, which its result may widen."""
+def _fold_type(op: Any, item: DType, init: "DType | None", widens_fields: bool) -> DType:
+    start, builtin = _handle_or_none(init), builtin_for(ungrouped(op))
+    if builtin:
+        return dtype_of(_core.fold_type(handle_of(item), builtin.compiled, start), item)
     likely = (item,) if init is None else (init, item)
-    guess = dtype_of(_core.fold_type(handle_of(item), _OPEN, _handle_or_none(init)), *likely)
-    is_python = callable(ungrouped(op))
-    if is_record(guess):
-        return _widened(op, guess, None) if widens_fields and is_python and init is None else guess
-    while True:
-        bound = bound_now(specialise(op, (guess, guess)), op)
-        settled = dtype_of(_core.fold_type(handle_of(guess), bound, None), guess)
-        if settled == guess or not is_python:
-            return settled
-        guess = settled
+    widens_fields = widens_fields and callable(ungrouped(op))  # C source declares its types.
+    handle = _core.generic_fold_type(handle_of(item), _generic(op, *likely), start, widens_fields)
+    return dtype_of(handle, *likely)
+
+
+def _state_type(op: Any, item: DType, init: DType) -> DType:
+    handle = _core.generic_state_type(handle_of(item), _generic(op, init), handle_of(init))
+    return dtype_of(handle, init)
 
 
 def fold_binding(
@@ -86,13 +66,7 @@ def fold_binding(
     weak = init if isinstance(init, type) else None
     strong = None if isinstance(init, type) else init
     builtin = builtin_for(ungrouped(op))
-    if dtype is not None:
-        result = as_dtype(dtype)
-    elif builtin:
-        handle = _core.fold_type(handle_of(item), builtin.compiled, _handle_or_none(strong))
-        result = dtype_of(handle, item)
-    else:
-        result = _settled_type(op, item, strong, widens_fields)
+    result = _fold_type(op, item, strong, widens_fields) if dtype is None else as_dtype(dtype)
 
     accumulator = native(result)
     if weak in WEAK_KINDS:
@@ -151,10 +125,10 @@ def sequential_binding(op: Any, item: DType, init: InitType, dtype: Any) -> Bind
     elif isinstance(init, np.dtype):
         state = plain(init)
         if state.kind in "mMSU":  # A coarse unit or a short string would cut every result.
-            state = _widened(op, state, native(item))
+            state = _state_type(op, item, state)
     else:
-        state = _widened(op, _first_state(init, item), native(item))
-        state = _widened(op, _with_whole_integers(init, state), native(item))
+        state = _state_type(op, item, _first_state(init, item))
+        state = _state_type(op, item, _with_whole_integers(init, state))
     if isinstance(init, tuple) != is_record(state) and not isinstance(init, np.dtype):
         raise TypeError(f"argument 'init' does not fit the state's type, {state}")
     running = native(state)

@@ -11,7 +11,6 @@ from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lazy, Lowered, Members, Node
 from swath._operators.bindings import Binding, Bound, binding_for
 from swath._operators.kinds import Grouped, builtin_for
-from swath._sequences.kinds import Stored
 from swath._struct import Struct, record_value
 from swath._types.dtypes import Shape, as_dtype
 from swath._types.numbers import WEAK_KINDS, number_value
@@ -88,32 +87,15 @@ def prepare_fold(
     return binding, bound, {"init": start, "accumulator": binding.accumulator}
 
 
-def _init_of_lines(name: str, init: Any, lines: Shape) -> Any:
-    """One value as it is, and more as a sequence that has an item for each line."""
-    if init is None or type(init) in WEAK_KINDS or isinstance(init, tuple | Struct):
-        return init
-    values = init if isinstance(init, Lazy) else Stored(any_view(init, "init"))
-    try:
-        np.broadcast_to(np.broadcast_to(0, values.shape), lines)
-    except ValueError:
-        raise ValueError(
-            f"{name}: argument 'init' has shape {values.shape}, which does not broadcast to "
-            f"{lines}, the shape of 'x' without the axis"
-        ) from None
-    if values.size == 1 or values.shape == lines:
-        return init
-    return values.cut(lambda layout: np.broadcast_to(layout, lines), lines)
-
-
-def along_axis(name: str, shape: Shape, axis: Any, init: Any) -> tuple[int, Shape, Any]:
-    """The axis counted from the first, the shape of the lines along it, and their init."""
-    if isinstance(axis, bool) or not isinstance(axis, int | np.integer):
-        raise TypeError(f"{name}: argument 'axis': expected one integer or None, got {axis!r}")
+def lines_along(name: str, shape: Shape, axis: Any) -> Shape:
+    """The shape without the axis, which is checked as NumPy checks it."""
+    if type(axis) is not int:
+        if isinstance(axis, bool) or not isinstance(axis, int | np.integer):
+            raise TypeError(f"{name}: argument 'axis': expected one integer or None, got {axis!r}")
+        axis = int(axis)
     if not -len(shape) <= axis < len(shape):
-        raise np.exceptions.AxisError(int(axis), len(shape), name)
-    index = int(axis) % len(shape)
-    lines = shape[:index] + shape[index + 1 :]
-    return index, lines, _init_of_lines(name, init, lines)
+        raise np.exceptions.AxisError(axis, len(shape), name)
+    return shape[:axis] + shape[axis:][1:]
 
 
 def check_out_shape(name: str, out: Lowered, shape: Shape) -> None:

@@ -73,7 +73,7 @@ def unique(
         extras = {"indices": indices, "inverse": inverse_target, "counts": counts}
         call.run("unique", items, outputs[0], count, extras)
 
-    found = compact(call, run, results, out, (), once=True)
+    found = compact(call, run, results, out, (items,))
     if inverse is None:
         return found
     found = found if len(results) > 1 else (found,)
@@ -129,4 +129,4 @@ def group_by(
         (plain(groups.dtype), groups),
         (binding.result if out is None else binding.running, items),
     ]
-    return compact(call, run, results, out, (), once=True)
+    return compact(call, run, results, out, (groups, items, bound))

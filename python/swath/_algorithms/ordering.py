@@ -6,10 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from swath import _core
 from swath._lowering.lazy import Members
 from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._operators.kinds import OperatorLike
-from swath._types.dtypes import DType, is_record
+from swath._types.dtypes import DType, dtype_of, handle_of, is_record
 from swath._types.flags import as_flag
 
 Descending: TypeAlias = bool | np.bool_ | Sequence[bool] | np.ndarray[Any, Any]
@@ -18,53 +19,28 @@ KeyLike: TypeAlias = FieldNames | OperatorLike
 
 
 @functools.lru_cache(maxsize=256)
-def _field_reader(names: tuple[str, ...]) -> Any:
-    """The names are the function's constants; its source holds only placeholders for them."""
-    reads = ", ".join(f"item['{index}']" for index in range(len(names)))
-    reader = eval(f"lambda item: ({reads})", {})
-    code = reader.__code__
-    constants = tuple(names[int(c)] if isinstance(c, str) else c for c in code.co_consts)
-    reader.__code__ = code.replace(co_consts=constants, co_name="key")
-    return reader
-
-
-def key_function(key: Any) -> Any:
-    """The operator for a `key=`: a field name, a list of them, or an operator."""
-    if not isinstance(key, str | list | tuple):
-        return key
-    names = (key,) if isinstance(key, str) else tuple(key)
-    if not names or not all(isinstance(name, str) for name in names):
-        raise TypeError(f"argument 'key': expected field names or a function, got {key!r}")
-    return _field_reader(names)
-
-
-def _field_names(argument: str, names: Any, item: DType) -> tuple[str, ...]:
-    listed = tuple(names) if isinstance(names, list | tuple) else (names,)
-    if not listed or not all(isinstance(name, str) for name in listed):
-        raise TypeError(f"argument '{argument}': expected a field name or a list, got {names!r}")
-    if not is_record(item):
-        raise ValueError(f"argument '{argument}' names fields, but the items are {item}")
-    for name in listed:
-        if name not in (item.names or ()):
-            raise ValueError(f"argument '{argument}': {name!r} is not among {item.names}")
-    if len(set(listed)) < len(listed):
-        raise ValueError(f"argument '{argument}' has a field twice: {names!r}")
-    return listed
+def _field_key(
+    item: DType, _tags: Any, names: tuple[str, ...], others_follow: bool
+) -> tuple[Bound, DType]:
+    key = _core.Operator.from_fields(item, names, others_follow)
+    return key, dtype_of(_core.result_type(key, [handle_of(item)]))
 
 
 def bound_key(item: DType, key: Any, order: Any = None) -> tuple[Bound | None, DType]:
     """The operator that gives an item's key, or None if the item is the key; and the key's type."""
-    if order is not None:
-        if key is not None:
-            raise TypeError("pass 'key' or 'order', not both")
-        first = _field_names("order", order, item)
-        key = (*first, *(name for name in item.names or () if name not in first))
-    elif isinstance(key, str | list | tuple):
-        key = _field_names("key", key, item)
-    if key is None:
-        return None, item
-    binding, bound = binding_for(map_binding, key_function(key), (item,), True)
-    return bound, binding.result
+    if order is None:
+        if key is None:
+            return None, item
+        if not isinstance(key, str | list | tuple):
+            binding, bound = binding_for(map_binding, key, (item,), True)
+            return bound, binding.result
+    elif key is not None:
+        raise TypeError("pass 'key' or 'order', not both")
+    argument, given = ("key", key) if order is None else ("order", order)
+    names = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"argument '{argument}': expected a field name or a list, got {given!r}")
+    return _field_key(item, _core.dtype_tags((item,)), names, order is not None)
 
 
 def bound_relation(argument: str, key_type: DType, relation: Any) -> Bound | None:

@@ -12,8 +12,8 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
-from .ordering import KeyLike, key_function
-from .sizing import COUNT, NOWHERE, Run, bound_predicate, bound_test, compact, counted
+from .ordering import KeyLike, bound_key
+from .sizing import COUNT, NOWHERE, UNKNOWN, Run, bound_predicate, compact, updates
 
 
 def segments_of(call: Call, offsets: Any) -> tuple[Members, int]:
@@ -144,7 +144,7 @@ def segmented_scan(
 def _find(algorithm: str, call: Call, x: Any, offsets: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    bound = bound_test(key_function(key), items.dtype)
+    bound, _ = bound_key(items.dtype, key)
     target = call.destination(out, (count,), COUNT)
     call.run(algorithm, items, segments, target, bound)
     return call.finish()
@@ -238,6 +238,19 @@ def _numbering(call: Call, segments: Members) -> Run:
     return lambda outputs, count: call.run("segment_ids", segments, outputs[0], count)
 
 
+def _total_length(call: Call, segments: Members) -> int:
+    """The count of `segment_ids`, which needs no memory for its result."""
+    fitted = call.fit(
+        lambda _, count: call.run("segment_ids", segments, NOWHERE, count or NOWHERE),
+        lambda index, length: (None, NOWHERE),
+        1,
+        UNKNOWN,
+        False,
+        False,
+    )
+    return fitted[0][1]
+
+
 def segmented_select(
     x: ArrayLike,
     offsets: ArrayLike,
@@ -293,13 +306,12 @@ def segmented_select(
     def run(outputs: tuple[Lowered, ...], total: Lowered) -> None:
         call.run("segmented_select", items, segments, outputs[0], bounds, total, test)
 
-    def total_length() -> int:
-        return call.download(counted(call, _numbering(call, segments), (NOWHERE,), 1))[0]
-
-    # Segments between boundaries cannot overlap, so room for all items will do.
-    results, adjoin = [(plain(items.dtype), items)], "ends" not in segments
-    most = None if adjoin else total_length
-    kept = compact(call, run, results, out and out[0], (items, test), most=most, once=adjoin)
+    # Segments between boundaries cannot overlap, so the items' number bounds the result's.
+    results, used = [(plain(items.dtype), items)], (items, test)
+    capacity = items.size
+    if out is None and "ends" in segments:
+        capacity = _total_length(call, segments) if updates(used) else UNKNOWN
+    kept = compact(call, run, results, out and out[0], used, capacity=capacity)
     return (kept, call.deliver(boundaries)) if out is None else kept
 
 
@@ -338,4 +350,6 @@ def segment_ids(
     """
     call = begin(stream, device)
     segments, _ = segments_of(call, offsets)
-    return compact(call, _numbering(call, segments), [(COUNT, segments["starts"])], out, ())
+    return compact(
+        call, _numbering(call, segments), [(COUNT, segments["starts"])], out, (), capacity=UNKNOWN
+    )

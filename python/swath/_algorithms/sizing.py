@@ -7,7 +7,6 @@ import numpy as np
 
 from swath import _core
 from swath._core import Call
-from swath._interop.adapter import OWN
 from swath._lowering.lazy import Lowered, Node
 from swath._lowering.sharing import memoized_per_traversal
 from swath._operators.bindings import Bound, binding_for, map_binding
@@ -15,6 +14,7 @@ from swath._operators.kinds import CSource
 from swath._types.dtypes import DType, Shape
 
 COUNT = np.dtype(np.int64)
+UNKNOWN = -1  # As a capacity.
 NOWHERE = Node(_core.ITER_DISCARD, None, ())
 
 # Runs the algorithm into these outputs and this count.
@@ -38,12 +38,12 @@ def bound_predicate(pred: Any, item: DType) -> Bound:
 
 
 @memoized_per_traversal
-def _updates(described: tuple[Any, ...]) -> bool:
+def updates(described: tuple[Any, ...]) -> bool:
     """Whether any operator in these sequences and bound operators changes a captured array."""
     for part in described:
         if isinstance(part, _core.Operator) and part.updates:
             return True
-        if isinstance(part, tuple) and _updates(part):
+        if isinstance(part, tuple) and updates(part):
             return True
     return False
 
@@ -66,26 +66,13 @@ def outputs_of(
     return out, tuple([call.output(each, results[i][0]) for i, each in enumerate(outs)])
 
 
-def counted(call: Call, run: Run, outputs: tuple[Lowered, ...], partitions: int) -> Any:
-    counts, target = call.empty((partitions,) if partitions > 1 else (), COUNT)
-    run(outputs, target)
-    return counts
-
-
-def _head(filled: Lowered, count: int) -> Lowered:
-    """The first items of a new array, or of a zip of such."""
-    if isinstance(filled, Node):
-        return filled._replace(shape=(count,), parts=tuple(_head(p, count) for p in filled.parts))
-    return _core.view_at(
-        filled, OWN, filled.address, (count,), None, filled.dtype, filled.device, False, 0
-    )
-
-
-def _first_items(call: Call, output: Lowered, dtype: DType, like: Lowered, count: int) -> Any:
-    """A new result from the start of one that was filled through `output`."""
-    result, target = call.empty((count,), dtype, like)
-    call.run("copy", _head(output, count), target)
-    return result
+def _first_items(result: Any, length: int) -> Any:
+    """A view of the start of a new array, or of each column of a zip."""
+    if type(result) is tuple:
+        return tuple([_first_items(column, length) for column in result])
+    if hasattr(result, "__swath_view__"):
+        return result._first_items(length)
+    return result if len(result) == length else result[:length]
 
 
 def compact(
@@ -95,28 +82,28 @@ def compact(
     out: Any,
     used: tuple[Any, ...],
     partitions: int = 1,
-    most: Callable[[], int] | None = None,
-    once: bool = False,
+    capacity: int | None = None,
 ) -> Any:
-    """`results` has each output's dtype and its input. `used` has all inputs and operators.
+    """The counts of what `run` stores in `out`; or without `out`, new results of their lengths.
 
-    `most` gives a bound on a result's length, where that is not its input's. `once` says that the
-    algorithm takes too long to be run twice.
+    `results` has each output's dtype and its input. `used` has all inputs and operators.
+    `capacity` bounds a result's length, and is by default the length of the first input.
     """
     if out is not None:
-        return call.deliver(counted(call, run, outputs_of(call, out, (), results)[1], partitions))
+        outputs = outputs_of(call, out, (), results)[1]
+        counts, target = call.empty((partitions,) if partitions > 1 else (), COUNT)
+        run(outputs, target)
+        return call.deliver(counts)
 
-    # Counting first needs no spare memory, but would repeat an operator's updates.
-    once = once or _updates(used)
-    spare = tuple(
-        call.empty((most() if most else like.size,), dtype, like)[1] if once else NOWHERE
-        for dtype, like in results
+    fitted = call.fit(
+        lambda outputs, counts: run(
+            tuple([each or NOWHERE for each in outputs]), counts or NOWHERE
+        ),
+        lambda index, length: call.empty((length,), *results[index]),
+        len(results),
+        results[0][1].size if capacity is None else capacity,
+        partitions > 1,
+        updates(used),
     )
-    counts = call.download(counted(call, run, spare, partitions)) * (len(results) // partitions)
-    if once:
-        made = [_first_items(call, spare[i], *results[i], counts[i]) for i in range(len(results))]
-    else:
-        pairs = [call.empty((counts[i],), *results[i]) for i in range(len(results))]
-        run(tuple(output for _, output in pairs), NOWHERE)
-        made = [result for result, _ in pairs]
-    return call.result(made[0] if len(made) == 1 else tuple(made))
+    made = tuple([_first_items(*pair) for pair in fitted])
+    return call.result(made[0] if len(made) == 1 else made)

@@ -12,7 +12,7 @@ from swath._types.dtypes import Shape, plain, promoted
 from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, Integer, Result, StreamLike
 
-from .folding import along_axis, check_out_shape
+from .folding import check_out_shape, lines_along
 from .ordering import Descending, FieldNames, KeyLike, bound_key, ordering
 from .segmented import segments_of
 from .sizing import COUNT, outputs_of
@@ -33,7 +33,7 @@ def _sort(
     order = ordering(items.dtype, **options)
     shape: Shape = (items.size,) if axis is None else items.shape
     if axis is not None:
-        axis = along_axis(name, shape, axis, None)[0]
+        lines_along(name, shape, axis)
     target = call.destination(out, shape, COUNT if of_indices else plain(items.dtype), items)
     if axis is None:
         call.run(name, items, target, order)

@@ -9,7 +9,6 @@ import numpy as np
 from swath import _core
 from swath._algorithms.sizing import COUNT, compact
 from swath._core import CPU, View
-from swath._interop.adapter import OWN
 from swath._interop.memory import allocate, copy_to, layout_of, with_layout
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lazy, Lowered
@@ -17,12 +16,10 @@ from swath._operators.kinds import c_op
 from swath._sequences.assigning import UNSAFE, assign, cast, check_fits, lowered
 from swath._sequences.base import LazySequence
 from swath._sequences.kinds import Arange, Map, Stored, Take
-from swath._types.dtypes import DType, Shape, declared_alignment, is_record
+from swath._types.dtypes import Shape, is_record
 
 _BASIC = (int, slice, type(None), type(...))
 _ALL = slice(None)
-_BYTE = np.dtype(np.uint8)
-_MAX_OVERALLOCATED_BYTES = 2**31  # A larger select counts first: the wait hardly shows.
 _MAX_TILED_BYTES = 256  # Larger records move faster by a take than by a select.
 
 _STEP = """int64_t step(int64_t at, Index index, int64_t length, sw_bounds bounds) {
@@ -98,28 +95,8 @@ def _selected(like: View, items: LazySequence, mask: LazySequence) -> View:
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run("select_masked", *given, outputs[0], counted)
 
-    if like.device == CPU or items.size * dtype.itemsize > _MAX_OVERALLOCATED_BYTES:
-        return any_view(compact(call, run, [(dtype, like)], None, given), "x")
-    # The result is allocated for all items, since counting first would idle the GPU meanwhile.
-    # One allocation holds the items, and after them their count.
-    end = -(-items.size * dtype.itemsize // 8) * 8
-    block = allocate(
-        (end + 8,), _BYTE, call.device, call.stream, alignment=declared_alignment(dtype)
-    )
-
-    def part(start: int, shape: Shape, of: DType) -> View:
-        return _core.view_at(
-            block.owner, OWN, block.address + start, shape, None, of, call.device, False, 0
-        )
-
-    selected, total = (
-        part(0, (items.size,), dtype).flagged(_core.OWNS_PADDING),
-        part(end, (), COUNT),
-    )
-    run((call.output(selected, dtype),), total)
-    (count,) = call.download(total)
-    kept = part(0, (count,), dtype)
-    return kept if 3 * count >= items.size else copy_to(kept, call.device, call.stream)
+    selected = compact(call, run, [(dtype, like)], None, given, capacity=items.size)
+    return any_view(selected, "x")
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Exports swath's arrays to other libraries, through the CUDA Array Interface and DLPack."""
 
-from typing import Any
+from typing import Any, Self
 
 from swath import _core
 from swath._core import CPU, View
@@ -69,6 +69,11 @@ class Exportable:
 
     def __swath_view__(self) -> View:
         return self._view
+
+    def _first_items(self, length: int) -> Self:
+        """Cuts a new result of one dimension, which nobody else has seen yet, in place."""
+        self._view = self._view.first_items(length)
+        return self
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
