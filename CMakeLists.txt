@@ -42,7 +42,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(swath_objects OBJECT ${sources} embedded.c)
 set_target_properties(swath_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(swath_objects PUBLIC include src)
-target_compile_definitions(swath_objects PUBLIC _GNU_SOURCE)
+target_compile_definitions(swath_objects PUBLIC _GNU_SOURCE SW_HOST)
 target_compile_options(swath_objects PUBLIC -fno-plt)
 target_link_libraries(swath_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 

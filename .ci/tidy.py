@@ -1,7 +1,7 @@
-"""Runs clang-tidy on all C, C++ and CUDA code. Usage: tidy.py BUILD_FOLDER DUMP_FOLDER
+"""Runs clang-tidy on all C, C++ and CUDA code. Usage: tidy.py BUILD_FOLDER [FOLDER]
 
-Kernel files need generated definitions, so they are checked inside programs that swath
-wrote to DUMP_FOLDER. One that appears in none is checked alone, and fails if it needs them.
+With FOLDER, only the sources in that one are checked. Kernel files are compiled alone, with the
+example values that their contracts give; see src/device/contract.h.
 """
 
 import json
@@ -17,12 +17,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 INCLUDES = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}"]
 EMULATED = ["-xc++", "-std=c++17", "-include", str(ROOT / "tests/emulator/device.cuh")]
-OPTIONS = {".c": ["-std=c17", *INCLUDES], ".cu": [*EMULATED, "-Wno-narrowing", *INCLUDES]}
+OPTIONS = {".c": ["-xc", "-std=c17", *INCLUDES], ".cu": [*EMULATED, "-Wno-narrowing", *INCLUDES]}
 NEEDS_TOOLKIT = "tests/block/registers.cu"
 # The analyzer follows paths from each function until a budget of nodes is spent, which is nearly
 # all of clang-tidy's time. It tries code that it has not reached first. Its default is 225,000.
 ANALYZER = ["-Xclang", "-analyzer-config", "-Xclang"]
-EXTRA = ["-w", *ANALYZER, "max-nodes=30000"]
+EXTRA = [*ANALYZER, "max-nodes=30000"]
 
 Job = list[str | Path]
 
@@ -35,7 +35,7 @@ def built_jobs(build: Path) -> Iterator[Job]:
     entries = json.loads((build / "compile_commands.json").read_text())
     for path in sorted({Path(entry["file"]) for entry in entries}):
         if not path.is_relative_to(build):
-            yield ["-p", build, path]
+            yield [path, "-p", build]
 
 
 def toolkit_jobs() -> Iterator[Job]:
@@ -50,41 +50,42 @@ def toolkit_jobs() -> Iterator[Job]:
         yield [path, "--", *cuda, "-std=c++17", *includes]
 
 
-def text_as_emitted(path: Path) -> str:
-    """The part after its own includes, which swath copies into a program unchanged."""
-    preamble = r'^(?:#include ".*(?:\n#endif)?|#pragma once)\n'
-    return re.split(preamble, path.read_text(), flags=re.MULTILINE)[-1]
+def included_by(path: Path, found: list[Path]) -> list[Path]:
+    """Adds the file to `found`, and then those under src/ that it includes."""
+    found.append(path)
+    for name in re.findall(r'^#include "(.+)"', path.read_text(), flags=re.MULTILINE):
+        other = (ROOT / "src" if "/" in name else path.parent) / name
+        if other.exists() and other not in found:
+            included_by(other, found)
+    return found
 
 
-def compiles(program: Path) -> bool:
-    """Some tests give operators that are meant not to."""
-    command = ["cc", "-fsyntax-only", "-Werror=return-type", *OPTIONS[program.suffix], program]
-    strict = ["-Werror=implicit-function-declaration", "-Werror=int-conversion"]
-    return subprocess.run([*command, *strict], capture_output=True, check=False).returncode == 0
+def example_macros(paths: list[Path]) -> Iterator[list[str]]:
+    """Gives a set of -D options for each place in the longest row of examples."""
+    rows: dict[str, list[str]] = {}
+    for path in paths:
+        for name, values in re.findall(r"\bX\(([a-z_0-9]+), ([^)]+)\)", path.read_text()):
+            rows.setdefault(name, values.split(", "))
+    rows.pop("name", None)  # From the description of a list.
+    for place in range(max(map(len, rows.values()), default=1)):
+        yield [f"-DSW_{name.upper()}={row[min(place, len(row) - 1)]}" for name, row in rows.items()]
 
 
-def kernel_jobs(dumps: Path) -> Iterator[Job]:
-    found = files("src/device/**/*.*h", "src/families/*/*h", "include/swath/block/*")
-    texts = {path: text_as_emitted(path) for path in found if not path.name.endswith("host.h")}
-    checked: dict[str, set[Path]] = {suffix: set() for suffix in OPTIONS}
-    for program in sorted(dumps.glob("*.c*"), key=lambda path: path.stat().st_size):
-        source = program.read_text()
-        inside = {path for path, text in texts.items() if text in source}
-        if inside <= checked[program.suffix] or not compiles(program):
-            continue
-        checked[program.suffix] |= inside
-        # Findings then name the real files, and the generated text is a header that is not ours.
-        for path in inside:
-            source = source.replace(texts[path], f'#include "{path}"\n')
-        generated = dumps / "tidy" / f"{program.stem}.h"
-        generated.parent.mkdir(exist_ok=True)
-        generated.write_text(source)
-        main = generated.with_suffix(program.suffix)
-        main.write_text(f'#include "{generated.name}"\n')
-        # A value that this program leaves unread may be read in one with other macros.
-        yield [main, "--checks=-clang-analyzer-deadcode.DeadStores", "--", *OPTIONS[program.suffix]]
-    for path in sorted(set(texts).difference(*checked.values())):
-        yield [path, "--", *OPTIONS[".cu"]]
+def kernel_jobs() -> Iterator[Job]:
+    """A job for each file that a host names as its kernels' source, and for each other kernel file
+    that none of those includes. A .h file is both C and CUDA C++."""
+    hosts = "".join(path.read_text() for path in files("src/**/*.c"))
+    named = re.findall(r'(?<!#include )"((?:families|engine)/[\w/]+\.(?:h|cuh))"', hosts)
+    roots = sorted({ROOT / "src" / name for name in named})
+    reached = {path for root in roots for path in included_by(root, [])}
+    embedded = files("src/device/**/*.*h", "src/families/*/*h", "include/swath/block.cuh")
+    others = [path for path in embedded if path not in reached and not path.name.endswith("host.h")]
+    for path in roots + others:
+        for macros in example_macros(included_by(path, [])):
+            for suffix in [".c", ".cu"] if path.suffix == ".h" else [".cu"]:
+                # A value that is left unread with these macros may be read with others.
+                checks = "--checks=-clang-analyzer-deadcode.DeadStores"
+                yield [path, checks, "--", *OPTIONS[suffix], "-Werror=undef", *macros]
 
 
 def passes(job: Job) -> bool:
@@ -93,14 +94,16 @@ def passes(job: Job) -> bool:
     command = ["clang-tidy", "--quiet", *(f"--extra-arg={a}" for a in EXTRA), *settings, *job]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
-        print(result.stdout or result.stderr, flush=True)
+        macros = [part for part in job if str(part).startswith("-D")]
+        print(job[0], *macros, f"\n{result.stdout or result.stderr}", flush=True)
     return result.returncode == 0
 
 
-def main(build: Path, dumps: Path) -> None:
+def main(build: Path, folder: Path = ROOT) -> None:
     emulated = [path for path in files("tests/**/*.cu") if path != ROOT / NEEDS_TOOLKIT]
     test_kernels: list[Job] = [[path, "--", *OPTIONS[".cu"]] for path in emulated]
-    jobs = [*toolkit_jobs(), *kernel_jobs(dumps), *built_jobs(build), *test_kernels]
+    jobs = [*toolkit_jobs(), *kernel_jobs(), *built_jobs(build), *test_kernels]
+    jobs = [job for job in jobs if Path(job[0]).is_relative_to(folder)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(passes, jobs)).count(False)
     print(f"clang-tidy: {failures} of {len(jobs)} sources have findings")

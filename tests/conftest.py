@@ -29,6 +29,7 @@ def has_real_gpu():
 def pytest_configure(config):
     config.option.gpu = config.option.gpu or ("cuda" if has_real_gpu() else "emulator")
     os.environ.setdefault("SWATH_CACHE_DIR", str(BUILD / "kernel-cache"))
+    sw.set_option("self_check", int(os.environ.setdefault("SWATH_SELF_CHECK", "1")))
     # All the workers share one GPU, of which JAX and their pools would take most.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     os.environ.setdefault("SWATH_POOL_BYTES", str(256 << 20))

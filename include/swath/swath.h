@@ -972,6 +972,7 @@ typedef enum sw_option {
     SW_OPTION_POOL_BYTES,  /**< The freed memory that each GPU keeps; 0 means an eighth of it. */
     SW_OPTION_SMALL_TILES, /**< For tests: tiny tiles and launches, so small inputs cross them. */
     SW_OPTION_PORTABLE,    /**< For tests: use no instruction that older GPUs lack. */
+    SW_OPTION_SELF_CHECK,  /**< For tests: compare each cached program with a new composition. */
 } sw_option;
 
 /** Sets an option, for the later calls of every thread. A negative value is SW_ERROR_VALUE. */

@@ -13,7 +13,7 @@ from . import _core
 from ._interop.devices import parse_options
 from ._types.hints import DeviceLike, StreamLike
 
-_OPTIONS = ("threads", "cache_bytes", "pool_bytes", "small_tiles", "portable")
+_OPTIONS = ("threads", "cache_bytes", "pool_bytes", "small_tiles", "portable", "self_check")
 
 atexit.register(_core.report_last_fault)
 
@@ -115,7 +115,7 @@ def set_option(name: str, value: int) -> None:
 
     Parameters
     ----------
-    name : {"threads", "cache_bytes", "pool_bytes", "small_tiles", "portable"}
+    name : {"threads", "cache_bytes", "pool_bytes", "small_tiles", "portable", "self_check"}
         The option.
     value : int
         Its new value.

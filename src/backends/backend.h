@@ -1,12 +1,15 @@
-/* What the engine needs of a kind of device: compile, load, allocate, launch, and nothing else. */
+/* What the engine needs of a kind of device: a table of functions to compile, load, allocate and
+ * launch. The engine reaches a device through nothing else. */
 #pragma once
 #include "base/buffer.h"
 
 enum { SW_MAX_KERNELS = 6, SW_MAX_ARGUMENT_BYTES = 32000 };
-enum { SW_WARP = 32 }; /* Threads, on every GPU. */
+enum { SW_OLDEST_ARCHITECTURE = 75 };
+enum { SW_ANY_DEVICE = -2 }; /* Where memory lies that the CPU and all GPUs can use. */
+enum { SW_WARP = 32 };       /* Threads, on every GPU. */
 
 /* The limits that tile shapes are chosen from. All zero for the CPU. */
-typedef struct {
+typedef struct sw_limits {
     int multiprocessors;
     int shared_per_block, shared_per_multiprocessor, l2_bytes;
 } sw_limits;
@@ -61,16 +64,41 @@ struct sw_backend {
     sw_status (*release)(sw_session *session, void *data);
     sw_status (*transfer)(sw_session *session, void *to, const void *from, size_t bytes,
                           bool to_host);
+    /* Zeroes memory, in the queue's order. */
+    sw_status (*clear)(sw_session *session, void *data, size_t bytes);
     sw_status (*synchronize)(sw_session *session);
+    /* Whether the queue's work goes into a graph, to run later and perhaps often. */
+    bool (*is_capturing)(sw_session *session);
+    /* Appends the lines of sw_config() about these devices. */
+    void (*report)(sw_buffer *text);
+
+    /* The rest is for GPUs, and NULL for the CPU. */
+
+    /* Limits that suit every GPU of the architecture, for building without one. */
+    sw_limits (*limits_of)(int architecture);
+    /* The GPU whose memory `address` is in, SW_CPU for ordinary host memory, or SW_ANY_DEVICE. */
+    int (*locate)(const void *address);
+    /* Waits for all work on the GPUs that have been entered. */
+    sw_status (*drain)(void);
+    /* Zeroed host memory that kernels can write, and that is never freed. */
+    sw_status (*allocate_mapped)(size_t bytes, void **data);
+    /* The bytes of scratch for a program's frames, if its longest launch has `threads` and its
+     * largest block `block_threads`. */
+    size_t (*size_frames)(const sw_session *session, size_t frame_bytes, int64_t threads,
+                          int block_threads);
+    /* A look-back state of at least `bytes` that only this stream's launches use, and the first of
+     * `epochs` consecutive epochs that no word in it has. NULL if the stream has none to offer. */
+    void *(*look_back_state)(sw_session *session, size_t bytes, uint32_t epochs,
+                             uint32_t *first_epoch);
 };
 
-extern const sw_backend sw_cpu_backend, sw_cuda_backend;
+extern const sw_backend sw_cpu_backend, sw_gpu_backend;
 
 static inline bool sw_on_gpu(const sw_session *session) { return session->queue.device != SW_CPU; }
 
 static inline sw_status sw_enter(sw_session *session, sw_queue queue) {
     *session = (sw_session){.queue = queue};
-    session->backend = sw_on_gpu(session) ? &sw_cuda_backend : &sw_cpu_backend;
+    session->backend = sw_on_gpu(session) ? &sw_gpu_backend : &sw_cpu_backend;
     return session->backend->enter(session);
 }
 

@@ -17,6 +17,7 @@ static struct {
     [SW_OPTION_POOL_BYTES] = {"SWATH_POOL_BYTES", 0},
     [SW_OPTION_SMALL_TILES] = {"SWATH_SMALL_TILES", 0},
     [SW_OPTION_PORTABLE] = {"SWATH_PORTABLE", 0},
+    [SW_OPTION_SELF_CHECK] = {"SWATH_SELF_CHECK", 0},
 };
 
 void sw_lock(void) { pthread_mutex_lock(&lock); }

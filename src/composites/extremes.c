@@ -1,6 +1,7 @@
 /* argmin and argmax: a reduce over lazy (key, index) records, whose output keeps only the index. */
+#include "engine/call.h"
+#include "families/reduce/host.h"
 #include "families/segmented_reduce/host.h"
-#include "host/flat_fold.h"
 
 /* Stores the index of the first extreme of `x`, or of each segment unless `segments` is NULL.
  * `kind` is SW_FIRST_MINIMUM or SW_FIRST_MAXIMUM, and `key` may be NULL. */
@@ -24,7 +25,7 @@ static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, c
     sw_op op = sw_builtin(kind), index_of = sw_c_op("int64_t index_of(Pair p) { return p.f1; }");
     sw_iter index = sw_map_output(&index_of, out);
     if (segments) return sw_reduce_segments(name, queue, &pairs, segments, &index, &op, NULL, true);
-    return sw_run_fold(name, &sw_reduce_kind, queue, &pairs, &index, &op, NULL);
+    return sw_reduce_as(name, queue, &pairs, &index, &op, NULL);
 }
 
 sw_status sw_argmin(sw_queue queue, sw_iter x, sw_iter out, const sw_op *key) {

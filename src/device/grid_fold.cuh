@@ -56,9 +56,9 @@ SW_DEVICE bool fold_all(GridShared<T, Op> &shared, const sw_step &step, T &total
     const LookBackState<T> board(step);
     unsigned first_slot = 0, node = blockIdx.x;
 #pragma unroll 1
-    for (unsigned nodes = gridDim.x; nodes > 1; nodes = (nodes - 1) / SW_FAN_IN + 1) {
-        const unsigned elders = node % SW_FAN_IN;
-        if (elders != SW_FAN_IN - 1 && !is_last_block()) {
+    for (unsigned nodes = gridDim.x; nodes > 1; nodes = (nodes - 1) / SW_BLOCK_FAN_IN + 1) {
+        const unsigned elders = node % SW_BLOCK_FAN_IN;
+        if (elders != SW_BLOCK_FAN_IN - 1 && !is_last_block()) {
             if (threadIdx.x == 0) board.publish(first_slot + node, total);
             return false;
         }
@@ -72,7 +72,7 @@ SW_DEVICE bool fold_all(GridShared<T, Op> &shared, const sw_step &step, T &total
             if (threadIdx.x == 0) total = op(elder.value, total);
         }
         first_slot += nodes;
-        node /= SW_FAN_IN;
+        node /= SW_BLOCK_FAN_IN;
     }
     return threadIdx.x == 0;
 }

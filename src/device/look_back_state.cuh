@@ -14,7 +14,7 @@ template <class T> struct LookBackState {
     unsigned slots, epoch;
 
     SW_DEVICE explicit LookBackState(const sw_step &step)
-        : pairs(static_cast<swath::WordPair *>(step.board)),
+        : pairs(static_cast<swath::WordPair *>(step.look_back_state)),
           slots(SW_TREE_NODES(gridDim.x, 1 << SW_TREE_BITS)), epoch(step.epoch) {}
 
     // A second board, for values no larger, that lies after this one.

@@ -2,6 +2,7 @@
  * They are the CPU's kernels, and a GPU's for records that are too large for tiles. */
 #pragma once
 #include "device/launch.h"
+#include "device/task_params.h"
 
 #define SW_MAYBE_UNUSED __attribute__((unused))
 

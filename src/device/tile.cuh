@@ -2,7 +2,8 @@
 // the caller's layout, whatever its strides and alignment, and is decoded from registers. A thread
 // owns consecutive items, and works through them in strips of SW_STRIP.
 #pragma once
-#include "device/launch.h"
+#include "device/step.h"
+#include "device/tile_params.h"
 #include "swath/block/load_store.cuh"
 
 constexpr int THREADS = SW_THREADS;
@@ -19,6 +20,26 @@ template <class... A, class... B>
 SW_DEVICE ArrayList<A..., B...> operator+(ArrayList<A...>, ArrayList<B...>) {
     return {};
 }
+
+// SW_TILED(name, T) declares the struct `name` that sw_emit_input() or sw_emit_output() generates
+// for a tiled sequence of T. The linter gets this example, which has the members of both.
+#ifdef SW_COMPOSED
+#define SW_TILED(name, T) struct name
+#else
+template <class T> struct ExampleTile {
+    struct Array {
+        static constexpr int SIZE = sizeof(T), ALIGNMENT = alignof(T), STAGE = SW_FIRST_STAGE;
+        static constexpr Order ORDER = Order::FORWARD;
+        static constexpr bool WHOLE = true, STREAMING = true;
+        static uint8_t *address(const int64_t *params, int64_t i);
+    };
+    using Arrays = ArrayList<Array>;
+    // Item `i` of the sequence, whose arrays' bytes are item `j` of the strip.
+    template <class Strip> static T at(const int64_t *params, int64_t i, Strip &strip, int j);
+    template <class Strip> static void put(const int64_t *params, Strip &strip, int j, const T &);
+};
+#define SW_TILED(name, T) using name = ExampleTile<T>
+#endif
 
 template <class Shared> SW_DEVICE Shared &shared_as() {
     static_assert(sizeof(Shared) <= SW_FIRST_STAGE, "the planner left too little room");
@@ -154,14 +175,14 @@ SW_DEVICE void finish_tile_load(ArrayList<Array...>, Copier &copier, const int64
     (Stage<Array>::after_load(params, tile), ...);
 }
 
-// Both of those. A block that takes one tile also has the L2 cache fetch that of the block SW_AHEAD
-// later, so that memory stays busy while blocks wait for each other.
+// Both of those. A block that takes one tile also has the L2 cache fetch that of the block
+// SW_PREFETCH_TILES later, so that memory stays busy while blocks wait for each other.
 template <class... Array>
 SW_DEVICE void load_tile(ArrayList<Array...> arrays, Copier &copier, const int64_t *params,
                          const Tile &tile, const sw_step &step) {
     begin_tile_load(arrays, copier, params, tile);
-    const Tile ahead(step, int(blockIdx.x) + SW_AHEAD);
-    if (SW_AHEAD && ahead.count > 0) (Stage<Array>::prefetch(copier, params, ahead), ...);
+    const Tile ahead(step, int(blockIdx.x) + SW_PREFETCH_TILES);
+    if (SW_PREFETCH_TILES && ahead.count > 0) (Stage<Array>::prefetch(copier, params, ahead), ...);
     finish_tile_load(arrays, copier, params, tile);
 }
 

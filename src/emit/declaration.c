@@ -197,7 +197,7 @@ char *sw_c_declaration(const sw_type *type, const char *name) {
         record_type(&d, type);
     else
         SW_EMIT(&d.e, "typedef %s;\n", declarator(&d, type, name));
-    char *text = sw_emitter_failed(&d.e) ? NULL : strdup(d.e.text.data);
+    char *text = d.e.text.failed || arena.failed ? NULL : strdup(d.e.text.data);
     sw_buffer_free(&d.e.text);
     sw_arena_free(&arena);
     if (!text) sw_fail_for_memory();

@@ -26,6 +26,32 @@ bool sw_declare(sw_emitter *e, const char *stem, const void *a, const void *b, i
     return true;
 }
 
+/* toupper() would follow the application's locale. */
+static int upper(char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; }
+
+void sw_emit_constants(sw_emitter *e, const char *names, const void *values) {
+    for (const int64_t *value = values; *names; names++, value++) {
+        sw_buffer_print(&e->macros, "SW_");
+        for (; *names != ' '; names++) sw_buffer_print(&e->macros, "%c", upper(*names));
+        sw_buffer_print(&e->macros, "%c%" PRId64 "%c", 0, *value, 0);
+    }
+}
+
+/* A macro that the text does not name is left out. Calls that differ only in what their planners
+ * read then have equal source, and share a binary on disk. */
+bool sw_emitter_finish(sw_emitter *e, sw_buffer *program) {
+    bool failed = e->text.failed || e->macros.failed || e->linked.failed || e->arena->failed;
+    for (size_t at = 0; !failed && at < e->macros.size;) {
+        const char *name = e->macros.data + at, *value = name + strlen(name) + 1;
+        if (strstr(e->text.data, name)) sw_buffer_print(program, "#define %s %s\n", name, value);
+        at += strlen(name) + strlen(value) + 2;
+    }
+    if (!failed) sw_buffer_print(program, "%s", e->text.data);
+    sw_buffer_free(&e->text);
+    sw_buffer_free(&e->macros);
+    return !failed && !program->failed;
+}
+
 void sw_emit_define(sw_emitter *e, const char *name, int64_t value) {
     SW_EMIT(e, "#define %s %" PRId64 "\n", name, value);
 }

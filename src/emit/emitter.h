@@ -2,17 +2,23 @@
  *
  * Functions that return an expression first write the declarations that it needs. In expressions,
  * `params` is the launch's words and `i` the item's index. Nothing here fails but for lack of
- * memory, which sw_emitter_failed() tells at the end. */
+ * memory, which sw_emitter_finish() tells at the end. */
 #pragma once
 #include "model/node.h"
 
 typedef struct sw_declaration sw_declaration;
 
 typedef struct {
+    /* What the program is for. All of it is in the key. */
     bool for_gpu;
+    bool small_tiles;
+    const struct sw_limits *limits;
+    const sw_node *arrays; /* All that the call has bound. */
+
     bool checks_indices; /* Something written uses the error word. */
     bool checks_for_nan; /* So does a fold that can fail only on NaN, which nobody waits for. */
     sw_buffer text;
+    sw_buffer macros; /* The name and the value of each constant, each followed by a zero byte. */
     sw_buffer linked; /* A `const sw_op *` for each LTO-IR operator that the text calls. */
     sw_arena *arena;
     sw_declaration *declarations;
@@ -22,14 +28,16 @@ typedef struct {
 #define SW_EMIT(e, ...) sw_buffer_print(&(e)->text, __VA_ARGS__)
 #define SW_TEXT(e, ...) sw_arena_print((e)->arena, __VA_ARGS__)
 
-static inline bool sw_emitter_failed(const sw_emitter *e) {
-    return e->text.failed || e->linked.failed || e->arena->failed;
-}
-
 /* ---- emitter.c ---- */
 
 /* Writes an embedded file and those that it includes, each once a program. */
 void sw_emit_file(sw_emitter *e, const char *name);
+/* Defines the macros of a contract's `LIST` from its struct `*values`; see device/contract.h. They
+ * go at the top of the program, wherever this is called. */
+#define SW_EMIT_CONSTANTS(e, LIST, values) sw_emit_constants(e, SW_NAMES(LIST), values)
+void sw_emit_constants(sw_emitter *e, const char *names, const void *values);
+/* Appends the program to `program`, and frees all but `linked`. False if memory has run out. */
+bool sw_emitter_finish(sw_emitter *e, sw_buffer *program);
 void sw_emit_define(sw_emitter *e, const char *name, int64_t value);
 /* Sets `name` for the thing identified by the other arguments. True if it is new, and so is still
  * to be declared. Names follow the order of first use, so equal programs have equal text. */
@@ -80,6 +88,8 @@ const char *sw_loop_pragma(const sw_emitter *e, const sw_type *whole);
 void sw_open_loop(sw_emitter *e, const char *pragma, const char *index, int64_t count);
 /* The C type in which operators see `type`. */
 const char *sw_c_type(sw_emitter *e, const sw_type *type);
+/* Defines `name` as that C type, for a contract's SW_GENERATED_TYPE. */
+void sw_emit_type(sw_emitter *e, const char *name, const sw_type *type);
 /* How many of a GPU's registers a value of a native type takes. */
 int64_t sw_registers_for(const sw_type *native);
 /* Declares `name` as that type, which may be a subarray: "float name[3]". */

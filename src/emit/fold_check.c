@@ -63,7 +63,6 @@ static bool may_use_floats(const sw_op *op) {
 }
 
 void sw_emit_fold_check(sw_emitter *e, const sw_type *accumulator, const sw_op *op) {
-    sw_emit_define(e, "SW_MAY_TAKE_LOGS", !op->source || strstr(op->source, "log"));
     sw_emit_file(e, "device/fold/rounding.h");
     for (size_t i = 0; i < (accumulator->has_floats ? SW_COUNT_OF(rules) : 1); i++) {
         const application how = {&rules[i], may_use_floats(op)};

@@ -69,3 +69,8 @@ const char *sw_c_type(sw_emitter *e, const sw_type *type) {
         SW_EMIT(e, "};\ntypedef struct %s_fields %s;\n", name, name);
     return name;
 }
+
+void sw_emit_type(sw_emitter *e, const char *name, const sw_type *type) {
+    const char *spelled = sw_c_type(e, type);
+    SW_EMIT(e, "typedef %s %s;\n", spelled, name);
+}

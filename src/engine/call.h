@@ -1,63 +1,35 @@
-/* One call of an algorithm: bind its arguments, find or build its program, and run its plan.
+/* One call of a family: bind its arguments, find or build its program, and run its plan.
  *
- * An algorithm binds its arguments to a call, and hands sw_call_run() a composer. That runs only
- * if no program has the call's key: it checks types, picks a kernel family and writes what the
- * family's source needs. So all that it reads must be in the key. */
+ * The family's entry point begins a call, and binds its sequences and operators with the call's
+ * binder. It then passes three things to sw_call_run(), all declared in its own folder:
+ * - options, which choose the code. They join the key, and become macros in the kernels;
+ * - operands, the bound sequences and operators, whose structure is in the key already;
+ * - args, the lengths and other values that kernels and planners read at run time. */
 #pragma once
-#include "emit/emitter.h"
-#include "engine/program.h"
+#include "engine/plan.h"
 
-#include "device/step.h"
-
-typedef struct {
+typedef struct sw_call {
     const char *name;
     sw_queue queue;
     sw_binder binder;
-    int64_t count; /* Of the items to work through. */
-    bool small_tiles;
-    const sw_limits *limits; /* For the composer. */
+    int64_t count;    /* Of the items to work through. The entry point sets it. */
+    bool small_tiles; /* The option of that name, as the call began. */
+    const sw_limits *limits;
     /* Most calls need no more than this, and so allocate nothing. */
-    int64_t inline_key[256], inline_params[64], inline_arena[512];
+    int64_t inline_key[256], inline_params[128], inline_arena[512];
 } sw_call;
 
-typedef sw_status sw_composer(sw_call *call, sw_emitter *e, sw_recipe *recipe);
-
 void sw_call_begin(sw_call *call, const char *name, sw_queue queue);
-sw_status sw_call_run(sw_call *call, sw_composer *compose);
+/* `options` is NULL if the family has none, and `args` if they start as zeros. */
+sw_status sw_call_run(sw_call *call, const sw_family *family, const void *options, void *operands,
+                      const void *args);
 /* Frees the call, and puts its name before any message. Returns `status`. */
 sw_status sw_call_end(sw_call *call, sw_status status);
 
-/* A planner runs twice, and must ask for the same both times: first to size its scratch, when it
- * gets null pointers and its launches do nothing, then in earnest. */
-struct sw_plan {
-    const sw_recipe *recipe;
-    const sw_call *call;
-    int64_t count;
+/* Whether `length` is at least `threshold`. Every choice of a program by a length is made through
+ * this, so that an ahead-of-time build learns which lengths it must try. `length` should be one of
+ * the caller's, and not a quotient of one. */
+bool sw_reaches(const sw_queue *queue, int64_t length, int64_t threshold);
 
-    /* The engine's. */
-    sw_session *session;
-    const sw_program *program;
-    void *argument;
-    bool in_earnest;
-    sw_status status;
-    char *scratch, *board;
-    size_t scratch_bytes, state_bytes;
-    uint32_t epochs;
-    int64_t most_threads; /* Of a launch. */
-    int most_block_threads;
-    sw_scratch frames;
-};
-
-void *sw_plan_scratch(sw_plan *plan, int64_t bytes);
-/* Sets the step's board, which has no word with the step's epoch. */
-void sw_plan_look_back_state(sw_plan *plan, int64_t bytes, sw_step *step);
-/* Launches `blocks` on a GPU, or the step's groups on the CPU. */
-void sw_plan_launch(sw_plan *plan, int kernel, int64_t blocks, const sw_step *step);
-/* The same with blocks of another shape than the recipe's, and no more shared memory. */
-void sw_plan_launch_as(sw_plan *plan, int kernel, int64_t blocks, int threads, int shared_bytes,
-                       const sw_step *step);
-/* Scratch from wherever the session's queue says. */
-sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data);
-sw_status sw_give_back_scratch(sw_session *session, void *data);
-/* Sizes and runs the program's plan. */
-sw_status sw_run_plan(sw_session *session, sw_program *program, const sw_call *call);
+typedef sw_status sw_old_composer(sw_call *call, sw_emitter *e, sw_recipe *recipe);
+sw_status sw_call_run_old(sw_call *call, sw_old_composer *compose);

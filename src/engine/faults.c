@@ -1,5 +1,4 @@
 #include "engine/faults.h"
-#include "backends/cuda/gpu.h"
 #include "base/process.h"
 #include "device/faults.h"
 
@@ -41,7 +40,7 @@ static sw_status take_mapped_word(volatile uint32_t **word) {
     sw_unlock();
     if (*word) return SW_OK;
     void *page;
-    SW_TRY(sw_cuda_allocate_mapped(WORDS_A_PAGE * sizeof **word, &page));
+    SW_TRY(sw_gpu_backend.allocate_mapped(WORDS_A_PAGE * sizeof **word, &page));
     *word = page;
     sw_lock();
     next = (uint32_t *)page + 1;
@@ -160,8 +159,8 @@ sw_status sw_take_faults(const sw_queue *queue) {
 sw_status sw_take_earlier_fault(sw_session *session) {
     if (!own || holds) return SW_OK;
     if (own->taken) own->taken = 0;
-    if (!fault_in(own) || (sw_on_gpu(session) && sw_cuda_is_capturing(session))) return SW_OK;
-    SW_TRY(sw_cuda_drain());
+    if (!fault_in(own) || session->backend->is_capturing(session)) return SW_OK;
+    SW_TRY(sw_gpu_backend.drain());
     return sw_take_own_fault();
 }
 

@@ -1,8 +1,8 @@
 #include "engine/program.h"
-#include "backends/cuda/gpu.h"
 #include "base/numbers.h"
 #include "base/process.h"
 #include "engine/blob.h"
+#include "engine/compose.h"
 #include "engine/disk_cache.h"
 #include "model/ltoir.h"
 
@@ -101,7 +101,7 @@ static sw_status load_binary(sw_session *session, const sw_buffer *binary, sw_pr
     size_t *frame_bytes = &program->module.frame_bytes;
     if (binary->size < sizeof *frame_bytes) return sw_fail(SW_ERROR_VALUE, "a kernel is damaged");
     memcpy(frame_bytes, binary->data + binary->size - sizeof *frame_bytes, sizeof *frame_bytes);
-    return session->backend->load(session, binary, program->recipe.family->kernels,
+    return session->backend->load(session, binary, program->recipe.kernels->names,
                                   &program->module);
 }
 
@@ -149,14 +149,17 @@ static sw_status load_module(sw_session *session, const sw_source *source, sw_pr
     return status;
 }
 
-sw_status sw_build_program(sw_session *session, const sw_buffer *key, const sw_recipe *recipe,
-                           const sw_source *source, bool checks_indices, sw_program **result) {
+sw_status sw_build_program(sw_session *session, const sw_buffer *key,
+                           const sw_composition *composition, sw_program **result) {
+    const sw_recipe *recipe = &composition->recipe;
+    const sw_source *source = &composition->source;
     sw_program *program = calloc(1, sizeof *program + key->size);
     if (!program) return sw_fail_for_memory();
     program->recipe = *recipe;
     program->module = (sw_module){.threads = recipe->threads, .shared_bytes = recipe->shared_bytes};
     program->device = session->queue.device;
-    program->checks_indices = checks_indices;
+    program->faults = composition->faults;
+    program->fingerprint = sw_fingerprint(composition);
     program->hash = sw_hash(key->data, key->size, 0);
     program->key_size = key->size;
     memcpy(program->key, key->data, key->size);
@@ -176,8 +179,7 @@ sw_status sw_build_program(sw_session *session, const sw_buffer *key, const sw_r
     *bucket = *result = program;
     bool is_full = ++loaded > MOST_PROGRAMS;
     sw_unlock();
-    if (is_full && !(sw_on_gpu(session) && sw_cuda_is_capturing(session)))
-        drop_programs(PROGRAMS_DROPPED);
+    if (is_full && !session->backend->is_capturing(session)) drop_programs(PROGRAMS_DROPPED);
     return SW_OK;
 }
 

@@ -1,5 +1,4 @@
 /* Queues, and memory on their devices. */
-#include "backends/cuda/gpu.h"
 #include "engine/faults.h"
 
 sw_queue sw_cpu(void) { return (sw_queue){.device = SW_CPU}; }
@@ -58,7 +57,7 @@ sw_status sw_synchronize(sw_queue queue) {
 }
 
 sw_status sw_synchronize_all(void) {
-    SW_TRY(sw_cuda_drain());
+    SW_TRY(sw_gpu_backend.drain());
     return sw_take_faults(NULL);
 }
 

@@ -1,41 +1,42 @@
 #include "host/folding.h"
 #include "model/typing.h"
 
-sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *op,
-                          const char *needs_init) {
+sw_status sw_bind_folding(sw_binder *binder, sw_fold_request *request, sw_folding *folding) {
     static const int8_t zero = 0, one = 1;
-    sw_fold *options = &folding->options;
-    if (options->accumulator && options->accumulator->item)
+    const sw_op *op = request->op;
+    sw_fold *fold = &request->fold;
+    if (fold->accumulator && fold->accumulator->item)
         return sw_fail(SW_ERROR_TYPE, "the accumulator must be a number or a record");
     SW_TRY(sw_bind_op(binder, op, &folding->op));
     if (sw_is_comparison(op->kind))
         return sw_fail(SW_ERROR_VALUE, "a fold's operator must be associative, which == is not");
-    if (options->exclusive) needs_init = "an exclusive scan";
-    folding->init = NULL;
-    folding->init_is_identity = needs_init && !options->init.kind;
-    if (folding->init_is_identity && !sw_is_arithmetic(op->kind))
+    const char *needs_init = fold->exclusive ? "an exclusive scan" : request->needs_init;
+    bool init_is_identity = needs_init && !fold->init.kind;
+    if (init_is_identity && !sw_is_arithmetic(op->kind))
         return sw_fail(SW_ERROR_VALUE, "%s needs 'init', unless the operator is add or multiply",
                        needs_init);
-    if (folding->init_is_identity)
-        options->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
-    sw_buffer_word(&binder->key, (uintptr_t)options->accumulator << 8 | op->grouping << 3 |
-                                     options->exclusive << 2 | (options->init.kind != 0) << 1 |
-                                     folding->init_is_identity);
-    folding->has_init_a_line = false;
-    if (!options->init.kind) return SW_OK;
+    if (init_is_identity) fold->init = sw_value(op->kind == SW_ADD ? &zero : &one, SW_INT8);
     sw_shape shape;
-    SW_TRY(sw_argument_shape("init", &options->init, &shape));
-    folding->has_init_a_line = folding->lines && shape.count != 1;
-    sw_buffer_word(&binder->key, folding->has_init_a_line);
-    return sw_bind_exactly(binder, "init", &options->init, folding->flips_lines ? SW_FLIPPED : 0,
-                           folding->has_init_a_line ? folding->lines : 1, &folding->init);
+    if (fold->init.kind) SW_TRY(sw_argument_shape("init", &fold->init, &shape));
+    folding->options =
+        (sw_fold_options){.has_init = fold->init.kind != SW_ITER_NONE,
+                          .init_is_identity = init_is_identity,
+                          .has_init_a_line = fold->init.kind && request->lines && shape.count != 1,
+                          .exclusive = fold->exclusive,
+                          .grouping = op->grouping};
+    SW_BIND_OPTIONS(binder, SW_FOLD_OPTIONS, &folding->options);
+    folding->asked_accumulator = sw_bind_type(binder, fold->accumulator);
+    folding->init = NULL;
+    if (!fold->init.kind) return SW_OK;
+    return sw_bind_exactly(binder, "init", &fold->init, request->flips_lines ? SW_FLIPPED : 0,
+                           folding->options.has_init_a_line ? request->lines : 1, &folding->init);
 }
 
 static const sw_type *choose_accumulator(sw_arena *arena, const sw_folding *folding) {
     const sw_op *op = folding->op->op;
-    const sw_type *type = folding->options.accumulator;
+    const sw_type *type = folding->asked_accumulator;
     if (type) return sw_is_logical(op->kind) ? sw_fold_type(type, *op, NULL) : type;
-    bool has_init = folding->init && !folding->init_is_identity;
+    bool has_init = folding->init && !folding->options.init_is_identity;
     const sw_type *stored = sw_stored_type(arena, folding->out);
     type = sw_fold_type(folding->x->type, *op, has_init ? folding->init->type : NULL);
     /* Wrapping early gives the bits that wrapping at the store would, and is faster. */
@@ -64,12 +65,12 @@ sw_status sw_type_folding(sw_arena *arena, sw_folding *folding) {
     const sw_op *op = folding->op->op;
     sw_strictness strictness = sw_is_logical(op->kind) ? SW_ANY_NUMBER : SW_MAY_NARROW;
     /* Only the caller narrows the items, and does not by giving a record as init. */
-    bool from_init = op->kind == SW_OP_SOURCE && !folding->options.accumulator && !sw_is_leaf(type);
+    bool from_init = op->kind == SW_OP_SOURCE && !folding->asked_accumulator && !sw_is_leaf(type);
     const sw_type *operands[] = {type, sw_item_type(folding)};
     SW_TRY(sw_check_conversion(
         folding->x->type, operands[1], from_init ? SW_KEEP_VALUE : strictness,
         sw_arena_print(arena, "argument '%s', as the accumulator", folding->x->argument)));
-    if (folding->init && !folding->init_is_identity)
+    if (folding->init && !folding->options.init_is_identity)
         SW_TRY(sw_check_conversion(folding->init->type, type, strictness, "argument 'init'"));
     const sw_typed_op *typed = &folding->op->typed;
     SW_TRY(sw_type_bound_op(arena, folding->op, operands, 2, type));
@@ -97,7 +98,10 @@ static void emit_input(sw_emitter *e, const sw_folding *folding, const char *nam
                 "    return widened(narrow_%s_tile::at(params, i, strip, j));\n}\n};\n",
                 name, name, name);
     else if (is_wide(folding))
-        SW_EMIT(e, "#define %s_at(params, i) widened(narrow_%s_at(params, i))\n", name, name);
+        SW_EMIT(e,
+                "SW_FUNCTION acc_t %s_at(const int64_t *params, int64_t i) {\n"
+                "    return widened(narrow_%s_at(params, i));\n}\n",
+                name, name);
 }
 
 void sw_emit_items(sw_emitter *e, const sw_folding *folding, bool tiled) {
@@ -130,29 +134,39 @@ static void emit_combine(sw_emitter *e, const sw_folding *folding) {
             item, result);
 }
 
+typedef struct {
+    SW_MEMBERS(SW_FOLD_CONSTANTS)
+} fold_constants;
+
+void sw_emit_no_folding(sw_emitter *e) {
+    SW_EMIT_CONSTANTS(e, SW_FOLD_CONSTANTS, &(fold_constants){0});
+}
+
 void sw_emit_folding(sw_emitter *e, const sw_folding *folding, sw_recipe *recipe) {
     const sw_op *op = folding->op->op;
-    const char *type = sw_c_type(e, folding->running);
-    SW_EMIT(e, "typedef %s acc_t;\n", type);
+    sw_emit_type(e, "acc_t", folding->running);
     if (is_wide(folding)) {
+        SW_EMIT(e, "typedef acc_t item_t;\n");
         sw_emit_wide_fold(e, op->kind, folding->accumulator, folding->running);
     } else {
         SW_EMIT(e, "typedef acc_t narrow_t;\n#define narrow_x_at x_at\n#define widened(x) (x)\n");
         emit_combine(e, folding);
     }
-    sw_emit_define(e, "SW_HAS_INIT", folding->init != NULL);
-    sw_emit_define(e, "SW_EXCLUSIVE", folding->options.exclusive);
-    sw_emit_define(e, "SW_GATHERS_APART", sw_gathers_apart(folding) && !e->for_gpu);
     if (folding->init) emit_input(e, folding, "init", folding->init, folding->accumulator, false);
-    SW_EMIT(e, "#define init_of(params, line) %s\n",
-            folding->has_init_a_line ? "init_at(params, line)"
-            : folding->init          ? "init_at(params, 0)"
-                                     : "sw_zero(acc_t)");
+    SW_EMIT(e, "SW_FUNCTION acc_t init_of(const int64_t *params, int64_t line) { return %s; }\n",
+            folding->options.has_init_a_line ? "init_at(params, line)"
+            : folding->init                  ? "init_at(params, 0)"
+                                             : "sw_zero(acc_t)");
 
+    const fold_constants constants = {.has_fold = true,
+                                      .checks_fold = folding->is_checked,
+                                      .checks_floats = sw_examines_items(folding),
+                                      .may_take_logs = folding->is_checked &&
+                                                       (!op->source || strstr(op->source, "log")),
+                                      .gathers_apart = sw_gathers_apart(folding) && !e->for_gpu};
+    SW_EMIT_CONSTANTS(e, SW_FOLD_CONSTANTS, &constants);
     recipe->checks_fold = folding->is_checked;
-    recipe->examines_items = sw_examines_items(folding);
-    sw_emit_define(e, "SW_CHECKS_FOLD", recipe->checks_fold);
-    sw_emit_define(e, "SW_CHECKS_FLOATS", recipe->examines_items);
+    recipe->rereads_items = constants.checks_floats;
     if (!folding->is_checked) return;
     *(op->grouping == SW_CHECKED_FOR_NAN ? &e->checks_for_nan : &e->checks_indices) = true;
     sw_emit_fold_check(e, folding->running, op);

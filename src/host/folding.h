@@ -1,32 +1,50 @@
-/* The part of a call that folds: its operator, init and accumulator. */
+/* The host's side of every fold: binding its operator and init, choosing its accumulator, and
+ * emitting what device/fold/params.h declares. */
 #pragma once
+#include "device/fold/params.h"
 #include "engine/call.h"
 
+/* A fold as the caller asked for it. */
 typedef struct {
-    sw_node *x, *out; /* The algorithm binds these. */
-    sw_fold options;
-    int64_t lines; /* If not 0, init may have so many items instead of one. */
-    bool flips_lines, has_init_a_line;
-    sw_node *init;
+    const sw_op *op;
+    sw_fold fold;
+    int64_t lines;          /* If not 0, init may have so many items instead of one. */
+    bool flips_lines;       /* The kernels number the lines from the last. */
+    const char *needs_init; /* Why the fold cannot do without one, for a message; or NULL. */
+} sw_fold_request;
+
+typedef struct {
+    SW_MEMBERS(SW_FOLD_OPTIONS)
+} sw_fold_options;
+
+/* The operands of a fold. */
+typedef struct {
+    sw_node *x, *out; /* The family binds these. */
+    sw_node *init;    /* NULL if there is none. */
     sw_bound_op *op;
-    bool init_is_identity;
+    sw_fold_options options;
+    const sw_type *asked_accumulator; /* NULL to choose one. */
+
+    /* From sw_type_folding(). */
     const sw_type *accumulator;
     const sw_type *running; /* What kernels carry: the accumulator, or its wide form. */
     bool is_checked;        /* As device/fold/check.h describes. */
 } sw_folding;
 
-/* Binds the operator and init, which must outlive the call. The options and lines have been set.
- * `needs_init` says why the fold cannot do without one, or is NULL. */
-sw_status sw_bind_folding(sw_binder *binder, sw_folding *folding, const sw_op *op,
-                          const char *needs_init);
+/* Binds the operator, init and options. The request must outlive the call, and may get an init. */
+sw_status sw_bind_folding(sw_binder *binder, sw_fold_request *request, sw_folding *folding);
+
+/* ---- For composers ---- */
+
 /* Types `x` and `out`, and sets the rest. A built-in product of floats is carried wide. */
 sw_status sw_type_folding(sw_arena *arena, sw_folding *folding);
 /* Carries a built-in sum wide too. Long chains need that of float32, to stay accurate. A scan needs
  * it of float64 as well, or results that are grouped differently could fall where no item does. */
 void sw_widen_sums(sw_folding *folding, bool is_scan);
-/* Declares acc_t, combine(), init_of(params, line), SW_HAS_INIT, SW_EXCLUSIVE, SW_GATHERS_APART and
- * what device/fold/check.h needs but x_at(). */
+/* Emits what device/fold/params.h declares. */
 void sw_emit_folding(sw_emitter *e, const sw_folding *folding, sw_recipe *recipe);
+/* Defines the constants of device/fold/params.h for a program that folds nothing. */
+void sw_emit_no_folding(sw_emitter *e);
 /* sw_emit_input() and sw_emit_output() for the items as `x` and the results as `out`, in acc_t.
  * An item can also be had in two steps, as widened(narrow_x_at(params, i)) of a narrow_t. */
 void sw_emit_items(sw_emitter *e, const sw_folding *folding, bool tiled);
@@ -46,8 +64,8 @@ static inline bool sw_examines_items(const sw_folding *folding) {
     return folding->is_checked && folding->running->has_floats;
 }
 
-/* Whether a scan adds each stretch's floats apart from the total before it, which would swallow
- * them one by one. Wide totals have no need, and a checked fold must follow the loop. */
+/* Whether a scan folds each chunk's floats apart from the total before it, which would round them
+ * away one by one. Wide totals have no need of that, and a checked fold must follow the loop. */
 static inline bool sw_gathers_apart(const sw_folding *folding) {
     return folding->running->has_floats && folding->running == folding->accumulator &&
            !folding->is_checked;

@@ -4,11 +4,11 @@
 
 sw_status sw_bind_order(sw_binder *binder, const sw_order *order, sw_bound_order *bound) {
     const sw_order given = order ? *order : (sw_order){0};
-    *bound = (sw_bound_order){.descending = given.descending, .directions = given.directions};
-    sw_buffer_word(&binder->key, (given.directions ? 8U : 0) | (given.key ? 4U : 0) |
-                                     (given.less ? 2U : 0) | (given.descending ? 1U : 0));
-    if (given.directions)
-        sw_buffer_append(&binder->key, given.directions, strlen(given.directions) + 1);
+    *bound = (sw_bound_order){.options = {.has_key = given.key != NULL,
+                                          .has_less = given.less != NULL,
+                                          .descending = given.descending},
+                              .directions = sw_bind_text(binder, given.directions)};
+    SW_BIND_OPTIONS(binder, SW_ORDER_OPTIONS, &bound->options);
     if (given.directions && given.less)
         return sw_fail(SW_ERROR_VALUE, "a direction for each field does not go with 'less', which "
                                        "compares whole keys. Write the directions into it.");
@@ -58,9 +58,9 @@ static const char *comparison(sw_emitter *e, const sw_bound_order *order) {
     const sw_type *key = order->key_type;
     if (!order->less)
         return SW_TEXT(e, "%s(a, b)",
-                       sw_order_function(e, key, order->descending, order->directions));
-    const sw_expression keys[] = {{order->descending ? "b" : "a", key},
-                                  {order->descending ? "a" : "b", key}};
+                       sw_order_function(e, key, order->options.descending, order->directions));
+    const sw_expression keys[] = {{order->options.descending ? "b" : "a", key},
+                                  {order->options.descending ? "a" : "b", key}};
     return SW_TEXT(e, "%s != 0", sw_applied(e, order->less, keys));
 }
 

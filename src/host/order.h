@@ -1,15 +1,18 @@
 /* An sw_order, bound to a call, for the algorithms that sort, merge and search. */
 #pragma once
+#include "device/order_params.h"
 #include "emit/emitter.h"
 
 typedef struct {
     sw_bound_op *key, *less; /* Each may be NULL. */
-    bool descending;
+    struct {
+        SW_MEMBERS(SW_ORDER_OPTIONS)
+    } options;
     const char *directions;
     const sw_type *item_type, *key_type; /* From sw_type_order(). */
 } sw_bound_order;
 
-/* `order` may be NULL, for NumPy's order of the items themselves. */
+/* `order` may be NULL, for NumPy's order of the items themselves. `bound` must outlive the call. */
 sw_status sw_bind_order(sw_binder *binder, const sw_order *order, sw_bound_order *bound);
 
 /* Checks that the `directions` of an sw_order, which may be NULL, suit its key. */
@@ -22,9 +25,5 @@ sw_status sw_type_order(sw_arena *arena, sw_bound_order *order, const sw_type *i
 sw_status sw_type_order_key(sw_arena *arena, sw_bound_order *order, const sw_type *item);
 sw_status sw_type_order_less(sw_arena *arena, const sw_bound_order *order);
 
-/* Declares the types `order_item_t` and `order_key_t`, and the functions
- *     order_key_t key_of(params, order_item_t item)
- *     bool key_less(params, order_key_t a, order_key_t b)      `a` goes strictly before `b`
- *     bool item_less(params, order_item_t a, order_item_t b)
- * The last two allow for `descending` and `directions`. */
+/* Emits what device/order_params.h declares. */
 void sw_emit_order(sw_emitter *e, const sw_bound_order *order);

@@ -1,16 +1,22 @@
 #include "host/tasks.h"
 #include "base/numbers.h"
+#include "device/task_params.h"
 
-enum { GPU_THREADS = 64, CPU_CHUNK_BYTES = 1 << 17, CPU_CHUNK_ITEMS = 8192, CPU_LANE_BYTES = 128 };
-/* A checked fold adds a chunk's floats one by one to the total before it, so its chunks are short.
- */
-enum { CPU_CHECKED_FLOATS = 512 };
-enum { CPU_LANES = 4 }; /* Independent chains of steps, which a core overlaps. */
+enum {
+    GPU_THREADS = 64, /* Of a block. */
+    CPU_CHUNK_BYTES = 1 << 17,
+    CPU_CHUNK_ITEMS = 8192,
+    /* The items of a checked fold's chunk. It adds floats one by one to the total before the chunk,
+     * and a long chunk would lose them. */
+    CPU_CHECKED_FLOATS = 512,
+    CPU_CHAINS = 4,         /* Independent chains of operations, which a core overlaps. */
+    CPU_VECTOR_BYTES = 128, /* Of the accumulators of a commutative fold, on every CPU. */
+};
 
-static void shape_tasks(const sw_call *call, sw_emitter *e, int64_t folded_bytes,
-                        int64_t most_items, sw_recipe *recipe) {
+static void shape_tasks(sw_emitter *e, int64_t folded_bytes, int64_t most_items,
+                        sw_recipe *recipe) {
     int64_t largest = sw_max(folded_bytes, 1);
-    for (const sw_node *array = call->binder.arrays; array; array = array->next_array)
+    for (const sw_node *array = e->arrays; array; array = array->next_array)
         if (array->use & SW_IN_ORDER) largest = sw_max(largest, array->type->size);
     int64_t chunk = sw_max(128, sw_min(most_items, CPU_CHUNK_BYTES / largest));
     recipe->fan_in = 256;
@@ -23,32 +29,35 @@ static void shape_tasks(const sw_call *call, sw_emitter *e, int64_t folded_bytes
         bool has_larger_items = largest > SW_REGISTER_BYTES && folded_bytes <= SW_REGISTER_BYTES;
         chunk = !folded_bytes ? 1 : has_larger_items ? 2 : 16;
     }
-    if (call->small_tiles)
-        chunk = sw_min(chunk, 75), recipe->fan_in = 3, recipe->launch_groups = 16;
+    if (e->small_tiles) chunk = sw_min(chunk, 75), recipe->fan_in = 3, recipe->launch_groups = 16;
     recipe->group_items = chunk;
-    recipe->accumulator_bytes = folded_bytes;
-    sw_emit_define(e, "SW_THREADS", recipe->threads);
-    sw_emit_define(e, "SW_CHUNK", chunk);
-    sw_emit_define(e, "SW_FAN_IN", recipe->fan_in);
+    recipe->accumulator_bytes = recipe->carry_bytes = folded_bytes;
+    const struct {
+        SW_MEMBERS(SW_TASK_CONSTANTS)
+    } constants = {.chunk = chunk, .fan_in = recipe->fan_in};
+    SW_EMIT_CONSTANTS(e, SW_TASK_CONSTANTS, &constants);
 }
 
-void sw_shape_tasks(const sw_call *call, sw_emitter *e, int64_t folded_bytes, sw_recipe *recipe) {
-    shape_tasks(call, e, folded_bytes, CPU_CHUNK_ITEMS, recipe);
+void sw_shape_tasks(sw_emitter *e, int64_t folded_bytes, sw_recipe *recipe) {
+    shape_tasks(e, folded_bytes, CPU_CHUNK_ITEMS, recipe);
 }
 
-void sw_shape_fold_tasks(const sw_call *call, sw_emitter *e, const sw_folding *folding,
-                         int64_t folded_bytes, sw_recipe *recipe) {
-    shape_tasks(call, e, folded_bytes,
-                sw_examines_items(folding) ? CPU_CHECKED_FLOATS : CPU_CHUNK_ITEMS, recipe);
+int64_t sw_shape_fold_tasks(sw_emitter *e, const sw_folding *folding, int64_t folded_bytes,
+                            sw_recipe *recipe) {
+    shape_tasks(e, folded_bytes, sw_examines_items(folding) ? CPU_CHECKED_FLOATS : CPU_CHUNK_ITEMS,
+                recipe);
     int64_t size = folding->running->size;
     bool commutative = folding->op->op->kind != SW_OP_SOURCE && sw_is_number(folding->running);
-    recipe->strip = folding->is_checked && !e->for_gpu && size <= 16 ? CPU_LANES : 1;
-    sw_emit_define(e, "SW_CHUNKS_IN_STEP", recipe->strip);
-    sw_emit_define(e, "SW_COMMUTATIVE", commutative);
-    sw_emit_define(e, "SW_LANES",
-                   e->for_gpu || size > 16 || folding->is_checked ? 1
-                   : commutative                                  ? CPU_LANE_BYTES / size
-                                                                  : CPU_LANES);
+    bool overlaps_steps = !e->for_gpu && size <= 16;
+    struct {
+        SW_MEMBERS(SW_FOLD_TASK_CONSTANTS)
+    } constants = {.chains = 1, .commutative = commutative, .chunks_in_step = 1};
+    if (overlaps_steps && folding->is_checked)
+        constants.chunks_in_step = CPU_CHAINS;
+    else if (overlaps_steps)
+        constants.chains = commutative ? CPU_VECTOR_BYTES / size : CPU_CHAINS;
+    SW_EMIT_CONSTANTS(e, SW_FOLD_TASK_CONSTANTS, &constants);
+    return constants.chunks_in_step;
 }
 
 void sw_plan_tasks(sw_plan *plan, int kernel, int64_t length, sw_step step) {
@@ -56,10 +65,30 @@ void sw_plan_tasks(sw_plan *plan, int kernel, int64_t length, sw_step step) {
     sw_plan_launch(plan, kernel, sw_ceil_div(step.groups, GPU_THREADS), &step);
 }
 
+void sw_plan_windows(sw_plan *plan, sw_window_planner *plan_window) {
+    enum { MOST_LEVELS = 8 }; /* Of the tree. Each may round its number of results up. */
+    const sw_recipe *recipe = plan->recipe;
+    int64_t length = sw_min(plan->count, recipe->launch_groups * recipe->group_items);
+    int64_t chunks = length > recipe->group_items ? sw_ceil_div(length, recipe->group_items) : 0;
+    int64_t results = chunks ? SW_TREE_NODES(chunks, recipe->fan_in) + MOST_LEVELS : 0;
+    void *partials = sw_plan_scratch(plan, results * recipe->accumulator_bytes);
+    int64_t carry_bytes = length < plan->count ? recipe->carry_bytes : 0;
+    void *carries[] = {sw_plan_scratch(plan, carry_bytes), sw_plan_scratch(plan, carry_bytes)};
+    sw_step window = {0};
+    for (int turn = 0;; turn ^= 1) {
+        window.count = sw_min(length, plan->count - window.first);
+        window.carry_in = window.carry_out;
+        window.carry_out = window.first + window.count < plan->count ? carries[turn] : NULL;
+        plan_window(plan, window, partials);
+        if (!window.carry_out || plan->status != SW_OK) return; /* Sizing stops here too. */
+        window.first += length;
+    }
+}
+
 bool sw_checks_before_storing(const sw_plan *plan) {
-    if (!plan->recipe->examines_items) return false;
-    for (const sw_node *out = plan->call->binder.arrays; out; out = out->next_array)
-        for (const sw_node *in = plan->call->binder.arrays; in; in = in->next_array)
+    if (!plan->recipe->rereads_items) return false;
+    for (const sw_node *out = plan->arrays; out; out = out->next_array)
+        for (const sw_node *in = plan->arrays; in; in = in->next_array)
             if (out->use & SW_WRITTEN && !(in->use & SW_WRITTEN) && in->origin == out->origin)
                 return true;
     return false;
@@ -73,17 +102,14 @@ void *sw_plan_tree(sw_plan *plan, int64_t count) {
 /* Each group but the last folds into the level above, whose scan gives the next group its start. */
 void sw_plan_scan_of_partials(sw_plan *plan, int64_t count, void *partials, void *tree) {
     int64_t fan_in = plan->recipe->fan_in, folded = (count - 1) / fan_in;
-    if (count < 2 || !plan->in_earnest) return;
+    if (count < 2 || plan->is_sizing) return;
     if (folded) {
-        sw_plan_tasks(plan, SW_FOLD_PARTIALS, fan_in,
-                      (sw_step){.count = folded * fan_in, .from = partials, .to = tree});
+        sw_plan_tasks(
+            plan, SW_FOLD_PARTIALS, fan_in,
+            (sw_step){.count = folded * fan_in, .partials_in = partials, .partials_out = tree});
         sw_plan_scan_of_partials(plan, folded, tree,
                                  (char *)tree + folded * plan->recipe->accumulator_bytes);
     }
     sw_plan_tasks(plan, SW_SCAN_PARTIALS, fan_in,
-                  (sw_step){.count = count, .from = tree, .to = partials});
+                  (sw_step){.count = count, .partials_in = tree, .partials_out = partials});
 }
-
-static void plan_nothing(sw_plan *plan) { (void)plan; }
-
-const sw_family sw_idle_family = {"device/launch.h", {NULL}, plan_nothing};

@@ -1,5 +1,6 @@
 #include "host/tiles.h"
 #include "base/numbers.h"
+#include "device/tile_params.h"
 #include "model/typing.h"
 
 enum {
@@ -107,23 +108,23 @@ static tile_shape choose_shape(const stage_list *stages, const sw_tile_style *st
     return best;
 }
 
-bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
-                    const sw_tiled *sequences, int count, int64_t folded_bytes, sw_recipe *recipe) {
-    const sw_limits *limits = call->limits;
+bool sw_shape_tiles(sw_emitter *e, const sw_tile_style *style, const sw_tiled *sequences, int count,
+                    int64_t folded_bytes, sw_recipe *recipe) {
+    const sw_limits *limits = e->limits;
     stage_list stages = {
         .arena = e->arena, .end = &stages.first, .lowest_bit = VECTOR, .highest_low_bit = 1};
     for (int i = 0; i < count; i++)
         if (sequences[i].node) add_stages(&stages, sequences[i].node, &sequences[i], i);
     if (!e->for_gpu || sw_max(stages.largest_value, folded_bytes) > SW_REGISTER_BYTES) return false;
 
-    int64_t strip = choose_strip(&stages), tree_bits = call->small_tiles ? 2 : 5;
+    int64_t strip = choose_strip(&stages), tree_bits = e->small_tiles ? 2 : 5;
     int64_t warps = style->most_threads / SW_WARP;
     int64_t shared_values = 2 * warps + 1 + (style->checks_fold ? warps + 3 : 0);
     int64_t first_stage = sw_round_up(6 * VECTOR + shared_values * folded_bytes, 128);
     int64_t share = limits->shared_per_multiprocessor / style->blocks_per_multiprocessor;
     tile_shape shape =
         choose_shape(&stages, style, strip, share - RESERVED_PER_BLOCK - first_stage);
-    if (call->small_tiles) shape = (tile_shape){2 * (int64_t)SW_WARP, strip > 1 ? strip : 3};
+    if (e->small_tiles) shape = (tile_shape){2 * (int64_t)SW_WARP, strip > 1 ? strip : 3};
     int64_t shared_bytes = place_stages(&stages, shape, first_stage);
     if (shared_bytes > limits->shared_per_block) return false;
 
@@ -133,7 +134,6 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     if (style->checks_fold) {
         int64_t registers = CHECK_REGISTERS + CHECK_LIVE_VALUES * sw_ceil_div(folded_bytes, 4);
         resident = sw_max(1, sw_min(resident, REGISTERS / registers / shape.threads));
-        sw_emit_define(e, "SW_RESIDENT_BLOCKS", resident);
     }
     recipe->threads = (int)shape.threads;
     recipe->shared_bytes = (int)shared_bytes;
@@ -141,22 +141,27 @@ bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
     recipe->strip = strip;
     recipe->fan_in = 1 << tree_bits;
     recipe->spread = sw_min(limits->multiprocessors, tree_leaves);
-    recipe->resident_groups = call->small_tiles ? 2 : limits->multiprocessors * resident;
+    recipe->resident_groups = e->small_tiles ? 2 : limits->multiprocessors * resident;
     recipe->accumulator_bytes = recipe->carry_bytes = folded_bytes;
+    /* A message takes 16 bytes for each 8 of its value, and a checked fold has three of them. */
+    recipe->look_back_bytes = VECTOR * sw_ceil_div(folded_bytes, 8) * (style->checks_fold ? 3 : 1);
     recipe->launch_groups = MOST_LAUNCH_ITEMS / recipe->group_items;
-    if (call->small_tiles || style->looks_back)
+    if (e->small_tiles || style->looks_back)
         recipe->launch_groups = sw_min(recipe->launch_groups, tree_leaves);
 
     /* Further ahead than a twelfth of the L2 cache, tiles are evicted before their blocks start. */
     int64_t ahead_items =
         style->looks_back && stages.read_bytes ? limits->l2_bytes / 12 / stages.read_bytes : 0;
-    sw_emit_define(e, "SW_THREADS", shape.threads);
-    sw_emit_define(e, "SW_THREAD_ITEMS", shape.items);
-    sw_emit_define(e, "SW_STRIP", strip);
-    sw_emit_define(e, "SW_FIRST_STAGE", first_stage);
-    sw_emit_define(e, "SW_TREE_BITS", tree_bits);
-    sw_emit_define(e, "SW_FAN_IN", call->small_tiles ? recipe->fan_in : shape.threads);
-    sw_emit_define(e, "SW_AHEAD", ahead_items / recipe->group_items);
+    const struct {
+        SW_MEMBERS(SW_TILE_CONSTANTS)
+    } constants = {.thread_items = shape.items,
+                   .strip = strip,
+                   .first_stage = first_stage,
+                   .prefetch_tiles = ahead_items / recipe->group_items,
+                   .tree_bits = tree_bits,
+                   .block_fan_in = e->small_tiles ? recipe->fan_in : shape.threads,
+                   .resident_blocks = resident};
+    SW_EMIT_CONSTANTS(e, SW_TILE_CONSTANTS, &constants);
     sw_emit_file(e, "device/tile.cuh");
     return true;
 }
@@ -171,13 +176,10 @@ static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
     return sw_min(strips * recipe->strip, recipe->group_items / recipe->threads);
 }
 
-/* A message takes 16 bytes for each 8 of its value. A checked fold has three sets of them. */
 void sw_plan_look_back(sw_plan *plan, sw_step *step) {
-    int64_t message_bytes = VECTOR * sw_ceil_div(plan->recipe->accumulator_bytes, 8);
-    if (plan->recipe->checks_fold) message_bytes *= 3;
-    if (step->groups > 1)
-        sw_plan_look_back_state(
-            plan, SW_TREE_NODES(step->groups, plan->recipe->fan_in) * message_bytes, step);
+    const sw_recipe *recipe = plan->recipe;
+    int64_t nodes = SW_TREE_NODES(step->groups, recipe->fan_in);
+    if (step->groups > 1) sw_plan_look_back_state(plan, nodes * recipe->look_back_bytes, step);
 }
 
 void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
@@ -193,10 +195,10 @@ void sw_plan_tiles(sw_plan *plan, int64_t most_blocks) {
         step.thread_items_inverse = 1 / (float)step.thread_items;
         int64_t tiles = sw_ceil_div(step.count, (int64_t)recipe->threads * step.thread_items);
         step.groups = sw_max(1, sw_min(tiles, most_blocks));
-        step.share = (uint32_t)(tiles / step.groups);
-        step.longer_shares = (uint32_t)(tiles % step.groups);
-        step.from = step.to;
-        step.to = is_last ? NULL : carries[turn];
+        step.block_tiles = (uint32_t)(tiles / step.groups);
+        step.longer_blocks = (uint32_t)(tiles % step.groups);
+        step.carry_in = step.carry_out;
+        step.carry_out = is_last ? NULL : carries[turn];
         if (recipe->accumulator_bytes) sw_plan_look_back(plan, &step);
         sw_plan_launch(plan, 0, step.groups, &step);
         if (is_last) return;

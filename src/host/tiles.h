@@ -29,8 +29,8 @@ static inline sw_node sw_spare_stage(const sw_type *item) {
 /* Shapes a tile, and writes what device/tile.cuh needs. False, with nothing done, if the
  * records are too large or this is the CPU. The shape depends on types and the device alone.
  * `folded_bytes` is the size of what blocks pass on to each other, or 0. */
-bool sw_shape_tiles(sw_call *call, sw_emitter *e, const sw_tile_style *style,
-                    const sw_tiled *sequences, int count, int64_t folded_bytes, sw_recipe *recipe);
+bool sw_shape_tiles(sw_emitter *e, const sw_tile_style *style, const sw_tiled *sequences, int count,
+                    int64_t folded_bytes, sw_recipe *recipe);
 
 /* Gives the step the board that its blocks need to fold across the launch. */
 void sw_plan_look_back(sw_plan *plan, sw_step *step);

@@ -337,3 +337,22 @@ sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result) {
     }
     return op->capture_count ? bind_captures(binder, bound) : SW_OK;
 }
+
+void sw_bind_options(sw_binder *binder, const char *names, const void *values, size_t bytes) {
+    sw_buffer_append(&binder->key, values, bytes);
+    sw_bound_options *bound = sw_arena_take(&binder->arena, sizeof *bound);
+    if (!bound) return;
+    *bound = (sw_bound_options){names, values, binder->options};
+    binder->options = bound;
+}
+
+const sw_type *sw_bind_type(sw_binder *binder, const sw_type *type) {
+    sw_buffer_word(&binder->key, (uintptr_t)type);
+    return type;
+}
+
+const char *sw_bind_text(sw_binder *binder, const char *text) {
+    sw_buffer_word(&binder->key, text != NULL);
+    if (text) key_text(binder, text);
+    return text;
+}

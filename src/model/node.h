@@ -84,12 +84,20 @@ struct sw_node {
 enum { SW_TABLE_PARAM = 2, SW_ORDER_PARAM, SW_CLAIM_BYTES = 16 };
 enum { SW_ORIGIN_PARAM, SW_STRIDE_PARAM, SW_INNER_PARAMS };
 
+/* A struct of int64_t options that has joined the key, for the engine to define as macros. */
+typedef struct sw_bound_options {
+    const char *names;
+    const int64_t *values;
+    const struct sw_bound_options *next;
+} sw_bound_options;
+
 typedef struct {
     sw_arena arena;
     sw_buffer key;
     sw_buffer params;    /* Word 0 is kept for the address of the error word. */
     size_t params_start; /* Bytes of `words` that come before word 0. */
     sw_node *arrays, *scatters;
+    const sw_bound_options *options;
     int depth;
 } sw_binder;
 
@@ -102,6 +110,15 @@ sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *
 /* The same for one that must have `count` items. */
 sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
                           unsigned use, int64_t count, sw_node **node);
+/* Adds the struct `*values` of a contract's `LIST` to the key, and to the program as macros. It
+ * must outlive the call. This is for parts that families share: sw_call_run() binds a family's own.
+ */
+#define SW_BIND_OPTIONS(binder, LIST, values)                                                      \
+    sw_bind_options(binder, SW_NAMES(LIST), values, sizeof *(values))
+void sw_bind_options(sw_binder *binder, const char *names, const void *values, size_t bytes);
+/* Add a type or a text to the key, and return it for a composer to read. Either may be NULL. */
+const sw_type *sw_bind_type(sw_binder *binder, const sw_type *type);
+const char *sw_bind_text(sw_binder *binder, const char *text);
 sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result);
 /* Adds the two words of device/slots.h for `count` indices below `limit`. Returns how many
  * slots the table needs. */

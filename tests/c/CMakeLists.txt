@@ -40,7 +40,10 @@ foreach(function malloc calloc realloc posix_memalign strdup)
   target_link_options(test_no_memory PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-foreach(name threads no_memory)
+add_executable(test_self_check harness.c test_self_check.c)
+target_link_libraries(test_self_check PRIVATE swath_objects)
+
+foreach(name threads no_memory self_check)
   target_compile_definitions(test_${name} PRIVATE _GNU_SOURCE)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES

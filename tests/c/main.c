@@ -33,6 +33,7 @@ void *driver_function(const char *name) {
 
 int main(int argc, char **argv) {
     setenv("SWATH_CACHE_DIR", CACHE_PATH, 0);
+    CHECK_OK(sw_set_option(SW_OPTION_SELF_CHECK, 1));
     if (argc != 2 || !choose_queue(argv[1])) {
         fprintf(stderr, "Usage: test_api cpu|emulator|cuda\n");
         return EXIT_FAILURE;

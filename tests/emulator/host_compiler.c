@@ -19,7 +19,7 @@ EMBED(device_header, "device.cuh");
 
 /* Most kernels run briefly, so the compile is the cost, and -Og takes a third less than -O1. */
 static const char *const COMMAND[] = {
-    "c++", "-std=c++17", "-Og", "-w", "-pipe", "-shared", "-fPIC", "-fvisibility=hidden",
+    "c++", "-std=c++17", "-Og", "-Werror=undef", "-pipe", "-shared", "-fPIC", "-fvisibility=hidden",
     /* As a GPU computes. */
     "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-Wno-narrowing",
     /* Faults that a GPU would have, or a stack overflow, raise signals. */

@@ -119,7 +119,39 @@ static sw_status synchronize(sw_session *session) {
     return SW_OK;
 }
 
+static sw_status clear(sw_session *session, void *data, size_t bytes) {
+    (void)session;
+    memset(data, 0, bytes);
+    return SW_OK;
+}
+
+static bool is_capturing(sw_session *session) {
+    (void)session;
+    return false;
+}
+
+static void report_cpu(sw_buffer *report) {
+    sw_buffer identity = {0};
+    bool works = sw_cc_identify(&identity) == SW_OK;
+    sw_buffer_free(&identity);
+    sw_buffer_print(report, "cpu: %d threads; %s%s\n", sw_pool_threads(), works ? "compiler " : "",
+                    works ? sw_cc_name() : sw_last_error());
+}
+
 const sw_backend sw_cpu_backend = {
-    ".c",   enter,  leave,    identify, compile,  load,
-    unload, launch, allocate, release,  transfer, synchronize,
+    .suffix = ".c",
+    .enter = enter,
+    .leave = leave,
+    .identify = identify,
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .launch = launch,
+    .allocate = allocate,
+    .release = release,
+    .transfer = transfer,
+    .clear = clear,
+    .synchronize = synchronize,
+    .is_capturing = is_capturing,
+    .report = report_cpu,
 };

@@ -2,6 +2,7 @@
 #include "backends/cuda/driver.h"
 #include "backends/cuda/frames.h"
 #include "backends/cuda/gpu.h"
+#include "backends/cuda/nvrtc.h"
 #include "backends/cuda/unpooled.h"
 #include "base/numbers.h"
 #include "base/process.h"
@@ -158,8 +159,8 @@ static sw_status launch_blocks(sw_session *session, const sw_module *module, int
                            "launching the kernel");
 }
 
-size_t sw_cuda_room_for_frames(const sw_session *session, size_t frame_bytes, int64_t threads,
-                               int block_threads) {
+static size_t size_frames(const sw_session *session, size_t frame_bytes, int64_t threads,
+                          int block_threads) {
     uint64_t most_bytes = ((const gpu *)session->device)->total_bytes / FRAMES_TAKE_ONE_IN;
     int64_t most = sw_option_value(SW_OPTION_SMALL_TILES) ? 3 * (int64_t)block_threads
                                                           : (int64_t)(most_bytes / frame_bytes);
@@ -238,7 +239,7 @@ static sw_status synchronize(sw_session *session) {
                            "waiting for the GPU");
 }
 
-sw_status sw_cuda_drain(void) {
+static sw_status drain(void) {
     for (int ordinal = 0; ordinal < SW_MAX_GPUS; ordinal++) {
         if (!gpus[ordinal].is_open) continue;
         sw_session session;
@@ -264,7 +265,7 @@ sw_status sw_cuda_clear(sw_session *session, void *data, size_t bytes) {
                            "clearing GPU memory");
 }
 
-sw_status sw_cuda_allocate_mapped(size_t bytes, void **data) {
+static sw_status allocate_mapped(size_t bytes, void **data) {
     int mode = SW_RELAXED_CAPTURE;
     sw_cuda_swap_capture_mode(&mode);
     CUresult result =
@@ -285,7 +286,47 @@ int sw_cuda_locate(const void *address) {
     return type == CU_MEMORYTYPE_DEVICE ? ordinal : SW_CPU;
 }
 
-const sw_backend sw_cuda_backend = {
-    ".cu",  enter,  leave,    sw_cuda_identify, sw_cuda_compile, load,
-    unload, launch, allocate, release,          transfer,        synchronize,
+static void report_gpus(sw_buffer *report) {
+    int count = sw_gpu_count(), version = 0;
+    if (count == 0) {
+        sw_buffer_print(report, "cuda: no GPU: %s\n", sw_last_error());
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        sw_buffer_print(report, "cuda:%d: ", i);
+        sw_buffer_print(report, "%s\n",
+                        sw_cuda_describe(i, report) == SW_OK ? "" : sw_last_error());
+    }
+    sw_driver.cuDriverGetVersion(&version);
+    sw_buffer_print(report, "driver: CUDA %d.%d\n", version / 1000, version % 1000 / 10);
+    sw_nvrtc nvrtc;
+    if (sw_nvrtc_choose(sw_gpu_architecture(0), false, &nvrtc) == SW_OK)
+        sw_buffer_print(report, "NVRTC: %d.%d, for sm_%d\n", nvrtc.major, nvrtc.minor,
+                        nvrtc.target);
+    else
+        sw_buffer_print(report, "NVRTC: %s\n", sw_last_error());
+}
+
+const sw_backend sw_gpu_backend = {
+    .suffix = ".cu",
+    .enter = enter,
+    .leave = leave,
+    .identify = sw_cuda_identify,
+    .compile = sw_cuda_compile,
+    .load = load,
+    .unload = unload,
+    .launch = launch,
+    .allocate = allocate,
+    .release = release,
+    .transfer = transfer,
+    .clear = sw_cuda_clear,
+    .synchronize = synchronize,
+    .is_capturing = sw_cuda_is_capturing,
+    .report = report_gpus,
+    .limits_of = sw_cuda_limits_of,
+    .locate = sw_cuda_locate,
+    .drain = drain,
+    .allocate_mapped = allocate_mapped,
+    .size_frames = size_frames,
+    .look_back_state = sw_cuda_look_back_state,
 };

@@ -1,5 +1,6 @@
 /* Folds consecutive items quickly. */
 #pragma once
+#include "device/fold/params.h"
 #include "device/task.h"
 
 /* Each of these appends as many of the items from `first` to `end` as suits it, and says how many.
@@ -20,30 +21,30 @@ SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t e
     }
     return i - first;
 }
-#elif SW_LANES > 1
-/* Lanes are independent chains of operations. Those of a commutative operator interleave, which
+#elif SW_CHAINS > 1
+/* Chains are independent accumulators. Those of a commutative operator interleave, which
  * vectorises; the others each take a stretch of the items. */
 #if SW_COMMUTATIVE
-#define LANE_ITEM(lane, turn) x_at(params, first + (turn)*SW_LANES + (lane))
-#define EACH_LANE SW_ITEMS_ARE_INDEPENDENT
+#define CHAIN_ITEM(chain, turn) x_at(params, first + (turn)*SW_CHAINS + (chain))
+#define EACH_CHAIN SW_ITEMS_ARE_INDEPENDENT
 #else
-#define LANE_ITEM(lane, turn) x_at(params, first + (lane)*turns + (turn))
-#define EACH_LANE _Pragma("GCC unroll 8")
+#define CHAIN_ITEM(chain, turn) x_at(params, first + (chain)*turns + (turn))
+#define EACH_CHAIN _Pragma("GCC unroll 8")
 #endif
 
 SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t end, acc_t *total) {
-    const int64_t turns = (end - first) / SW_LANES;
+    const int64_t turns = (end - first) / SW_CHAINS;
     if (turns < 2) return 0;
-    acc_t lanes[SW_LANES];
-    EACH_LANE
-    for (int lane = 0; lane < SW_LANES; lane++) lanes[lane] = LANE_ITEM(lane, 0);
+    acc_t chains[SW_CHAINS];
+    EACH_CHAIN
+    for (int chain = 0; chain < SW_CHAINS; chain++) chains[chain] = CHAIN_ITEM(chain, 0);
     for (int64_t turn = 1; turn < turns; turn++) {
-        EACH_LANE
-        for (int lane = 0; lane < SW_LANES; lane++)
-            lanes[lane] = combine(params, lanes[lane], LANE_ITEM(lane, turn));
+        EACH_CHAIN
+        for (int chain = 0; chain < SW_CHAINS; chain++)
+            chains[chain] = combine(params, chains[chain], CHAIN_ITEM(chain, turn));
     }
-    for (int lane = 0; lane < SW_LANES; lane++) *total = combine(params, *total, lanes[lane]);
-    return turns * SW_LANES;
+    for (int chain = 0; chain < SW_CHAINS; chain++) *total = combine(params, *total, chains[chain]);
+    return turns * SW_CHAINS;
 }
 #else
 #define fold_quickly(params, first, end, total) 0

@@ -7,9 +7,12 @@
  * Floats may differ by any amount through cancellation far away. So a difference only starts a
  * search nearby for three operands whose two groupings differ by more than rounding can explain. */
 #pragma once
+#include "device/fold/params.h"
 #include "device/launch.h"
 
 #if SW_CHECKS_FOLD
+#include "device/fold/rounding.h"
+
 /* `count` items of one lane, `stride` apart, that follow `earlier` others. */
 typedef struct {
     int64_t first, count, stride, earlier;
@@ -252,13 +255,14 @@ SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, stret
 SW_COLD void examine(const int64_t *params, const acc_t *got, const acc_t *expected,
                      const acc_t *before, stretch_t stretch) {
     volatile uint32_t fault = 0;
-    int64_t words[SW_PARAM_COUNT];
+    enum { COUNT = SW_PARAM_COUNT + (sizeof(sw_args) + 7) / 8 }; /* The args follow them. */
+    int64_t own[COUNT];
     SW_ROLLED
-    for (int k = 1; k < SW_PARAM_COUNT; k++) words[k] = params[k];
-    words[0] = (int64_t)&fault;
+    for (int k = 1; k < COUNT; k++) own[k] = params[k];
+    own[0] = (int64_t)&fault;
     if (stretch.count > 0 &&
-        (chooses_differently(words, got, expected, stretch) ||
-         has_counterexample(words, before, stretch) || skips_wrongly(words, before, stretch)))
+        (chooses_differently(own, got, expected, stretch) ||
+         has_counterexample(own, before, stretch) || skips_wrongly(own, before, stretch)))
         report_not_associative(params);
 }
 #endif

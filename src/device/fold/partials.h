@@ -8,7 +8,7 @@ SW_FUNCTION void finish(const sw_step *step, const int64_t *params, int64_t task
                         const partial_t *total);
 
 SW_TASK(fold_partials) {
-    const partial_t *partials = (const partial_t *)step->from;
+    const partial_t *partials = (const partial_t *)step->partials_in;
     const int64_t end = chunk_end(step, task, SW_FAN_IN);
     partial_t total = partials[task * SW_FAN_IN];
     SW_SERIAL

@@ -12,8 +12,9 @@
 #endif
 
 /* What comes before a window's first item: the last window's carry, or init. */
-#define HAS_SEED(step) ((step)->board || SW_HAS_INIT)
-#define SEED(step, params) ((step)->board ? *(const acc_t *)(step)->board : init_of(params, 0))
+#define HAS_SEED(step) ((step)->carry_in || SW_HAS_INIT)
+#define SEED(step, params)                                                                         \
+    ((step)->carry_in ? *(const acc_t *)(step)->carry_in : init_of(params, 0))
 
 #if SW_CHECKS_FOLD
 /* A checked fold goes through each chunk one item after another. So that steps still overlap, a

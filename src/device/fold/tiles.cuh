@@ -2,6 +2,8 @@
 #pragma once
 #include "device/fold/seams.cuh"
 
+SW_TILED(x_tile, acc_t);
+
 struct Combine {
     const int64_t *params;
     SW_DEVICE acc_t operator()(const acc_t &a, const acc_t &b) const {
@@ -16,30 +18,10 @@ struct FoldShared : GridShared<acc_t, Combine> {
 
 // What comes before the launch's first item: the previous launch's carry, or init.
 SW_DEVICE Partial launch_seed(const sw_launch &launch) {
-    if (launch.step.from) return Partial(*static_cast<const acc_t *>(launch.step.from));
+    if (launch.step.carry_in) return Partial(*static_cast<const acc_t *>(launch.step.carry_in));
     if constexpr (SW_HAS_INIT) return Partial(init_of(launch.params, 0));
     return {};
 }
-
-#if !SW_IS_SCAN
-// The tiles of a reduce's block.
-struct TileRange {
-    unsigned first, end;
-
-    SW_DEVICE explicit TileRange(const sw_step &step) {
-        const unsigned longer = step.longer_shares;
-        first = blockIdx.x * step.share + (blockIdx.x < longer ? blockIdx.x : longer);
-        end = first + step.share + (blockIdx.x < longer);
-    }
-};
-
-SW_DEVICE void finish_reduce(const sw_launch &launch, const acc_t &total) {
-    if (launch.step.to)
-        *static_cast<acc_t *>(launch.step.to) = total;
-    else
-        out_put(launch.params, 0, total);
-}
-#endif
 
 // Appends this thread's items to `fold`: one by one if the fold is checked, else a run at a time.
 SW_DEVICE void fold_runs(const int64_t *params, const Tile &tile, Partial &fold) {

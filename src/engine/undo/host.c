@@ -68,52 +68,49 @@ size_t sw_undo_bytes(const sw_undo *undo) {
 
 /* ---- The kernels ---- */
 
-typedef struct {
-    sw_call call;
-    int kernel;
-} region_call;
-
 static void plan(sw_plan *plan) {
-    int64_t tasks = sw_on_gpu(plan->session) ? sw_min(plan->count, MOST_GPU_TASKS)
-                                             : sw_ceil_div(plan->count, CPU_TASK_UNITS);
-    sw_plan_launch(plan, ((const region_call *)plan->call)->kernel, sw_ceil_div(tasks, GPU_THREADS),
+    const sw_undo_args *args = plan->args;
+    int64_t tasks = plan->recipe->threads ? sw_min(plan->count, MOST_GPU_TASKS)
+                                          : sw_ceil_div(plan->count, CPU_TASK_UNITS);
+    sw_plan_launch(plan, args->restores ? RESTORE_REGION : SAVE_REGION,
+                   sw_ceil_div(tasks, GPU_THREADS),
                    &(sw_step){.count = plan->count, .groups = tasks});
 }
 
-/* The layout is all in the words, so one program serves every array, and any blob can have it. */
-static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_family family = {
+/* The layout is all in the args, so one program serves every array, and any blob can have it. */
+static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_recipe *recipe) {
+    static const sw_kernels kernels = {
         "engine/undo/tasks.h", {"save_region", "restore_region"}, plan};
-    (void)call;
-    recipe->family = &family;
+    (void)options, (void)operands;
+    recipe->kernels = &kernels;
     recipe->threads = e->for_gpu ? GPU_THREADS : 0;
-    sw_emit_define(e, "SW_THREADS", recipe->threads);
     return SW_OK;
 }
 
-static sw_status run(sw_queue queue, int kernel, const sw_region *region, int64_t units) {
-    region_call run;
-    run.kernel = kernel;
+static sw_status run(sw_queue queue, const sw_undo_args *args, int64_t units) {
+    static const sw_family family = {.compose = compose, .args_bytes = sizeof *args};
+    sw_call call;
     queue.should_stop = NULL;
-    sw_call_begin(&run.call, "undo", queue);
-    run.call.count = units;
-    sw_buffer_append(&run.call.binder.params, region, sizeof *region);
-    sw_status status = sw_call_run(&run.call, compose);
-    sw_call_end(&run.call, SW_OK);
+    sw_call_begin(&call, "undo", queue);
+    call.count = units;
+    sw_status status = sw_call_run(&call, &family, NULL, NULL, args);
+    sw_call_end(&call, SW_OK);
     return status;
 }
 
-sw_status sw_undo_compile(sw_queue queue) { return run(queue, SAVE_REGION, &(sw_region){0}, 0); }
+sw_status sw_undo_compile(sw_queue queue) { return run(queue, &(sw_undo_args){0}, 0); }
 
 static void add_dimension(sw_region *region, int64_t length, int64_t stride) {
     region->lengths[region->ndim] = length;
     region->strides[region->ndim++] = stride;
 }
 
-/* Order does not matter, so strides are made positive, and adjacent items become one stretch. */
+/* Order does not matter, so strides are made positive, and adjacent items become one range of
+ * bytes. */
 static void describe(const sw_node *array, sw_region *region) {
     bool is_dense = sw_abs(array->strides[0]) == array->type->size;
-    int64_t stretch = array->type->size * (is_dense ? array->lengths[0] : 1), bits = stretch;
+    int64_t dense_bytes = array->type->size * (is_dense ? array->lengths[0] : 1),
+            bits = dense_bytes;
     region->origin = array->origin;
     for (int d = 0; d < array->ndim; d++) {
         region->origin += sw_min(0, array->strides[d] * (array->lengths[d] - 1));
@@ -121,23 +118,23 @@ static void describe(const sw_node *array, sw_region *region) {
     }
     region->unit = sw_low_bit(bits | region->origin | VECTOR);
     region->ndim = 0;
-    if (stretch > region->unit) add_dimension(region, stretch / region->unit, region->unit);
+    if (dense_bytes > region->unit) add_dimension(region, dense_bytes / region->unit, region->unit);
     for (int d = is_dense; d < array->ndim; d++)
         if (array->strides[d]) add_dimension(region, array->lengths[d], sw_abs(array->strides[d]));
     if (!region->ndim) add_dimension(region, 1, 0);
 }
 
-static sw_status run_on_each(const sw_undo *undo, sw_session *session, void *memory, int kernel) {
-    sw_region region = {.copy = (intptr_t)memory + VECTOR};
+static sw_status run_on_each(const sw_undo *undo, sw_session *session, void *memory,
+                             bool restores) {
+    sw_undo_args args = {.restores = restores, .copy = (intptr_t)memory + VECTOR};
     if (sw_on_gpu(session)) {
-        volatile uint32_t *word;
-        SW_TRY(sw_fault_word(session, &word));
-        region.call_word = (intptr_t)memory, region.thread_word = (intptr_t)word;
+        args.call_word = memory;
+        SW_TRY(sw_fault_word(session, &args.thread_word));
     }
     for (const sw_node *array = undo->kept; array; array = array->next_array) {
-        describe(array, &region);
-        SW_TRY(run(session->queue, kernel, &region, bytes_in(array) / region.unit));
-        region.copy += sw_round_up(bytes_in(array), VECTOR);
+        describe(array, &args.region);
+        SW_TRY(run(session->queue, &args, bytes_in(array) / args.region.unit));
+        args.copy += sw_round_up(bytes_in(array), VECTOR);
     }
     return SW_OK;
 }
@@ -145,14 +142,13 @@ static sw_status run_on_each(const sw_undo *undo, sw_session *session, void *mem
 /* The call gets an error word in the GPU's memory. Every thread of the last kernel reads it, and
  * the host cannot clear it meanwhile. */
 sw_status sw_undo_save(const sw_undo *undo, sw_session *session, void *memory) {
-    SW_TRY(run_on_each(undo, session, memory, SAVE_REGION));
+    SW_TRY(run_on_each(undo, session, memory, false));
     sw_divert_faults(memory);
     return SW_OK;
 }
 
 sw_status sw_undo_finish(const sw_undo *undo, sw_session *session, void *memory, sw_status status) {
     sw_divert_faults(NULL);
-    if (sw_on_gpu(session) || status != SW_OK)
-        SW_TRY(run_on_each(undo, session, memory, RESTORE_REGION));
+    if (sw_on_gpu(session) || status != SW_OK) SW_TRY(run_on_each(undo, session, memory, true));
     return status;
 }

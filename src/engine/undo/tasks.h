@@ -1,13 +1,12 @@
-/* Saves the bytes of an array, and puts them back if the call between has failed. */
+/* Saves the bytes of an array, and puts them back if the call in between has failed. Each is a
+ * strided copy; the restoring kernel first reads the error word, so that the host need not wait. */
+#include "params.h"
+
 #include "device/task.h"
-#include "engine/undo/params.h"
 
-SW_FUNCTION const sw_region *region_in(const int64_t *params) {
-    return (const sw_region *)(params + 1);
-}
-
-SW_FUNCTION void move_unit(const sw_region *region, int64_t i, bool saves) {
-    uint8_t *copy = sw_memory(region->copy + i * region->unit);
+SW_FUNCTION void move_unit(const sw_args *args, int64_t i, bool saves) {
+    const sw_region *region = &args->region;
+    uint8_t *copy = sw_memory(args->copy + i * region->unit);
     int64_t at = region->origin;
     for (int d = 0; d < region->ndim - 1; d++) {
         at += i % region->lengths[d] * region->strides[d];
@@ -24,31 +23,31 @@ SW_FUNCTION void move_unit(const sw_region *region, int64_t i, bool saves) {
     }
 }
 
-/* Neighbouring threads of a GPU take neighbouring units, and a CPU's task takes a stretch. */
-SW_FUNCTION void move_share(const sw_step *step, const int64_t *params, int64_t task, bool saves) {
+/* Neighbouring threads of a GPU take neighbouring units, and a CPU's task takes a range. */
+SW_FUNCTION void move_units(const sw_step *step, const int64_t *params, int64_t task, bool saves) {
 #ifdef __cplusplus
     const int64_t first = task, end = step->count, gap = step->groups;
 #else
     const int64_t length = step->count / step->groups + 1, first = task * length, gap = 1;
     const int64_t end = chunk_end(step, task, length);
 #endif
-    for (int64_t i = first; i < end; i += gap) move_unit(region_in(params), i, saves);
+    for (int64_t i = first; i < end; i += gap) move_unit(args_of(params), i, saves);
 }
 
-/* The call inherits an earlier one's fault: whoever hears of that takes this call as not done. */
+/* The call's word starts as the thread's, so it inherits an earlier call's fault and is undone too.
+ * Whoever hears of that fault takes this call as not done. */
 SW_TASK(save_region) {
-    const sw_region *region = region_in(params);
-    if (task == 0 && region->call_word)
-        *(sw_bounds)region->call_word = *(sw_bounds)region->thread_word;
-    move_share(step, params, task, true);
+    const sw_args *args = args_of(params);
+    if (task == 0 && args->call_word) *args->call_word = *args->thread_word;
+    move_units(step, params, task, true);
 }
 
 SW_TASK(restore_region) {
-    const sw_region *region = region_in(params);
-    if (region->call_word) {
-        const uint32_t fault = *(const uint32_t *)sw_memory(region->call_word);
+    const sw_args *args = args_of(params);
+    if (args->call_word) {
+        const uint32_t fault = *(const uint32_t *)sw_memory((int64_t)args->call_word);
         if (!fault) return;
-        if (task == 0) *(sw_bounds)region->thread_word = fault;
+        if (task == 0) *args->thread_word = fault;
     }
-    move_share(step, params, task, false);
+    move_units(step, params, task, false);
 }

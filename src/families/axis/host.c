@@ -27,6 +27,7 @@ enum {
 
 typedef struct {
     sw_call call;
+    sw_fold_request request;
     sw_folding folding;
     sw_columns shape;
     bool is_scan, is_short, is_empty; /* The last is of a reduce's lines. */
@@ -103,9 +104,9 @@ static void plan_scan(sw_plan *plan) {
     scan_level(plan, true, cut_level(plan, true, length, rows, NULL));
 }
 
-static const sw_family reduce_family = {
+static const sw_kernels reduce_family = {
     "families/axis/reduce_tasks.h", {"fold_column_items", "fold_column_partials"}, plan_reduce};
-static const sw_family scan_family = {
+static const sw_kernels scan_family = {
     "families/axis/scan_tasks.h",
     {"fold_column_items", "fold_column_partials", "scan_column_items", "scan_column_partials"},
     plan_scan};
@@ -132,7 +133,6 @@ static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *reci
     int64_t block_rows = sw_gathers_apart(folding) ? recipe->group_items : 0;
     recipe->spread = block_rows ? block_rows * block_rows : INT32_MAX / 2;
     if (sw_examines_items(folding)) recipe->spread = CHECKED_PASS_CHUNKS * recipe->group_items;
-    sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_WIDTH", recipe->strip);
     sw_emit_define(e, "SW_BATCH", batch);
     /* A reduce has threads enough at the level of its items, and more fit if each holds fewer. */
@@ -148,11 +148,11 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     folding->is_checked &= !call->is_empty;
     if (call->is_scan || folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
     if (folding->x->is_unused) {
-        recipe->family = &sw_idle_family;
+        recipe->kernels = &sw_no_kernels;
         return SW_OK;
     }
     /* A scan that keeps only its last results checks a reduce exactly. */
-    recipe->family = call->is_scan || folding->is_checked ? &scan_family : &reduce_family;
+    recipe->kernels = call->is_scan || folding->is_checked ? &scan_family : &reduce_family;
     sw_widen_sums(folding, call->is_scan);
     shape_tasks(call, e, recipe);
     sw_emit_define(e, "SW_IS_SCAN", call->is_scan);
@@ -178,7 +178,7 @@ static sw_status bind_and_run(columns_call *call, const sw_iter *x, sw_columns s
     sw_binder *binder = &call->call.binder;
     sw_folding *folding = &call->folding;
     unsigned use = SW_IN_ORDER | (call->is_scan ? SW_IN_PLACE : 0);
-    int64_t count = call->call.count = folding->lines * shape.length;
+    int64_t count = call->call.count = call->request.lines * shape.length;
     shape.interleaving = interleaving_for(call, shape, op);
     call->shape = shape;
     sw_buffer_append(&binder->params, &shape, sizeof shape);
@@ -186,10 +186,12 @@ static sw_status bind_and_run(columns_call *call, const sw_iter *x, sw_columns s
     sw_buffer_word(&binder->key, call->is_empty << 2 | call->is_scan << 1 | call->is_short);
     SW_TRY(sw_bind_exactly(binder, "x", x, use, count, &folding->x));
     SW_TRY(sw_bind_exactly(binder, "out", out, SW_WRITTEN | use,
-                           call->is_scan ? count : folding->lines, &folding->out));
-    bool needs_init = !call->is_scan && shape.length == 0 && folding->lines;
-    SW_TRY(sw_bind_folding(binder, folding, op, needs_init ? "a fold of no items" : NULL));
-    return sw_call_run(&call->call, compose);
+                           call->is_scan ? count : call->request.lines, &folding->out));
+    bool needs_init = !call->is_scan && shape.length == 0 && call->request.lines;
+    call->request.op = op;
+    call->request.needs_init = needs_init ? "a fold of no items" : NULL;
+    SW_TRY(sw_bind_folding(binder, &call->request, folding));
+    return sw_call_run_old(&call->call, compose);
 }
 
 sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
@@ -199,7 +201,7 @@ sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const 
     call.is_scan = is_scan;
     call.is_short = queue.device != SW_CPU && shape.length <= SHORT_ROWS &&
                     shape.inner >= (int64_t)SHORT_WIDTH * GPU_THREADS;
-    call.folding = (sw_folding){.options = *fold, .lines = shape.outer * shape.inner};
+    call.request = (sw_fold_request){.fold = *fold, .lines = shape.outer * shape.inner};
     sw_call_begin(&call.call, name, queue);
     return sw_call_end(&call.call, bind_and_run(&call, x, shape, out, op));
 }

@@ -8,6 +8,7 @@ typedef struct {
     sw_call call;
     const sw_compaction *compaction;
     sw_node *keys, *parts[SW_MOST_PARTITIONS], *counts;
+    sw_fold_request request;
     sw_folding values;                          /* Just `x` and `out`, unless the mode folds. */
     sw_bound_op *tests[SW_MOST_PARTITIONS - 1]; /* NULL where there is none. */
     int capacity_param, stored_counts;
@@ -22,11 +23,11 @@ static inline bool sw_mode_writes_all(int mode) {
     return mode == SW_SCANS_RUNS || mode == SW_NUMBERS_RUNS;
 }
 
-sw_composer sw_compose_compaction;
+sw_old_composer sw_compose_compaction;
 
 /* Lays out the tile kernel's shared memory, and sets `staged_rows` to SW_STAGED_ROWS. False if the
  * task kernels must run instead. */
 bool sw_shape_compaction_tiles(sw_compact_call *call, sw_emitter *e, int mode,
                                int64_t aggregate_bytes, int *staged_rows, sw_recipe *recipe);
 
-extern const sw_family sw_compaction_tiles, sw_compaction_tasks;
+extern const sw_kernels sw_compaction_tiles, sw_compaction_tasks;

@@ -102,8 +102,8 @@ SW_FUNCTION acc_t start_run(const int64_t *params, int64_t i, SW_IN(acc_t) item)
 SW_FUNCTION void end_launch(const sw_step *step, const int64_t *params, SW_IN(carry_t) carry,
                             SW_IN(aggregate_t) total) {
     const int64_t end = step->first + step->count;
-    if (step->to) {
-        carry_t *next = (carry_t *)step->to;
+    if (step->carry_out) {
+        carry_t *next = (carry_t *)step->carry_out;
         next->open_run = total;
         for (int p = 0; p < SW_COUNTS; p++) {
             next->count[p] = output_offset(carry, total, p, end);

@@ -93,7 +93,7 @@ static void emit_values(sw_emitter *e, const sw_compact_call *call, int mode, bo
         if (stages_out) sw_emit_results(e, values, true);
         return;
     }
-    sw_emit_define(e, "SW_CHECKS_FOLD", 0);
+    sw_emit_no_folding(e);
     sw_emit_input(e, "x", values->x, values->accumulator, tiled);
     sw_emit_output(e, "out", values->out, values->accumulator, false);
     if (stages_out) sw_emit_output(e, "out", values->out, values->accumulator, true);
@@ -118,11 +118,11 @@ sw_status sw_compose_compaction(sw_call *base, sw_emitter *e, sw_recipe *recipe)
     int rows = 0;
     bool tiled = sw_shape_compaction_tiles(call, e, mode, aggregate_bytes, &rows, recipe);
     if (!tiled && sw_mode_folds(mode))
-        sw_shape_fold_tasks(base, e, values, aggregate_bytes, recipe);
+        sw_shape_fold_tasks(e, values, aggregate_bytes, recipe);
     else if (!tiled)
-        sw_shape_tasks(base, e, aggregate_bytes, recipe);
+        sw_shape_tasks(e, aggregate_bytes, recipe);
     recipe->carry_bytes = 8 * sw_max(partitions - 1, 1) + sw_round_up(aggregate_bytes, 8);
-    recipe->family = tiled ? &sw_compaction_tiles : &sw_compaction_tasks;
+    recipe->kernels = tiled ? &sw_compaction_tiles : &sw_compaction_tasks;
 
     sw_emit_define(e, "SW_AGGREGATE_BYTES", aggregate_bytes);
     sw_emit_define(e, "SW_HAS_VALUES", !values->x->is_unused);
@@ -133,7 +133,7 @@ sw_status sw_compose_compaction(sw_call *base, sw_emitter *e, sw_recipe *recipe)
     sw_emit_define(e, "SW_CAPACITY_PARAM", call->capacity_param);
     sw_emit_head_flags(e, call->compaction->heads.kind,
                        call->capacity_param + SW_MOST_PARTITIONS + 1);
-    sw_emit_define(e, "SW_ZEROES_GAPS", sw_mode_folds(mode) && values->options.zero_gaps);
+    sw_emit_define(e, "SW_ZEROES_GAPS", sw_mode_folds(mode) && call->request.fold.zero_gaps);
     emit_rule(e, call);
     sw_emit_input(e, "keys", call->keys, call->keys->type, false);
     if (tiled) sw_emit_input(e, "keys", call->keys, call->keys->type, true);

@@ -85,7 +85,7 @@ FOLD_KERNEL(compact_tiles) {
 #endif
     const int valid = tile.busy_threads();
     const auto load_carry = [&] {
-        return step.from ? *static_cast<const carry_t *>(step.from) : carry_t{};
+        return step.carry_in ? *static_cast<const carry_t *>(step.carry_in) : carry_t{};
     };
     if constexpr (SW_MODE == SW_ONLY_COUNTS) {
         mine = swath::block_reduce(shared.warps, mine, op, valid);

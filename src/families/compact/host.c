@@ -70,9 +70,10 @@ static sw_status bind_and_run(sw_compact_call *call) {
     int test_count = compaction->rule == SW_BY_PREDICATES
                          ? (int)sw_max(compaction->partitions - 1, 1)
                          : !!compaction->tests;
-    values->options = compaction->fold ? *compaction->fold : (sw_fold){0};
+    call->request = (sw_fold_request){.op = compaction->op};
+    if (compaction->fold) call->request.fold = *compaction->fold;
     int structure[] = {compaction->rule, compaction->mode,       compaction->partitions,
-                       test_count,       compaction->heads.kind, values->options.zero_gaps};
+                       test_count,       compaction->heads.kind, call->request.fold.zero_gaps};
     sw_buffer_append(&binder->key, structure, sizeof structure);
 
     sw_shape shape;
@@ -82,7 +83,7 @@ static sw_status bind_and_run(sw_compact_call *call) {
     if (compaction->keys && compaction->values) SW_TRY(check_alike(compaction, &shape));
     call->call.count = shape.count;
     sw_iter absent = sw_repeat(&nothing, SW_INT64, shape.count);
-    unsigned use = SW_IN_ORDER | SW_IN_PLACE | (values->options.reverse ? SW_FLIPPED : 0);
+    unsigned use = SW_IN_ORDER | SW_IN_PLACE | (call->request.fold.reverse ? SW_FLIPPED : 0);
     SW_TRY(sw_bind_whole(binder, compaction->keys_name,
                          compaction->keys ? compaction->keys : &absent, SW_IN_ORDER, &shape,
                          &call->keys));
@@ -96,16 +97,16 @@ static sw_status bind_and_run(sw_compact_call *call) {
             sw_bind_op(binder, compaction->tests ? &compaction->tests[i] : NULL, &call->tests[i]));
     if (sw_mode_folds(compaction->mode)) {
         bool has_rows = compaction->heads.kind == SW_HEADS_OF_ROWS,
-             reverse = values->options.reverse;
-        values->lines = has_rows ? compaction->heads.words[1] : 0;
-        values->flips_lines = reverse;
+             reverse = call->request.fold.reverse;
+        call->request.lines = has_rows ? compaction->heads.words[1] : 0;
+        call->request.flips_lines = reverse;
         if ((reverse && !has_rows) ||
-            (values->options.exclusive && compaction->mode != SW_SCANS_RUNS))
+            (call->request.fold.exclusive && compaction->mode != SW_SCANS_RUNS))
             return sw_fail(SW_ERROR_VALUE, "'%s' is not an option here",
                            reverse ? "reverse" : "exclusive");
-        SW_TRY(sw_bind_folding(binder, values, compaction->op, NULL));
+        SW_TRY(sw_bind_folding(binder, &call->request, values));
     }
-    return sw_call_run(&call->call, sw_compose_compaction);
+    return sw_call_run_old(&call->call, sw_compose_compaction);
 }
 
 sw_status sw_compact(sw_queue queue, const sw_compaction *compaction) {

@@ -20,8 +20,8 @@ static void plan_tasks(sw_plan *plan) {
     sw_step step = {.board = sw_plan_scratch(plan, most * recipe->accumulator_bytes + window)};
     for (int turn = 0; !step.first || step.first < plan->count; turn ^= 1) {
         step.count = sw_min(window, plan->count - step.first);
-        step.from = step.to;
-        step.to = step.first + step.count < plan->count ? carries[turn] : NULL;
+        step.carry_in = step.carry_out;
+        step.carry_out = step.first + step.count < plan->count ? carries[turn] : NULL;
         sw_plan_tasks(plan, CLASSIFY_CHUNKS, recipe->group_items, step);
         sw_plan_scan_of_partials(plan, sw_ceil_div(step.count, recipe->group_items) + 1, step.board,
                                  tree);
@@ -33,8 +33,8 @@ static void plan_tasks(sw_plan *plan) {
     }
 }
 
-const sw_family sw_compaction_tiles = {"families/compact/gpu.cuh", {"compact_tiles"}, plan_tiles};
-const sw_family sw_compaction_tasks = {
+const sw_kernels sw_compaction_tiles = {"families/compact/gpu.cuh", {"compact_tiles"}, plan_tiles};
+const sw_kernels sw_compaction_tasks = {
     "families/compact/tasks.h",
     {"fold_partials", "scan_partials", "classify_chunks", "write_chunks"},
     plan_tasks};

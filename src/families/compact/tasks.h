@@ -38,7 +38,7 @@ SW_FUNCTION void classify_items(const int64_t *params, int64_t first, int count,
 /* Scratch holds an aggregate for the open run and one for each chunk, and then the partitions. */
 #define AGGREGATES ((aggregate_t *)step->board)
 #define PARTITIONS_OF(task) ((uint8_t *)(AGGREGATES + step->groups + 1) + (task)*SW_CHUNK)
-#define CARRY (step->from ? *(const carry_t *)step->from : sw_zero(carry_t))
+#define CARRY (step->carry_in ? *(const carry_t *)step->carry_in : sw_zero(carry_t))
 
 SW_TASK(classify_chunks) {
     uint8_t *partitions = PARTITIONS_OF(task);

@@ -38,7 +38,7 @@ bool sw_shape_compaction_tiles(sw_compact_call *call, sw_emitter *e, int mode,
                                int64_t aggregate_bytes, int *staged_rows, sw_recipe *recipe) {
     /* A tile stages zeros for the items between segments, even if it will not store them. An
      * output's operator runs when an item is staged, and must not see those. */
-    if (call->compaction->heads.kind > SW_HEADS_OF_ROWS && !call->values.options.zero_gaps &&
+    if (call->compaction->heads.kind > SW_HEADS_OF_ROWS && !call->request.fold.zero_gaps &&
         has_output_operator(call->values.out))
         return false;
     enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
@@ -71,7 +71,7 @@ bool sw_shape_compaction_tiles(sw_compact_call *call, sw_emitter *e, int mode,
                                  .looks_back = mode != SW_ONLY_COUNTS,
                                  .checks_fold = sw_mode_folds(mode) && call->values.is_checked};
     if (call->keys->type->native->size > SW_REGISTER_BYTES ||
-        !sw_shape_tiles(&call->call, e, &style, sequences, SEQUENCES, aggregate_bytes, recipe))
+        !sw_shape_tiles(e, &style, sequences, SEQUENCES, aggregate_bytes, recipe))
         return false;
     sw_emit_define(e, "SW_LIST_STAGE", list.stage);
     if (sw_mode_folds(mode)) sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);

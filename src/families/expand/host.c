@@ -18,7 +18,7 @@ static void plan_expansion(sw_plan *plan) {
 }
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_family family = {
+    static const sw_kernels family = {
         "families/expand/tasks.h", {"expand_segments"}, plan_expansion};
     expand_call *call = (expand_call *)base;
     if (call->x) SW_TRY(sw_type_input(e->arena, call->x, NULL));
@@ -26,8 +26,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     SW_TRY(sw_type_output(e->arena, call->out, item));
     SW_TRY(sw_type_output(e->arena, call->count, SW_INT64));
     if (call->x) sw_mark_unused(call->x, call->out);
-    recipe->family = &family;
-    sw_shape_tasks(base, e, 1, recipe);
+    recipe->kernels = &family;
+    sw_shape_tasks(e, 1, recipe);
     sw_emit_define(e, "SW_INTERLEAVED", e->for_gpu ? SW_WARP : 1);
     sw_emit_define(e, "SW_COPIES", call->x != NULL);
     if (call->x) sw_emit_input(e, "x", call->x, item, false);
@@ -48,7 +48,7 @@ static sw_status bind_and_run(expand_call *call, const sw_expansion *asked) {
     SW_TRY(sw_bind_exactly(binder, "count", asked->count, SW_WRITTEN, 1, &call->count));
     SW_TRY(sw_bind_segments(binder, asked->packed, asked->starts, asked->segments, call->call.count,
                             &call->segments));
-    return sw_call_run(&call->call, compose);
+    return sw_call_run_old(&call->call, compose);
 }
 
 sw_status sw_expand_segments(sw_queue queue, const sw_expansion *asked) {

@@ -13,11 +13,11 @@ static void plan_flags(sw_plan *plan) {
 }
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_family family = {"families/head_flags/tasks.h", {"flag_segments"}, plan_flags};
+    static const sw_kernels family = {"families/head_flags/tasks.h", {"flag_segments"}, plan_flags};
     const sw_bound_segments *segments = &((flag_call *)base)->segments;
-    recipe->family = &family;
+    recipe->kernels = &family;
     e->checks_indices = true;
-    sw_shape_tasks(base, e, 1, recipe);
+    sw_shape_tasks(e, 1, recipe);
     sw_emit_define(e, "SW_RANGES", segments->starts != segments->offsets);
     return sw_emit_segments(e, segments, false);
 }
@@ -30,7 +30,8 @@ static sw_status set_flags(sw_queue queue, const sw_segment_list *list, const in
                                         list->ends ? list->starts : NULL, list->count, list->items,
                                         &heads.segments);
     sw_buffer_append(&heads.call.binder.params, bitmaps, 2 * sizeof *bitmaps);
-    return sw_call_end(&heads.call, status == SW_OK ? sw_call_run(&heads.call, compose) : status);
+    return sw_call_end(&heads.call,
+                       status == SW_OK ? sw_call_run_old(&heads.call, compose) : status);
 }
 
 /* Turns the bitmap of the ranges' ends into one of the items inside a range. An item is inside if

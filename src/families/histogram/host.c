@@ -59,8 +59,7 @@ static sw_step plan_scratch(sw_plan *plan) {
 static void plan_tasks(sw_plan *plan) {
     const histogram_call *histogram = (const histogram_call *)plan->call;
     int64_t bins = histogram->bins.count, count = plan->count;
-    int64_t slices =
-        count / (plan->call->small_tiles ? plan->recipe->group_items : CPU_TASK_SAMPLES);
+    int64_t slices = count / (plan->small_tiles ? plan->recipe->group_items : CPU_TASK_SAMPLES);
     sw_step step = plan_scratch(plan);
     if (sw_finds_range(&histogram->bins))
         launch(plan, FIND_MIN_MAX, step, count, clamp(slices / 4, SW_MOST_PARTIAL_MAXIMA));
@@ -95,8 +94,8 @@ static void plan_blocks(sw_plan *plan) {
 
 #define KERNELS                                                                                    \
     { "find_min_max", "prepare_bins", "count_samples", "sum_tables" }
-static const sw_family tasks = {"families/histogram/tasks.h", KERNELS, plan_tasks};
-static const sw_family blocks = {"families/histogram/gpu.cuh", KERNELS, plan_blocks};
+static const sw_kernels tasks = {"families/histogram/tasks.h", KERNELS, plan_tasks};
+static const sw_kernels blocks = {"families/histogram/gpu.cuh", KERNELS, plan_blocks};
 
 /* Whether the samples are adjacent and aligned, so that threads can load them as vectors. */
 static bool is_dense(const sw_node *x) {
@@ -129,7 +128,6 @@ static void shape_blocks(const histogram_call *histogram, sw_emitter *e, sw_reci
     recipe->group_items = recipe->threads * thread_samples;
     recipe->launch_groups = call->small_tiles ? 16 : MOST_LAUNCH_SAMPLES / recipe->group_items;
     recipe->resident_groups = (int64_t)call->limits->multiprocessors * blocks_each;
-    sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_BLOCKS", blocks_each);
     sw_emit_define(e, "SW_THREAD_SAMPLES", thread_samples);
     sw_emit_define(e, "SW_SHARED_BYTES", recipe->shared_bytes);
@@ -152,11 +150,11 @@ static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
     SW_TRY(sw_type_bins(e->arena, bins, sample));
     SW_TRY(sw_type_output(e->arena, histogram->counts, SW_INT64));
     SW_TRY(sw_type_output(e->arena, histogram->edges_out, bins->edge_type));
-    recipe->family = e->for_gpu ? &blocks : &tasks;
+    recipe->kernels = e->for_gpu ? &blocks : &tasks;
     if (e->for_gpu)
         shape_blocks(histogram, e, recipe);
     else
-        sw_shape_tasks(call, e, 0, recipe);
+        sw_shape_tasks(e, 0, recipe);
     recipe->accumulator_bytes = sample->native->size;
     sw_emit_define(e, "SW_BINS_WORD", histogram->bins_word);
     sw_emit_bins(e, bins, sample);
@@ -208,7 +206,7 @@ static sw_status bind_and_run(histogram_call *histogram, const sw_iter *x, const
                        [SW_TABLE_COUNT] = histogram->tables,
                        [SW_TABLE_LENGTH] = table_length(histogram)};
     sw_buffer_append(&binder->params, words, sizeof words);
-    return sw_call_run(&histogram->call, compose);
+    return sw_call_run_old(&histogram->call, compose);
 }
 
 sw_status sw_histogram(sw_queue queue, sw_iter x, const sw_bins *bins, sw_iter counts,

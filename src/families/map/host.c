@@ -1,52 +1,51 @@
-/* A transform is a copy from a mapped sequence. */
-#include "families/map/leaves_host.h"
-#include "families/map/move_host.h"
+/* transform, copy and assign. All are one copy, from a sequence that may map an operator. */
+#include "families/map/host.h"
 #include "host/tasks.h"
 #include "host/tiles.h"
 #include "model/typing.h"
-
-typedef struct {
-    sw_call call;
-    sw_node *x, *out;
-    bool is_transform, moves, goes_by_leaves;
-} copy_call;
 
 static void plan_tasks(sw_plan *plan) {
     if (plan->count)
         sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
 }
 
-static const sw_family tiles = {"families/map/gpu.cuh", {"map_tiles"}, sw_plan_each_tile};
-static const sw_family tasks = {"families/map/tasks.h", {"map_items"}, plan_tasks};
+static const sw_kernels tiles = {"families/map/gpu.cuh", {"map_tiles"}, sw_plan_each_tile};
+static const sw_kernels tasks = {"families/map/tasks.h", {"map_items"}, plan_tasks};
 static const sw_tile_style style = {
     .blocks_per_multiprocessor = 12, .most_threads = 256, .fewest_items = 1};
 
-static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
-    copy_call *copy = (copy_call *)call;
-    SW_TRY(sw_type_input(e->arena, copy->x, sw_stored_type(e->arena, copy->out)));
-    SW_TRY(sw_type_output(e->arena, copy->out, copy->x->type));
-    if (!copy->is_transform || !copy->x->op->updates) sw_mark_unused(copy->x, copy->out);
-    if (copy->x->is_unused) {
-        recipe->family = &sw_idle_family;
+static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_recipe *recipe) {
+    const sw_map_options *options = chosen;
+    const sw_map_operands *map = bound;
+    sw_node *x = map->x, *out = map->out;
+    SW_TRY(sw_type_input(e->arena, x, sw_stored_type(e->arena, out)));
+    SW_TRY(sw_type_output(e->arena, out, x->type));
+    if (!options->is_transform || !x->op->updates) sw_mark_unused(x, out);
+    if (x->is_unused) {
+        recipe->kernels = &sw_no_kernels;
         return SW_OK;
     }
-    copy->x->is_stored = copy->out->kind == SW_ITER_ARRAY && copy->out->type == copy->x->type;
-    if (copy->moves) {
-        sw_compose_move(call, e, copy->x, copy->out, recipe);
+    x->is_stored = out->kind == SW_ITER_ARRAY && out->type == x->type;
+    sw_emit_type(e, "item_t", x->type);
+    if (options->move_bytes) {
+        sw_compose_move(map, options->move_bytes, e, recipe);
         return SW_OK;
     }
-    if (copy->goes_by_leaves && sw_compose_leaves(call, e, copy->x, copy->out, recipe))
-        return SW_OK;
-    const sw_tiled sequences[] = {{.node = copy->x}, {.node = copy->out, .replaces = 1}};
-    bool tiled = sw_shape_tiles(call, e, &style, sequences, 2, 0, recipe);
-    if (!tiled) sw_shape_tasks(call, e, 0, recipe);
-    recipe->family = tiled ? &tiles : &tasks;
-    sw_emit_input(e, "x", copy->x, copy->x->type, tiled);
-    sw_emit_output(e, "out", copy->out, copy->x->type, tiled);
+    if (options->by_leaves && sw_compose_leaves(map, e, recipe)) return SW_OK;
+    const sw_tiled sequences[] = {{.node = x}, {.node = out, .replaces = 1}};
+    bool tiled = sw_shape_tiles(e, &style, sequences, 2, 0, recipe);
+    if (!tiled) sw_shape_tasks(e, 0, recipe);
+    recipe->kernels = tiled ? &tiles : &tasks;
+    sw_emit_input(e, "x", x, x->type, tiled);
+    sw_emit_output(e, "out", out, x->type, tiled);
     return SW_OK;
 }
 
-static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *out) {
+static const sw_family family = {compose, sizeof(sw_no_args), SW_NAMES(SW_MAP_OPTIONS),
+                                 sizeof(sw_map_options)};
+
+static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x,
+                              const sw_iter *out) {
     sw_shape given, wanted;
     SW_TRY(sw_argument_shape("x", x, &given));
     SW_TRY(sw_argument_shape("out", out, &wanted));
@@ -60,31 +59,31 @@ static sw_status bind_and_run(copy_call *copy, const sw_iter *x, const sw_iter *
         return sw_fail(SW_ERROR_VALUE, "argument 'out' has the shape %s, but the input's is %s",
                        sw_describe_shape(&wanted).text, sw_describe_shape(&given).text);
     sw_iter bytes[2];
-    copy->moves = sw_only_moves(x, out);
-    if (copy->moves && given.count == wanted.count && sw_as_bytes(x, out, bytes)) {
+    bool moves = sw_only_moves(x, out);
+    if (moves && given.count == wanted.count && sw_as_bytes(x, out, bytes)) {
         x = &bytes[0], out = &bytes[1];
         SW_TRY(sw_shape_of(out, &wanted));
     }
-    copy->moves = copy->moves && sw_is_worth_moving(x, out);
-    copy->goes_by_leaves = copy->call.queue.device != SW_CPU && sw_goes_by_leaves(x, out);
+    moves = moves && sw_is_worth_moving(x, out);
+    sw_map_options options = {.is_transform = is_transform,
+                              .by_leaves =
+                                  call->queue.device != SW_CPU && sw_goes_by_leaves(x, out)};
     /* Where threads share an item, one may write a part before another has read it. */
-    bool shares_items = copy->goes_by_leaves || (copy->moves && x->data != out->data);
+    bool shares_items = options.by_leaves || (moves && x->data != out->data);
     unsigned use = SW_IN_ORDER | (shares_items ? 0 : SW_IN_PLACE);
-    sw_binder *binder = &copy->call.binder;
-    copy->call.count = wanted.count;
-    sw_buffer_word(&binder->key, 4 * copy->goes_by_leaves + 2 * copy->moves + copy->is_transform);
-    SW_TRY(sw_bind(binder, "x", x, &wanted, use, &copy->x));
-    SW_TRY(sw_bind(binder, "out", out, &wanted, use | SW_WRITTEN, &copy->out));
-    if (copy->moves) sw_buffer_word(&binder->key, (uint64_t)sw_move_unit(copy->x, copy->out));
-    return sw_call_run(&copy->call, compose);
+    sw_map_operands map;
+    SW_TRY(sw_bind(&call->binder, "x", x, &wanted, use, &map.x));
+    SW_TRY(sw_bind(&call->binder, "out", out, &wanted, use | SW_WRITTEN, &map.out));
+    if (moves) options.move_bytes = sw_move_unit(&map);
+    call->count = wanted.count;
+    return sw_call_run(call, &family, &options, &map, NULL);
 }
 
 static sw_status run(const char *name, bool is_transform, sw_queue queue, const sw_iter *x,
                      const sw_iter *out) {
-    copy_call copy;
-    copy.is_transform = is_transform;
-    sw_call_begin(&copy.call, name, queue);
-    return sw_call_end(&copy.call, bind_and_run(&copy, x, out));
+    sw_call call;
+    sw_call_begin(&call, name, queue);
+    return sw_call_end(&call, bind_and_run(&call, is_transform, x, out));
 }
 
 sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) {

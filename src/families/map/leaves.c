@@ -1,5 +1,7 @@
 #include "base/numbers.h"
-#include "families/map/leaves_host.h"
+/* Pairs off the leaves of two large record types, and emits tables of their offsets for a warp to
+ * walk. Code for each leaf would take the compiler many seconds. */
+#include "families/map/host.h"
 #include "host/tasks.h"
 
 #include <inttypes.h>
@@ -77,7 +79,7 @@ static void plan(sw_plan *plan) {
     if (plan->count) sw_plan_tasks(plan, 0, 1, (sw_step){.count = plan->count * SW_WARP});
 }
 
-static const sw_family family = {"families/map/leaves_gpu.cuh", {"leaf_warps"}, plan};
+static const sw_kernels kernels = {"families/map/leaves_gpu.cuh", {"leaf_warps"}, plan};
 
 static void emit_visit(sw_emitter *e, const sw_buffer *pairs, const sw_node *arrays[2],
                        bool compares) {
@@ -97,17 +99,19 @@ static void emit_visit(sw_emitter *e, const sw_buffer *pairs, const sw_node *arr
     sw_buffer_free(&loops);
 }
 
-bool sw_compose_leaves(sw_call *call, sw_emitter *e, const sw_node *x, const sw_node *out,
-                       sw_recipe *recipe) {
+bool sw_compose_leaves(const sw_map_operands *map, sw_emitter *e, sw_recipe *recipe) {
+    const sw_node *x = map->x, *out = map->out;
     bool compares = x->part_count == 2;
     const sw_node *arrays[] = {x->parts[0], compares ? x->parts[1] : out};
     sw_buffer pairs = {0};
     bool matches = collect(&pairs, (pair){.a = arrays[0]->type, .b = arrays[1]->type});
     if (matches) {
-        sw_shape_tasks(call, e, 0, recipe);
-        recipe->family = &family;
-        sw_emit_define(e, "SW_COMPARES", compares);
-        sw_emit_define(e, "SW_WANTS_EQUAL", x->op->op->kind == SW_EQUAL);
+        sw_shape_tasks(e, 0, recipe);
+        recipe->kernels = &kernels;
+        const struct {
+            SW_MEMBERS(SW_LEAVES_CONSTANTS)
+        } constants = {.compares = compares, .wants_equal = x->op->op->kind == SW_EQUAL};
+        SW_EMIT_CONSTANTS(e, SW_LEAVES_CONSTANTS, &constants);
         emit_visit(e, &pairs, arrays, compares);
         sw_emit_address(e, "a", arrays[0]);
         sw_emit_address(e, "b", arrays[1]);

@@ -1,4 +1,7 @@
-// A warp for each large record. Its lanes share out the leaves, which go from memory to memory.
+// A warp-per-record cast or comparison. The lanes divide the record's leaves among them, and each
+// leaf goes from memory to memory, so no thread holds the record.
+#include "params.h"
+
 #include "device/task.h"
 
 SW_TASK(leaf_warps) {

@@ -1,5 +1,6 @@
 #include "base/numbers.h"
-#include "families/map/move_host.h"
+/* Copies of large records as bytes. Their fields play no part, so the program is small. */
+#include "families/map/host.h"
 #include "host/tasks.h"
 
 #include <inttypes.h>
@@ -23,7 +24,8 @@ bool sw_is_worth_moving(const sw_iter *x, const sw_iter *out) {
     return size > SW_REGISTER_BYTES || (size >= SECTOR_BYTES && (x->source || out->source));
 }
 
-int64_t sw_move_unit(const sw_node *x, const sw_node *out) {
+int64_t sw_move_unit(const sw_map_operands *map) {
+    const sw_node *x = map->x, *out = map->out;
     const sw_node *arrays[] = {x->source ? x->source : x, out->source ? out->source : out};
     int64_t bits = arrays[0]->type->size | 16;
     for (int i = 0; i < 2; i++) {
@@ -56,25 +58,28 @@ bool sw_as_bytes(const sw_iter *x, const sw_iter *out, sw_iter bytes[2]) {
     return true;
 }
 
+typedef struct {
+    SW_MEMBERS(SW_MOVE_CONSTANTS)
+} move_constants;
+
 static void plan(sw_plan *plan) {
-    const sw_recipe *recipe = plan->recipe;
-    if (plan->count)
-        sw_plan_tasks(plan, 0, recipe->group_items,
-                      (sw_step){.count = plan->count * recipe->strip});
+    const move_constants *constants = plan->constants;
+    sw_step step = {.count = plan->count * constants->item_threads};
+    if (plan->count) sw_plan_tasks(plan, 0, plan->recipe->group_items, step);
 }
 
-static const sw_family family = {"families/map/move_tasks.h", {"move_items"}, plan};
+static const sw_kernels kernels = {"families/map/move_tasks.h", {"move_items"}, plan};
 
-void sw_compose_move(sw_call *call, sw_emitter *e, const sw_node *x, const sw_node *out,
-                     sw_recipe *recipe) {
-    int64_t size = (x->source ? x->source : x)->type->size, unit = sw_move_unit(x, out);
-    sw_shape_tasks(call, e, 0, recipe);
-    recipe->family = &family;
-    recipe->strip = e->for_gpu ? sw_min(SECTOR_BYTES / unit, 8) : 1;
-    while (e->for_gpu && 4 * recipe->strip * unit < size && recipe->strip < 256) recipe->strip *= 2;
-    sw_emit_define(e, "SW_LANES", recipe->strip);
-    sw_emit_define(e, "SW_ITEM_BYTES", size);
+/* Enough GPU threads share an item to cover a sector together, and to have four units each. */
+void sw_compose_move(const sw_map_operands *map, int64_t unit, sw_emitter *e, sw_recipe *recipe) {
+    int64_t size = (map->x->source ? map->x->source : map->x)->type->size;
+    int64_t threads = e->for_gpu ? sw_min(SECTOR_BYTES / unit, 8) : 1;
+    while (e->for_gpu && 4 * threads * unit < size && threads < 256) threads *= 2;
+    const move_constants constants = {.item_bytes = size, .item_threads = threads};
+    sw_shape_tasks(e, 0, recipe);
+    recipe->kernels = &kernels;
+    SW_KEEP_CONSTANTS(e, recipe, SW_MOVE_CONSTANTS, &constants);
     SW_EMIT(e, "typedef sw_unit%" PRId64 " move_unit;\n", unit);
-    sw_emit_address(e, "x", x);
-    sw_emit_address(e, "out", out);
+    sw_emit_address(e, "x", map->x);
+    sw_emit_address(e, "out", map->out);
 }

@@ -1,3 +1,6 @@
+/* An elementwise map as a plain loop over each chunk, which a CPU's compiler vectorises. */
+#include "params.h"
+
 #include "device/task.h"
 
 SW_TASK(map_items) {

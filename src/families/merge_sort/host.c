@@ -89,7 +89,7 @@ static void plan_sort(sw_plan *plan) {
 }
 
 /* By whether they sort, and whether they are a GPU's. */
-static const sw_family families[2][2] = {
+static const sw_kernels families[2][2] = {
     {{"families/merge_sort/tasks.h",
       {"find_partitions", "check_partitions", "merge_tiles"},
       plan_merge},
@@ -118,7 +118,6 @@ static void shape_blocks(const sw_sort_call *call, sw_emitter *e, sw_recipe *rec
     recipe->threads = (int)threads;
     recipe->shared_bytes = (int)shared_bytes;
     recipe->group_items = (threads - 1) * items;
-    sw_emit_define(e, "SW_THREADS", threads);
     sw_emit_define(e, "SW_PACKED_BYTES", packed_bytes);
     sw_emit_define(e, "SW_THREAD_ITEMS", items);
     sw_emit_define(e, "SW_SHARED_BYTES", shared_bytes);
@@ -140,7 +139,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     const sw_type *item =
         merge->compared ? merge->compared->type : job->columns[SW_KEY_COLUMN].type;
     SW_TRY(sw_type_order(e->arena, &call->order, item));
-    SW_EMIT(e, "#define SW_FIRST_COUNT params[%d]\n", sw_next_param(&base->binder) - 1);
+    SW_EMIT(e, "#define SW_FIRST_COUNT params[%d]\n", sw_next_param(&base->binder) - 2);
     SW_TRY(sw_emit_columns(call, e));
     sw_emit_order(e, &call->order);
     const char *compared =
@@ -151,7 +150,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
         "%s    return %s;\n}\n",
         merge->compared ? "    const int64_t i = (int64_t)key.part[0];\n" : "", compared);
 
-    recipe->family = &families[sorts][e->for_gpu];
+    recipe->kernels = &families[sorts][e->for_gpu];
     /* With four runs several segments could move at once, and one with no true order would spoil
      * them all. */
     recipe->fan_in = sorts && e->for_gpu && !job->heads.kind ? 4 : 2;
@@ -177,5 +176,5 @@ sw_status sw_run_merge(sw_queue queue, const sw_sort_job *job) {
                                &shape, &call.compared);
     sw_buffer_word(&binder->params, (uint64_t)job->first_count);
     return sw_call_end(&call.sort.call,
-                       status == SW_OK ? sw_call_run(&call.sort.call, compose) : status);
+                       status == SW_OK ? sw_call_run_old(&call.sort.call, compose) : status);
 }

@@ -112,7 +112,7 @@ static void plan_tasks(sw_plan *plan) {
     int64_t rows = sw_min(count / sw_max(chunk, 16 * row_bytes / sw_item_bytes(job)), MOST_CHUNKS);
     rows = sw_max(rows, count > chunk);
     sort.counts = sw_plan_scratch(plan, rows * row_bytes);
-    if (!plan->in_earnest || count == 0) return;
+    if (plan->is_sizing || count == 0) return;
 
     int64_t tasks = count > 2 * chunk ? TASKS_A_THREAD * (int64_t)sw_pool_threads() : 1;
     radix->buckets[0] = (intptr_t)sort.buckets;
@@ -127,14 +127,14 @@ static void plan_tasks(sw_plan *plan) {
     }
 }
 
-static const sw_family family = {"families/radix_sort/tasks.h",
-                                 {"sort_windows", "measure_chunks", "write_chunks", "count_chunks",
-                                  "scatter_chunks", "sort_digits"},
-                                 plan_tasks};
+static const sw_kernels family = {"families/radix_sort/tasks.h",
+                                  {"sort_windows", "measure_chunks", "write_chunks", "count_chunks",
+                                   "scatter_chunks", "sort_digits"},
+                                  plan_tasks};
 
 void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe) {
     int digit_bits = call->call.small_tiles ? 3 : 10;
-    recipe->family = &family;
+    recipe->kernels = &family;
     recipe->group_items = call->call.small_tiles ? 100 : 1 << 15;
     recipe->fan_in = 1 << digit_bits;
     sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);

@@ -113,8 +113,7 @@ static int64_t allowed_list_bytes(const sw_plan *plan) {
  * any shorter one. */
 static void plan_batches(sw_plan *plan, sw_radix_plan *radix) {
     int64_t most = plan->recipe->radix.most_batches, unused = 0;
-    for (radix->batches = plan->call->small_tiles ? most : 1; radix->batches < most;
-         radix->batches++) {
+    for (radix->batches = plan->small_tiles ? most : 1; radix->batches < most; radix->batches++) {
         sw_plan trial = *plan;
         plan_lists(&trial, radix);
         unused = allowed_list_bytes(plan) - (int64_t)(trial.scratch_bytes - plan->scratch_bytes);
@@ -189,6 +188,6 @@ static void plan_blocks(sw_plan *plan) {
     }
 }
 
-const sw_family sw_radix_blocks = {"families/radix_sort/gpu.cuh",
-                                   {"begin_sort", "partition_buckets", "sort_small_buckets"},
-                                   plan_blocks};
+const sw_kernels sw_radix_blocks = {"families/radix_sort/gpu.cuh",
+                                    {"begin_sort", "partition_buckets", "sort_small_buckets"},
+                                    plan_blocks};

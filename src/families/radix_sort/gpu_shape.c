@@ -85,7 +85,7 @@ void sw_shape_radix_blocks(const sw_sort_call *call, sw_emitter *e, bool is_keys
                       .digits = 1 << digit_bits,
                       .is_keys_only = is_keys_only,
                       .is_small = call->call.small_tiles};
-    recipe->family = &sw_radix_blocks;
+    recipe->kernels = &sw_radix_blocks;
     recipe->fan_in = of.digits;
     recipe->accumulator_bytes = sw_is_long_sort(&call->call) ? 8 : 4;
     /* After the sampled pass, each pass takes all but one of a digit's bits off a word, and may

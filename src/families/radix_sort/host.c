@@ -34,16 +34,18 @@ static bool emit_words(const sw_sort_call *call, sw_emitter *e) {
     const sw_bound_order *order = &call->order;
     sw_expression key = sw_decoded_key(e, job);
     const char *value = order->key ? sw_applied(e, order->key, &key) : key.text;
-    const char *word =
-        SW_TEXT(e, "%s(%s)",
-                sw_words_function(e, order->key_type, order->descending, order->directions), value);
-    const char *bits = sw_bits_from_word(e, key.type, order->descending);
+    const char *word = SW_TEXT(
+        e, "%s(%s)",
+        sw_words_function(e, order->key_type, order->options.descending != 0, order->directions),
+        value);
+    const char *bits = sw_bits_from_word(e, key.type, order->options.descending != 0);
     if (bits && key.type->has_halves && !order->key)
-        word = sw_word_of_half(e, "key.part[0]", key.type, order->descending);
+        word = sw_word_of_half(e, "key.part[0]", key.type, order->options.descending != 0);
     if (job->nans_go_by_sign) {
         const char *type = sw_c_type(e, order->key_type);
-        word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, value, order->descending);
-        if (bits) bits = SW_TEXT(e, "sw_%s_from_radix(word, %d)", type, order->descending);
+        word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, value, order->options.descending != 0);
+        if (bits)
+            bits = SW_TEXT(e, "sw_%s_from_radix(word, %d)", type, order->options.descending != 0);
     }
     SW_EMIT(e,
             "typedef %s word_t;\n"
@@ -83,5 +85,5 @@ sw_status sw_run_radix(sw_queue queue, const sw_sort_job *job) {
     uint8_t kind[8] = {job->leaves_gaps, job->has_bit_range, job->key_words > 1,
                        sw_is_long_sort(&call.call), job->nans_go_by_sign};
     sw_buffer_append(&call.call.binder.key, kind, sizeof kind);
-    return sw_call_end(&call.call, status == SW_OK ? sw_call_run(&call.call, compose) : status);
+    return sw_call_end(&call.call, status == SW_OK ? sw_call_run_old(&call.call, compose) : status);
 }

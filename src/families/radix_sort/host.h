@@ -22,4 +22,4 @@ enum {
     SW_RADIX_SAMPLES_A_DIGIT = 16,
     SW_RADIX_FUSED_TILES = 2, /* The most in a fused bucket. */
 };
-extern const sw_family sw_radix_blocks;
+extern const sw_kernels sw_radix_blocks;

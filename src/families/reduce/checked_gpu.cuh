@@ -2,7 +2,7 @@
 // back while it holds the last one, which it checks from its true prefix. So the check is exact if
 // every block has one tile. An earlier tile's prefix is not known yet, and the launch's seed or
 // first item stands in for all that precedes the block.
-#include "device/fold/tiles.cuh"
+#include "families/reduce/common.cuh"
 
 FOLD_KERNEL(reduce_tiles) {
     auto &shared = shared_as<FoldShared>();

@@ -1,5 +1,5 @@
 // Each block folds a stretch of tiles, and the last one ends with the fold of them all.
-#include "device/fold/tiles.cuh"
+#include "families/reduce/common.cuh"
 
 #if SW_REDUCES_UNSTAGED
 // With at most a run for each thread, staging would only add a wait. The grouping is a tile's.
@@ -23,7 +23,7 @@ SW_KERNEL(reduce_tiles, THREADS) {
     auto &shared = shared_as<FoldShared>();
 #if SW_REDUCES_UNSTAGED
     const int64_t count = launch.step.count;
-    if (0 < count && count <= int64_t{THREADS} * SW_STRIP && !launch.step.from)
+    if (0 < count && count <= int64_t{THREADS} * SW_STRIP && !launch.step.carry_in)
         return reduce_unstaged(launch.params, shared, int(count));
 #endif
     const Combine op{launch.params};

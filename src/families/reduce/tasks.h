@@ -1,9 +1,11 @@
+#include "params.h"
+
 #include "device/fold/tasks.h"
 
 SW_FUNCTION void finish(const sw_step *step, const int64_t *params, int64_t task,
                         const acc_t *total) {
-    if (step->to)
-        ((acc_t *)step->to)[task] = *total;
+    if (step->partials_out)
+        ((acc_t *)step->partials_out)[task] = *total;
     else
         out_put(params, 0, *total);
 }

@@ -1,5 +1,9 @@
 // One pass: a block holds its tile in shared memory while it learns the fold of all before it.
+#include "params.h"
+
 #include "device/fold/tiles.cuh"
+
+SW_TILED(out_tile, acc_t);
 
 FOLD_KERNEL(scan_tiles) {
     auto &shared = shared_as<FoldShared>();
@@ -31,8 +35,8 @@ FOLD_KERNEL(scan_tiles) {
         running.append(item, op);
         return SW_EXCLUSIVE ? before.value : running.value;
     });
-    if (launch.step.to && is_last_block() && int(threadIdx.x) + 1 == tile.busy_threads())
-        *static_cast<acc_t *>(launch.step.to) = running.value;
+    if (launch.step.carry_out && is_last_block() && int(threadIdx.x) + 1 == tile.busy_threads())
+        *static_cast<acc_t *>(launch.step.carry_out) = running.value;
     const auto store = [&] { store_tile(out_tile::Arrays(), copier, params, tile); };
 #if SW_CHECKS_FOLD
     if (seams.is_last_thread()) blocks.leave_total(running.value);

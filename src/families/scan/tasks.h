@@ -1,5 +1,7 @@
 /* Each chunk starts from its predecessor's entry among the scanned partial results, `from`. Unless
- * SW_IS_SCAN, only the last result is stored. */
+ * SW_STORES_ALL, only the last result is stored. */
+#include "params.h"
+
 #include "device/fold/check.h"
 #include "device/fold/tasks.h"
 
@@ -18,7 +20,7 @@ SW_FUNCTION void check_chunk(const sw_step *step, const int64_t *params, const a
 
 /* Only checks the chunks, whose scanned partial results are in `to`. */
 SW_TASK(check_items) {
-    const acc_t *prefixes = (const acc_t *)step->to;
+    const acc_t *prefixes = (const acc_t *)step->partials_in;
     acc_t totals[SW_CHUNKS_IN_STEP];
     const int count = fold_chunks(step, params, task, prefixes, totals);
     EACH_CHUNK(j)
@@ -27,15 +29,15 @@ SW_TASK(check_items) {
 #endif
 
 SW_TASK(scan_items) {
-    const acc_t *prefixes = (const acc_t *)step->from;
+    const acc_t *prefixes = (const acc_t *)step->partials_in;
     const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
     int64_t i = step->first + task * SW_CHUNK;
-    if (SW_IS_SCAN && i == end) return;
+    if (SW_STORES_ALL && i == end) return;
     acc_t running = task             ? prefixes[task - 1]
                     : HAS_SEED(step) ? SEED(step, params)
                                      : x_at(params, i);
     if (!task && !HAS_SEED(step)) {
-        if (SW_IS_SCAN) out_put(params, i, running);
+        if (SW_STORES_ALL) out_put(params, i, running);
         i++;
     }
     SW_MAYBE_UNUSED const int64_t first = i;
@@ -53,11 +55,11 @@ SW_TASK(scan_items) {
 #else
         running = combine(params, running, item);
 #endif
-        if (!SW_EXCLUSIVE && SW_IS_SCAN) out_put(params, i, running);
+        if (!SW_EXCLUSIVE && SW_STORES_ALL) out_put(params, i, running);
     }
     if (task + 1 == step->groups) {
-        if (step->to) *(acc_t *)step->to = running;
-        if (!step->to && !SW_IS_SCAN) out_put(params, 0, running);
+        if (step->carry_out) *(acc_t *)step->carry_out = running;
+        if (!step->carry_out && !SW_STORES_ALL) out_put(params, 0, running);
         return;
     }
 #if SW_CHECKS_FOLD

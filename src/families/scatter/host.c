@@ -21,7 +21,7 @@ static void plan(sw_plan *plan) {
     sw_plan_tasks(plan, READ_SLOTS, chunk, step);
 }
 
-static const sw_family family = {
+static const sw_kernels family = {
     "families/scatter/tasks.h", {"clear_slots", "claim_slots", "read_slots"}, plan};
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
@@ -31,8 +31,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     if (index->category != SW_INTEGER)
         return sw_fail(SW_ERROR_TYPE, "argument 'indices': expected integers, got %s",
                        SW_NAME_OF(index));
-    sw_shape_tasks(base, e, 0, recipe);
-    recipe->family = &family;
+    sw_shape_tasks(e, 0, recipe);
+    recipe->kernels = &family;
     sw_emit_define(e, "SW_LIMIT_WORD", call->limit_param);
     sw_emit_define(e, "SW_INDICES_ARE_SIGNED", !index->is_unsigned);
     sw_emit_input(e, "indices", call->indices, SW_INT64, false);
@@ -49,7 +49,7 @@ static sw_status bind_and_run(last_call *call, const sw_iter *indices, int64_t l
     call->call.count = shape.count;
     call->limit_param = sw_next_param(binder);
     call->slots = sw_bind_slots(binder, shape.count, limit);
-    return sw_call_run(&call->call, compose);
+    return sw_call_run_old(&call->call, compose);
 }
 
 sw_status sw_find_last_occurrences(sw_queue queue, const sw_iter *indices, int64_t limit,

@@ -44,7 +44,7 @@ static void plan_bisection(sw_plan *plan) {
 }
 
 static void plan_warps_or_bisection(sw_plan *plan) {
-    if (plan->count > (plan->call->small_tiles ? SW_WARP : MOST_NEEDLES_BY_WARPS)) {
+    if (plan->count > (plan->small_tiles ? SW_WARP : MOST_NEEDLES_BY_WARPS)) {
         plan_bisection(plan);
         return;
     }
@@ -68,12 +68,12 @@ static void plan_tree(sw_plan *plan) {
     sw_plan_launch(plan, SEARCH_TREE, step.groups, &step);
 }
 
-static const sw_family bisection = {
+static const sw_kernels bisection = {
     "families/search/tasks.h", {"search_by_bisection"}, plan_bisection};
-static const sw_family warps_or_bisection = {"families/search/warps_gpu.cuh",
-                                             {"search_by_bisection", "search_by_warps"},
-                                             plan_warps_or_bisection};
-static const sw_family tree = {
+static const sw_kernels warps_or_bisection = {"families/search/warps_gpu.cuh",
+                                              {"search_by_bisection", "search_by_warps"},
+                                              plan_warps_or_bisection};
+static const sw_kernels tree = {
     "families/search/tree_gpu.cuh", {"build_tree", "search_tree"}, plan_tree};
 
 static int floor_log2(int64_t number) { return 63 - __builtin_clzll((uint64_t)number); }
@@ -87,7 +87,7 @@ static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *reci
         call->limits->shared_per_multiprocessor / (TREE_BLOCKS_PER_MULTIPROCESSOR + 1);
     int fan_bits = (int)sw_min(floor_log2(NODE_BYTES / key_bytes), MOST_FAN_BITS);
     int heap_bits = call->small_tiles ? fan_bits : floor_log2(heap_bytes / key_bytes);
-    recipe->family = &tree;
+    recipe->kernels = &tree;
     recipe->threads = call->small_tiles ? 2 * SW_WARP : TREE_THREADS;
     recipe->shared_bytes = (int)key_bytes << heap_bits;
     recipe->group_items = (int64_t)1 << heap_bits;
@@ -95,7 +95,6 @@ static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *reci
     recipe->accumulator_bytes = key_bytes;
     recipe->resident_groups =
         (int64_t)call->limits->multiprocessors * TREE_BLOCKS_PER_MULTIPROCESSOR;
-    sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_FAN_BITS", fan_bits);
     sw_emit_define(e, "SW_HEAP_BITS", heap_bits);
     sw_emit_define(e, "SW_BLOCKS", TREE_BLOCKS_PER_MULTIPROCESSOR);
@@ -107,8 +106,8 @@ static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *reci
 
 static void shape_bisection(const search_call *search, sw_emitter *e, sw_recipe *recipe) {
     int64_t key_bytes = search->order.key_type->native->size;
-    sw_shape_tasks(&search->call, e, 0, recipe);
-    recipe->family = e->for_gpu ? &warps_or_bisection : &bisection;
+    sw_shape_tasks(e, 0, recipe);
+    recipe->kernels = e->for_gpu ? &warps_or_bisection : &bisection;
     recipe->group_items = e->for_gpu ? 1 : CPU_CHUNK;
     sw_emit_define(e, "SW_CHUNK", recipe->group_items);
     sw_emit_define(e, "SW_BATCH", e->for_gpu || key_bytes > MOST_BATCHED_KEY_BYTES ? 1 : CPU_BATCH);
@@ -221,7 +220,7 @@ static sw_status bind_and_run(search_call *search, const sw_iter *sorted, const 
     bool choices[8] = {search->options.right, search->options.needles_are_keys, search->wants_tree,
                        search->has_wide_places};
     sw_buffer_append(&binder->key, choices, sizeof choices);
-    return sw_call_run(call, compose);
+    return sw_call_run_old(call, compose);
 }
 
 sw_status sw_searchsorted(sw_queue queue, sw_iter sorted, sw_iter needles, sw_iter out,

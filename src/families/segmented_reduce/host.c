@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     sw_call call;
     const request *asked;
+    sw_fold_request request;
     sw_folding folding;
     sw_bound_segments segments;
 } reduce_call;
@@ -66,13 +67,13 @@ static void plan_tasks(sw_plan *plan) {
         sw_plan_tasks(plan, CHECK_SLICES, 1, (sw_step){.count = slices, .from = results});
 }
 
-static const sw_family tiles = {
+static const sw_kernels tiles = {
     "families/segmented_reduce/gpu.cuh", {"fold_slices", "fix_up_slices"}, plan_tiles};
-static const sw_family tasks = {
+static const sw_kernels tasks = {
     "families/segmented_reduce/tasks.h", {"fold_slices", "fix_up_slices"}, plan_tasks};
-static const sw_family checked_tasks = {"families/segmented_reduce/tasks.h",
-                                        {"fold_slices", "fix_up_slices", "check_slices"},
-                                        plan_tasks};
+static const sw_kernels checked_tasks = {"families/segmented_reduce/tasks.h",
+                                         {"fold_slices", "fix_up_slices", "check_slices"},
+                                         plan_tasks};
 
 static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
     const sw_tile_style style = {.blocks_per_multiprocessor = 4,
@@ -90,7 +91,7 @@ static bool shape_tiles(reduce_call *call, sw_emitter *e, sw_recipe *recipe) {
      * spill from registers. */
     if (call->folding.x->type->native->size > SW_REGISTER_BYTES ||
         4 * sw_registers_for(accumulator->native) > SW_REGISTER_BYTES ||
-        !sw_shape_tiles(&call->call, e, &style, sequences, 3, sw_max(open_bytes, 8), recipe))
+        !sw_shape_tiles(e, &style, sequences, 3, sw_max(open_bytes, 8), recipe))
         return false;
     /* Under test, make enough slices that the fix-up takes several blocks. */
     if (call->call.small_tiles) recipe->resident_groups = recipe->threads / 2;
@@ -107,16 +108,16 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     SW_TRY(sw_type_folding(e->arena, folding));
     SW_TRY(sw_emit_segments(e, &call->segments, gathers));
     if (folding->x->is_unused) {
-        recipe->family = &sw_idle_family;
+        recipe->kernels = &sw_no_kernels;
         return SW_OK;
     }
     if (folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
     bool tiled = shape_tiles(call, e, recipe);
     if (!tiled) {
         sw_widen_sums(folding, false);
-        sw_shape_fold_tasks(base, e, folding, folding->running->size, recipe);
+        sw_shape_fold_tasks(e, folding, folding->running->size, recipe);
     }
-    recipe->family = tiled ? &tiles : folding->is_checked ? &checked_tasks : &tasks;
+    recipe->kernels = tiled ? &tiles : folding->is_checked ? &checked_tasks : &tasks;
     /* An upper bound of sizeof(slice_t), as merge_path.h asserts. */
     int64_t size = folding->running->size;
     recipe->carry_bytes = 16 + sw_round_up(2 * size, 8);
@@ -126,7 +127,6 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     sw_emit_define(e, "SW_SHORTEST_SLICE", recipe->group_items);
     sw_emit_define(e, "SW_CHECKS_SEGMENTS", !call->asked->are_rows);
     sw_emit_define(e, "SW_FINDS_INDEX", call->asked->finds_index);
-    sw_emit_define(e, "SW_IS_SCAN", 0);
     sw_emit_folding(e, folding, recipe);
     sw_emit_items(e, folding, tiled);
     if (tiled && (gathers || folding->is_checked)) sw_emit_items(e, folding, false);
@@ -140,14 +140,14 @@ static sw_status bind_and_run(reduce_call *call, const sw_iter *packed) {
     const sw_segment_list *list = &asked->list;
     sw_binder *binder = &call->call.binder;
     sw_folding *folding = &call->folding;
-    *folding = (sw_folding){.lines = sw_max(list->count, 1)};
-    if (asked->fold) folding->options = *asked->fold;
-    if (folding->options.exclusive || folding->options.reverse)
+    call->request = (sw_fold_request){.lines = sw_max(list->count, 1)};
+    if (asked->fold) call->request.fold = *asked->fold;
+    if (call->request.fold.exclusive || call->request.fold.reverse)
         return sw_fail(SW_ERROR_VALUE, "'exclusive' and 'reverse' are options of a scan");
     sw_shape shape;
-    if (!list->count && folding->options.init.kind &&
-        sw_shape_of(&folding->options.init, &shape) == SW_OK && !shape.count)
-        folding->options.init.kind = SW_ITER_NONE;
+    if (!list->count && call->request.fold.init.kind &&
+        sw_shape_of(&call->request.fold.init, &shape) == SW_OK && !shape.count)
+        call->request.fold.init.kind = SW_ITER_NONE;
     sw_buffer_word(&binder->key, 2 * asked->finds_index + asked->are_rows);
     SW_TRY(sw_bind_whole(binder, "x", asked->x, SW_IN_ORDER, &shape, &folding->x));
     SW_TRY(sw_bind_segments(binder, packed ? packed : list->starts, packed ? list->starts : NULL,
@@ -155,13 +155,15 @@ static sw_status bind_and_run(reduce_call *call, const sw_iter *packed) {
     SW_TRY(sw_bind_exactly(binder, "out", asked->out, SW_WRITTEN, list->count, &folding->out));
     bool needs_init =
         asked->are_rows ? list->count && !list->items : sw_is_arithmetic(asked->op->kind);
-    SW_TRY(sw_bind_folding(binder, folding, asked->op, needs_init ? "a fold of no items" : NULL));
+    call->request.op = asked->op;
+    call->request.needs_init = needs_init ? "a fold of no items" : NULL;
+    SW_TRY(sw_bind_folding(binder, &call->request, folding));
     int64_t places = list->items;
     if ((packed && __builtin_mul_overflow(list->count, list->items, &places)) ||
         __builtin_add_overflow(places, list->count, &call->call.count))
         call->call.count = INT64_MAX;
     if (list->count == 0) call->call.count = 0;
-    return sw_call_run(&call->call, compose);
+    return sw_call_run_old(&call->call, compose);
 }
 
 static sw_status reduce(sw_queue queue, const request *asked, const sw_iter *packed) {

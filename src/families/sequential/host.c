@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     sw_call call;
     const request *asked;
+    sw_fold_request request;
     sw_folding folding;
     sw_bound_segments segments;
 } sequential_call;
@@ -69,14 +70,14 @@ static void plan_lines(sw_plan *plan) {
 }
 
 static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_family family = {"families/sequential/tasks.h", {"fold_lines"}, plan_lines};
+    static const sw_kernels family = {"families/sequential/tasks.h", {"fold_lines"}, plan_lines};
     sequential_call *call = (sequential_call *)base;
     const request *asked = call->asked;
     sw_folding *folding = &call->folding;
     SW_TRY(sw_type_folding(e->arena, folding));
     if (asked->lines_are != SW_LINES_ARE_COLUMNS)
         SW_TRY(sw_emit_segments(e, &call->segments, false));
-    recipe->family = folding->x->is_unused ? &sw_idle_family : &family;
+    recipe->kernels = folding->x->is_unused ? &sw_no_kernels : &family;
     if (folding->x->is_unused) return SW_OK;
     e->checks_indices |= asked->lines_are == SW_LINES_ARE_SEGMENTS;
 
@@ -85,7 +86,6 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     recipe->threads = e->for_gpu ? GPU_THREADS : 0;
     recipe->strip =
         e->for_gpu ? 1 : sw_max(1, CPU_STATE_BYTES / sw_max(recipe->accumulator_bytes, 4));
-    sw_emit_define(e, "SW_THREADS", recipe->threads);
     sw_emit_define(e, "SW_WIDTH", recipe->strip);
     sw_emit_define(e, "SW_BATCH",
                    e->for_gpu ? sw_min(GPU_BATCH_BYTES / item_bytes, GPU_BATCH_ITEMS) : 1);
@@ -119,10 +119,10 @@ static sw_status bind_and_run(sequential_call *call, request *asked) {
     sw_buffer_append(&binder->key, structure, sizeof structure);
 
     unsigned use = SW_IN_ORDER | (asked->is_scan ? SW_IN_PLACE : 0);
-    *folding = (sw_folding){.options = asked->fold, .lines = has_runs ? 0 : lines};
-    if (!has_runs && !lines && folding->options.init.kind &&
-        sw_shape_of(&folding->options.init, &shape) == SW_OK && !shape.count)
-        folding->options.init.kind = SW_ITER_NONE;
+    call->request = (sw_fold_request){.fold = asked->fold, .lines = has_runs ? 0 : lines};
+    if (!has_runs && !lines && call->request.fold.init.kind &&
+        sw_shape_of(&call->request.fold.init, &shape) == SW_OK && !shape.count)
+        call->request.fold.init.kind = SW_ITER_NONE;
     SW_TRY(sw_bind_whole(binder, asked->x_name, asked->x, use, &shape, &folding->x));
     call->call.count = shape.count;
     int64_t results = asked->is_scan ? shape.count : has_runs ? asked->words.room : lines;
@@ -134,8 +134,10 @@ static sw_status bind_and_run(sequential_call *call, request *asked) {
     bool needs_init = asked->lines_are == SW_LINES_ARE_SEGMENTS
                           ? sw_is_arithmetic(asked->op->kind)
                           : !has_runs && !asked->is_scan && lines && !shape.count;
-    SW_TRY(sw_bind_folding(binder, folding, asked->op, needs_init ? "a fold of no items" : NULL));
-    return sw_call_run(&call->call, compose);
+    call->request.op = asked->op;
+    call->request.needs_init = needs_init ? "a fold of no items" : NULL;
+    SW_TRY(sw_bind_folding(binder, &call->request, folding));
+    return sw_call_run_old(&call->call, compose);
 }
 
 static sw_status run(sw_queue queue, request asked, const sw_fold *fold) {
