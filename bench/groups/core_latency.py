@@ -29,7 +29,7 @@ def time_calls(synchronize, *calls):
     return time_in_turn(mean_ms, *calls, rounds=7)
 
 
-def call_reduce():
+def call_pixels():
     import cupy
 
     channels = np.random.default_rng(0).integers(0, 256, (1000, 3), np.int32)
@@ -44,15 +44,36 @@ def call_reduce():
     )
 
 
-def call_scan():
+def small_tensor():
+    """Whole floats: the sums are exact, and PyTorch needs no cast as it would for int32."""
     import torch
 
-    # Whole floats: the sums are exact, and PyTorch needs no cast as it would for int32.
-    x = torch.randint(100, (1000,), dtype=torch.float32, device="cuda")
-    expect(torch.equal(sw.scan(x, sw.add), torch.cumsum(x, 0)))
-    return time_calls(
-        torch.cuda.synchronize, lambda: sw.scan(x, sw.add), lambda: torch.cumsum(x, 0)
-    )
+    return torch, torch.randint(100, (1000,), dtype=torch.float32, device="cuda")
+
+
+def time_beside(torch, ours, theirs):
+    expect(torch.equal(ours(), theirs()))
+    return time_calls(torch.cuda.synchronize, ours, theirs)
+
+
+def call_reduce():
+    torch, x = small_tensor()
+    return time_beside(torch, lambda: sw.reduce(x, sw.add), lambda: torch.sum(x))
+
+
+def call_axis():
+    torch, x = small_tensor()
+    return time_beside(torch, lambda: sw.reduce(x, sw.add, axis=0), lambda: torch.sum(x, 0))
+
+
+def call_transform():
+    torch, x = small_tensor()
+    return time_beside(torch, lambda: sw.transform(lambda a: a * 2, x), lambda: torch.mul(x, 2))
+
+
+def call_scan():
+    torch, x = small_tensor()
+    return time_beside(torch, lambda: sw.scan(x, sw.add), lambda: torch.cumsum(x, 0))
 
 
 def first_call_ms(algorithm, cache):
@@ -77,8 +98,11 @@ def first_warm(algorithm, recorded_ms):
 
 # The figures are cuda.compute 3.6's, recorded once on an H100 80GB HBM3.
 ROWS = [
-    Row("call.reduce", call_reduce, needs=("cupy",)),
+    Row("call.reduce", call_reduce, needs=("torch",)),
+    Row("call.axis", call_axis, needs=("torch",)),
+    Row("call.transform", call_transform, needs=("torch",)),
     Row("call.scan", call_scan, needs=("torch",)),
+    Row("call.pixels", call_pixels, needs=("cupy",)),
     Row("first.reduce.cold", partial(first_cold, "reduce", 3440), needs=("cupy",)),
     Row("first.reduce.warm", partial(first_warm, "reduce", 3450), needs=("cupy",)),
     Row("first.scan.cold", partial(first_cold, "scan", 3580), needs=("cupy",)),

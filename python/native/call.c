@@ -91,6 +91,37 @@ static FAST_FUNCTION(input) {
     return call_hook(hooks.other_input, "(OOO)", self, args[0], args[1]);
 }
 
+/* Whether every object's class is that of a library's arrays; or -1. */
+static int are_arrays(PyObject *tuple) {
+    for (Py_ssize_t i = 0, size = PyTuple_Size(tuple); i < size; i++) {
+        PyObject *library = library_of(PyTuple_GetItem(tuple, i));
+        if (!library) return -1;
+        Py_DECREF(library);
+        if (library == Py_None) return false;
+    }
+    return PyErr_Occurred() ? -1 : true;
+}
+
+static FAST_FUNCTION(arrays) {
+    int are_all = has_arguments(count, 2) ? are_arrays(args[0]) : -1;
+    if (are_all <= 0) return are_all ? NULL : Py_NewRef(Py_None);
+    Py_ssize_t size = PyTuple_Size(args[0]);
+    PyObject *views = PyTuple_New(size), *dtypes = views ? PyTuple_New(size) : NULL;
+    for (Py_ssize_t i = 0; dtypes && i < size; i++) {
+        View *view = (View *)input(self, (PyObject *[]){PyTuple_GetItem(args[0], i), args[1]}, 2);
+        if (view) {
+            PyTuple_SetItem(views, i, (PyObject *)view);
+            PyTuple_SetItem(dtypes, i, Py_NewRef(view->dtype));
+        } else {
+            Py_CLEAR(dtypes);
+        }
+    }
+    PyObject *pair = dtypes ? PyTuple_Pack(2, views, dtypes) : NULL;
+    Py_XDECREF(views);
+    Py_XDECREF(dtypes);
+    return pair;
+}
+
 static PyObject *output_for(Call *call, PyObject *out, PyObject *given) {
     PyObject *view = view_of_argument(out, "out");
     call->fills_given_output = true;
@@ -104,29 +135,28 @@ static FAST_FUNCTION(output) {
     return has_arguments(count, 2) ? output_for((Call *)self, args[0], args[1]) : NULL;
 }
 
-/* An array of the first array's library, or None if that cannot hold the result. */
-static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) {
+/* A NumPy array, or None if NumPy lacks the dtype. */
+static PyObject *empty_in_numpy(PyObject *shape, PyObject *dtype) {
     const sw_type *type = type_of(dtype, NULL);
     int64_t lengths[SW_MAX_DIMS];
     int ndim = type ? numbers_from(shape, lengths) : -1;
     if (ndim < 0) return NULL;
+    if (sw_type_info_of(type).has_halves) return call_hook(hooks.empty_numpy, "(OO)", shape, dtype);
+    PyArray_Descr *copy = (PyArray_Descr *)copy_dtype(dtype);
+    return copy ? PyArray_Empty(ndim, lengths, copy, 0) : NULL;
+}
+
+/* An array of the first array's library, or None if that cannot hold the result. */
+static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) {
     PyObject *library = call->first ? call->first->library : NULL;
     bool is_numpy = !library || PyTuple_GetItem(library, LIBRARY_DESCRIBE) == Py_None;
-    if (queue_of(call).device == SW_CPU && (is_numpy || ndim == 0)) {
-        if (!sw_type_info_of(type).has_halves) {
-            PyArray_Descr *copy = (PyArray_Descr *)copy_dtype(dtype);
-            return copy ? PyArray_Empty(ndim, lengths, copy, 0) : NULL;
-        }
-        PyObject *array = call_hook(hooks.empty_numpy, "(OO)", shape, dtype);
+    if (queue_of(call).device == SW_CPU && (is_numpy || PyTuple_Size(shape) == 0)) {
+        PyObject *array = empty_in_numpy(shape, dtype);
         if (array != Py_None) return array;
         Py_DECREF(array);
     }
     PyObject *empty = library ? PyTuple_GetItem(library, LIBRARY_EMPTY) : Py_None;
     if (empty == Py_None) return Py_NewRef(Py_None);
-    PyObject *vector = PyTuple_GetItem(library, LIBRARY_EMPTY_VECTOR);
-    if (vector != Py_None && ndim == 1 && dtype == call->first->dtype)
-        return PyObject_CallFunctionObjArgs(vector, call->first->owner, PyTuple_GetItem(shape, 0),
-                                            NULL);
     return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, NULL);
 }
 
@@ -215,6 +245,7 @@ static void destroy(PyObject *self) {
 
 static PyMethodDef methods[] = {
     FAST_ENTRY("input", input),
+    FAST_ENTRY("arrays", arrays),
     FAST_ENTRY("output", output),
     {"fit", fit_results, METH_VARARGS, NULL},
     FAST_ENTRY("empty", empty),

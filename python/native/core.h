@@ -40,10 +40,9 @@ enum { ANY_DEVICE = -2, SOME_GPU = -3 };
     X(empty_for_node)                                                                              \
     X(empty_numpy)                                                                                 \
     X(error_for)                                                                                   \
-    X(lazy_capture)                                                                                \
-    X(library_for)                                                                                 \
-    X(locate_library) X(new_array) X(other_input) X(other_output) X(parse_options) X(refuse_mix)   \
-        X(temporary_copy) X(view_by_interface)
+    X(find_binding)                                                                                \
+    X(lazy_capture) X(library_for) X(locate_library) X(new_array) X(other_input) X(other_output)   \
+        X(parse_options) X(refuse_mix) X(temporary_copy) X(view_by_interface)
 #define HOOK_MEMBER(name) PyObject *name;
 extern struct hooks { HOOKS(HOOK_MEMBER) } hooks;
 
@@ -64,6 +63,9 @@ void free_instance(PyObject *self);
 const sw_type *type_of(PyObject *dtype, PyObject **own);
 /* An equal dtype, whose fields at any depth can be renamed without changing the given one. */
 PyObject *copy_dtype(PyObject *dtype);
+/* A borrowed object whose identity stands for the given one's value: itself, unless it is a dtype
+ * with fields, which can be renamed in place. */
+PyObject *identity_of(PyObject *object);
 extern PyMethodDef dtype_functions[];
 
 /* ---- types.c ---- */
@@ -80,7 +82,6 @@ enum {
     LIBRARY_EXCHANGE,
     LIBRARY_OWNS_ORDER,
     LIBRARY_WRITTEN,
-    LIBRARY_EMPTY_VECTOR,
     LIBRARY_OWNS_GRAPHS,
     LIBRARY_FINISH,
     LIBRARY_KEEP,
@@ -93,7 +94,8 @@ typedef struct {
     int device;
     void *stream; /* That its producer named, if its library has no current one. */
     PyObject *owner, *library, *dtype;
-    int64_t shape[SW_MAX_DIMS], strides[SW_MAX_DIMS];
+    int64_t *strides;
+    int64_t shape[]; /* The strides follow it, so that most views fit Python's small allocator. */
 } View;
 
 static inline int64_t item_size(const View *view) { return (int64_t)sw_size_of(view->iter.type); }
@@ -106,6 +108,8 @@ static inline bool library_has(const View *view, int field) {
 
 extern PyType_Spec view_spec;
 extern PyTypeObject *view_type;
+/* A new reference to the Library of the object's class, or to None if that is no known array. */
+PyObject *library_of(PyObject *object);
 /* A new reference; to None if `object` is no array. */
 PyObject *view_of(PyObject *object);
 /* As view_of, with the argument's name in a refusal. */
@@ -138,6 +142,11 @@ typedef struct {
 
 extern PyType_Spec operator_spec;
 extern PyTypeObject *operator_type;
+
+/* ---- bindings.c ---- */
+
+bool prepare_bindings(void);
+extern PyMethodDef binding_functions[];
 
 /* ---- ahead.c ---- */
 

@@ -86,10 +86,35 @@ static PyObject *entry_for(PyObject *object) {
     return is_kept ? entry : NULL;
 }
 
+PyObject *identity_of(PyObject *object) {
+    bool may_change =
+        PyArray_DescrCheck(object) && PyDataType_HASFIELDS(innermost((PyArray_Descr *)object));
+    return may_change ? entry_for(object) : object;
+}
+
+/* NumPy has one dtype object for each plain number, which is found here with no hashing. */
+static struct {
+    PyObject *dtype;
+    const sw_type *type;
+} plain_numbers[NPY_NTYPES_LEGACY];
+
 const sw_type *type_of(PyObject *dtype, PyObject **own) {
+    int number = PyArray_DescrCheck(dtype) ? ((PyArray_Descr *)dtype)->type_num : NPY_NOTYPE;
+    bool is_number = PyTypeNum_ISNUMBER(number);
+    if (is_number && plain_numbers[number].dtype == dtype) {
+        if (own) *own = dtype;
+        return plain_numbers[number].type;
+    }
     PyObject *entry = entry_for(dtype);
-    if (entry && own) *own = PyTuple_GetItem(entry, OWN_SPELLING);
-    return entry ? PyLong_AsVoidPtr(PyTuple_GetItem(entry, HANDLE)) : NULL;
+    if (!entry) return NULL;
+    if (own) *own = PyTuple_GetItem(entry, OWN_SPELLING);
+    const sw_type *type = PyLong_AsVoidPtr(PyTuple_GetItem(entry, HANDLE));
+    if (is_number && !plain_numbers[number].dtype) {
+        plain_numbers[number].dtype = (PyObject *)PyArray_DescrFromType(number);
+        plain_numbers[number].type = type;
+        if (plain_numbers[number].dtype != dtype) Py_CLEAR(plain_numbers[number].dtype);
+    }
+    return type;
 }
 
 /* Renaming gives a dtype new names and a new dict of fields, so copies may share the old ones. Only

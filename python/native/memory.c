@@ -19,27 +19,53 @@ static void drop_capsule(PyObject *capsule) {
     free_allocation(PyCapsule_GetPointer(capsule, "swath.memory"));
 }
 
-static PyObject *allocate(PyObject *self, PyObject *args) {
-    (void)self;
-    sw_queue queue = {0};
-    void *freeing_stream;
-    Py_ssize_t bytes;
-    if (!PyArg_ParseTuple(args, "iKKn", &queue.device, &queue.stream, &freeing_stream, &bytes))
-        return NULL;
+/* A capsule that owns GPU memory. */
+static PyObject *allocate_on_gpu(sw_queue queue, size_t bytes, void *freeing_stream, void **data) {
     allocation *owned = PyMem_Malloc(sizeof *owned);
     if (!owned) return PyErr_NoMemory();
     /* A graph keeps what is allocated during its capture, perhaps after its stream is gone. */
     if (freeing_stream && sw_is_capturing(queue)) freeing_stream = NULL;
     *owned = (allocation){.queue = sw_cuda(queue.device, freeing_stream)};
     PyThreadState *state = PyEval_SaveThread();
-    sw_status status = sw_alloc_lasting(queue, (size_t)bytes, &owned->data);
+    sw_status status = sw_alloc_lasting(queue, bytes, data);
     PyEval_RestoreThread(state);
+    if (status == SW_OK) owned->data = *data;
     PyObject *capsule =
         status == SW_OK ? PyCapsule_New(owned, "swath.memory", drop_capsule) : raise_status(status);
-    if (capsule) return Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(owned->data));
-    if (status != SW_OK) owned->data = NULL;
-    free_allocation(owned);
-    return NULL;
+    if (!capsule) free_allocation(owned);
+    return capsule;
+}
+
+/* NumPy asks for huge pages, which are several times quicker to fill for the first time. */
+static PyObject *allocate_on_cpu(size_t bytes, void **data) {
+    PyObject *array = PyArray_EMPTY(1, &(npy_intp){(npy_intp)bytes}, NPY_UINT8, 0);
+    if (array) *data = PyArray_DATA((PyArrayObject *)array);
+    return array;
+}
+
+static PyObject *allocate(PyObject *self, PyObject *args) {
+    (void)self;
+    enum { ANY_ALIGNMENT = 16 }; /* That every allocation has. */
+    PyObject *library, *tuple, *dtype;
+    sw_queue queue = {0};
+    void *freeing_stream, *data = NULL;
+    size_t bytes, alignment;
+    int64_t shape[SW_MAX_DIMS];
+    if (!PyArg_ParseTuple(args, "OOOniKKn", &library, &tuple, &dtype, &bytes, &queue.device,
+                          &queue.stream, &freeing_stream, &alignment))
+        return NULL;
+    int ndim = numbers_from(tuple, shape);
+    if (ndim < 0) return NULL;
+    size_t slack = bytes && alignment > ANY_ALIGNMENT ? alignment : 0;
+    PyObject *memory = queue.device == SW_CPU
+                           ? allocate_on_cpu(bytes + slack, &data)
+                           : allocate_on_gpu(queue, bytes + slack, freeing_stream, &data);
+    if (!memory) return NULL;
+    if (slack) data = (char *)data + -(uintptr_t)data % alignment;
+    View *view = make_view(memory, library, data, ndim, shape, NULL, dtype, queue.device);
+    if (view) view->stream = freeing_stream;
+    Py_DECREF(memory);
+    return (PyObject *)view;
 }
 
 static PyObject *transfer(PyObject *self, PyObject *args) {

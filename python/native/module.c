@@ -66,13 +66,14 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill(PyObject *module) {
-    PyMethodDef *tables[] = {dtype_functions, type_functions,   view_functions,  dlpack_functions,
-                             call_functions,  memory_functions, ahead_functions, NULL};
+    PyMethodDef *tables[] = {dtype_functions,  type_functions,    view_functions,
+                             dlpack_functions, call_functions,    memory_functions,
+                             ahead_functions,  binding_functions, NULL};
     for (PyMethodDef **table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0) return false;
     for (const constant *row = constants; row->name; row++)
         if (PyModule_AddIntConstant(module, row->name, row->value) < 0) return false;
-    return index_algorithms() && add_type(module, &view_spec, &view_type) &&
+    return index_algorithms() && prepare_bindings() && add_type(module, &view_spec, &view_type) &&
            add_type(module, &operator_spec, &operator_type) &&
            add_type(module, &blob_spec, &blob_type) && add_type(module, &call_spec, &call_type) &&
            PyModule_AddStringConstant(module, "VERSION", SW_VERSION) == 0 &&

@@ -11,8 +11,11 @@ View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const 
     if (type && ndim > SW_MAX_DIMS)
         PyErr_Format(PyExc_ValueError, "an array may have at most %d dimensions, got %d",
                      SW_MAX_DIMS, ndim);
-    View *view = type && ndim <= SW_MAX_DIMS ? PyObject_New(View, view_type) : NULL;
-    if (!view) return NULL;
+    if (!type || ndim > SW_MAX_DIMS) return NULL;
+    View *view = PyObject_Malloc(sizeof *view + 2 * (size_t)ndim * sizeof *shape);
+    if (!view) return (View *)PyErr_NoMemory();
+    PyObject_Init((PyObject *)view, view_type);
+    view->strides = view->shape + ndim;
     uint64_t count = 1;
     for (int d = ndim - 1; d >= 0; d--) {
         view->shape[d] = shape[d];
@@ -39,7 +42,7 @@ static View *view_of_numpy(PyObject *object, PyObject *library) {
     return view;
 }
 
-static PyObject *library_of(PyObject *object) {
+PyObject *library_of(PyObject *object) {
     static PyObject *known; /* type -> Library or None */
     if (!known && !(known = PyDict_New())) return NULL;
     PyObject *type = (PyObject *)Py_TYPE(object), *library = PyDict_GetItemWithError(known, type);
@@ -213,11 +216,24 @@ static PyObject *address_of(PyObject *self, PyObject *array) {
     return PyLong_FromVoidPtr(PyArray_DATA((PyArrayObject *)array));
 }
 
-static PyObject *broadcast_shape(PyObject *self, PyObject *shapes) {
+static bool shape_of(PyObject *sequence, sw_shape *shape) {
+    if (Py_TYPE(sequence) == view_type) {
+        const View *view = (View *)sequence;
+        shape->ndim = view->iter.ndim;
+        memcpy(shape->length, view->shape, (size_t)shape->ndim * sizeof *view->shape);
+        return true;
+    }
+    PyObject *tuple = PyObject_GetAttrString(sequence, "shape");
+    shape->ndim = tuple ? numbers_from(tuple, shape->length) : -1;
+    Py_XDECREF(tuple);
+    return shape->ndim >= 0;
+}
+
+static PyObject *common_shape(PyObject *self, PyObject *sequences) {
     (void)self;
     sw_shape shape = {0}, other = {0};
-    for (Py_ssize_t i = 0; i < PyTuple_Size(shapes); i++) {
-        if ((other.ndim = numbers_from(PyTuple_GetItem(shapes, i), other.length)) < 0) return NULL;
+    for (Py_ssize_t i = 0; i < PyTuple_Size(sequences); i++) {
+        if (!shape_of(PyTuple_GetItem(sequences, i), &other)) return NULL;
         sw_status status = sw_broadcast(&shape, &other);
         if (status != SW_OK) return raise_status(status);
     }
@@ -232,7 +248,7 @@ PyMethodDef view_functions[] = {
     FAST_ENTRY("lies_within", lies_within),
     FAST_ENTRY("view_at", view_at),
     {"address_of", address_of, METH_O, NULL},
-    {"broadcast_shape", broadcast_shape, METH_O, NULL},
+    {"common_shape", common_shape, METH_O, NULL},
     {0},
 };
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from ._interop.adapter import Library
 from ._lowering.lazy import Lowered
+from ._operators.bindings import Binding
 
 VERSION: str
 ANY_DEVICE: int  # Of a value on the host, which any device can take; or of a call, undecided.
@@ -122,6 +123,11 @@ class Call:
     device: int
     stream: int
     def input(self, x: Any, argument: str, /) -> Lowered: ...
+    def arrays(
+        self, xs: tuple[Any, ...], argument: str, /
+    ) -> tuple[tuple[Lowered, ...], tuple[np.dtype[Any], ...]] | None:
+        """`input` of each, and their dtypes; or None unless all are arrays of known libraries."""
+
     def output(self, out: Any, given: np.dtype[Any], /) -> Lowered: ...
     def fit(
         self,
@@ -182,6 +188,9 @@ class Call:
     def deliver(self, array: Any, /) -> Any:
         """New results as callers get them: a scalar for a 0-d NumPy array, JAX's own for JAX."""
 
+def binding_for(make: Callable[..., Binding], op: Any, /, *types: Any) -> tuple[Binding, _Bound]:
+    """The binding `make(op, *types)`, which is cached, and the operator with its captures."""
+
 def begin(stream: Any, device: Any, /) -> Call: ...
 def begin_flat(stream: int | None, /) -> Call:
     """A call on the stream of this handle, or the default one, whichever is current."""
@@ -214,7 +223,8 @@ def to_capsule(view: View, code: int, is_versioned: bool, is_copy: bool, /) -> A
 def make_wait(view: View, stream: int, /) -> None:
     """Makes `stream` wait for the work on the view's own."""
 
-def broadcast_shape(shapes: tuple[_Shape, ...], /) -> _Shape: ...
+def common_shape(sequences: tuple[Any, ...], /) -> _Shape:
+    """What their `shape` attributes broadcast to."""
 
 # Types, as handles
 _Field = tuple[str, int, int, str | None]  # Name, type, offset and title.
@@ -253,7 +263,17 @@ def parameter_type(source: str, index: int, /) -> int:
 def member_name(field: str, /) -> str: ...
 
 # Memory
-def allocate(device: int, stream: int, freeing_stream: int, size: int, /) -> tuple[Any, int]: ...
+def allocate(
+    library: Library,
+    shape: _Shape,
+    dtype: np.dtype[Any],
+    size: int,
+    device: int,
+    stream: int,
+    freeing_stream: int,
+    alignment: int,
+    /,
+) -> View: ...
 def transfer(
     device: int, stream: int, to: int, source: int, size: int, to_host: bool, /
 ) -> None: ...

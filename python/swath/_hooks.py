@@ -5,6 +5,7 @@ from ._algorithms import results
 from ._array import array
 from ._interop import devices, libraries, memory
 from ._lowering import inputs
+from ._operators import bindings
 from ._types import dtypes
 
 _core.set_hooks(
@@ -13,6 +14,7 @@ _core.set_hooks(
     empty_for_node=results.empty_for_node,
     empty_numpy=libraries.empty_numpy,
     error_for=_errors.error_for,
+    find_binding=bindings.find_binding,
     lazy_capture=inputs.lazy_capture,
     library_for=libraries.library_for,
     locate_library=_config.locate_library,

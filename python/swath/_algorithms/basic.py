@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from swath import _core
-from swath._core import begin
-from swath._lowering.lazy import Lazy
+from swath._core import Call, begin
+from swath._lowering.lazy import Lazy, Lowered
 from swath._operators.bindings import binding_for, map_binding
 from swath._operators.kinds import OperatorLike
 from swath._operators.operands import without_numbers
@@ -77,7 +77,8 @@ def reduce(
     if axis is None:
         call.run("reduce", items, target, bound, fold)
     else:
-        check_out_shape("reduce", target, lines)
+        if out is not None:
+            check_out_shape("reduce", target, lines)
         call.run("reduce_axis", items, axis, target, bound, fold)
     return call.finish()
 
@@ -148,9 +149,14 @@ def scan(
     if axis is None:
         call.run("scan", items, target, bound, fold)
     else:
-        check_out_shape("scan", target, shape)
+        if out is not None:
+            check_out_shape("scan", target, shape)
         call.run("scan_axis", items, axis, target, bound, fold)
     return call.finish()
+
+
+def _other_operands(call: Call, op: Any, xs: tuple[Any, ...]) -> tuple[Any, tuple[Lowered, ...]]:
+    return without_numbers(op, xs, lambda x: call.input(x, "xs"), lambda x: x.dtype)
 
 
 def transform(
@@ -193,12 +199,15 @@ def transform(
     if not xs:
         raise TypeError("transform: expected the operator, then at least one input")
     call = begin(stream, device)
-    op, operands = without_numbers(op, xs, lambda x: call.input(x, "xs"), lambda x: x.dtype)
-    types = tuple([operand.dtype for operand in operands])
+    if arrays := call.arrays(xs, "xs"):
+        operands, types = arrays
+    else:
+        op, operands = _other_operands(call, op, xs)
+        types = tuple([operand.dtype for operand in operands])
     needs_type = dtype is None if out is None else isinstance(out, Lazy) and out.needs_type()
     binding, bound = binding_for(map_binding, op, types, needs_type)
     wanted = binding.result if dtype is None else as_dtype(dtype)
-    shape = _core.broadcast_shape(tuple([each.shape for each in operands])) if out is None else ()
+    shape = _core.common_shape(operands) if out is None else ()
     target = call.destination(out, shape, wanted, operands[0], binding.result)
     if out is not None and dtype is not None and (target.dtype is None or wanted != target.dtype):
         raise TypeError(f"transform: 'dtype' is {wanted}, which 'out' does not hold")

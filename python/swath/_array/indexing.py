@@ -125,7 +125,7 @@ class Selection:
         if self.only_mask() is not None:
             return arrays[0]
         try:
-            shape = _core.broadcast_shape(tuple(array.shape for array in arrays))
+            shape = _core.common_shape(tuple(arrays))
         except ValueError as error:
             raise IndexError(f"the index arrays do not match: {error}") from None
         positions: LazySequence = _counter((), ())

@@ -16,7 +16,6 @@ class Library(NamedTuple):
     exchange: Any = None  # DLPack's C table, which also gives the current stream.
     owns_order: bool = False  # Its allocator is stream-ordered, so a call need not hold its arrays.
     written: Callable[[Any], Any] | None = None  # Is called with each array that is an output.
-    empty_vector: Callable[[Any, int], Any] | None = None  # A quicker `empty`, like an array.
     owns_graphs: bool = False  # Its allocator keeps a CUDA graph's memory from other use.
     finish: Callable[[Any], Any] | None = None  # Makes a result of what `empty` gave, once filled.
     keep: Callable[[View], View] | None = None  # Holds memory that the array itself may let go.

@@ -14,7 +14,6 @@ from .adapter import OWN, Library
 from .proxies import proxy_view
 
 HostArray = np.ndarray[Any, Any]
-_VECTOR = 16  # Every allocation is aligned to so many bytes.
 
 
 def layout_of(view: View) -> HostArray:
@@ -58,22 +57,14 @@ def allocate(
     """Allocates a dense array that `stream` may write at once. It is freed on `freeing_stream`."""
     if dtype.subdtype:
         raise TypeError(f"expected numbers or records, got {dtype}")
-    if min(shape, default=0) < 0:
+    if shape and min(shape) < 0:
         raise ValueError(f"the shape {shape} is negative")
     size = math.prod(shape) * dtype.itemsize
     if size >= 2**62:
         raise MemoryError(f"an array of shape {shape} would take {size} bytes")
-    alignment = max(alignment, declared_alignment(dtype), _VECTOR)
-    slack = alignment if size and alignment > _VECTOR else 0
-    memory: Any
-    if device == CPU:
-        # NumPy asks for huge pages, which are several times quicker to fill for the first time.
-        memory = np.empty(size + slack, np.uint8)
-        address = _core.address_of(memory)
-    else:
-        memory, address = _core.allocate(device, stream, freeing_stream, size + slack)
-    address += -address % alignment
-    return _core.view_at(memory, OWN, address, shape, None, dtype, device, False, freeing_stream)
+    if dtype.metadata:
+        alignment = max(alignment, declared_alignment(dtype))
+    return _core.allocate(OWN, shape, dtype, size, device, stream, freeing_stream, alignment)
 
 
 def download(view: View) -> HostArray:

@@ -1,7 +1,8 @@
 """PyTorch tensors. Many have no items in memory, and any may be given other memory in place."""
 
+import math
 import sys
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -9,12 +10,16 @@ from torch.autograd import forward_ad
 from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
 from swath import _core
-from swath._core import View
+from swath._core import CPU, View
 from swath._types.dtypes import BFLOAT16, DType, Shape, is_record
 
 from .adapter import Library
 
 _is_jit_tracing = torch._C._is_tracing
+# The allocators of torch.compile's generated code. They skip PyTorch's dispatcher, which takes
+# most of the time of `new_empty`.
+_empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu
+_empty_on_current_gpu = torch._C._dynamo.guards._empty_strided_cuda
 _dtypes: dict[DType, Any] = {BFLOAT16: torch.bfloat16}
 _table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
 _EXCHANGE = _table if _core.can_exchange(_table) else None
@@ -91,12 +96,25 @@ def _keep(view: View) -> View:
     return _core.with_owner(view, alias, Library._make((*TORCH[:-2], None, check)))
 
 
+@lru_cache(maxsize=256)
+def _dense_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(max(n, 1) for n in shape[d + 1 :]) for d in range(len(shape)))
+
+
 def _empty(like: View, shape: Shape, dtype: DType) -> Any:
-    if dtype not in _dtypes:
+    try:
+        kind = _dtypes[dtype]
+    except KeyError:
         plain = dtype.isnative and not is_record(dtype)
-        _dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
-    kind = _dtypes[dtype]
-    return kind and like.owner.new_empty(shape, dtype=kind)
+        kind = _dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
+    if kind is None:
+        return None
+    if type(like.owner) is torch.Tensor:  # A subclass makes its own results.
+        if like.device == CPU:
+            return _empty_on_cpu(shape, _dense_strides(shape), kind)
+        if like.device == torch._C._cuda_getDevice():
+            return _empty_on_current_gpu(shape, _dense_strides(shape), kind)
+    return like.owner.new_empty(shape, dtype=kind)
 
 
 def _stream(device: int) -> int:
@@ -116,7 +134,6 @@ TORCH = Library(
     _EXCHANGE,
     owns_order=True,
     written=_written,
-    empty_vector=torch.Tensor.new_empty,
     owns_graphs=True,
     keep=_keep,
 )

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, TypeAlias
 
 from swath import _core
@@ -36,7 +37,18 @@ class Binding:
 _bindings: dict[Hashable, list[Binding]] = {}
 
 
-def binding_for(make: Callable[..., Binding], op: Any, *types: Any) -> tuple[Binding, Bound]:
+# The extension answers a warm call by the identity of its arguments, and else asks `find_binding`.
+binding_for = _core.binding_for
+
+
+def find_binding(
+    make: Callable[..., Binding], op: Any, *types: Any
+) -> tuple[tuple[Binding, Bound], bool]:
+    """The answer of `binding_for`, and whether the extension may keep it for this operator."""
+    return _cached(make, op, *types), type(op) is FunctionType or builtin_for(op) is not None
+
+
+def _cached(make: Callable[..., Binding], op: Any, *types: Any) -> tuple[Binding, Bound]:
     """Finds or makes the binding `make(op, *types)`, and binds the operator's current captures.
 
     One key may have several bindings, whose guards on the captures differ.

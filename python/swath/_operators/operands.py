@@ -27,6 +27,13 @@ def _closure_maker(is_number: tuple[bool, ...], _operator_key: Hashable) -> Any:
     return eval(f"lambda op, {numbers}: lambda {items}: op({', '.join(names)})", {})
 
 
+@functools.lru_cache(maxsize=256)
+def _common_number(dtypes: tuple[DType, ...]) -> DType:
+    """What those of the dtypes that go with Python's numbers promote to."""
+    numbers = [dtype for dtype in dtypes if dtype.kind in "biufcm" or dtype == BFLOAT16]
+    return functools.reduce(promoted, numbers, np.dtype(bool))
+
+
 def without_numbers(
     op: Any,
     xs: tuple[Any, ...],
@@ -45,10 +52,7 @@ def without_numbers(
         numbers = itertools.compress(xs, is_number)
         return _closure_maker(is_number, key_of(op))(op, *numbers), tuple(arrays)
 
-    types = [
-        dtype for dtype in map(dtype_of, arrays) if dtype.kind in "biufcm" or dtype == BFLOAT16
-    ]
-    common = functools.reduce(promoted, types, np.dtype(bool))
+    common = _common_number(tuple([dtype_of(array) for array in arrays]))
 
     def typed(number: Any) -> Operand:
         if isinstance(number, PYTHONS_TIMES):

@@ -132,7 +132,7 @@ def compare(view: View, other: Any, op: _core.Operator) -> View:
     values = _comparand(other, view.dtype)
     call = _core.begin(None, None)
     operands = call.input(view, "x"), lowered(call, values, "other")
-    shape = _core.broadcast_shape((view.shape, values.shape))
+    shape = _core.common_shape((view, values))
     result = allocate(shape, _TRUTH, call.device, call.stream)
     call.run("transform", operands, 2, call.output(result, _TRUTH), op)
     call.result(None)

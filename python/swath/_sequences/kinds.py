@@ -267,4 +267,4 @@ def wrapped(number: int) -> int:
 def common_shape(parts: tuple[LazySequence, ...]) -> Shape:
     if not parts:
         raise TypeError("expected at least one sequence")
-    return _core.broadcast_shape(tuple([part.shape for part in parts]))
+    return _core.common_shape(parts)
