@@ -23,6 +23,13 @@ NEEDS_TOOLKIT = "tests/block/registers.cu"
 # all of clang-tidy's time. It tries code that it has not reached first. Its default is 225,000.
 ANALYZER = ["-Xclang", "-analyzer-config", "-Xclang"]
 EXTRA = [*ANALYZER, "max-nodes=30000"]
+UNSUITED_TO_KERNELS = [
+    "-clang-analyzer-deadcode.DeadStores",  # Other macros may have the value read.
+    "-clang-analyzer-core.CallAndMessage",  # Idle threads pass unset values to collectives.
+]
+NO_ANALYZER = (
+    "-clang-analyzer-*"  # It cannot know the preconditions of functions that nothing calls.
+)
 
 Job = list[str | Path]
 
@@ -61,11 +68,13 @@ def included_by(path: Path, found: list[Path]) -> list[Path]:
 
 
 def example_macros(paths: list[Path]) -> Iterator[list[str]]:
-    """Gives a set of -D options for each place in the longest row of examples."""
+    """Gives a set of -D options for each place in the longest row of examples. The first file that
+    has a row for a name decides."""
     rows: dict[str, list[str]] = {}
     for path in paths:
-        for name, values in re.findall(r"\bX\(([a-z_0-9]+), ([^)]+)\)", path.read_text()):
-            rows.setdefault(name, values.split(", "))
+        for row in re.findall(r"\bX\(([a-z_0-9]+,[^)]+)\)", path.read_text().replace("\\\n", "")):
+            name, *values = (part.strip() for part in row.split(","))
+            rows.setdefault(name, values)
     rows.pop("name", None)  # From the description of a list.
     for place in range(max(map(len, rows.values()), default=1)):
         yield [f"-DSW_{name.upper()}={row[min(place, len(row) - 1)]}" for name, row in rows.items()]
@@ -81,10 +90,9 @@ def kernel_jobs() -> Iterator[Job]:
     embedded = files("src/device/**/*.*h", "src/families/*/*h", "include/swath/block.cuh")
     others = [path for path in embedded if path not in reached and not path.name.endswith("host.h")]
     for path in roots + others:
+        checks = "--checks=" + ",".join(UNSUITED_TO_KERNELS if path in roots else [NO_ANALYZER])
         for macros in example_macros(included_by(path, [])):
             for suffix in [".c", ".cu"] if path.suffix == ".h" else [".cu"]:
-                # A value that is left unread with these macros may be read with others.
-                checks = "--checks=-clang-analyzer-deadcode.DeadStores"
                 yield [path, checks, "--", *OPTIONS[suffix], "-Werror=undef", *macros]
 
 

@@ -5,7 +5,8 @@
  * A contract lists its compile-time values as `X(name, example, ...)`. On the host, a list is a
  * struct with an int64_t for each name. In kernels, each name is the macro SW_<NAME>. The examples
  * are the values that the linter compiles with: first each list's first, then each one's second or
- * else its last, and so on. */
+ * else its last, and so on. A kernel file that serves only some values names those in a comment, in
+ * the same form. */
 #pragma once
 
 #ifdef SW_HOST

@@ -1,4 +1,6 @@
-// Folds over all threads of a launch, in order. Every thread of every block takes part, once.
+// A scan and a reduce over all threads of a launch, in order: a block scan or block reduce, and
+// then a pass between blocks through the look-back state. Every thread of every block takes part,
+// once.
 #pragma once
 #include "device/look_back.cuh"
 #include "device/tile.cuh"
@@ -12,10 +14,10 @@ template <class T, class Op> struct GridShared {
 
 SW_DEVICE bool starts_launch() { return blockIdx.x == 0 && threadIdx.x == 0; }
 
-// The single pass of every scan-like kernel. The block's first `valid` threads each hold the fold
-// of their own items. seed() gives what precedes the launch, and counts as part of the first block.
-// Constructing is a block barrier, and publishes the block's total. Work done between that and
-// before_in_launch() hides the wait for other blocks.
+// The scan, which every single-pass kernel uses. The block's first `valid` threads each hold the
+// fold of their own items. seed() gives what precedes the launch, and counts as part of the first
+// block. Constructing is a block barrier, and publishes the block's total. Work done between that
+// and before_in_launch() hides the wait for other blocks.
 template <class T, class Op> class GridScan {
   public:
     template <class Seed>
@@ -47,29 +49,30 @@ template <class T, class Op> class GridScan {
     int valid;
 };
 
-// Thread 0 holds its block's fold in `total`. True in the one thread that ends with the fold of all
-// blocks there. In a tree whose nodes are as wide as a block, each last child gathers its elders,
-// so most launches need one level and most blocks wait for nothing. The launch ends with the last
-// block, so that one polls without a pause.
+// The reduce. Thread 0 holds its block's fold in `total`. Returns true in the one thread that ends
+// with the fold of all blocks there. The blocks form a tree whose nodes have as many children as a
+// block has threads, and each last child gathers its earlier siblings. So most launches need one
+// level, and most blocks wait for nothing. The launch ends with the last block, so that one polls
+// without a pause.
 template <class T, class Op>
 SW_DEVICE bool fold_all(GridShared<T, Op> &shared, const sw_step &step, T &total, Op op) {
-    const LookBackState<T> board(step);
+    const LookBackState<T> state(step);
     unsigned first_slot = 0, node = blockIdx.x;
 #pragma unroll 1
     for (unsigned nodes = gridDim.x; nodes > 1; nodes = (nodes - 1) / SW_BLOCK_FAN_IN + 1) {
-        const unsigned elders = node % SW_BLOCK_FAN_IN;
-        if (elders != SW_BLOCK_FAN_IN - 1 && !is_last_block()) {
-            if (threadIdx.x == 0) board.publish(first_slot + node, total);
+        const unsigned siblings = node % SW_BLOCK_FAN_IN;
+        if (siblings != SW_BLOCK_FAN_IN - 1 && !is_last_block()) {
+            if (threadIdx.x == 0) state.publish(first_slot + node, total);
             return false;
         }
-        if (elders) {
-            swath::Slot<T> elder;
-            if (threadIdx.x < elders)
-                board.await(first_slot + node - elders + threadIdx.x, elder.value,
+        if (siblings) {
+            swath::Slot<T> sibling;
+            if (threadIdx.x < siblings)
+                state.await(first_slot + node - siblings + threadIdx.x, sibling.value,
                             !is_last_block());
             __syncthreads();
-            elder.value = swath::block_reduce(shared.warps, elder.value, op, int(elders));
-            if (threadIdx.x == 0) total = op(elder.value, total);
+            sibling.value = swath::block_reduce(shared.warps, sibling.value, op, int(siblings));
+            if (threadIdx.x == 0) total = op(sibling.value, total);
         }
         first_slot += nodes;
         node /= SW_BLOCK_FAN_IN;

@@ -9,15 +9,23 @@
     X(threads, 128) /* Of a block; 0 on the CPU. */
 
 #ifndef SW_HOST
+/* The 8-byte values that follow the step: the parameters, and then the family's args. */
+enum { SW_LAUNCH_VALUES = SW_PARAM_COUNT + (sizeof(sw_args) + 7) / 8 };
+
 typedef struct {
     sw_step step;
-    /* The address of the error word, and then the addresses, strides and values of the call's
-     * sequences and operators. Only generated functions know their order. */
-    int64_t params[SW_PARAM_COUNT];
-    sw_args args;
+    union {
+        /* The address of the error word, and then the addresses, strides and values of the call's
+         * sequences and operators. Only generated functions know their order. */
+        int64_t params[SW_LAUNCH_VALUES];
+        struct {
+            int64_t before_args[SW_PARAM_COUNT];
+            sw_args args;
+        };
+    };
 } sw_launch;
 
-/* The family's arguments, which lie after the parameters that every function is passed. */
+/* The family's args, for a function that was passed only the launch's parameters. */
 SW_FUNCTION const sw_args *args_of(const int64_t *params) {
     return (const sw_args *)(params + SW_PARAM_COUNT);
 }

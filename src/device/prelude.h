@@ -28,7 +28,6 @@ template <class Type> struct sw_aggregate { using type = Type; };
 #define sw_zero(Type) ((Type){0})
 #define sw_move_bytes __builtin_memcpy
 #define sw_set_bytes __builtin_memset
-#define SW_HAS_PTX 0
 #define static_assert _Static_assert
 #define bool _Bool
 #define true 1

@@ -1,12 +1,16 @@
-/* Task kernels work through chunks of SW_CHUNK items, one after another, and never communicate.
- * They are the CPU's kernels, and a GPU's for records that are too large for tiles. */
+/* Task kernels, the portable form of every family. A launch is a loop over independent tasks, most
+ * of which work through a chunk of SW_CHUNK items. Tasks never wait for each other. The CPU's pool
+ * gives each thread ranges of them; a GPU runs one a thread, for records too large for tiles.
+ *
+ * SW_TASK(name) is followed by the body of one task, which sees `step`, `params` and `task`. Before
+ * a loop, SW_ITEMS_ARE_INDEPENDENT lets a CPU vectorise it, SW_ITEMS_ADD_TO(...) does so though it
+ * adds to those variables, and SW_SERIAL keeps a GPU from unrolling it. */
 #pragma once
 #include "device/launch.h"
 #include "device/task_params.h"
 
 #define SW_MAYBE_UNUSED __attribute__((unused))
 
-/* Followed by the body of one task. */
 #define SW_TASK_BODY(name)                                                                         \
     SW_FUNCTION void name##_task(const sw_step *step, const int64_t *params, int64_t task)
 
@@ -39,6 +43,7 @@
         }                                                                                          \
     }                                                                                              \
     SW_TASK_BODY(name)
+/* An operator that updates an array makes its items depend on each other. */
 #ifdef SW_HAS_UPDATES
 #define SW_PRAGMA(...)
 #else
@@ -47,12 +52,13 @@
 #define SW_ITEMS_ARE_INDEPENDENT SW_PRAGMA(omp simd)
 #define SW_ITEMS_ADD_TO(...) SW_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #define SW_SERIAL
-/* For a function that a task's body does not take in. */
+/* Marks a function that is not to be inlined into a task. */
 #define SW_APART static __attribute__((noinline))
 #endif
 
 SW_FUNCTION int64_t at_most(int64_t number, int64_t most) { return number < most ? number : most; }
 
+/* Where the task's chunk of `length` ends, counted from the launch's first item. */
 SW_FUNCTION int64_t chunk_end(const sw_step *step, int64_t task, int64_t length) {
     return step->count - task * length < length ? step->count : (task + 1) * length;
 }

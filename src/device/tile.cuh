@@ -1,6 +1,8 @@
-// Tiles of a sequence. Every array behind the sequence is staged in shared memory as dense items in
-// the caller's layout, whatever its strides and alignment, and is decoded from registers. A thread
-// owns consecutive items, and works through them in strips of SW_STRIP.
+// Loading and storing a block's tile of any sequence. This is CUB's transposing block load and
+// store, with two differences. Each array behind the sequence is staged in shared memory as dense
+// items in the caller's own layout, by a bulk copy where its strides allow. And a thread decodes
+// its consecutive items from there a strip of SW_STRIP at a time, so a tile need not fit in
+// registers.
 #pragma once
 #include "device/step.h"
 #include "device/tile_params.h"
@@ -41,11 +43,14 @@ template <class T> struct ExampleTile {
 #define SW_TILED(name, T) using name = ExampleTile<T>
 #endif
 
+// The kernel's own part of shared memory.
 template <class Shared> SW_DEVICE Shared &shared_as() {
-    static_assert(sizeof(Shared) <= SW_FIRST_STAGE, "the planner left too little room");
+    static_assert(sizeof(Shared) <= SW_FIRST_STAGE,
+                  "sw_shape_tiles() left too little shared memory");
     return *reinterpret_cast<Shared *>(swath::dynamic_shared());
 }
 
+// The items of one tile, of which each thread has `thread_items` consecutive ones.
 struct Tile {
     int64_t first;
     int count; // Not positive past the launch's end.
@@ -63,12 +68,15 @@ struct Tile {
         : first(first), count(count), thread_items(SW_THREAD_ITEMS),
           inverse(1.0F / SW_THREAD_ITEMS) {}
 
+    // How many threads have any items.
     SW_DEVICE int busy_threads() const {
         // Dividing in float is quicker, and with the half it is exact for any count in a tile.
         return int((float(count) - 0.5F) * inverse) + 1;
     }
 };
 
+// One array's tile in shared memory. A dense array is copied in bulk, and mirrored in shared memory
+// if it runs backwards. Any other is gathered and scattered item by item.
 template <class Array> struct Stage {
     static constexpr bool BULK = Array::ORDER != Order::SCATTERED && Array::WHOLE;
     static constexpr bool MIRRORED = BULK && Array::ORDER == Order::BACKWARD;
@@ -160,13 +168,14 @@ template <class Array> struct Stage {
     }
 };
 
+// Starts the bulk copies of a tile.
 template <class... Array>
 SW_DEVICE void begin_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *params,
                                const Tile &tile) {
     (Stage<Array>::begin_load(copier, params, tile), ...);
 }
 
-// A block barrier.
+// Gathers the other arrays, and waits for the copies. It is a block barrier.
 template <class... Array>
 SW_DEVICE void finish_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *params,
                                 const Tile &tile) {
@@ -175,8 +184,9 @@ SW_DEVICE void finish_tile_load(ArrayList<Array...>, Copier &copier, const int64
     (Stage<Array>::after_load(params, tile), ...);
 }
 
-// Both of those. A block that takes one tile also has the L2 cache fetch that of the block
-// SW_PREFETCH_TILES later, so that memory stays busy while blocks wait for each other.
+// Loads a tile, and is a block barrier. A block that takes one tile also has the L2 cache fetch
+// that of the block SW_PREFETCH_TILES later, so that memory stays busy while blocks wait for each
+// other.
 template <class... Array>
 SW_DEVICE void load_tile(ArrayList<Array...> arrays, Copier &copier, const int64_t *params,
                          const Tile &tile, const sw_step &step) {
@@ -195,7 +205,7 @@ SW_DEVICE void store_some(ArrayList<Array...>, const int64_t *params, const Tile
             (Stage<Array>::template scatter<1>(params, at, tile.first + at, 1, 0), ...);
 }
 
-// A block barrier.
+// Stores a staged tile. It begins with a block barrier.
 template <class... Array>
 SW_DEVICE void store_tile(ArrayList<Array...>, Copier &copier, const int64_t *params,
                           const Tile &tile) {

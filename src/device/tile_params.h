@@ -3,10 +3,9 @@
 #include "device/contract.h"
 
 #define SW_TILE_CONSTANTS(X)                                                                       \
-    X(thread_items, 12) /* The most that a thread has: an odd number of strips. */                 \
-    X(strip, 4, 1)      /* The consecutive items that a thread holds in registers at once. */      \
-    X(first_stage,                                                                                 \
-      4096) /* Bytes of shared memory that precede the tiles, for the kernel's use. */             \
+    X(thread_items, 12)      /* The most that a thread has: an odd number of strips. */            \
+    X(strip, 4, 1)           /* The consecutive items that a thread holds in registers at once. */ \
+    X(first_stage, 4096)     /* The kernel's own bytes of shared memory, before the tiles. */      \
     X(prefetch_tiles, 16, 0) /* How far ahead a block prefetches into L2; 0 for not at all. */     \
     X(tree_bits, 5)          /* A node of the look-back tree has 2^tree_bits children. */          \
     X(block_fan_in, 128)     /* How many blocks' totals one block of a reduce gathers. */          \

@@ -35,6 +35,7 @@ typedef struct {
     int64_t item_bytes, read_bytes, largest, lowest_bit, highest_low_bit;
 } stage_list;
 
+/* Gives the node a stage, or the memory of an earlier one of the same size that it may replace. */
 static void add_stage(stage_list *list, sw_node *node, const sw_tiled *sequence, int index) {
     stage *added = sw_arena_take(list->arena, sizeof *added);
     if (!added) return;
@@ -91,8 +92,8 @@ static int64_t choose_strip(const stage_list *stages) {
     return strip;
 }
 
-/* The most threads that leave each enough items and still fill most of the budget. A thread has an
- * odd number of strips, which puts its neighbours in other banks. */
+/* Chooses the most threads that leave each enough items and still fill most of the budget. A thread
+ * has an odd number of strips, which puts its neighbours in other banks. */
 static tile_shape choose_shape(const stage_list *stages, const sw_tile_style *style, int64_t strip,
                                int64_t budget) {
     int64_t most_items = style->most_items ? style->most_items : stages->item_bytes ? 256 : 63;
@@ -118,6 +119,8 @@ bool sw_shape_tiles(sw_emitter *e, const sw_tile_style *style, const sw_tiled *s
     if (!e->for_gpu || sw_max(stages.largest_value, folded_bytes) > SW_REGISTER_BYTES) return false;
 
     int64_t strip = choose_strip(&stages), tree_bits = e->small_tiles ? 2 : 5;
+    /* The kernel's own shared memory holds the copier's barrier, and values of the block's scan,
+     * its look-back and its check. */
     int64_t warps = style->most_threads / SW_WARP;
     int64_t shared_values = 2 * warps + 1 + (style->checks_fold ? warps + 3 : 0);
     int64_t first_stage = sw_round_up(6 * VECTOR + shared_values * folded_bytes, 128);
@@ -128,7 +131,7 @@ bool sw_shape_tiles(sw_emitter *e, const sw_tile_style *style, const sw_tiled *s
     int64_t shared_bytes = place_stages(&stages, shape, first_stage);
     if (shared_bytes > limits->shared_per_block) return false;
 
-    int64_t tree_leaves = 1 << TREE_LEVELS * tree_bits;
+    int64_t tree_blocks = 1 << TREE_LEVELS * tree_bits;
     int64_t resident = limits->shared_per_multiprocessor / (shared_bytes + RESERVED_PER_BLOCK);
     resident = sw_max(1, sw_min(resident, THREADS_PER_MULTIPROCESSOR / shape.threads));
     if (style->checks_fold) {
@@ -140,14 +143,14 @@ bool sw_shape_tiles(sw_emitter *e, const sw_tile_style *style, const sw_tiled *s
     recipe->group_items = shape.threads * shape.items;
     recipe->strip = strip;
     recipe->fan_in = 1 << tree_bits;
-    recipe->spread = sw_min(limits->multiprocessors, tree_leaves);
+    recipe->spread = sw_min(limits->multiprocessors, tree_blocks);
     recipe->resident_groups = e->small_tiles ? 2 : limits->multiprocessors * resident;
     recipe->accumulator_bytes = recipe->carry_bytes = folded_bytes;
     /* A message takes 16 bytes for each 8 of its value, and a checked fold has three of them. */
     recipe->look_back_bytes = VECTOR * sw_ceil_div(folded_bytes, 8) * (style->checks_fold ? 3 : 1);
     recipe->launch_groups = MOST_LAUNCH_ITEMS / recipe->group_items;
     if (e->small_tiles || style->looks_back)
-        recipe->launch_groups = sw_min(recipe->launch_groups, tree_leaves);
+        recipe->launch_groups = sw_min(recipe->launch_groups, tree_blocks);
 
     /* Further ahead than a twelfth of the L2 cache, tiles are evicted before their blocks start. */
     int64_t ahead_items =
@@ -167,7 +170,8 @@ bool sw_shape_tiles(sw_emitter *e, const sw_tile_style *style, const sw_tiled *s
 }
 
 /* A short input is spread over more threads, and then over all multiprocessors. One block is kept
- * for a fold that fits it, since blocks take longer to confer than threads do to work. */
+ * for a fold that fits it, since passing results between blocks takes longer than the work saved.
+ */
 static int64_t choose_thread_items(const sw_plan *plan, int64_t count) {
     const sw_recipe *recipe = plan->recipe;
     bool is_one_block = recipe->accumulator_bytes && count <= recipe->group_items;

@@ -1,29 +1,30 @@
-/* Folds consecutive items quickly. */
+/* A task's fold of consecutive items. A plain loop would wait for each operation in turn, so where
+ * it can, this keeps several accumulators, or tests many items at once against the best so far. */
 #pragma once
 #include "device/fold/params.h"
 #include "device/task.h"
 
-/* Each of these appends as many of the items from `first` to `end` as suits it, and says how many.
- */
+/* fold_quickly() appends to `total` as many of the items from `first` to `end` as suits it, and
+ * returns how many. The emitter defines SW_REPLACES for the operators of argmin and argmax. */
 #if defined(SW_REPLACES) && !defined(__cplusplus)
 /* The operator keeps its left operand unless the right one replaces it. That is rare, and a whole
- * stretch is tested for it with vectors. */
+ * batch is tested for it with vectors. */
 SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t end, acc_t *total) {
-    enum { STRETCH = 64 };
+    enum { BATCH = 64 };
     int64_t i = first;
-    for (; i + STRETCH <= end; i += STRETCH) {
+    for (; i + BATCH <= end; i += BATCH) {
         const acc_t best = *total;
         int replacing = 0;
         SW_ITEMS_ADD_TO(replacing)
-        for (int k = 0; k < STRETCH; k++) replacing += SW_REPLACES(best, x_at(params, i + k));
-        for (int k = 0; replacing && k < STRETCH; k++)
+        for (int k = 0; k < BATCH; k++) replacing += SW_REPLACES(best, x_at(params, i + k));
+        for (int k = 0; replacing && k < BATCH; k++)
             *total = combine(params, *total, x_at(params, i + k));
     }
     return i - first;
 }
 #elif SW_CHAINS > 1
 /* Chains are independent accumulators. Those of a commutative operator interleave, which
- * vectorises; the others each take a stretch of the items. */
+ * vectorises; the others each take a range of the items. */
 #if SW_COMMUTATIVE
 #define CHAIN_ITEM(chain, turn) x_at(params, first + (turn)*SW_CHAINS + (chain))
 #define EACH_CHAIN SW_ITEMS_ARE_INDEPENDENT
@@ -50,7 +51,7 @@ SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t e
 #define fold_quickly(params, first, end, total) 0
 #endif
 
-/* Appends the items from `i` to `end`. */
+/* Appends the items from `i` to `end` to `total`. */
 SW_FUNCTION void fold_stretch(const int64_t *params, int64_t i, int64_t end, acc_t *total) {
     SW_SERIAL
     for (i += fold_quickly(params, i, end, total); i < end; i++)

@@ -13,7 +13,7 @@
 #if SW_CHECKS_FOLD
 #include "device/fold/rounding.h"
 
-/* `count` items of one lane, `stride` apart, that follow `earlier` others. */
+/* `count` items of one line, `stride` apart, that follow `earlier` others. */
 typedef struct {
     int64_t first, count, stride, earlier;
 } stretch_t;
@@ -44,7 +44,7 @@ SW_FUNCTION bool is_idempotent(const int64_t *params, SW_IN(acc_t) value) {
             EXAMINE(params, got, expected, before, stretch);                                       \
     } while (0)
 
-/* The same for a task. `got` is its loop from `before` through the stretch. */
+/* CHECK_TOTAL() for a task, whose loop from `before` through `items` gave `got`. */
 #define CHECK_STRETCH(params, got, expected, before, items)                                        \
     do {                                                                                           \
         const stretch_t stretch = items;                                                           \
@@ -62,7 +62,7 @@ SW_FUNCTION bool is_idempotent(const int64_t *params, SW_IN(acc_t) value) {
         examine(params, &totals[0], &totals[1], &totals[2], stretch);                              \
     } while (0)
 
-/* How many of the earlier items are surely in the stretch's lane, and whether it starts at one. */
+/* How many of the earlier items are surely in the stretch's line, and whether it starts at one. */
 #ifndef SW_LANE_REACH
 #define SW_LANE_REACH(params, stretch) ((stretch).earlier)
 #define SW_STARTS_LANE(params, i) false
@@ -85,7 +85,7 @@ SW_COLD int differ(const acc_t *a, const acc_t *b, float steps) {
     return difference_of(a, b, a, steps);
 }
 
-/* Joins, and gives origin_of() the result. */
+/* Applies the operator, and returns what origin_of() says of the result. */
 SW_COLD int apply(const int64_t *params, acc_t *to, const acc_t *a, const acc_t *b) {
     acc_t result;
     join(params, &result, a, b);
@@ -94,7 +94,8 @@ SW_COLD int apply(const int64_t *params, acc_t *to, const acc_t *a, const acc_t 
     return origin;
 }
 
-/* `value` is an operand, or a result that would be `*plain` if its operands had not been moved. */
+/* Perturbs the floats of `value`, which is an operand, or a result that would be `*plain` if its
+ * operands had not been moved. */
 SW_COLD void nudge(acc_t *value, const acc_t *a, const acc_t *b, const acc_t *plain, int size,
                    uint32_t *random) {
     if (size) nudge_floats(value, a, b, plain ? plain : a, plain != 0, size, random);
@@ -122,7 +123,8 @@ SW_COLD bool group(const int64_t *params, acc_t *to, const acc_t *const *operand
 }
 
 /* Whether the two sides of group() differ by more than overflow or rounding explains. Rounding's
- * reach is measured, by nudging the operands in several directions and their opposites. */
+ * reach is measured, by perturbing (nudging) the operands in several directions and their
+ * opposites. */
 SW_COLD bool groupings_differ(const int64_t *params, const acc_t *a, const acc_t *b, const acc_t *c,
                               int repeats) {
     enum { TRIALS = 32, COARSE = 128 };
@@ -148,8 +150,8 @@ SW_COLD bool groupings_differ(const int64_t *params, const acc_t *a, const acc_t
     return true;
 }
 
-/* The same for op(op(a, b), c) and op(a, op(b, c)). Most triples agree at once, and a GPU's other
- * threads may be waiting for this one, so that is tested first. */
+/* Whether op(op(a, b), c) and op(a, op(b, c)) differ by more than rounding. Most triples agree at
+ * once, and a GPU's other threads may be waiting for this one, so that is tested first. */
 SW_COLD bool is_counterexample(const int64_t *params, const acc_t *a, const acc_t *b,
                                const acc_t *c) {
     acc_t left, right;
@@ -178,7 +180,8 @@ SW_FUNCTION bool chooses_differently(const int64_t *params, const acc_t *got, co
     return !(origins & SW_IS_COMPUTED);
 }
 
-/* Operands stay in the order of their places, since an operator may count on sorted keys. */
+/* Tries triples of the stretch's items and totals, and of items before it. Operands stay in the
+ * order of their places, since an operator may count on sorted keys. */
 SW_FUNCTION bool has_counterexample(const int64_t *params, const acc_t *before, stretch_t stretch) {
     enum { FIRST_ITEM, OWN_TOTAL, RUNNING_TOTAL, VALUES };
     acc_t values[VALUES], item, origin;
@@ -251,14 +254,14 @@ SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, stret
     return false;
 }
 
-/* The operator gets an error word of its own here, since these operands are not the loop's. */
+/* Searches for a counterexample after two totals have differed, and reports any. The operator gets
+ * an error word of its own here, since these operands are not the loop's. */
 SW_COLD void examine(const int64_t *params, const acc_t *got, const acc_t *expected,
                      const acc_t *before, stretch_t stretch) {
     volatile uint32_t fault = 0;
-    enum { COUNT = SW_PARAM_COUNT + (sizeof(sw_args) + 7) / 8 }; /* The args follow them. */
-    int64_t own[COUNT];
+    int64_t own[SW_LAUNCH_VALUES];
     SW_ROLLED
-    for (int k = 1; k < COUNT; k++) own[k] = params[k];
+    for (int k = 1; k < SW_LAUNCH_VALUES; k++) own[k] = params[k];
     own[0] = (int64_t)&fault;
     if (stretch.count > 0 &&
         (chooses_differently(own, got, expected, stretch) ||

@@ -1,6 +1,7 @@
-/* The levels of a fixed tree above the chunks of items: SW_FAN_IN partial results fold to one of
- * the next level. The includer defines partial_t and combine_partials(), and after it, finish(),
- * which takes a task's result. */
+/* The up-sweep of a fold by tasks. The chunks' partial results form the bottom level of a fixed
+ * tree, and each task folds SW_FAN_IN of `partials_in` into one of the next level. The includer
+ * defines partial_t and combine_partials() first, and afterwards finish(), which takes a task's
+ * result. */
 #pragma once
 #include "device/task.h"
 

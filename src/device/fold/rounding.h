@@ -1,6 +1,7 @@
 /* The rules by which device/fold/check.h tells rounding from error, for one number at a time.
  * The emitter applies each pair of macros to every number of an accumulator: the _REAL one to its
  * floats, and the _EXACT one to the rest. `single` says that a float is rounded as float32 is.
+ * A nudge is a small perturbation of an operand, which shows how far rounding can move a result.
  * The longer rules are routines, since a copy for each number of a record is slow to compile. */
 #pragma once
 #include "device/prelude.h"
@@ -14,8 +15,8 @@
 /* The relative size of a nudge: well above a few roundings, and well below a mistake. */
 #define SW_NUDGE(single) ((single) ? 0x1p-18 : 0x1p-36)
 
-/* Two totals differ by more than `steps` roundings at the size of either, or of `before`. The test
- * runs for every thread, so it stays in the number's own type. */
+/* Whether two totals differ by more than `steps` roundings at the size of either, or of `before`.
+ * The test runs for every thread, so it stays in the number's own type. */
 enum { SW_DIFFERS = 1, SW_DIFFERS_PLAINLY = 2 };
 #define SW_DEFINE_DIFFERENCE(T)                                                                    \
     SW_FUNCTION int sw_difference_##T(T got, T expected, T before, float steps, bool single) {     \
@@ -116,8 +117,8 @@ SW_FUNCTION bool sw_is_exact(double x, bool single) {
          ? 0                                                                                       \
          : ((x) = (T)sw_nudged(x, a, b, is_result && (x) == (plain), size, random, single), 0))
 
-/* Whether a run with nudged operands gave about `target`, to judge by a run with double nudges. */
-SW_FUNCTION bool sw_reaches(double target, double once, double twice, bool single) {
+/* Whether nudged operands gave about `target`, to judge by what twice the nudges gave. */
+SW_FUNCTION bool sw_is_near(double target, double once, double twice, bool single) {
     const double reach = 4 * SW_MAGNITUDE(twice - once) + SW_NUDGE(single) * SW_MAGNITUDE(target);
     return SW_SAME_REAL(once, target) ||
            (SW_IS_FINITE(target) && SW_IS_FINITE(once) && SW_MAGNITUDE(once - target) <= reach);
@@ -137,11 +138,11 @@ SW_ROUTINE bool sw_is_rounding(double plain, double other, double up, double up2
         (!is_coarse && SW_MAGNITUDE(plain - other) <= 8 * SW_MAGNITUDE(up2 - down2));
     if (moves_in_steps && sw_is_rounding_of_one(plain - other, sw_largest(a, b, c), single))
         return true;
-    const bool up_stays = sw_reaches(plain, up, up2, single);
-    const bool down_stays = sw_reaches(plain, down, down2, single);
+    const bool up_stays = sw_is_near(plain, up, up2, single);
+    const bool down_stays = sw_is_near(plain, down, down2, single);
     if (!is_coarse)
-        return (down_stays && sw_reaches(other, up, up2, single)) ||
-               (up_stays && sw_reaches(other, down, down2, single));
+        return (down_stays && sw_is_near(other, up, up2, single)) ||
+               (up_stays && sw_is_near(other, down, down2, single));
     const double scatter = (up2 - up) - (down - down2);
     return up_stays && down_stays && SW_MAGNITUDE(plain - other) <= 4 * SW_MAGNITUDE(scatter);
 }

@@ -1,5 +1,6 @@
-/* The way down the tree. Each task starts from its predecessor's entry in the level above, `from`,
- * which has been scanned already. */
+/* The down-sweep of a scan by tasks. Each task scans SW_FAN_IN of `partials_out` in place. It
+ * starts from its predecessor's entry in the level above, `partials_in`, which has been scanned
+ * already. */
 #pragma once
 #include "device/fold/partials.h"
 

@@ -1,5 +1,6 @@
-// The check of device/fold/check.h in a tile kernel. Each thread folds its items from the prefix
-// that it was given, and must arrive at the prefix of the next thread, or of the next block.
+// The check of device/fold/check.h in a tile kernel. A seam is where one thread's or block's items
+// end and the next one's begin. Each thread folds its items from the prefix that the scan gave it,
+// and must arrive at the prefix that the scan gave to the thread after the seam.
 #pragma once
 #include "device/fold/check.h"
 #include "device/grid_fold.cuh"
@@ -13,7 +14,7 @@ struct SeamsShared {
     swath::Slot<acc_t> earlier_seam[2];
 };
 
-// This thread's items in a tile, of which `origin` is the first of their lane or an earlier one.
+// This thread's items in a tile, of which `origin` is the first of their line or an earlier one.
 SW_DEVICE stretch_t own_stretch(const Tile &tile, int thread, int64_t origin) {
     const int first = thread * tile.thread_items, left = tile.count - first;
     return {tile.first + first, left < tile.thread_items ? left : tile.thread_items, 1,
@@ -62,9 +63,9 @@ class Seams {
     int valid;
 };
 
-// The seams between the blocks of a launch's scan of T, on two boards that follow the scan's own.
-// Waiting for the previous block's last total would add a twentieth to every block's life. So a
-// block leaves its prefix, and the block LAG later fetches the two while it looks back. Only the
+// The seams between the blocks of a launch's scan of T, in two arrays of slots after the scan's
+// own. Waiting for the previous block's last total would add a twentieth to every block's life. So
+// a block leaves its prefix, and the block LAG later fetches the two while it looks back. Only the
 // launch's last blocks check their own seams. `stretch` takes the index of the block after a seam.
 template <class T> class BlockSeams {
   public:

@@ -1,4 +1,4 @@
-/* Folds each chunk of items to a partial result. */
+/* The first pass of a reduce or a scan by tasks: each chunk of items folds to a partial result. */
 #pragma once
 #define partial_t acc_t
 #define combine_partials combine

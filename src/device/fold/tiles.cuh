@@ -1,4 +1,5 @@
-// What reduce and scan share.
+// What the tile kernels of folds share: the operator as a functor, and a thread's fold of its
+// items.
 #pragma once
 #include "device/fold/seams.cuh"
 
@@ -23,21 +24,21 @@ SW_DEVICE Partial launch_seed(const sw_launch &launch) {
     return {};
 }
 
-// Appends this thread's items to `fold`: one by one if the fold is checked, else a run at a time.
+// Appends this thread's items to `fold`: one by one if the fold is checked, else a strip at a time.
 SW_DEVICE void fold_runs(const int64_t *params, const Tile &tile, Partial &fold) {
     if constexpr (SW_CHECKS_FOLD)
-        return visit_strips<x_tile>(params, tile, [&](const acc_t &item, bool starts_run) {
-            fold.present |= !starts_run;
+        return visit_strips<x_tile>(params, tile, [&](const acc_t &item, bool starts_strip) {
+            fold.present |= !starts_strip;
             fold.append(item, Combine{params});
         });
     for_strips(tile, [&](int at, auto length) {
         constexpr int COUNT = decltype(length)::value;
-        Strip<x_tile::Arrays, COUNT> run;
-        run.load(at);
-        acc_t total = x_tile::at(params, tile.first + at, run, 0);
+        Strip<x_tile::Arrays, COUNT> strip;
+        strip.load(at);
+        acc_t total = x_tile::at(params, tile.first + at, strip, 0);
 #pragma unroll
         for (int j = 1; j < COUNT; j++)
-            total = combine(params, total, x_tile::at(params, tile.first + at + j, run, j));
+            total = combine(params, total, x_tile::at(params, tile.first + at + j, strip, j));
         fold.append(total, Combine{params});
     });
 }

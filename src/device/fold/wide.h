@@ -108,7 +108,7 @@ SW_FUNCTION int32_t sw_add_exponents(int32_t a, int32_t b) {
     SW_SCALED_SET(T, result, (a).scaled *(b).scaled, (a).exponent, (b).exponent)
 #define SW_SCALED_NARROW(T, x, wide) ((x) = sw_scaled_##T((wide).scaled, (wide).exponent))
 
-/* The same for a complex number, by its larger part. */
+/* A complex number and a separate exponent, which follows its larger part. */
 #define SW_SCALED_COMPLEX_SET(T, wide, x, y, first, second)                                        \
     do {                                                                                           \
         const T real = (x), imag = (y);                                                            \

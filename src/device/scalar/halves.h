@@ -18,7 +18,7 @@ SW_FUNCTION uint16_t sw_to_bfloat16(float x) {
 }
 
 SW_FUNCTION float sw_from_float16(uint16_t half) {
-#if SW_HAS_PTX
+#if defined(SW_HAS_PTX) && SW_HAS_PTX
     return swath::widen_float16(half);
 #else
     /* Scaling by 2^112 moves the exponent's bias and normalises subnormals. */
@@ -30,7 +30,7 @@ SW_FUNCTION float sw_from_float16(uint16_t half) {
 }
 
 SW_FUNCTION uint16_t sw_to_float16(float x) {
-#if SW_HAS_PTX
+#if defined(SW_HAS_PTX) && SW_HAS_PTX
     return swath::narrow_to_float16(x);
 #else
     uint32_t bits = sw_float_bits(x), size = bits & 0x7fffffff;

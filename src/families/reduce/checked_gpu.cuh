@@ -1,7 +1,8 @@
-// A reduce with the check of device/fold/check.h. Each block folds a stretch of tiles, and looks
-// back while it holds the last one, which it checks from its true prefix. So the check is exact if
-// every block has one tile. An earlier tile's prefix is not known yet, and the launch's seed or
-// first item stands in for all that precedes the block.
+// The reduce with the check of device/fold/check.h. Each block scans a range of tiles without
+// storing, and looks back while it holds the last one, which it checks from its true prefix. So the
+// check is exact if every block has one tile. An earlier tile's prefix is not known yet, and the
+// launch's carry or first item stands in for all that precedes the block.
+// It is compiled only with X(checks_fold, 1).
 #include "families/reduce/common.cuh"
 
 FOLD_KERNEL(reduce_tiles) {

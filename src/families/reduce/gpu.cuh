@@ -1,8 +1,10 @@
-// Each block folds a stretch of tiles, and the last one ends with the fold of them all.
+// A single-pass tree reduce. Each block folds a range of consecutive tiles, and the last block
+// gathers the others' totals through the look-back state. Unlike CUB's DeviceReduce, it keeps the
+// items' order, so the operator need not commute, and it takes one launch and not two.
 #include "families/reduce/common.cuh"
 
 #if SW_REDUCES_UNSTAGED
-// With at most a run for each thread, staging would only add a wait. The grouping is a tile's.
+// With at most a strip for each thread, staging would only add a wait. The grouping is a tile's.
 SW_DEVICE void reduce_unstaged(const int64_t *params, FoldShared &shared, int count) {
     const Combine op{params};
     const int first = int(threadIdx.x) * SW_STRIP;

@@ -1,3 +1,5 @@
+/* A tree reduce by tasks, with a launch for each level: fold_items, and then fold_partials until
+ * one result is left. The tree's shape depends only on the length, so floats repeat. */
 #include "params.h"
 
 #include "device/fold/tasks.h"

@@ -1,4 +1,6 @@
-// One pass: a block holds its tile in shared memory while it learns the fold of all before it.
+// A single-pass scan with decoupled look-back, as CUB's DeviceScan is. A block keeps its tile in
+// shared memory, not registers, while it waits for its prefix, and its threads go through their
+// items twice: to fold them, and then to scan them from the prefix.
 #include "params.h"
 
 #include "device/fold/tiles.cuh"
@@ -29,9 +31,9 @@ FOLD_KERNEL(scan_tiles) {
     const Seams seams(shared.seams, running.value, mine.value, tile.busy_threads(),
                       [&] { return has_prefix ? op(running.value, mine.value) : mine.value; });
 #endif
-    map_strips<x_tile, out_tile>(params, tile, [&](const acc_t &item, bool starts_run) {
+    map_strips<x_tile, out_tile>(params, tile, [&](const acc_t &item, bool starts_strip) {
         const Partial before = running;
-        running.present |= SW_HAS_INIT || !starts_run;
+        running.present |= SW_HAS_INIT || !starts_strip;
         running.append(item, op);
         return SW_EXCLUSIVE ? before.value : running.value;
     });

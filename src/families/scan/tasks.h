@@ -1,5 +1,5 @@
-/* Each chunk starts from its predecessor's entry among the scanned partial results, `from`. Unless
- * SW_STORES_ALL, only the last result is stored. */
+/* A reduce-then-scan by tasks. fold_items gives each chunk's total, the tree of partials.h and
+ * scan_partials.h scans those, and scan_items scans each chunk from its predecessor's entry. */
 #include "params.h"
 
 #include "device/fold/check.h"
@@ -18,7 +18,7 @@ SW_FUNCTION void check_chunk(const sw_step *step, const int64_t *params, const a
                       sw_make(stretch_t, first, SW_CHUNK, 1, first));
 }
 
-/* Only checks the chunks, whose scanned partial results are in `to`. */
+/* Only checks the chunks, whose scanned totals are in `partials_in`. */
 SW_TASK(check_items) {
     const acc_t *prefixes = (const acc_t *)step->partials_in;
     acc_t totals[SW_CHUNKS_IN_STEP];
