@@ -65,7 +65,7 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
 
 /* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
  * thread first loads a batch of rows, so that many loads are in flight. It widens an item only when
- * it uses it, or each load would be waited for in way. A whole batch of widened items has no
+ * it uses it, or each load would be waited for in turn. A whole batch of widened items has no
  * branch between its rows, so that their slow conversions overlap. */
 #ifdef __cplusplus
 /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */
