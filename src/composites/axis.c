@@ -52,7 +52,6 @@ static sw_status fold_axis(bool is_scan, sw_queue queue, const sw_iter *x, int a
     if (lines && shape.length && shape.inner == 1)
         return (is_scan ? sw_scan_rows : sw_reduce_rows)(name, queue, x, lines, shape.length, out,
                                                          op, &fold);
-    shape.is_reversed = fold.reverse;
     return sw_fold_columns(name, is_scan, queue, x, shape, out, op, &fold);
 }
 

@@ -1,5 +1,5 @@
 /* argmin and argmax: a reduce over lazy (key, index) records, whose output keeps only the index. */
-#include "engine/call.h"
+#include "composites/steps.h"
 #include "families/reduce/host.h"
 #include "families/segmented_reduce/host.h"
 
@@ -17,7 +17,7 @@ static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, c
             sw_fail(SW_ERROR_TYPE, "argument 'out' must be signed, since an empty segment gets -1");
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
 
-    const sw_type *counter = shape.count <= INT32_MAX ? SW_INT32 : SW_INT64;
+    const sw_type *counter = sw_signed_index_type(&queue, shape.count);
     sw_iter columns[] = {key ? sw_map(key, x, 1) : *x, sw_counting(counter, 0, 1, shape.count)};
     columns[1].ndim = shape.ndim;
     columns[1].shape = shape.length;

@@ -4,7 +4,7 @@
  * stores that one's value, so the order in which the stores land does not matter. A written take
  * locks each destination instead (device/ranked_stores.h). That serves any algorithm, but does not
  * let several threads share the copying of one large record. */
-#include "engine/composite.h"
+#include "composites/steps.h"
 #include "families/scatter/host.h"
 
 typedef struct {
@@ -21,8 +21,8 @@ static sw_status steps(sw_composite *composite, const void *given) {
     if (values.count != indices.count)
         return sw_fail(SW_ERROR_VALUE, "argument 'x' has the shape %s, but 'indices' has %s",
                        sw_describe_shape(&values).text, sw_describe_shape(&indices).text);
-    sw_iter last =
-        sw_temporary(composite, indices.count <= INT32_MAX ? SW_INT32 : SW_INT64, indices.count);
+    sw_iter last = sw_temporary(composite, sw_signed_index_type(&composite->queue, indices.count),
+                                indices.count);
     last.ndim = indices.ndim;
     last.shape = indices.length;
     SW_STEP(composite, sw_find_last_occurrences(composite->queue, &a->indices, out.count, &last));

@@ -1,5 +1,6 @@
 /* Checks and steps that the composites share. */
 #pragma once
+#include "engine/call.h"
 #include "engine/composite.h"
 #include "model/node.h"
 
@@ -23,6 +24,11 @@ sw_status sw_check_together(const sw_argument *arguments, int count, const sw_or
 /* The narrower unsigned type that can index so many items. */
 static inline const sw_type *sw_index_type(int64_t count) {
     return count <= UINT32_MAX ? SW_UINT32 : SW_UINT64;
+}
+
+/* The narrower signed type that can index so many items. */
+static inline const sw_type *sw_signed_index_type(const sw_queue *queue, int64_t count) {
+    return sw_reaches(queue, count, 1LL << 31) ? SW_INT64 : SW_INT32;
 }
 
 /* A temporary, in the shape of what it is copied from or to. */

@@ -11,10 +11,15 @@
  *             sw_end_turn(&turn);
  *         }
  *
- * `take` points to the two parameters of slots.h, and then the address of a zeroed table. */
+ * `take` points to the take's parameters, which start as an sw_ranked_take. */
 #pragma once
 #include "device/atomics.h"
 #include "device/slots.h"
+
+typedef struct {
+    sw_slot_table table;
+    int64_t claims; /* The address of a zeroed sw_claim for each slot. */
+} sw_ranked_take;
 
 /* A destination's entry in the table. */
 typedef struct {
@@ -38,14 +43,16 @@ SW_FUNCTION void sw_order_stores(void) {
 
 /* Finds or inserts the entry for `index`, and announces the item there. */
 SW_FUNCTION sw_turn sw_announce(const int64_t *take, int64_t index, int64_t item) {
-    sw_claim *claims = (sw_claim *)sw_memory(take[2]);
-    const sw_slot key = sw_is_direct(take) ? 0 : 2 * (sw_slot)index + 2;
+    const sw_ranked_take *ranked = (const sw_ranked_take *)take;
+    const sw_slot_table *table = &ranked->table;
+    sw_claim *claims = (sw_claim *)sw_memory(ranked->claims);
+    const sw_slot key = sw_is_direct(table) ? 0 : 2 * (sw_slot)index + 2;
     const sw_slot rank = (sw_slot)item + 1;
-    int64_t at = sw_first_slot(take, index);
+    int64_t at = sw_first_slot(table, index);
     while (key) {
         const sw_slot held = sw_compare_swap_slot(&claims[at].key, 0, key);
         if (!held || (held & ~1ULL) == key) break;
-        at = sw_next_slot(take, at);
+        at = sw_next_slot(table, at);
     }
     return sw_make(sw_turn, claims + at, key, rank, sw_max_into_slot(&claims[at].latest, rank));
 }

@@ -22,6 +22,7 @@
         if (task < launch.step.groups) name##_task(&launch.step, launch.params, task);             \
     }                                                                                              \
     SW_TASK_BODY(name)
+#define SW_PRAGMA(...)
 #define SW_ITEMS_ARE_INDEPENDENT _Pragma("unroll 1")
 #define SW_ITEMS_ADD_TO(...) _Pragma("unroll 1")
 #define SW_SERIAL _Pragma("unroll 1")

@@ -1,5 +1,6 @@
 #include "model/node.h"
 #include "base/numbers.h"
+#include "device/slots_params.h"
 #include "model/advance.h"
 #include "model/ltoir.h"
 
@@ -138,14 +139,6 @@ static sw_status bind_parts(sw_binder *binder, const sw_shape *shape, unsigned u
     return SW_OK;
 }
 
-int64_t sw_bind_slots(sw_binder *binder, int64_t count, int64_t limit) {
-    /* Either a slot for every index, or a hash table that is at most half full. */
-    int64_t needed = sw_min(limit, 2 * sw_min(count, 1LL << 50)), bits = 1;
-    while (1LL << bits < needed) bits++;
-    sw_buffer_append(&binder->params, (int64_t[]){limit, bits}, 2 * sizeof bits);
-    return sw_min(1LL << bits, limit);
-}
-
 static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node **seen,
                            sw_node *node) {
     unsigned flags = node->iter->flags, use = node->use;
@@ -159,12 +152,13 @@ static sw_status bind_take(sw_binder *binder, const sw_shape *shape, sw_node **s
         sw_buffer_word(&binder->params, (uint64_t)limit);
         return bind_parts(binder, shape, use, seen, node);
     }
-    int64_t slots = sw_bind_slots(binder, shape->count, limit);
+    const sw_slot_table table = sw_slot_table_for(shape->count, limit);
+    sw_buffer_append(&binder->params, &table, sizeof table);
     bool goes_backwards = !(use & SW_FLIPPED) != !(use & SW_REVERSED);
     sw_buffer_append(&binder->params, (int64_t[]){0, goes_backwards ? INT64_MAX : 0}, 16);
     sw_buffer_word(&binder->key, flags & (SW_DISTINCT | SW_REARRANGES));
     if (!(flags & SW_DISTINCT) && !whole.is_open) {
-        node->slots = slots;
+        node->slots = sw_slot_count(table);
         node->next_scatter = binder->scatters;
         binder->scatters = node;
     }

@@ -120,9 +120,6 @@ void sw_bind_options(sw_binder *binder, const char *names, const void *values, s
 const sw_type *sw_bind_type(sw_binder *binder, const sw_type *type);
 const char *sw_bind_text(sw_binder *binder, const char *text);
 sw_status sw_bind_op(sw_binder *binder, const sw_op *op, sw_bound_op **result);
-/* Adds the two words of device/slots.h for `count` indices below `limit`. Returns how many
- * slots the table needs. */
-int64_t sw_bind_slots(sw_binder *binder, int64_t count, int64_t limit);
 
 static inline int sw_next_param(const sw_binder *binder) {
     return (int)((binder->params.size - binder->params_start) / 8);

@@ -1,5 +1,6 @@
 #include "families/axis/host.h"
 #include "base/numbers.h"
+#include "families/axis/params.h"
 #include "host/folding.h"
 #include "host/tasks.h"
 
@@ -26,182 +27,211 @@ enum {
 };
 
 typedef struct {
-    sw_call call;
-    sw_fold_request request;
-    sw_folding folding;
-    sw_columns shape;
-    bool is_scan, is_short, is_empty; /* The last is of a reduce's lines. */
-} columns_call;
+    SW_MEMBERS(SW_AXIS_OPTIONS)
+} axis_options;
 
-/* In the recipe, `strip` is the columns of a task, `group_items` the most rows of a chunk, `spread`
- * the most rows of a one-pass scan, and `resident_groups` the tasks that keep the device busy. */
+typedef struct {
+    SW_MEMBERS(SW_AXIS_CONSTANTS)
+} axis_constants;
 
-static sw_columns shape_of(const sw_plan *plan) {
-    return ((const columns_call *)plan->call)->shape;
-}
+/* One level of the tree, cut into chunks. */
+typedef struct {
+    bool of_items;
+    int64_t rows, chunk_rows, chunks; /* Of a column. */
+    void *partials;                   /* The level itself, unless it is the items. */
+    void *above;                      /* Scratch for its chunks' results, unless it has only one. */
+} level;
 
 /* The tasks that take one chunk of every column. */
 static int64_t tasks_across(const sw_plan *plan) {
-    sw_columns shape = shape_of(plan);
-    return shape.outer * sw_ceil_div(shape.inner, plan->recipe->strip);
+    const sw_axis_args *args = plan->args;
+    const axis_constants *constants = plan->constants;
+    return args->shape.outer * sw_ceil_div(args->shape.inner, constants->width);
 }
 
 /* The rows of a chunk of items: the most, unless that would leave too few tasks. */
 static int64_t rows_of_item_chunks(const sw_plan *plan) {
-    const sw_recipe *recipe = plan->recipe;
-    int64_t rows = shape_of(plan).length * tasks_across(plan) / recipe->resident_groups / GPU_WAVES;
-    return sw_min(recipe->group_items, sw_round_up(sw_max(rows, 1), recipe->fan_in));
+    const sw_axis_args *args = plan->args;
+    const axis_constants *constants = plan->constants;
+    int64_t rows = args->shape.length * tasks_across(plan) / constants->busy_tasks / GPU_WAVES;
+    return sw_min(constants->most_chunk_rows, sw_round_up(sw_max(rows, 1), plan->recipe->fan_in));
 }
 
-/* A step over a level of `length` rows. If that is several chunks, `to` is the level above. */
-static sw_step cut_level(sw_plan *plan, bool of_items, int64_t length, int64_t rows, void *level) {
-    sw_columns shape = shape_of(plan);
-    int64_t ways = of_items ? (int64_t)1 << shape.interleaving : 1, band = ways * rows;
-    int64_t chunks = sw_max(1, length / band * ways + sw_min(ways, length % band));
-    int64_t partials = chunks > 1 ? shape.outer * chunks * shape.inner : 0;
-    return (sw_step){.first = chunks,
-                     .count = length,
-                     .share = (uint32_t)rows,
-                     .groups = chunks * tasks_across(plan),
-                     .from = level,
-                     .to = sw_plan_scratch(plan, partials * plan->recipe->accumulator_bytes)};
+/* Sets the level's `chunks` and `above`. */
+static level cut(sw_plan *plan, level whole) {
+    const sw_axis_args *args = plan->args;
+    int64_t ways = whole.of_items ? (int64_t)1 << args->interleaving : 1;
+    int64_t band = ways * whole.chunk_rows;
+    whole.chunks = sw_max(1, whole.rows / band * ways + sw_min(ways, whole.rows % band));
+    int64_t results = whole.chunks > 1 ? args->shape.outer * whole.chunks * args->shape.inner : 0;
+    whole.above = sw_plan_scratch(plan, results * plan->recipe->accumulator_bytes);
+    return whole;
 }
 
-static void launch(sw_plan *plan, int kernel, const sw_step *step) {
-    sw_plan_launch(plan, kernel, sw_ceil_div(step->groups, GPU_THREADS), step);
+static level level_of_items(sw_plan *plan, int64_t chunk_rows) {
+    const sw_axis_args *args = plan->args;
+    return cut(plan,
+               (level){.of_items = true, .rows = args->shape.length, .chunk_rows = chunk_rows});
+}
+
+static level level_above(sw_plan *plan, level below) {
+    return cut(
+        plan,
+        (level){.rows = below.chunks, .chunk_rows = plan->recipe->fan_in, .partials = below.above});
+}
+
+/* Launches a task for each chunk of the level. */
+static void launch(sw_plan *plan, int kernel, level at, sw_step step) {
+    sw_axis_args *args = plan->args;
+    args->chunks = at.chunks;
+    args->chunk_rows = (uint32_t)at.chunk_rows;
+    step.count = at.rows;
+    step.groups = at.chunks * tasks_across(plan);
+    sw_plan_launch(plan, kernel, sw_ceil_div(step.groups, GPU_THREADS), &step);
+}
+
+static void fold_level(sw_plan *plan, level at) {
+    launch(plan, at.of_items ? FOLD_ITEMS : FOLD_PARTIALS, at,
+           (sw_step){.partials_in = at.partials, .partials_out = at.above});
 }
 
 static void plan_reduce(sw_plan *plan) {
-    sw_step step = cut_level(plan, true, shape_of(plan).length, rows_of_item_chunks(plan), NULL);
-    launch(plan, FOLD_ITEMS, &step);
-    while (step.first > 1) {
-        step = cut_level(plan, false, step.first, plan->recipe->fan_in, step.to);
-        launch(plan, FOLD_PARTIALS, &step);
+    level at = level_of_items(plan, rows_of_item_chunks(plan));
+    fold_level(plan, at);
+    while (at.chunks > 1) {
+        at = level_above(plan, at);
+        fold_level(plan, at);
     }
 }
 
 /* Scans a level: if it has several chunks, first folds those and scans the level above. */
-static void scan_level(sw_plan *plan, bool of_items, sw_step step) {
-    void *level = step.from, *above = step.to;
-    if (step.first > 1) {
-        launch(plan, of_items ? FOLD_ITEMS : FOLD_PARTIALS, &step);
-        scan_level(plan, false, cut_level(plan, false, step.first, plan->recipe->fan_in, above));
+static void scan_level(sw_plan *plan, level at) {
+    if (at.chunks > 1) {
+        fold_level(plan, at);
+        scan_level(plan, level_above(plan, at));
     }
-    step.from = above;
-    step.to = level;
-    step.only_checks = of_items && step.first > 1 && sw_checks_before_storing(plan);
-    if (step.only_checks) launch(plan, SCAN_ITEMS, &step);
-    step.only_checks = false;
-    launch(plan, of_items ? SCAN_ITEMS : SCAN_PARTIALS, &step);
+    if (at.of_items && at.chunks > 1 && sw_checks_before_storing(plan))
+        launch(plan, SCAN_ITEMS, at, (sw_step){.partials_in = at.above, .only_checks = true});
+    launch(plan, at.of_items ? SCAN_ITEMS : SCAN_PARTIALS, at,
+           (sw_step){.partials_in = at.above, .partials_out = at.partials});
 }
 
 static void plan_scan(sw_plan *plan) {
-    const sw_recipe *recipe = plan->recipe;
-    int64_t length = shape_of(plan).length;
+    const sw_axis_args *args = plan->args;
+    const axis_constants *constants = plan->constants;
+    int64_t rows = args->shape.length;
     if (plan->count == 0) return;
-    bool one_pass = tasks_across(plan) >= recipe->resident_groups && length <= recipe->spread;
-    int64_t rows = one_pass ? length : rows_of_item_chunks(plan);
-    scan_level(plan, true, cut_level(plan, true, length, rows, NULL));
+    bool one_pass = tasks_across(plan) >= constants->busy_tasks && rows <= constants->one_pass_rows;
+    scan_level(plan, level_of_items(plan, one_pass ? rows : rows_of_item_chunks(plan)));
 }
 
-static const sw_kernels reduce_family = {
+static const sw_kernels reduce_tasks = {
     "families/axis/reduce_tasks.h", {"fold_column_items", "fold_column_partials"}, plan_reduce};
-static const sw_kernels scan_family = {
+static const sw_kernels scan_tasks = {
     "families/axis/scan_tasks.h",
     {"fold_column_items", "fold_column_partials", "scan_column_items", "scan_column_partials"},
     plan_scan};
 
-static void shape_tasks(const columns_call *call, sw_emitter *e, sw_recipe *recipe) {
-    const sw_folding *folding = &call->folding;
-    int64_t size = sw_max(folding->accumulator->size, 1), batch = 1;
+static void shape_tasks(const axis_options *options, const sw_folding *folding, sw_emitter *e,
+                        sw_recipe *recipe) {
+    int64_t size = sw_max(folding->accumulator->size, 1);
+    axis_constants c = {.width = sw_max(1, CPU_ROW_BYTES / size),
+                        .batch = 1,
+                        .most_chunk_rows = CHUNK_ROWS,
+                        .busy_tasks = CPU_BUSY_TASKS};
     recipe->accumulator_bytes = folding->running->size;
-    recipe->strip = sw_max(1, CPU_ROW_BYTES / size);
-    recipe->group_items = recipe->fan_in = CHUNK_ROWS;
-    recipe->resident_groups = CPU_BUSY_TASKS;
+    recipe->fan_in = CHUNK_ROWS;
     if (e->for_gpu) {
-        while (batch < GPU_BATCH_ITEMS && 2 * batch * size <= GPU_BATCH_BYTES) batch *= 2;
-        recipe->strip = call->is_short ? sw_min(batch, SHORT_WIDTH) : 1;
-        if (call->is_short) batch = sw_min(batch / recipe->strip, SHORT_BATCH_ROWS);
+        while (c.batch < GPU_BATCH_ITEMS && 2 * c.batch * size <= GPU_BATCH_BYTES) c.batch *= 2;
+        c.width = options->is_short ? sw_min(c.batch, SHORT_WIDTH) : 1;
+        if (options->is_short) c.batch = sw_min(c.batch / c.width, SHORT_BATCH_ROWS);
+        c.busy_tasks = (int64_t)GPU_BUSY_THREADS * e->limits->multiprocessors;
         recipe->threads = GPU_THREADS;
         recipe->fan_in = GPU_FAN_IN;
-        recipe->resident_groups = (int64_t)GPU_BUSY_THREADS * call->call.limits->multiprocessors;
     }
-    if (call->call.small_tiles) {
-        recipe->strip = sw_min(recipe->strip, 5), recipe->resident_groups = 40;
-        recipe->group_items = 8, recipe->fan_in = 3, batch = sw_min(batch, 4);
+    if (e->small_tiles) {
+        c.width = sw_min(c.width, 5), c.batch = sw_min(c.batch, 4);
+        c.most_chunk_rows = 8, c.busy_tasks = 40, recipe->fan_in = 3;
     }
-    int64_t block_rows = sw_gathers_apart(folding) ? recipe->group_items : 0;
-    recipe->spread = block_rows ? block_rows * block_rows : INT32_MAX / 2;
-    if (sw_examines_items(folding)) recipe->spread = CHECKED_PASS_CHUNKS * recipe->group_items;
-    sw_emit_define(e, "SW_WIDTH", recipe->strip);
-    sw_emit_define(e, "SW_BATCH", batch);
     /* A reduce has threads enough at the level of its items, and more fit if each holds fewer. */
-    int64_t item_batch = sw_min(batch, sw_max(GPU_FEWEST_LOADS, GPU_ITEM_BATCH_BYTES / size));
-    sw_emit_define(e, "SW_ITEM_BATCH", call->is_scan || folding->is_checked ? batch : item_batch);
-    sw_emit_define(e, "SW_BLOCK_ROWS", block_rows);
+    c.item_batch = options->is_scan || folding->is_checked
+                       ? c.batch
+                       : sw_min(c.batch, sw_max(GPU_FEWEST_LOADS, GPU_ITEM_BATCH_BYTES / size));
+    c.block_rows = sw_gathers_apart(folding) ? c.most_chunk_rows : 0;
+    c.one_pass_rows = sw_examines_items(folding) ? CHECKED_PASS_CHUNKS * c.most_chunk_rows
+                      : c.block_rows             ? c.block_rows * c.block_rows
+                                                 : INT32_MAX / 2;
+    SW_KEEP_CONSTANTS(e, recipe, SW_AXIS_CONSTANTS, &c);
 }
 
-static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    columns_call *call = (columns_call *)base;
-    sw_folding *folding = &call->folding;
+static sw_status compose(const void *chosen, void *operands, sw_emitter *e, sw_recipe *recipe) {
+    const axis_options *options = chosen;
+    sw_folding *folding = operands;
     SW_TRY(sw_type_folding(e->arena, folding));
-    folding->is_checked &= !call->is_empty;
-    if (call->is_scan || folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
+    if (options->is_empty) folding->is_checked = false;
+    /* A scan that keeps only its last results checks a reduce exactly. */
+    bool scans = options->is_scan || folding->is_checked;
+    if (scans) SW_TRY(sw_check_repeatable(folding->x));
     if (folding->x->is_unused) {
         recipe->kernels = &sw_no_kernels;
         return SW_OK;
     }
-    /* A scan that keeps only its last results checks a reduce exactly. */
-    recipe->kernels = call->is_scan || folding->is_checked ? &scan_family : &reduce_family;
-    sw_widen_sums(folding, call->is_scan);
-    shape_tasks(call, e, recipe);
-    sw_emit_define(e, "SW_IS_SCAN", call->is_scan);
+    recipe->kernels = scans ? &scan_tasks : &reduce_tasks;
+    sw_widen_sums(folding, options->is_scan);
+    shape_tasks(options, folding, e, recipe);
     sw_emit_folding(e, folding, recipe);
     sw_emit_items(e, folding, false);
     sw_emit_results(e, folding, false);
     return SW_OK;
 }
 
-/* The `interleaving` of sw_columns. Where a row is narrower than a GPU block and the operator
- * commutes, neighbouring chunks take alternate rows, so that the block's loads are still adjacent.
- */
-static int64_t interleaving_for(const columns_call *call, sw_columns shape, const sw_op *op) {
-    if (call->is_scan || call->call.queue.device == SW_CPU || op->kind == SW_OP_SOURCE) return 0;
+static const sw_family family = {compose, sizeof(sw_axis_args), SW_NAMES(SW_AXIS_OPTIONS),
+                                 sizeof(axis_options)};
+
+/* The `interleaving` of a reduce by a commutative operator on a GPU. Where a row is narrower than a
+ * block, neighbouring chunks take alternate rows, so that the block's loads are still adjacent. */
+static int64_t interleaving_for(sw_columns shape) {
     int64_t shift = 0;
     while (shape.inner < GPU_THREADS >> shift && shape.length >> shift >= 2 * (int64_t)CHUNK_ROWS)
         shift++;
     return shift;
 }
 
-static sw_status bind_and_run(columns_call *call, const sw_iter *x, sw_columns shape,
-                              const sw_iter *out, const sw_op *op) {
-    sw_binder *binder = &call->call.binder;
-    sw_folding *folding = &call->folding;
-    unsigned use = SW_IN_ORDER | (call->is_scan ? SW_IN_PLACE : 0);
-    int64_t count = call->call.count = call->request.lines * shape.length;
-    shape.interleaving = interleaving_for(call, shape, op);
-    call->shape = shape;
-    sw_buffer_append(&binder->params, &shape, sizeof shape);
-    call->is_empty = !call->is_scan && shape.length == 0 && op->kind == SW_OP_SOURCE;
-    sw_buffer_word(&binder->key, call->is_empty << 2 | call->is_scan << 1 | call->is_short);
-    SW_TRY(sw_bind_exactly(binder, "x", x, use, count, &folding->x));
-    SW_TRY(sw_bind_exactly(binder, "out", out, SW_WRITTEN | use,
-                           call->is_scan ? count : call->request.lines, &folding->out));
-    bool needs_init = !call->is_scan && shape.length == 0 && call->request.lines;
-    call->request.op = op;
-    call->request.needs_init = needs_init ? "a fold of no items" : NULL;
-    SW_TRY(sw_bind_folding(binder, &call->request, folding));
-    return sw_call_run_old(&call->call, compose);
+static sw_status bind_and_run(sw_call *call, bool is_scan, const sw_iter *x, sw_columns shape,
+                              const sw_iter *out, const sw_op *op, const sw_fold *fold) {
+    sw_binder *binder = &call->binder;
+    const sw_queue *queue = &call->queue;
+    int64_t lines = shape.outer * shape.inner;
+    bool on_gpu = queue->device != SW_CPU, is_built_in = op->kind != SW_OP_SOURCE;
+    bool reduces_nothing = !is_scan && shape.length == 0;
+    unsigned use = SW_IN_ORDER | (is_scan ? SW_IN_PLACE : 0);
+    sw_fold_request request = {.op = op,
+                               .fold = *fold,
+                               .lines = lines,
+                               .needs_init =
+                                   reduces_nothing && lines ? "a fold of no items" : NULL};
+    sw_folding folding;
+    call->count = lines * shape.length;
+    SW_TRY(sw_bind_exactly(binder, "x", x, use, call->count, &folding.x));
+    SW_TRY(sw_bind_exactly(binder, "out", out, SW_WRITTEN | use, is_scan ? call->count : lines,
+                           &folding.out));
+    SW_TRY(sw_bind_folding(binder, &request, &folding));
+    const axis_options options = {
+        .is_scan = is_scan,
+        .is_short = on_gpu && !sw_reaches(queue, shape.length, SHORT_ROWS + 1) &&
+                    sw_reaches(queue, shape.inner, (int64_t)SHORT_WIDTH * GPU_THREADS),
+        .is_empty = reduces_nothing && !is_built_in};
+    const sw_axis_args args = {.shape = shape,
+                               .is_reversed = fold->reverse,
+                               .interleaving =
+                                   on_gpu && !is_scan && is_built_in ? interleaving_for(shape) : 0};
+    return sw_call_run(call, &family, &options, &folding, &args);
 }
 
 sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
                           sw_columns shape, const sw_iter *out, const sw_op *op,
                           const sw_fold *fold) {
-    columns_call call;
-    call.is_scan = is_scan;
-    call.is_short = queue.device != SW_CPU && shape.length <= SHORT_ROWS &&
-                    shape.inner >= (int64_t)SHORT_WIDTH * GPU_THREADS;
-    call.request = (sw_fold_request){.fold = *fold, .lines = shape.outer * shape.inner};
-    sw_call_begin(&call.call, name, queue);
-    return sw_call_end(&call.call, bind_and_run(&call, x, shape, out, op));
+    sw_call call;
+    sw_call_begin(&call, name, queue);
+    return sw_call_end(&call, bind_and_run(&call, is_scan, x, shape, out, op, fold));
 }

@@ -1,14 +1,15 @@
 /* A tree reduction down columns, with a launch for each level and no communication between tasks.
  *
- * A launch folds each chunk of a level, which is the items or `from`, into the level above, `to`.
- * The top level has one chunk and no `to`: its results are combined with the init and go to `out`.
+ * A launch folds each chunk of a level, which is the items or `partials_in`, into the level above,
+ * `partials_out`. The top level has one chunk and no `partials_out`: its results are combined with
+ * the init and go to `out`.
  */
 #pragma once
 #include "families/axis/walk.h"
 
 SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t task,
                             bool of_items) {
-    const walk chunk = walk_of(step, params, task, of_items, step->from), *t = &chunk;
+    const walk chunk = walk_of(step, params, task, of_items, step->partials_in), *t = &chunk;
     acc_t total[SW_WIDTH];
     EACH_ROW(t, params, of_items, row, {
         if (row == 0) {
@@ -18,8 +19,9 @@ SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t 
             total[j] = combine(params, total[j], ITEM(t, params, of_items, row, j));
         }
     })
-    if (SW_IS_SCAN || SW_CHECKS_FOLD || step->to) {
-        EACH_COLUMN(t, j) { ((acc_t *)step->to)[COLUMN(t, t->above, j)] = total[j]; }
+    if (SW_IS_SCAN || SW_CHECKS_FOLD || step->partials_out) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): such a chunk has rows. */
+        EACH_COLUMN(t, j) { ((acc_t *)step->partials_out)[COLUMN(t, t->above, j)] = total[j]; }
     } else if (SW_HAS_INIT && t->rows == 0) {
         EACH_COLUMN(t, j)
         out_put(params, COLUMN(t, t->line, j), init_of(params, COLUMN(t, t->line, j)));

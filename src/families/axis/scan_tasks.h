@@ -1,12 +1,13 @@
 /* A reduce-then-scan down columns. reduce_tasks.h is the upsweep, and this file the downsweep.
  * Where the columns alone keep the device busy, a column is one chunk and there is no upsweep.
  *
- * A launch scans each chunk of a level: the items into `out`, or the partial results `to` in place.
- * A chunk starts from its predecessor's entry in the level above, `from`, which has been scanned
- * already and leaves out the init. Unless SW_IS_SCAN, this is a checked reduce, which stores only
- * each column's last result. */
-#include "device/fold/check.h"
+ * A launch scans each chunk of a level: the items into `out`, or `partials_out` in place.
+ * A chunk starts from its predecessor's entry in the level above, `partials_in`, which has been
+ * scanned already and leaves out the init. Unless SW_IS_SCAN, this is a checked reduce, which
+ * stores only each column's last result. */
 #include "families/axis/reduce_tasks.h"
+
+#include "device/fold/check.h"
 
 /* The state of a task's columns. Small floats would be lost, one by one, in a large running total.
  * So unless SW_BLOCK_ROWS is 0 this is a blocked summation: each block of so many rows is folded by
@@ -38,7 +39,7 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_i
         so_far->running[j] = combine(params, so_far->before[j], so_far->block[j]);
     }
     if (!of_items)
-        ((acc_t *)step->to)[i] = so_far->running[j];
+        ((acc_t *)step->partials_out)[i] = so_far->running[j];
     else if (!SW_EXCLUSIVE && stores)
         out_put(params, i, so_far->running[j]);
 }
@@ -53,8 +54,8 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_i
  * column's first. */
 SW_FUNCTION acc_t prefix_of(const sw_step *step, const int64_t *params, const walk *t,
                             bool has_init, int later, int j) {
-    const int64_t entry = t->above + (later - 1) * shape_of(params).inner;
-    const acc_t start = ((const acc_t *)step->from)[COLUMN(t, entry, j)];
+    const int64_t entry = t->above + (later - 1) * args_of(params)->shape.inner;
+    const acc_t start = ((const acc_t *)step->partials_in)[COLUMN(t, entry, j)];
     return has_init ? combine(params, init_of(params, COLUMN(t, t->line, j)), start) : start;
 }
 
@@ -68,13 +69,14 @@ SW_FUNCTION void check_column(const sw_step *step, const int64_t *params, const 
     const acc_t before = t->chunk ? prefix_of(step, params, t, SW_HAS_INIT, 0, j)
                                   : init_of(params, COLUMN(t, t->line, j));
     CHECK_STRETCH(params, total, next, before,
-                  sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step, t->chunk * step->share));
+                  sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step,
+                          t->chunk * args_of(params)->chunk_rows));
 }
 #endif
 
 SW_FUNCTION void scan_chunk(const sw_step *step, const int64_t *params, int64_t task,
                             bool of_items) {
-    const walk chunk = walk_of(step, params, task, of_items, step->to), *t = &chunk;
+    const walk chunk = walk_of(step, params, task, of_items, step->partials_out), *t = &chunk;
     const bool has_init = of_items && SW_HAS_INIT, has_start = has_init || t->chunk;
     totals so_far;
     if (t->chunk) {
@@ -94,7 +96,7 @@ SW_FUNCTION void scan_chunk(const sw_step *step, const int64_t *params, int64_t 
         }
     })
 #if SW_CHECKS_FOLD
-    if (of_items && t->chunk + 1 < step->first) {
+    if (of_items && t->chunk + 1 < args_of(params)->chunks) {
         EACH_COLUMN_IN_TURN(t, j) check_column(step, params, t, j, so_far.running[j]);
     } else if (of_items && !SW_IS_SCAN) {
         EACH_COLUMN(t, j) out_put(params, COLUMN(t, t->line, j), so_far.running[j]);

@@ -3,10 +3,10 @@
  * the CPU a task's columns are adjacent, so its inner loop vectorises.
  *
  * The items are the lowest level of a tree. Each chunk's partial results make one row of the level
- * above, which has the same columns and is walked in the same way. A step's `count` is the rows of
- * its level, `share` those of a chunk, and `first` the chunks of a column. */
+ * above, which has the same columns and is walked in the same way. */
 #pragma once
-#include "device/fold/columns.h"
+#include "families/axis/params.h"
+
 #include "device/task.h"
 
 /* One task's chunk. Its indices are those of its first column; COLUMN() gives the others'. */
@@ -20,17 +20,12 @@ typedef struct {
     int rows, columns;
 } walk;
 
-SW_FUNCTION sw_columns shape_of(const int64_t *params) {
-    const int64_t *words = params + SW_COLUMNS_WORD;
-    const sw_columns shape = {words[0], words[1], words[2], words[3], words[4]};
-    return shape;
-}
-
 /* The chunk of a task, in the items or else in the level `partials`. */
 SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t task, bool of_items,
                          const void *partials) {
-    const sw_columns shape = shape_of(params);
-    const int64_t tasks_across = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = step->first;
+    const sw_args *args = args_of(params);
+    const sw_columns shape = args->shape;
+    const int64_t tasks_across = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = args->chunks;
     const int64_t row_above = task / tasks_across, across = task - row_above * tasks_across;
     const int64_t matrix = row_above / chunks;
     walk t;
@@ -48,11 +43,11 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
     t.chunk = row_above - matrix * chunks;
     t.line = matrix * shape.inner + column;
     t.above = row_above * shape.inner + column;
-    const int shift = of_items && !SW_IS_SCAN ? (int)shape.interleaving : 0;
+    const int shift = of_items && !SW_IS_SCAN ? (int)args->interleaving : 0;
     const int64_t ways = (int64_t)1 << shift, way = t.chunk & (ways - 1);
-    const int64_t row = (t.chunk - way) * step->share + way;
-    const bool backward = of_items && shape.is_reversed;
-    t.rows = (int)at_most((step->count - row + ways - 1) >> shift, step->share);
+    const int64_t row = (t.chunk - way) * args->chunk_rows + way;
+    const bool backward = of_items && args->is_reversed;
+    t.rows = (int)at_most((step->count - row + ways - 1) >> shift, args->chunk_rows);
     t.first = (matrix * step->count + (backward ? step->count - 1 - row : row)) * shape.inner;
     t.first += column;
     t.row_step = backward ? -shape.inner : shape.inner << shift;

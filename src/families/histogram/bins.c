@@ -1,8 +1,6 @@
 #include "families/histogram/bins_host.h"
 #include "model/typing.h"
 
-#include "families/histogram/params.h"
-
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -54,7 +52,8 @@ static bool resolves(const sw_type *type, long double size, long double step, in
 
 /* Checks a range that is on the host. Where its edges are sure to be finite and distinct, that
  * spares the device's check, and the wait for its answer. */
-static sw_status check_range(const sw_bins *bins, const sw_type *edge, sw_bound_bins *bound) {
+static sw_status check_range(const sw_bins *bins, const sw_type *edge,
+                             sw_histogram_options *options) {
     long double low, high;
     if (!read_on_host(&bins->low, &low) || !read_on_host(&bins->high, &high)) return SW_OK;
     if (!isfinite(low) || !isfinite(high) || low > high)
@@ -64,32 +63,32 @@ static sw_status check_range(const sw_bins *bins, const sw_type *edge, sw_bound_
     if (low == high) low -= 0.5L, high += 0.5L;
     long double size = -low > high ? -low : high, step = (high - low) / (long double)bins->count;
     const sw_type *real = real_type(sw_promote(bins->low.type, bins->high.type));
-    bound->needs_check = edge->category == SW_REAL &&
-                         !(resolves(real, size, step, 32) && resolves(edge, size, step, 2));
+    options->checks_edges = edge->category == SW_REAL &&
+                            !(resolves(real, size, step, 32) && resolves(edge, size, step, 2));
     return SW_OK;
 }
 
 static sw_status bind_even(sw_binder *binder, const sw_bins *bins, const sw_type *sample,
-                           sw_bound_bins *bound) {
-    if (!bins->low.kind && !bins->high.kind) return SW_OK;
+                           sw_bound_bins *bound, sw_histogram_options *options) {
+    options->finds_range = !bins->low.kind && !bins->high.kind;
+    if (options->finds_range) return SW_OK;
     SW_TRY(sw_bind_exactly(binder, "range", &bins->low, 0, 1, &bound->low));
     SW_TRY(sw_bind_exactly(binder, "range", &bins->high, 0, 1, &bound->high));
     /* If the samples' type is not known yet, assume the coarsest edges. */
     const sw_type *edge = bins->edge_type ? bins->edge_type
                           : sample        ? real_type(sample)
                                           : SW_FLOAT16;
-    return check_range(bins, edge, bound);
+    return check_range(bins, edge, options);
 }
 
 sw_status sw_bind_bins(sw_binder *binder, const sw_bins *bins, const sw_type *sample,
-                       sw_bound_bins *bound) {
+                       sw_bound_bins *bound, sw_histogram_options *options, int64_t *count) {
     if (!bins) return sw_fail(SW_ERROR_VALUE, "argument 'bins' is NULL");
-    *bound = (sw_bound_bins){.count = bins->count,
-                             .open_end = bins->open_end,
-                             .needs_check = true,
-                             .edge_type = bins->edge_type};
-    sw_buffer_word(&binder->key, (uintptr_t)bins->edge_type);
-    sw_buffer_word(&binder->key, bins->edges.kind ? 2 : bins->low.kind != SW_ITER_NONE);
+    *bound = (sw_bound_bins){.edge_type = sw_bind_type(binder, bins->edge_type)};
+    *options = (sw_histogram_options){.edges_are_given = bins->edges.kind != SW_ITER_NONE,
+                                      .open_end = bins->open_end,
+                                      .checks_edges = true};
+    *count = bins->count;
     if (bins->edges.kind) {
         sw_shape shape;
         if (bins->count || bins->low.kind || bins->high.kind || bins->edge_type)
@@ -99,14 +98,12 @@ sw_status sw_bind_bins(sw_binder *binder, const sw_bins *bins, const sw_type *sa
             return sw_fail(SW_ERROR_VALUE,
                            "argument 'bins': expected a row of at least 2 edges, got the shape %s",
                            sw_describe_shape(&shape).text);
-        bound->count = shape.count - 1;
+        *count = shape.count - 1;
     }
-    if (bound->count < 1 || bound->count > 1 << SW_BIN_BITS)
+    if (*count < 1 || *count > 1 << SW_BIN_BITS)
         return sw_fail(SW_ERROR_VALUE, "argument 'bins': expected 1 to 2^%d bins, got %" PRId64,
-                       SW_BIN_BITS, bound->count);
-    if (!bound->edges) SW_TRY(bind_even(binder, bins, sample, bound));
-    sw_buffer_word(&binder->key, (bound->needs_check ? 2U : 0) | (bound->open_end ? 1U : 0));
-    return SW_OK;
+                       SW_BIN_BITS, *count);
+    return bound->edges ? SW_OK : bind_even(binder, bins, sample, bound, options);
 }
 
 static sw_status expect_real(const char *argument, const sw_type *type) {
@@ -140,10 +137,6 @@ sw_status sw_type_bins(sw_arena *arena, sw_bound_bins *bins, const sw_type *samp
                                "the range of integer edges");
 }
 
-static void emit_type(sw_emitter *e, const char *name, const sw_type *type) {
-    SW_EMIT(e, "typedef %s %s_t;\n", sw_c_type(e, type), name);
-}
-
 /* The function as_<name>(), which rounds a real_t to the type. */
 static void emit_rounding(sw_emitter *e, const char *name, const sw_type *type) {
     const char *function = type->kind == SW_KIND_FLOAT16    ? "sw_round_float16"
@@ -154,29 +147,27 @@ static void emit_rounding(sw_emitter *e, const char *name, const sw_type *type) 
             function);
 }
 
-void sw_emit_bins(sw_emitter *e, const sw_bound_bins *bins, const sw_type *sample) {
+void sw_emit_bins(sw_emitter *e, const sw_bound_bins *bins, const sw_type *sample,
+                  sw_recipe *recipe) {
     const sw_type *edge = bins->edge_type, *bound = bins->bound_type;
     bool is_wide = sample->size == 8, are_floats = sample->category == SW_REAL;
-    sw_emit_define(e, "SW_SAMPLES_ARE_FLOATS", are_floats);
-    sw_emit_define(e, "SW_SAMPLES_ARE_SIGNED", !sample->is_unsigned);
-    sw_emit_define(e, "SW_EDGES_ARE_GIVEN", bins->edges != NULL);
-    sw_emit_define(e, "SW_EDGES_ARE_WHOLE", edge->category != SW_REAL);
-    sw_emit_define(e, "SW_FINDS_RANGE", sw_finds_range(bins));
-    sw_emit_define(e, "SW_RANGE_IS_EXACT",
-                   bins->low && is_wide && !are_floats && bound->category == SW_INTEGER);
-    sw_emit_define(e, "SW_OPEN_END", bins->open_end);
-    sw_emit_define(e, "SW_CHECKS_EDGES", bins->needs_check);
-    e->checks_indices |= bins->needs_check;
-    emit_type(e, "sample", sample);
-    emit_type(e, "rank", is_wide ? SW_UINT64 : SW_UINT32);
-    emit_type(e, "guess", is_wide && are_floats ? SW_FLOAT64 : SW_FLOAT32);
-    emit_type(e, "edge", edge);
+    const sw_bins_constants constants = {.sample_bytes = sample->native->size,
+                                         .samples_are_floats = are_floats,
+                                         .samples_are_signed = !sample->is_unsigned,
+                                         .edges_are_whole = edge->category != SW_REAL,
+                                         .range_is_exact = bins->low && is_wide && !are_floats &&
+                                                           bound->category == SW_INTEGER};
+    SW_KEEP_CONSTANTS(e, recipe, SW_BINS_CONSTANTS, &constants);
+    sw_emit_type(e, "sample_t", sample);
+    sw_emit_type(e, "rank_t", is_wide ? SW_UINT64 : SW_UINT32);
+    sw_emit_type(e, "guess_t", is_wide && are_floats ? SW_FLOAT64 : SW_FLOAT32);
+    sw_emit_type(e, "edge_t", edge);
     if (sw_mixes_signs(sample, edge))
         SW_EMIT(e, "typedef __int128 compared_t;\n");
     else
-        emit_type(e, "compared", sw_promote(sample, edge));
-    emit_type(e, "bound", bound);
-    emit_type(e, "real", real_type(bound));
+        sw_emit_type(e, "compared_t", sw_promote(sample, edge));
+    sw_emit_type(e, "bound_t", bound);
+    sw_emit_type(e, "real_t", real_type(bound));
     emit_rounding(e, "real", real_type(bound));
     emit_rounding(e, "edge", edge);
     if (bins->edges) sw_emit_input(e, "edges", bins->edges, edge, false);

@@ -21,14 +21,14 @@ SW_FUNCTION sample_t *starts_in(sw_histogram_workspace *workspace) {
 
 /* For edge `k`, from 0 to BIN_COUNT: stores and checks the edge, zeroes its bin's totals, stores
  * the bin's start, and returns the map's errors there. The last edge stores the domain instead. */
-SW_FUNCTION sw_maxima prepare_edge(const sw_step *step, const int64_t *params, range_t range,
-                                   domain_t domain, int k) {
-    sw_histogram_workspace *workspace = (sw_histogram_workspace *)step->from;
+SW_FUNCTION sw_maxima prepare_edge(const int64_t *params, range_t range, domain_t domain, int k) {
+    const sw_args *args = args_of(params);
+    sw_histogram_workspace *workspace = args->workspace;
     sw_maxima errors = no_maxima();
     const edge_t edge = edge_of(params, range, k);
     edges_put(params, k, edge);
-    for (int64_t table = 0; table < TABLE_COUNT; table++)
-        ((uint64_t *)step->to)[table * TABLE_LENGTH + k] = 0;
+    for (int64_t table = 0; table < args->table_count; table++)
+        args->totals[table * args->table_length + k] = 0;
     if (k == BIN_COUNT) {
         *(domain_t *)workspace->domain = domain;
         return errors;

@@ -137,3 +137,9 @@ struct CachedCounters {
         counters.flush([&](int slot, unsigned count) { totals(int(owners[slot]), count); });
     }
 };
+
+// The counters of this program.
+template <int KIND> struct CountersOf { using type = BinCounters<SW_COUNTER_BITS>; };
+template <> struct CountersOf<SW_BYTE_COUNTERS> { using type = ByteCounters; };
+template <> struct CountersOf<SW_CACHED_COUNTERS> { using type = CachedCounters; };
+using Counters = CountersOf<SW_COUNTERS>::type;

@@ -3,9 +3,7 @@
 #pragma once
 #include "families/histogram/edges.h"
 
-#define FRACTION_BITS ((int)params[SW_BINS_WORD + SW_FRACTION_BITS])
-#define TABLE_COUNT params[SW_BINS_WORD + SW_TABLE_COUNT]
-#define TABLE_LENGTH params[SW_BINS_WORD + SW_TABLE_LENGTH]
+#define FRACTION_BITS (args_of(params)->fraction_bits)
 
 typedef struct {
     sample_t lowest, highest; /* Both included. If no sample is in a bin, lowest > highest. */

@@ -7,7 +7,7 @@
 #pragma once
 #include "families/histogram/maxima.h"
 
-#define BIN_COUNT ((int)params[SW_BINS_WORD + SW_BIN_COUNT])
+#define BIN_COUNT (args_of(params)->bin_count)
 
 typedef struct {
     bound_t low, high;

@@ -11,10 +11,6 @@ struct Larger {
     SW_DEVICE sw_maxima operator()(sw_maxima a, sw_maxima b) const { return larger_of(a, b); }
 };
 
-SW_DEVICE sw_histogram_workspace *workspace_of(const sw_launch &launch) {
-    return static_cast<sw_histogram_workspace *>(launch.step.from);
-}
-
 // Reduces the threads' maxima, and stores the block's. Every thread of the block calls it.
 SW_DEVICE void store_partial(sw_partial_maxima &partials, sw_maxima mine) {
     using Shared = swath::WarpTotals<sw_maxima, SW_THREADS>;
@@ -46,13 +42,13 @@ SW_KERNEL(find_min_max, SW_THREADS) {
         }
     };
     SampleTiles(launch).for_each(visit, [] {});
-    store_partial(workspace_of(launch)->min_max, min_max_of_ranks(least, greatest));
+    store_partial(launch.args.workspace->min_max, min_max_of_ranks(least, greatest));
 #endif
 }
 
 SW_KERNEL(prepare_bins, SW_THREADS) {
     const int64_t *params = launch.params;
-    sw_histogram_workspace *workspace = workspace_of(launch);
+    sw_histogram_workspace *workspace = launch.args.workspace;
     const range_t range =
         range_of(params, SW_FINDS_RANGE ? merged(workspace->min_max) : no_maxima());
     const int first = int(blockIdx.x * SW_THREADS + threadIdx.x);
@@ -60,7 +56,7 @@ SW_KERNEL(prepare_bins, SW_THREADS) {
     if (first <= BIN_COUNT) {
         const domain_t domain = domain_of(params, range);
         for (int k = first; k <= BIN_COUNT; k += int(gridDim.x) * SW_THREADS)
-            errors = larger_of(errors, prepare_edge(&launch.step, params, range, domain, k));
+            errors = larger_of(errors, prepare_edge(params, range, domain, k));
     }
     if (first == 0) workspace->finished_blocks = 0;
     store_partial(workspace->errors, errors);
@@ -80,21 +76,22 @@ SW_DEVICE bool is_last_to_finish(sw_histogram_workspace *workspace) {
 // With few bins, the last block of the last launch also stores the counts, which saves the launch
 // of sum_tables. Programs for more bins leave that code out, since its mere presence slows their
 // additions to the totals.
-SW_RESIDENT_KERNEL(count_samples, SW_THREADS, SW_BLOCKS) {
+SW_RESIDENT_KERNEL(count_samples, SW_THREADS, SW_BLOCKS_PER_MULTIPROCESSOR) {
     const int64_t *params = launch.params;
-    sw_histogram_workspace *workspace = workspace_of(launch);
+    sw_histogram_workspace *workspace = launch.args.workspace;
     SampleTiles tiles(launch);
-    SW_COUNTERS counters(BIN_COUNT);
-    const Totals totals{static_cast<uint64_t *>(launch.step.to)};
+    Counters counters(BIN_COUNT);
+    const Totals totals{launch.args.totals};
     const bin_mapper_t mapper = bin_mapper_of(params, workspace, merged(workspace->errors));
     __syncthreads();
     tiles.for_each([&](const auto &samples) { counters.add(mapper, samples, totals); },
                    [] {
-                       if constexpr (SW_COUNTERS::NEEDS_BARRIERS) __syncthreads();
+                       if constexpr (Counters::NEEDS_BARRIERS) __syncthreads();
                    });
     __syncthreads();
     counters.flush(mapper, totals);
-    if (!SW_HAS_FEW_BINS || !launch.step.epoch || !is_last_to_finish(workspace)) return;
+    if (SW_COUNTER_BITS != 32 || !launch.args.stores_counts || !is_last_to_finish(workspace))
+        return;
 #pragma unroll 4
     for (int bin = int(threadIdx.x); bin < BIN_COUNT; bin += SW_THREADS)
         counts_put(params, bin, int64_t(totals.totals[bin]));

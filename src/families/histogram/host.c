@@ -7,12 +7,7 @@
 #include "host/tasks.h"
 #include "model/typing.h"
 
-#include "families/histogram/params.h"
-
 enum { FIND_MIN_MAX, PREPARE_BINS, COUNT_SAMPLES, SUM_TABLES };
-
-/* Which of counters.cuh suits the number of bins. */
-typedef enum { IN_32_BITS, IN_16_BITS, IN_CACHE } counter_kind;
 
 enum {
     CPU_TASK_SAMPLES = 1 << 14, /* The fewest that are worth a task. */
@@ -26,70 +21,58 @@ enum {
 };
 
 typedef struct {
-    sw_call call;
     sw_node *x, *counts, *edges_out;
     sw_bound_bins bins;
-    int bins_word;
-    int64_t tables;
-    counter_kind counters;
-} histogram_call;
-
-/* A table has an extra entry, for the samples that are in no bin. */
-static int64_t table_length(const histogram_call *histogram) {
-    return sw_round_up(histogram->bins.count + 1, TABLE_ALIGNMENT);
-}
+} histogram_operands;
 
 static int64_t clamp(int64_t groups, int64_t most) { return sw_max(1, sw_min(groups, most)); }
 
-static void launch(sw_plan *plan, int kernel, sw_step step, int64_t count, int64_t groups) {
-    step.count = count;
-    step.groups = groups;
-    sw_plan_launch(plan, kernel, groups, &step);
+static void launch(sw_plan *plan, int kernel, int64_t first, int64_t count, int64_t groups) {
+    sw_plan_launch(plan, kernel, groups,
+                   &(sw_step){.first = first, .count = count, .groups = groups});
 }
 
-static sw_step plan_scratch(sw_plan *plan) {
-    const histogram_call *histogram = (const histogram_call *)plan->call;
-    int64_t starts_bytes = histogram->bins.count * plan->recipe->accumulator_bytes;
-    int64_t totals = histogram->tables * table_length(histogram);
-    sw_step step = {.to = sw_plan_scratch(plan, totals * (int64_t)sizeof(uint64_t))};
-    step.from = sw_plan_scratch(plan, (int64_t)sizeof(sw_histogram_workspace) + starts_bytes);
-    return step;
+static void plan_scratch(sw_plan *plan) {
+    const sw_bins_constants *constants = plan->constants;
+    sw_histogram_args *args = plan->args;
+    int64_t totals = args->table_count * args->table_length;
+    int64_t starts_bytes = args->bin_count * constants->sample_bytes;
+    args->totals = sw_plan_scratch(plan, totals * (int64_t)sizeof *args->totals);
+    args->workspace = sw_plan_scratch(plan, (int64_t)sizeof *args->workspace + starts_bytes);
 }
 
 static void plan_tasks(sw_plan *plan) {
-    const histogram_call *histogram = (const histogram_call *)plan->call;
-    int64_t bins = histogram->bins.count, count = plan->count;
+    const sw_histogram_options *options = plan->options;
+    const sw_histogram_args *args = plan->args;
+    int64_t bins = args->bin_count, count = plan->count;
     int64_t slices = count / (plan->small_tiles ? plan->recipe->group_items : CPU_TASK_SAMPLES);
-    sw_step step = plan_scratch(plan);
-    if (sw_finds_range(&histogram->bins))
-        launch(plan, FIND_MIN_MAX, step, count, clamp(slices / 4, SW_MOST_PARTIAL_MAXIMA));
-    launch(plan, PREPARE_BINS, step, bins + 1,
-           clamp(bins / CPU_TASK_EDGES, SW_MOST_PARTIAL_MAXIMA));
-    launch(plan, COUNT_SAMPLES, step, count, clamp(slices, CPU_TASKS_A_TABLE * histogram->tables));
-    step.count = bins;
-    sw_plan_tasks(plan, SUM_TABLES, plan->recipe->group_items, step);
+    plan_scratch(plan);
+    if (options->finds_range)
+        launch(plan, FIND_MIN_MAX, 0, count, clamp(slices / 4, SW_MOST_PARTIAL_MAXIMA));
+    launch(plan, PREPARE_BINS, 0, bins + 1, clamp(bins / CPU_TASK_EDGES, SW_MOST_PARTIAL_MAXIMA));
+    launch(plan, COUNT_SAMPLES, 0, count, clamp(slices, CPU_TASKS_A_TABLE * args->table_count));
+    sw_plan_tasks(plan, SUM_TABLES, plan->recipe->group_items, (sw_step){.count = bins});
 }
 
 static void plan_blocks(sw_plan *plan) {
-    const histogram_call *histogram = (const histogram_call *)plan->call;
+    const sw_histogram_options *options = plan->options;
     const sw_recipe *recipe = plan->recipe;
-    int64_t bins = histogram->bins.count, count = plan->count, tile = recipe->group_items;
-    int64_t most_samples = recipe->launch_groups * tile;
+    sw_histogram_args *args = plan->args;
+    int64_t bins = args->bin_count, count = plan->count, tile = recipe->group_items;
+    int64_t most_samples = recipe->launch_groups * tile, first = 0;
     int64_t edge_blocks = sw_ceil_div(bins + 1, recipe->threads);
-    sw_step step = plan_scratch(plan);
-    if (sw_finds_range(&histogram->bins))
-        launch(plan, FIND_MIN_MAX, step, count,
-               clamp(count / tile, sw_min(recipe->resident_groups, SW_MOST_PARTIAL_MAXIMA)));
-    launch(plan, PREPARE_BINS, step, bins + 1,
-           clamp(edge_blocks, sw_min(recipe->resident_groups, SW_MOST_PARTIAL_MAXIMA)));
-    for (; count - step.first > most_samples; step.first += most_samples)
-        launch(plan, COUNT_SAMPLES, step, most_samples, recipe->resident_groups);
-    count -= step.first;
-    step.epoch = histogram->counters == IN_32_BITS;
-    launch(plan, COUNT_SAMPLES, step, count,
+    int64_t most_partials = sw_min(recipe->resident_groups, SW_MOST_PARTIAL_MAXIMA);
+    plan_scratch(plan);
+    if (options->finds_range)
+        launch(plan, FIND_MIN_MAX, 0, count, clamp(count / tile, most_partials));
+    launch(plan, PREPARE_BINS, 0, bins + 1, clamp(edge_blocks, most_partials));
+    for (; count > most_samples; first += most_samples, count -= most_samples)
+        launch(plan, COUNT_SAMPLES, first, most_samples, recipe->resident_groups);
+    args->stores_counts = options->counter_bits == 32;
+    launch(plan, COUNT_SAMPLES, first, count,
            clamp(sw_ceil_div(count, tile), recipe->resident_groups));
-    step.count = step.groups = bins;
-    if (!step.epoch) sw_plan_launch(plan, SUM_TABLES, edge_blocks, &step);
+    if (!args->stores_counts)
+        sw_plan_launch(plan, SUM_TABLES, edge_blocks, &(sw_step){.count = bins, .groups = bins});
 }
 
 #define KERNELS                                                                                    \
@@ -103,116 +86,108 @@ static bool is_dense(const sw_node *x) {
 }
 
 static void emit_dense(sw_emitter *e, const sw_node *x) {
-    const char *address = sw_address(e, x), *load = sw_loader(e, x->type, 1);
-    sw_emit_define(e, "SW_DENSE_BYTES", x->type->size);
-    SW_EMIT(e,
-            "#define x_decode %s\n"
-            "SW_FUNCTION uint8_t *x_address(const int64_t *params, int64_t i) { return %s; }\n",
-            load, address);
+    const char *load = sw_loader(e, x->type, 1);
+    SW_EMIT(e, "SW_FUNCTION sample_t x_decode(const uint8_t *bytes) { return %s(bytes); }\n", load);
+    sw_emit_address(e, "x", x);
 }
 
 /* The 16-bit counters leave a multiprocessor shared memory for only one block, which therefore has
  * as many threads as it can. Otherwise two blocks share one. */
-static void shape_blocks(const histogram_call *histogram, sw_emitter *e, sw_recipe *recipe) {
-    const sw_call *call = &histogram->call;
-    const sw_node *x = histogram->x;
+static void shape_blocks(const sw_node *x, int64_t counter_bits, sw_emitter *e, sw_recipe *recipe) {
     int64_t size = x->type->size;
-    bool in_16_bits = size > 1 && histogram->counters == IN_16_BITS &&
-                      call->limits->shared_per_block >= 2 * MOST_BINS_IN_16_BITS;
-    int threads = in_16_bits ? 1024 : 768, blocks_each = in_16_bits ? 1 : 2;
+    bool in_16_bits =
+        size > 1 && counter_bits == 16 && e->limits->shared_per_block >= 2 * MOST_BINS_IN_16_BITS;
     int64_t thread_bytes = in_16_bits ? 64 : 32;
-    /* Samples that are not loaded as vectors take a register each. */
-    int64_t thread_samples = thread_bytes / sw_max(size, !is_dense(x) || in_16_bits ? 4 : 1);
-    recipe->threads = call->small_tiles ? 64 : threads;
-    recipe->shared_bytes = in_16_bits ? 2 * MOST_BINS_IN_16_BITS : 4 * MOST_BINS_IN_32_BITS;
-    recipe->group_items = recipe->threads * thread_samples;
-    recipe->launch_groups = call->small_tiles ? 16 : MOST_LAUNCH_SAMPLES / recipe->group_items;
-    recipe->resident_groups = (int64_t)call->limits->multiprocessors * blocks_each;
-    sw_emit_define(e, "SW_BLOCKS", blocks_each);
-    sw_emit_define(e, "SW_THREAD_SAMPLES", thread_samples);
-    sw_emit_define(e, "SW_SHARED_BYTES", recipe->shared_bytes);
-    sw_emit_define(e, "SW_CHUNK", 1);
-    sw_emit_define(e, "SW_HAS_FEW_BINS", histogram->counters == IN_32_BITS);
-    SW_EMIT(e, "#define SW_COUNTERS %s\n",
-            size == 1                           ? "ByteCounters"
-            : in_16_bits                        ? "BinCounters<16>"
-            : histogram->counters == IN_32_BITS ? "BinCounters<32>"
-                                                : "CachedCounters");
+    const struct {
+        SW_MEMBERS(SW_HISTOGRAM_BLOCK_CONSTANTS)
+    } constants = {.counters = size == 1                          ? SW_BYTE_COUNTERS
+                               : in_16_bits || counter_bits == 32 ? SW_BIN_COUNTERS
+                                                                  : SW_CACHED_COUNTERS,
+                   .shared_bytes = in_16_bits ? 2 * MOST_BINS_IN_16_BITS : 4 * MOST_BINS_IN_32_BITS,
+                   .blocks_per_multiprocessor = in_16_bits ? 1 : 2,
+                   /* Samples that are not loaded as vectors take a register each. */
+                   .thread_samples =
+                       thread_bytes / sw_max(size, !is_dense(x) || in_16_bits ? 4 : 1),
+                   .dense_bytes = is_dense(x) ? size : 0};
+    SW_EMIT_CONSTANTS(e, SW_HISTOGRAM_BLOCK_CONSTANTS, &constants);
+    recipe->threads = e->small_tiles ? 64 : in_16_bits ? 1024 : 768;
+    recipe->shared_bytes = (int)constants.shared_bytes;
+    recipe->group_items = recipe->threads * constants.thread_samples;
+    recipe->launch_groups = e->small_tiles ? 16 : MOST_LAUNCH_SAMPLES / recipe->group_items;
+    recipe->resident_groups = e->limits->multiprocessors * constants.blocks_per_multiprocessor;
     if (is_dense(x)) emit_dense(e, x);
 }
 
-static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
-    histogram_call *histogram = (histogram_call *)call;
-    sw_bound_bins *bins = &histogram->bins;
-    SW_TRY(sw_type_input(e->arena, histogram->x, NULL));
-    const sw_type *sample =
-        histogram->x->type->kind == SW_KIND_BOOL ? SW_UINT8 : histogram->x->type;
+static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_recipe *recipe) {
+    const sw_histogram_options *options = chosen;
+    histogram_operands *operands = bound;
+    sw_bound_bins *bins = &operands->bins;
+    sw_node *x = operands->x;
+    SW_TRY(sw_type_input(e->arena, x, NULL));
+    const sw_type *sample = x->type->kind == SW_KIND_BOOL ? SW_UINT8 : x->type;
     SW_TRY(sw_type_bins(e->arena, bins, sample));
-    SW_TRY(sw_type_output(e->arena, histogram->counts, SW_INT64));
-    SW_TRY(sw_type_output(e->arena, histogram->edges_out, bins->edge_type));
+    SW_TRY(sw_type_output(e->arena, operands->counts, SW_INT64));
+    SW_TRY(sw_type_output(e->arena, operands->edges_out, bins->edge_type));
     recipe->kernels = e->for_gpu ? &blocks : &tasks;
-    if (e->for_gpu)
-        shape_blocks(histogram, e, recipe);
-    else
-        sw_shape_tasks(e, 0, recipe);
-    recipe->accumulator_bytes = sample->native->size;
-    sw_emit_define(e, "SW_BINS_WORD", histogram->bins_word);
-    sw_emit_bins(e, bins, sample);
-    sw_emit_input(e, "x", histogram->x, sample, false);
-    sw_emit_output(e, "counts", histogram->counts, SW_INT64, false);
-    sw_emit_output(e, "edges", histogram->edges_out, bins->edge_type, false);
+    if (options->checks_edges) e->checks_indices = true;
+    sw_emit_bins(e, bins, sample, recipe);
+    sw_shape_tasks(e, 0, recipe); /* On a GPU too, for sum_tables. */
+    if (e->for_gpu) shape_blocks(x, options->counter_bits, e, recipe);
+    sw_emit_input(e, "x", x, sample, false);
+    sw_emit_output(e, "counts", operands->counts, SW_INT64, false);
+    sw_emit_output(e, "edges", operands->edges_out, bins->edge_type, false);
     return SW_OK;
+}
+
+static const sw_family family = {compose, sizeof(sw_histogram_args), SW_NAMES(SW_HISTOGRAM_OPTIONS),
+                                 sizeof(sw_histogram_options)};
+
+/* The thresholds count edges, so that a build reaches them whether its lengths are of bins or of
+ * edges. */
+static int counter_bits_for(const sw_queue *queue, int64_t bins) {
+    if (queue->device == SW_CPU) return 0;
+    if (!sw_reaches(queue, bins + 1, MOST_BINS_IN_32_BITS + 2)) return 32;
+    return sw_reaches(queue, bins + 1, MOST_BINS_IN_16_BITS + 2) ? 0 : 16;
 }
 
 /* A GPU has one table of totals. The CPU has one for each thread, as long as zeroing and summing
  * them takes less work than counting the samples does. */
-static void choose_counters(histogram_call *histogram) {
-    const sw_call *call = &histogram->call;
-    int64_t bins = histogram->bins.count;
-    histogram->tables = 1;
-    histogram->counters = IN_32_BITS;
-    if (call->queue.device != SW_CPU) {
-        histogram->counters = bins <= MOST_BINS_IN_32_BITS   ? IN_32_BITS
-                              : bins <= MOST_BINS_IN_16_BITS ? IN_16_BITS
-                                                             : IN_CACHE;
-        return;
-    }
+static int64_t table_count_for(const sw_call *call, int64_t bins) {
     int64_t worthwhile = call->count / sw_max(2 * bins, call->small_tiles ? 1 : CPU_TASK_SAMPLES);
-    if (worthwhile > 1)
-        histogram->tables = sw_min(worthwhile, sw_min(sw_pool_threads(), SW_MOST_TABLES));
+    if (call->queue.device != SW_CPU || worthwhile <= 1) return 1;
+    return sw_min(worthwhile, sw_min(sw_pool_threads(), SW_MOST_TABLES));
 }
 
-static sw_status bind_and_run(histogram_call *histogram, const sw_iter *x, const sw_bins *bins,
+static sw_status bind_and_run(sw_call *call, const sw_iter *x, const sw_bins *bins,
                               const sw_iter *counts, const sw_iter *edges_out) {
-    sw_binder *binder = &histogram->call.binder;
+    sw_binder *binder = &call->binder;
+    histogram_operands operands;
+    sw_histogram_options options;
     sw_shape shape;
-    SW_TRY(sw_bind_whole(binder, "x", x, SW_IN_ORDER, &shape, &histogram->x));
-    SW_TRY(sw_bind_bins(binder, bins, histogram->x->type, &histogram->bins));
-    /* A blob serves every range, so its kernels cannot rely on the host's check of this one. */
-    histogram->bins.needs_check |= histogram->call.queue.blob || histogram->call.queue.builder;
-    int64_t count = histogram->bins.count;
-    SW_TRY(sw_bind_exactly(binder, "counts", counts, SW_WRITTEN | SW_AT_END, count,
-                           &histogram->counts));
-    SW_TRY(sw_bind_exactly(binder, "edges_out", edges_out, SW_WRITTEN, count + 1,
-                           &histogram->edges_out));
+    int64_t bin_count;
+    SW_TRY(sw_bind_whole(binder, "x", x, SW_IN_ORDER, &shape, &operands.x));
+    SW_TRY(sw_bind_bins(binder, bins, operands.x->type, &operands.bins, &options, &bin_count));
+    SW_TRY(sw_bind_exactly(binder, "counts", counts, SW_WRITTEN | SW_AT_END, bin_count,
+                           &operands.counts));
+    SW_TRY(sw_bind_exactly(binder, "edges_out", edges_out, SW_WRITTEN, bin_count + 1,
+                           &operands.edges_out));
     SW_TRY(sw_check_holds("counts", counts, shape.count));
-    histogram->call.count = shape.count;
-    choose_counters(histogram);
-    sw_buffer_word(&binder->key, histogram->counters);
-    histogram->bins_word = sw_next_param(binder);
-    int bits_of_a_bin = 63 - __builtin_clzll(2 * (uint64_t)count - 1);
-    int64_t words[] = {[SW_BIN_COUNT] = count,
-                       [SW_FRACTION_BITS] = SW_BIN_BITS - bits_of_a_bin,
-                       [SW_TABLE_COUNT] = histogram->tables,
-                       [SW_TABLE_LENGTH] = table_length(histogram)};
-    sw_buffer_append(&binder->params, words, sizeof words);
-    return sw_call_run_old(&histogram->call, compose);
+    call->count = shape.count;
+    /* A blob serves every range, so its kernels cannot rely on the host's check of this one. */
+    if (call->queue.blob || call->queue.builder) options.checks_edges = true;
+    options.counter_bits = counter_bits_for(&call->queue, bin_count);
+    int bits_of_a_bin = 63 - __builtin_clzll(2 * (uint64_t)bin_count - 1);
+    const sw_histogram_args args = {.table_count = table_count_for(call, bin_count),
+                                    .table_length = sw_round_up(bin_count + 1, TABLE_ALIGNMENT),
+                                    .bin_count = (int32_t)bin_count,
+                                    .fraction_bits = SW_BIN_BITS - bits_of_a_bin};
+    return sw_call_run(call, &family, &options, &operands, &args);
 }
 
 sw_status sw_histogram(sw_queue queue, sw_iter x, const sw_bins *bins, sw_iter counts,
                        sw_iter edges_out) {
-    histogram_call histogram;
+    sw_call call;
     if (!edges_out.kind) edges_out = sw_discard();
-    sw_call_begin(&histogram.call, "histogram", queue);
-    return sw_call_end(&histogram.call, bind_and_run(&histogram, &x, bins, &counts, &edges_out));
+    sw_call_begin(&call, "histogram", queue);
+    return sw_call_end(&call, bind_and_run(&call, &x, bins, &counts, &edges_out));
 }

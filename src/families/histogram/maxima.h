@@ -1,7 +1,6 @@
 /* The histogram reduces two things across a launch: the samples' minimum and maximum, and the bin
  * mapper's error bounds. Both are held as maxima of int64_t, so that one reduction serves. */
 #pragma once
-#include "families/histogram/params.h"
 #include "families/histogram/ranks.h"
 
 #define SIGN_OF_INT64 ((uint64_t)1 << 63)

@@ -1,6 +1,8 @@
 /* Numbers the values of the samples' type in order. A value's number, its rank, is the bit pattern
  * that a radix sort would give it. Ranks let code step to the next float, and search among them. */
 #pragma once
+#include "families/histogram/params.h"
+
 #include "device/launch.h"
 
 #define RANK_SIGN ((rank_t)1 << (8 * sizeof(sample_t) - 1))

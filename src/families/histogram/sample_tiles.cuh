@@ -1,6 +1,8 @@
 // Loads a launch's samples in a grid-stride loop over tiles, straight into registers. A histogram
 // needs no order, so nothing is staged in shared memory.
 #pragma once
+#include "families/histogram/params.h"
+
 #include "device/launch.h"
 #include "swath/block/intrinsics.cuh"
 
@@ -8,7 +10,7 @@ constexpr int TILE = SW_THREADS * SW_THREAD_SAMPLES;
 // The samples whose bins a thread finds together.
 constexpr int BATCH = sizeof(sample_t) < 8 ? 8 : 4;
 
-#ifdef SW_DENSE_BYTES
+#if SW_DENSE_BYTES
 // A thread's part of a tile of adjacent samples, which it loads as striped 16-byte vectors.
 class TilePart {
     static constexpr int VECTORS = SW_THREAD_SAMPLES * SW_DENSE_BYTES / sizeof(swath::Vector);

@@ -28,7 +28,7 @@ SW_FUNCTION sw_maxima merged(const sw_partial_maxima *partials) {
 /* The min-max pass, which finds the range where none is given. */
 SW_TASK(find_min_max) {
 #if SW_FINDS_RANGE
-    sw_histogram_workspace *workspace = step->from;
+    sw_histogram_workspace *workspace = args_of(params)->workspace;
     rank_t least = ~(rank_t)0, greatest = 0;
     const int64_t first = slice_start(step, task), end = slice_start(step, task + 1);
     SW_PRAGMA(omp simd reduction(min : least) reduction(max : greatest))
@@ -42,14 +42,14 @@ SW_TASK(find_min_max) {
 }
 
 SW_TASK(prepare_bins) {
-    sw_histogram_workspace *workspace = step->from;
+    sw_histogram_workspace *workspace = args_of(params)->workspace;
     const range_t range =
         range_of(params, SW_FINDS_RANGE ? merged(&workspace->min_max) : no_maxima());
     const domain_t domain = domain_of(params, range);
     const int end = (int)slice_start(step, task + 1);
     sw_maxima errors = no_maxima();
     for (int k = (int)slice_start(step, task); k < end; k++)
-        errors = larger_of(errors, prepare_edge(step, params, range, domain, k));
+        errors = larger_of(errors, prepare_edge(params, range, domain, k));
     store_partial(&workspace->errors, step, task, errors);
     if (task == 0) sw_set_bytes(workspace->is_taken, 0, sizeof workspace->is_taken);
 }
@@ -96,12 +96,13 @@ SW_FUNCTION void count_batch(const int64_t *params, const bin_mapper_t *mapper, 
 }
 
 SW_TASK(count_samples) {
-    sw_histogram_workspace *workspace = step->from;
+    const sw_args *args = args_of(params);
+    sw_histogram_workspace *workspace = args->workspace;
     const bin_mapper_t mapper = bin_mapper_of(params, workspace, merged(&workspace->errors));
     int64_t mine = 0;
     while (__atomic_test_and_set(&workspace->is_taken[mine], __ATOMIC_ACQUIRE))
-        mine = (mine + 1) % TABLE_COUNT;
-    uint64_t *table = (uint64_t *)step->to + mine * TABLE_LENGTH;
+        mine = (mine + 1) % args->table_count;
+    uint64_t *table = args->totals + mine * args->table_length;
     const int64_t first = slice_start(step, task), end = slice_start(step, task + 1);
     if (sizeof(sample_t) == 1)
         count_bytes(params, &mapper, first, end, table);

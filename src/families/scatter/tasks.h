@@ -1,17 +1,17 @@
 /* Finds the last occurrence of each index, by a group-by with a maximum in a hash table.
  *
  * The table (device/slots.h) stores no keys. A slot holds 1 plus the number of the last item so far
- * that has the slot's index, or 0 if it is free, and the index is read again from that item. The
- * table follows one more slot, which is set if any index is out of range. */
+ * that has the slot's index, or 0 if it is free, and the index is read again from that item. */
+#include "params.h"
+
 #include "device/slots.h"
 #include "device/task.h"
 
-#define TABLE (params + SW_LIMIT_WORD)
-#define LIMIT params[SW_LIMIT_WORD]
+#define TABLE (&args_of(params)->table)
 
 SW_FUNCTION int64_t index_at(const int64_t *params, int64_t item) {
     const int64_t index = indices_at(params, item);
-    return SW_INDICES_ARE_SIGNED ? sw_from_end(index, LIMIT) : index;
+    return SW_INDICES_ARE_SIGNED ? sw_from_end(index, TABLE->limit) : index;
 }
 
 /* Whether a slot that holds `held` belongs to another index, so that the probe must go on. */
@@ -19,16 +19,17 @@ SW_FUNCTION bool is_taken_by_another(const int64_t *params, sw_slot held, int64_
     return held && !sw_is_direct(TABLE) && index_at(params, (int64_t)held - 1) != index;
 }
 
+/* Zeroes the flag and the slots. */
 SW_TASK(clear_slots) {
     for (int64_t i = task * SW_CHUNK; i < chunk_end(step, task, SW_CHUNK); i++)
-        ((sw_slot *)step->board)[i] = 0;
+        args_of(params)->any_is_bad[i] = 0;
 }
 
 SW_TASK(claim_slots) {
-    sw_slot *any_is_bad = (sw_slot *)step->board, *slots = any_is_bad + 1;
+    sw_slot *any_is_bad = args_of(params)->any_is_bad, *slots = any_is_bad + 1;
     for (int64_t i = task * SW_CHUNK; i < chunk_end(step, task, SW_CHUNK); i++) {
         const int64_t index = index_at(params, i);
-        if ((uint64_t)index >= (uint64_t)LIMIT) {
+        if ((uint64_t)index >= (uint64_t)TABLE->limit) {
             sw_compare_swap_slot(any_is_bad, 0, 1);
             continue;
         }
@@ -43,8 +44,8 @@ SW_TASK(claim_slots) {
 }
 
 SW_TASK(read_slots) {
-    const sw_slot *slots = (const sw_slot *)step->board + 1;
-    const bool are_good = !slots[-1];
+    const sw_slot *any_is_bad = args_of(params)->any_is_bad, *slots = any_is_bad + 1;
+    const bool are_good = !*any_is_bad;
     for (int64_t i = task * SW_CHUNK; i < chunk_end(step, task, SW_CHUNK); i++) {
         const int64_t index = index_at(params, i);
         int64_t at = sw_first_slot(TABLE, index);

@@ -1,6 +1,7 @@
 /* searchsorted. It is a binary search (tasks.h), except on a GPU for very few needles
  * (warps_gpu.cuh) and for enough to repay the building of a tree (tree_gpu.cuh). */
 #include "base/numbers.h"
+#include "families/search/params.h"
 #include "host/order.h"
 #include "host/tasks.h"
 #include "model/convert.h"
@@ -24,15 +25,18 @@ enum {
 };
 
 typedef struct {
-    sw_call call;
-    sw_search options;
+    SW_MEMBERS(SW_SEARCH_OPTIONS)
+} search_options;
+
+typedef struct {
+    SW_MEMBERS(SW_SEARCH_TREE_CONSTANTS)
+} tree_constants;
+
+typedef struct {
     sw_node *sorted, *needles, *out;
     sw_bound_order order;
-    const sw_type *exact_key; /* NULL if the keys' common type orders them exactly. */
-    int64_t sorted_count;
-    int sorted_word;
-    bool wants_tree, has_wide_places;
-} search_call;
+    const sw_type *exact_key; /* From typing. NULL if the keys' common type orders them exactly. */
+} search_operands;
 
 enum { BY_BISECTION, BY_WARPS };
 
@@ -57,11 +61,13 @@ enum { BUILD_TREE, SEARCH_TREE };
 /* The kernels work out the tree's shape; this only bounds its size. */
 static void plan_tree(sw_plan *plan) {
     const sw_recipe *recipe = plan->recipe;
-    int64_t items = ((const search_call *)plan->call)->sorted_count;
-    int64_t heap = sw_min(recipe->group_items, 2 * items), fan = recipe->fan_in;
+    const tree_constants *constants = plan->constants;
+    sw_search_args *args = plan->args;
+    int64_t items = args->sorted_count, fan = (int64_t)1 << constants->fan_bits;
+    int64_t heap = sw_min((int64_t)1 << constants->heap_bits, 2 * items);
     int64_t levels = items > heap ? items / (fan - 1) + MOST_LEVELS * fan : 0;
     sw_step step = {.count = heap + levels, .groups = sw_ceil_div(heap + levels, recipe->threads)};
-    step.from = step.to = sw_plan_scratch(plan, step.count * recipe->accumulator_bytes);
+    args->tree = sw_plan_scratch(plan, step.count * constants->key_bytes);
     sw_plan_launch(plan, BUILD_TREE, step.groups, &step);
     step.count = plan->count;
     step.groups = sw_min(sw_ceil_div(plan->count, recipe->threads), recipe->resident_groups);
@@ -78,46 +84,43 @@ static const sw_kernels tree = {
 
 static int floor_log2(int64_t number) { return 63 - __builtin_clzll((uint64_t)number); }
 
-static void shape_tree(const search_call *search, sw_emitter *e, sw_recipe *recipe) {
-    const sw_call *call = &search->call;
+static void shape_tree(const search_operands *search, sw_emitter *e, sw_recipe *recipe) {
     const sw_node *sorted = search->sorted;
     int64_t key_bytes = search->order.key_type->native->size;
     /* The L1 cache is left as much as each block gets. */
     int64_t heap_bytes =
-        call->limits->shared_per_multiprocessor / (TREE_BLOCKS_PER_MULTIPROCESSOR + 1);
+        e->limits->shared_per_multiprocessor / (TREE_BLOCKS_PER_MULTIPROCESSOR + 1);
     int fan_bits = (int)sw_min(floor_log2(NODE_BYTES / key_bytes), MOST_FAN_BITS);
-    int heap_bits = call->small_tiles ? fan_bits : floor_log2(heap_bytes / key_bytes);
+    const tree_constants constants = {
+        .key_bytes = key_bytes,
+        .fan_bits = fan_bits,
+        .heap_bits = e->small_tiles ? fan_bits : floor_log2(heap_bytes / key_bytes),
+        .blocks_per_multiprocessor = TREE_BLOCKS_PER_MULTIPROCESSOR,
+        .items_are_dense = sorted->kind == SW_ITER_ARRAY && sorted->order != SW_SCATTERED &&
+                           sorted->type->size << fan_bits <= 2 * (int64_t)NODE_BYTES};
+    SW_KEEP_CONSTANTS(e, recipe, SW_SEARCH_TREE_CONSTANTS, &constants);
     recipe->kernels = &tree;
-    recipe->threads = call->small_tiles ? 2 * SW_WARP : TREE_THREADS;
-    recipe->shared_bytes = (int)key_bytes << heap_bits;
-    recipe->group_items = (int64_t)1 << heap_bits;
-    recipe->fan_in = (int64_t)1 << fan_bits;
-    recipe->accumulator_bytes = key_bytes;
-    recipe->resident_groups =
-        (int64_t)call->limits->multiprocessors * TREE_BLOCKS_PER_MULTIPROCESSOR;
-    sw_emit_define(e, "SW_FAN_BITS", fan_bits);
-    sw_emit_define(e, "SW_HEAP_BITS", heap_bits);
-    sw_emit_define(e, "SW_BLOCKS", TREE_BLOCKS_PER_MULTIPROCESSOR);
-    sw_emit_define(e, "SW_ITEMS_ARE_DENSE",
-                   sorted->kind == SW_ITER_ARRAY && sorted->order != SW_SCATTERED &&
-                       sorted->type->size << fan_bits <= 2 * (int64_t)NODE_BYTES);
-    SW_EMIT(e, "typedef uint%d_t place_t;\n", search->has_wide_places ? 64 : 32);
+    recipe->threads = e->small_tiles ? 2 * SW_WARP : TREE_THREADS;
+    recipe->shared_bytes = (int)key_bytes << constants.heap_bits;
+    recipe->resident_groups = e->limits->multiprocessors * constants.blocks_per_multiprocessor;
 }
 
-static void shape_bisection(const search_call *search, sw_emitter *e, sw_recipe *recipe) {
+static void shape_bisection(const search_operands *search, sw_emitter *e, sw_recipe *recipe) {
     int64_t key_bytes = search->order.key_type->native->size;
+    const struct {
+        SW_MEMBERS(SW_BISECTION_CONSTANTS)
+    } constants = {.task_needles = e->for_gpu ? 1 : CPU_CHUNK,
+                   .batch = e->for_gpu || key_bytes > MOST_BATCHED_KEY_BYTES ? 1 : CPU_BATCH};
+    SW_EMIT_CONSTANTS(e, SW_BISECTION_CONSTANTS, &constants);
     sw_shape_tasks(e, 0, recipe);
     recipe->kernels = e->for_gpu ? &warps_or_bisection : &bisection;
-    recipe->group_items = e->for_gpu ? 1 : CPU_CHUNK;
-    sw_emit_define(e, "SW_CHUNK", recipe->group_items);
-    sw_emit_define(e, "SW_BATCH", e->for_gpu || key_bytes > MOST_BATCHED_KEY_BYTES ? 1 : CPU_BATCH);
+    recipe->group_items = constants.task_needles;
 }
 
 /* Replaces `*type`, which is the items' or their keys', by one in which they and the needles can be
  * compared exactly. */
-static sw_status promote_with_needles(search_call *search, const sw_type **type) {
+static sw_status promote_with_needles(search_operands *search, bool by_keys, const sw_type **type) {
     const sw_type *own = *type, *needle = search->needles->type;
-    bool by_keys = search->options.needles_are_keys;
     if (!(*type = sw_promote(own, needle)))
         return sw_fail(sw_last_status(), "argument 'needles' does not compare with the %s: %s",
                        by_keys ? "keys" : "items", sw_last_error());
@@ -129,16 +132,16 @@ static sw_status promote_with_needles(search_call *search, const sw_type **type)
     return exact ? SW_OK : sw_last_status();
 }
 
-static sw_status type_search(sw_arena *arena, search_call *search) {
+/* `by_keys` says that the needles are keys, and not items. */
+static sw_status type_search(sw_arena *arena, search_operands *search, bool by_keys) {
     sw_bound_order *order = &search->order;
-    bool by_keys = search->options.needles_are_keys;
     SW_TRY(sw_type_input(arena, search->sorted, NULL));
     SW_TRY(sw_type_input(arena, search->needles, NULL));
     const sw_type *item = search->sorted->type;
     search->exact_key = NULL;
-    if (!by_keys) SW_TRY(promote_with_needles(search, &item));
+    if (!by_keys) SW_TRY(promote_with_needles(search, by_keys, &item));
     SW_TRY(sw_type_order_key(arena, order, item));
-    if (by_keys) SW_TRY(promote_with_needles(search, &order->key_type));
+    if (by_keys) SW_TRY(promote_with_needles(search, by_keys, &order->key_type));
     SW_TRY(sw_type_order_less(arena, order));
     return sw_type_output(arena, search->out, SW_INT64);
 }
@@ -159,7 +162,7 @@ static void emit_exact_input(sw_emitter *e, const char *name, const sw_node *inp
 }
 
 /* With an exact key, the kernels see both inputs as sequences of such keys. */
-static void emit_inputs(sw_emitter *e, const search_call *search) {
+static void emit_inputs(sw_emitter *e, const search_operands *search, bool by_keys) {
     sw_bound_order order = search->order;
     if (search->exact_key) {
         order.key = NULL, order.item_type = search->exact_key;
@@ -170,63 +173,62 @@ static void emit_inputs(sw_emitter *e, const search_call *search) {
     }
     sw_emit_order(e, &order);
     sw_emit_input(e, "sorted", search->sorted, order.item_type, false);
-    sw_emit_input(e, "needles", search->needles,
-                  search->options.needles_are_keys ? order.key_type : order.item_type, false);
+    sw_emit_input(e, "needles", search->needles, by_keys ? order.key_type : order.item_type, false);
 }
 
-static sw_status compose(sw_call *call, sw_emitter *e, sw_recipe *recipe) {
-    search_call *search = (search_call *)call;
-    const sw_bound_order *order = &search->order;
-    bool by_keys = search->options.needles_are_keys;
-    SW_TRY(type_search(e->arena, search));
-    if (search->wants_tree && order->key_type->native->size <= MOST_TREE_KEY_BYTES)
+static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_recipe *recipe) {
+    const search_options *options = chosen;
+    search_operands *search = bound;
+    SW_TRY(type_search(e->arena, search, options->needles_are_keys));
+    if (options->wants_tree && search->order.key_type->native->size <= MOST_TREE_KEY_BYTES)
         shape_tree(search, e, recipe);
     else
         shape_bisection(search, e, recipe);
-    sw_emit_define(e, "SW_RIGHT", search->options.right);
-    sw_emit_define(e, "SW_NEEDLES_ARE_KEYS", by_keys);
-    sw_emit_define(e, "SW_SORTED_WORD", search->sorted_word);
-    emit_inputs(e, search);
+    emit_inputs(e, search, options->needles_are_keys);
     sw_emit_output(e, "out", search->out, SW_INT64, false);
     return SW_OK;
 }
 
+static const sw_family family = {compose, sizeof(sw_search_args), SW_NAMES(SW_SEARCH_OPTIONS),
+                                 sizeof(search_options)};
+
+/* The last condition has no threshold. A build meets it with two equal lengths. */
 static bool pays_for_a_tree(const sw_call *call, int64_t items) {
-    return call->queue.device != SW_CPU && items > 1 &&
-           call->count >= (call->small_tiles ? 8 * SW_WARP : FEWEST_TREE_NEEDLES) &&
-           call->count >= items / MOST_ITEMS_A_TREE_NEEDLE;
+    int64_t needles = call->count, fewest = call->small_tiles ? 8 * SW_WARP : FEWEST_TREE_NEEDLES;
+    return call->queue.device != SW_CPU && items > 1 && sw_reaches(&call->queue, needles, fewest) &&
+           needles >= items / MOST_ITEMS_A_TREE_NEEDLE;
 }
 
-static sw_status bind_and_run(search_call *search, const sw_iter *sorted, const sw_iter *needles,
-                              const sw_iter *out) {
-    sw_call *call = &search->call;
+static sw_status bind_and_run(sw_call *call, const sw_iter *sorted, const sw_iter *needles,
+                              const sw_iter *out, const sw_search *asked) {
     sw_binder *binder = &call->binder;
+    search_operands search;
     sw_shape items, shape;
     unsigned use = SW_IN_ORDER | SW_IN_PLACE;
-    SW_TRY(sw_bind_whole(binder, "sorted", sorted, 0, &items, &search->sorted));
+    SW_TRY(sw_bind_whole(binder, "sorted", sorted, 0, &items, &search.sorted));
     SW_TRY(sw_check_one_axis("sorted", &items,
                              "search each row by itself, or for a key of several "
                              "columns pass those as a zip"));
-    SW_TRY(sw_bind_whole(binder, "needles", needles, use, &shape, &search->needles));
-    SW_TRY(sw_bind_exactly(binder, "out", out, use | SW_WRITTEN, shape.count, &search->out));
+    SW_TRY(sw_bind_whole(binder, "needles", needles, use, &shape, &search.needles));
+    SW_TRY(sw_bind_exactly(binder, "out", out, use | SW_WRITTEN, shape.count, &search.out));
     SW_TRY(sw_check_holds("out", out, items.count));
-    SW_TRY(sw_bind_order(binder, &search->options.order, &search->order));
+    SW_TRY(sw_bind_order(binder, &asked->order, &search.order));
     call->count = shape.count;
-    search->sorted_count = items.count;
-    search->sorted_word = sw_next_param(binder);
-    sw_buffer_word(&binder->params, (uint64_t)items.count);
-    search->wants_tree = pays_for_a_tree(call, items.count);
-    search->has_wide_places = search->wants_tree && items.count > INT32_MAX;
-    bool choices[8] = {search->options.right, search->options.needles_are_keys, search->wants_tree,
-                       search->has_wide_places};
-    sw_buffer_append(&binder->key, choices, sizeof choices);
-    return sw_call_run_old(call, compose);
+    bool wants_tree = pays_for_a_tree(call, items.count);
+    const search_options options = {
+        .right = asked->right,
+        .needles_are_keys = asked->needles_are_keys,
+        .wants_tree = wants_tree,
+        .has_wide_places = wants_tree && sw_reaches(&call->queue, items.count, 1LL << 31)};
+    return sw_call_run(call, &family, &options, &search,
+                       &(sw_search_args){.sorted_count = items.count});
 }
 
 sw_status sw_searchsorted(sw_queue queue, sw_iter sorted, sw_iter needles, sw_iter out,
                           const sw_search *options) {
-    search_call search;
-    search.options = options ? *options : (sw_search){0};
-    sw_call_begin(&search.call, "searchsorted", queue);
-    return sw_call_end(&search.call, bind_and_run(&search, &sorted, &needles, &out));
+    static const sw_search defaults;
+    sw_call call;
+    sw_call_begin(&call, "searchsorted", queue);
+    return sw_call_end(&call,
+                       bind_and_run(&call, &sorted, &needles, &out, options ? options : &defaults));
 }

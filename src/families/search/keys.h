@@ -1,9 +1,11 @@
 /* The keys that every search kernel compares. A needle's place is the number of items that go
  * before it: its lower bound, or under SW_RIGHT its upper bound. */
 #pragma once
+#include "families/search/params.h"
+
 #include "device/launch.h"
 
-#define SORTED_COUNT params[SW_SORTED_WORD]
+#define SORTED_COUNT (args_of(params)->sorted_count)
 
 SW_FUNCTION order_key_t sorted_key(const int64_t *params, int64_t i) {
     return key_of(params, sorted_at(params, i));

@@ -2,8 +2,9 @@
  * step, so that their cache misses overlap, and a chunk of needles that are in order searches only
  * the items between its first and its last. A GPU thread has one needle. */
 #pragma once
-#include "device/task.h"
 #include "families/search/keys.h"
+
+#include "device/task.h"
 
 /* Finds the places of `count` needles, which are known to be from `first` to `first + length`. */
 SW_FUNCTION void bisect(const int64_t *params, const order_key_t *needles, int count, int64_t first,
@@ -41,6 +42,6 @@ SW_FUNCTION void search_chunk(const int64_t *params, int64_t i, int64_t end) {
 }
 
 SW_TASK(search_by_bisection) {
-    search_chunk(params, step->first + task * SW_CHUNK,
-                 step->first + chunk_end(step, task, SW_CHUNK));
+    search_chunk(params, step->first + task * SW_TASK_NEEDLES,
+                 step->first + chunk_end(step, task, SW_TASK_NEEDLES));
 }

@@ -10,6 +10,12 @@
 #include "families/search/keys.h"
 #include "swath/block/votes.cuh"
 
+#if SW_HAS_WIDE_PLACES
+using place_t = uint64_t;
+#else
+using place_t = uint32_t;
+#endif
+
 constexpr int FAN = 1 << SW_FAN_BITS;
 
 // The length of a level whose last place is `last`, in whole nodes so that the next is aligned.
@@ -39,8 +45,10 @@ SW_DEVICE int64_t item_behind(const int64_t *params, int64_t entry) {
     const TreeShape shape(params);
     if (entry >> shape.heap_bits == 0) {
         const int depth = swath::highest_bit(unsigned(entry) | 1);
+        // NOLINTBEGIN(clang-analyzer-core.BitwiseShift): 0 <= depth < heap_bits.
         const int64_t middle = 2 * (entry & ((1 << depth) - 1)) + 1;
         return (middle << (shape.heap_bits - 1 - depth + shape.levels * SW_FAN_BITS)) - 1;
+        // NOLINTEND(clang-analyzer-core.BitwiseShift)
     }
     entry -= shape.heap_length();
     for (int level = shape.levels - 1; level > 0 && entry >= 0; level--) {
@@ -56,7 +64,7 @@ SW_KERNEL(build_tree, SW_THREADS) {
     const int64_t entry = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;
     if (entry >= launch.step.count) return;
     const int64_t item = item_behind(params, entry);
-    static_cast<order_key_t *>(launch.step.to)[entry] =
+    static_cast<order_key_t *>(launch.args.tree)[entry] =
         sorted_key(params, item < SORTED_COUNT ? item : SORTED_COUNT - 1);
 }
 
@@ -166,10 +174,10 @@ SW_DEVICE place_t place_of(const int64_t *params, TreeShape shape, const order_k
     return descend<true>(params, shape.levels, tree, node, needle);
 }
 
-SW_RESIDENT_KERNEL(search_tree, SW_THREADS, SW_BLOCKS) {
+SW_RESIDENT_KERNEL(search_tree, SW_THREADS, SW_BLOCKS_PER_MULTIPROCESSOR) {
     const int64_t *params = launch.params, count = launch.step.count;
     const TreeShape shape(params);
-    const auto *tree = static_cast<const order_key_t *>(launch.step.from);
+    const auto *tree = static_cast<const order_key_t *>(launch.args.tree);
     auto *heap = reinterpret_cast<order_key_t *>(swath::dynamic_shared());
     for (int slot = int(threadIdx.x); slot < 1 << shape.heap_bits; slot += SW_THREADS)
         heap[slot] = tree[slot];

@@ -113,7 +113,7 @@ static sw_status bind_and_run(sequential_call *call, request *asked) {
     sw_shape shape;
     SW_TRY(sw_argument_shape("out", asked->out, &shape));
     asked->words.room = shape.is_open ? INT64_MAX : shape.count;
-    asked->words.columns.is_reversed = asked->fold.reverse;
+    asked->words.is_reversed = asked->fold.reverse;
     sw_buffer_append(&binder->params, &asked->words, sizeof asked->words);
     int structure[] = {asked->lines_are, asked->is_scan, asked->heads, asked->fold.zero_gaps};
     sw_buffer_append(&binder->key, structure, sizeof structure);

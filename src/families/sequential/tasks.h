@@ -63,9 +63,9 @@ SW_FUNCTION void fold_line(const int64_t *params, int64_t line, int64_t i, int64
 SW_TASK(fold_lines) {
     const sw_columns shape = WORDS->columns;
     const int64_t line = task * step->share,
-                  stride = shape.is_reversed ? -shape.inner : shape.inner;
+                  stride = WORDS->is_reversed ? -shape.inner : shape.inner;
     const int width = (int)at_most(step->count - line, step->share);
-    const int64_t top = shape.is_reversed ? (shape.length - 1) * shape.inner : 0;
+    const int64_t top = WORDS->is_reversed ? (shape.length - 1) * shape.inner : 0;
 #define FIRST_ITEM(line)                                                                           \
     ((line) / shape.inner * shape.inner * shape.length + (line) % shape.inner + top)
     if (SW_WIDTH == 1 || width == 1) {
