@@ -26,7 +26,7 @@ static PyObject *call_under(struct scope scope, PyObject *function, PyObject *ar
 
 /* ---- Building ---- */
 
-/* A call that raises leaves its exception set, until the core goes on to other lengths. */
+/* A call that raises leaves its exception set, until the library goes on to other lengths. */
 static sw_status make_calls(sw_queue queue, int64_t count, int64_t other_count, void *function) {
     PyErr_Clear();
     PyObject *lengths = Py_BuildValue("ll", count, other_count);

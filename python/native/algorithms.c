@@ -28,11 +28,12 @@ typedef struct {
     PyObject *const *objects;
     PyObject *storage; /* An array for scratch; None to learn `needed` and run nothing; or NULL. */
     size_t needed;
-    bool copies_inputs; /* As if an output overlapped one. */
+    bool copies_inputs; /* Copy the inputs, as if an output overlapped one. */
 } request;
 
-/* Only the main thread runs Python's handlers. Another that asked for the GIL while Python exits
- * would be ended here, with the pool still at work on its stack. */
+/* A queue's `should_stop`: runs Python's signal handlers, and tells whether one raised. Only the
+ * main thread has handlers to run. Another thread must not ask for the GIL here: while Python exits
+ * that would end it, with the thread pool still at work on its stack. */
 static bool has_signal_raised(void) {
     if (syscall(SYS_gettid) != getpid()) return false;
     PyGILState_STATE state = PyGILState_Ensure();
@@ -47,8 +48,8 @@ typedef struct {
 } held_error;
 static _Thread_local held_error *held;
 
-/* The first exception is held until the call ends. A second stops it, or nothing could end an
- * operator that loops for ever. */
+/* The `should_stop` of a call that fills the caller's array. A handler's first exception is held
+ * until the call ends. A second stops the call, or nothing could end an endless operator. */
 static bool has_signal_raised_twice(void) {
     if (!has_signal_raised()) return false;
     if (held->type) return true;
@@ -70,14 +71,15 @@ static sw_status run_released(const request *asked, sw_queue queue, const void *
     return SW_ERROR_STOPPED;
 }
 
-/* False if Python raised; otherwise `status` is the core's answer. Storage that cannot serve is
- * left alone, since a shorter input may need more scratch than the one that it was sized for. So
- * is a little of it outside a graph: unlike the stream's own board, it would need clearing. */
+/* Returns false if Python raised; otherwise `status` is the library's answer. With `storage`, a
+ * first call sizes the scratch. Storage that is too small is ignored, since a shorter input may
+ * need more scratch than the one that it was sized for. Outside a graph, so is storage for a call
+ * that needs little: it would have to be cleared, unlike the stream's own look-back state. */
 static bool run_lowered(Call *call, request *asked, const void *arguments, sw_status *status) {
     sw_queue queue = queue_of(call);
     /* Stopping halfway would spoil an array that the caller keeps, which may be the input. */
     queue.should_stop = call->fills_given_output ? has_signal_raised_twice : has_signal_raised;
-    /* The core no longer sees that an output is an input, once the inputs have been copied. */
+    /* The library no longer sees that an output is an input, once the inputs have been copied. */
     queue.keeps_outputs = asked->copies_inputs;
     sw_scratch scratch = {0};
     if (asked->storage) {

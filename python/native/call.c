@@ -1,4 +1,5 @@
-/* A call's device and stream, and its arrays: those that come in and those that it makes. */
+/* The Call object: it finds a call's device and stream from its arrays, allocates its results in
+ * the first array's library, and hands them to the caller. */
 #include "core.h"
 
 #include <structmember.h>
@@ -13,7 +14,8 @@ sw_queue queue_of(Call *call) {
     return (sw_queue){.device = call->device, .stream = call->stream};
 }
 
-/* Managed, mapped or no memory, of a library that does not tie it to one GPU's streams. */
+/* Whether every GPU can use the view: it is empty, managed or pinned, and its library does not tie
+ * it to the streams of one GPU. */
 static bool suits_any_gpu(const View *view) {
     return view->device != SW_CPU && !library_has(view, LIBRARY_STREAM) &&
            (view->iter.count == 0 || sw_locate(view->iter.data).is_shared);
@@ -48,6 +50,8 @@ bool admit(Call *call, View *view, const char *argument) {
         if (!call->stream_is_settled) call->stream = stream;
         call->is_captured = sw_is_capturing(queue_of(call));
     }
+    /* A stream-ordered allocator reuses the memory only after this call's work on its own stream.
+     */
     if (follows_library && stream == call->stream &&
         (!call->is_captured || library_has(view, LIBRARY_OWNS_GRAPHS)))
         return true;
@@ -160,7 +164,7 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) 
     return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, NULL);
 }
 
-/* A new array needs none of the checks that its library makes of others. */
+/* A view of a new result. A new tensor is plain, so the checks of users' tensors are skipped. */
 static PyObject *view_of_new(const Call *call, PyObject *array) {
     const View *first = call->first;
     if (first && Py_TYPE(array) == Py_TYPE(first->owner) &&
@@ -188,6 +192,8 @@ static FAST_FUNCTION(empty) {
     return pair;
 }
 
+/* New results as callers get them: a 0-d NumPy array as a scalar, and others after their library's
+ * `finish`. */
 static PyObject *deliver(PyObject *self, PyObject *result) {
     const View *first = ((Call *)self)->first;
     if (PyArray_Check(result)) return PyArray_Return((PyArrayObject *)Py_NewRef(result));
@@ -204,6 +210,7 @@ static PyObject *deliver(PyObject *self, PyObject *result) {
     return tuple;
 }
 
+/* Delivers new results, after waiting for any fault that the call's kernels may report. */
 static PyObject *result(PyObject *self, PyObject *arrays) {
     if (!sw_has_checked_call()) return deliver(self, arrays);
     sw_queue queue = queue_of((Call *)self);

@@ -1,5 +1,12 @@
-/* swath._core: the warm path of the Python face. python/swath/_core.pyi describes it from the
- * outside. What is rare or done once is left to Python functions, called hooks here. */
+/* swath._core, the Python extension: a client of swath.h that does a warm call's work in C.
+ * python/swath/_core.pyi describes it from Python's side.
+ *
+ * An algorithm's Python function begins a *Call*, and gives it each argument. An array of any
+ * library becomes a *View*, and a lazy sequence a *Node*, which is a Python tuple. The Call takes
+ * its device and stream from the views, allocates results, *lowers* the arguments to the structs of
+ * swath.h, and runs the algorithm. What is rare or done once is left to Python's *hooks*.
+ *
+ * Unless a comment says otherwise, NULL or false means that a Python exception is set. */
 #pragma once
 #include <pyconfig.h>
 #ifndef Py_GIL_DISABLED /* Free-threaded builds lack this stable ABI. */
@@ -30,36 +37,42 @@ enum { ANY_DEVICE = -2, SOME_GPU = -3 };
     PyObject *name(PyObject *self __attribute__((unused)), PyObject *const *args, Py_ssize_t count)
 #define FAST_ENTRY(python_name, function)                                                          \
     { python_name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
+#define KEYWORDS_ENTRY(python_name, function)                                                      \
+    { python_name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS, NULL }
 
 /* ---- support.c ---- */
 
 /* The Python functions that swath/_hooks.py hands over. */
-#define HOOKS(X)                                                                                   \
-    X(describe_dtype)                                                                              \
-    X(dtype_from_dlpack)                                                                           \
-    X(empty_for_node)                                                                              \
-    X(empty_numpy)                                                                                 \
-    X(error_for)                                                                                   \
-    X(find_binding)                                                                                \
-    X(lazy_capture) X(library_for) X(locate_library) X(new_array) X(other_input) X(other_output)   \
-        X(parse_options) X(refuse_mix) X(temporary_copy) X(view_by_interface)
+// clang-format off
+#define HOOKS(X) \
+    X(describe_dtype) X(dtype_from_dlpack) X(empty_for_node) X(empty_numpy) X(error_for) \
+    X(find_binding) X(lazy_capture) X(library_for) X(locate_library) X(new_array) X(other_input) \
+    X(other_output) X(parse_options) X(refuse_mix) X(temporary_copy) X(view_by_interface)
+// clang-format on
 #define HOOK_MEMBER(name) PyObject *name;
 extern struct hooks { HOOKS(HOOK_MEMBER) } hooks;
 
 PyObject *set_hooks(PyObject *self, PyObject *args, PyObject *keywords);
+/* Sets `object` to a new reference to a keyword argument, which must be there. */
+bool take_keyword(PyObject *keywords, const char *name, PyObject **object);
 /* Calls a hook with Py_BuildValue's arguments, which must make a tuple. */
 PyObject *call_hook(PyObject *hook, const char *format, ...);
-/* Raises the core's latest error, and returns NULL. */
+/* Raises the library's latest error, and returns NULL. */
 PyObject *raise_status(sw_status status);
+/* Clears the exception that is set, and returns it. */
+PyObject *take_exception(void);
+/* Raises the exception, unless it is NULL, and takes its reference. Returns NULL. */
+PyObject *raise_exception(PyObject *error);
 bool has_arguments(Py_ssize_t count, Py_ssize_t expected);
 PyObject *tuple_of(const int64_t *numbers, int count);
-/* Returns how many, or -1. */
+/* Reads a tuple of integers, such as a shape. Returns how many, or -1. */
 int numbers_from(PyObject *sequence, int64_t numbers[SW_MAX_DIMS]);
 void free_instance(PyObject *self);
 
 /* ---- dtypes.c ---- */
 
-/* Sets `own`, if given, to a borrowed reference to a private dtype in swath's spelling. */
+/* The library's type for a dtype. Sets `own`, if given, to a borrowed private copy of the dtype, in
+ * which bfloat16 is spelt as swath spells it. */
 const sw_type *type_of(PyObject *dtype, PyObject **own);
 /* An equal dtype, whose fields at any depth can be renamed without changing the given one. */
 PyObject *copy_dtype(PyObject *dtype);
@@ -74,7 +87,7 @@ extern PyMethodDef type_functions[];
 
 /* ---- view.c ---- */
 
-/* The fields of swath._interop.adapter.Library. */
+/* The fields of swath._interop.adapter.Library, the named tuple that adapts an array library. */
 enum {
     LIBRARY_DESCRIBE,
     LIBRARY_STREAM,
@@ -92,8 +105,10 @@ enum {
 typedef struct {
     PyObject_HEAD sw_iter iter;
     int device;
-    void *stream; /* That its producer named, if its library has no current one. */
-    PyObject *owner, *library, *dtype;
+    void *stream;      /* That orders its memory, if its library has no current stream. */
+    PyObject *owner;   /* Keeps the memory alive. */
+    PyObject *library; /* A Library, or None for a value. */
+    PyObject *dtype;
     int64_t *strides;
     int64_t shape[]; /* The strides follow it, so that most views fit Python's small allocator. */
 } View;
@@ -110,15 +125,15 @@ extern PyType_Spec view_spec;
 extern PyTypeObject *view_type;
 /* A new reference to the Library of the object's class, or to None if that is no known array. */
 PyObject *library_of(PyObject *object);
-/* A new reference; to None if `object` is no array. */
+/* A new reference to a view of the object, or to None if it is no array. */
 PyObject *view_of(PyObject *object);
-/* As view_of, with the argument's name in a refusal. */
+/* view_of(), with the argument's name before the message of a TypeError or ValueError. */
 PyObject *view_of_argument(PyObject *object, const char *argument);
 /* A new reference to a view of the same items that may outlive the call which took it. */
 PyObject *kept_view(View *view);
 /* Raises if a kept view's memory has moved since. */
 bool check_view(const View *view);
-/* `strides` may be NULL for C order. */
+/* A view of the memory at `data`. The strides count bytes, and may be NULL for C order. */
 View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const int64_t *shape,
                 const int64_t *strides, PyObject *dtype, int device);
 /* A value for a NumPy scalar or an array of one item. */
@@ -127,9 +142,14 @@ extern PyMethodDef view_functions[];
 
 /* ---- dlpack.c ---- */
 
+/* These use the library's DLPack exchange table, which runs no Python. */
 PyObject *view_by_exchange(PyObject *array, PyObject *library);
 bool stream_by_exchange(PyObject *library, int device, void **stream);
 extern PyMethodDef dlpack_functions[];
+
+/* ---- tensors.c ---- */
+
+extern PyMethodDef tensor_functions[];
 
 /* ---- operator.c ---- */
 
@@ -152,7 +172,7 @@ extern PyMethodDef binding_functions[];
 
 extern PyType_Spec blob_spec;
 extern PyTypeObject *blob_type;
-/* The queue, with the blob or the build that this thread's algorithms are under. */
+/* The queue, with the blob or builder of any Blob.run() or serialize() that this thread is in. */
 sw_queue with_ahead(sw_queue queue);
 extern PyMethodDef ahead_functions[];
 
@@ -163,30 +183,34 @@ typedef struct {
     PyObject_HEAD int device; /* ANY_DEVICE until something decides. */
     void *stream;
     bool stream_was_given;
-    bool stream_is_settled; /* So no array may choose another. */
+    bool stream_is_settled; /* No array may choose another stream any more. */
     bool is_captured;       /* In a CUDA graph. */
-    View *first;
-    void *first_stream;
-    PyObject *foreign;  /* Views whose own stream is another, or that nothing else keeps alive. */
+    View *first;            /* The first array, whose library makes the results. */
+    void *first_stream;     /* Its own stream. */
+    PyObject *foreign;  /* A list of the views that streams.c must order or keep alive, or NULL. */
     PyObject *returned; /* What the algorithm gives its caller. */
     bool made_its_result, fills_given_output;
 } Call;
 
 extern PyType_Spec call_spec;
 extern PyTypeObject *call_type;
+/* The call's queue. This settles the device and the stream, if no array has. */
 sw_queue queue_of(Call *call);
-/* Checks that the call can use the view, and lets the view decide what is still open. */
+/* Checks that the view is on the call's device. The first one decides that device and the stream.
+ */
 bool admit(Call *call, View *view, const char *argument);
 extern PyMethodDef call_functions[];
 
-/* ---- ordering.c ---- */
+/* ---- streams.c ---- */
 
 /* The legacy default stream has the handles 0 and 1. */
 static inline void *one_spelling(void *stream) { return stream == (void *)1 ? NULL : stream; }
 
+/* The stream that orders the view's memory now: its library's current one, or else its own. */
 bool stream_of(const View *view, void **stream);
-/* Before and after a call that has foreign views. */
+/* Before the work is queued: makes the call's stream wait for those of its foreign views. */
 bool follow_foreign(Call *call);
+/* After it: makes their streams wait for the call's, and keeps them alive until its work ends. */
 bool hold_foreign(Call *call);
 
 /* Tells the view's library that it is about to be written. */
@@ -194,24 +218,26 @@ bool note_written(const View *view);
 
 /* ---- lower.c ---- */
 
-/* Turns Python's descriptions into the core's, for one attempt at a call. */
+/* Turns views, nodes and operators into the structs of swath.h, for one attempt at a call, and owns
+ * what those point to. */
 typedef struct {
-    Call *call; /* NULL to learn types only. */
-    bool copies_inputs;
-    PyObject *held;
-    char *spare;        /* What is left of the caller's storage for descriptions, */
-    size_t spare_bytes; /* beyond which they go into objects in `held`. */
-    struct lowered_node *nodes;
+    Call *call;                 /* NULL to learn types only. */
+    bool copies_inputs;         /* Each input array is replaced by a copy. */
+    PyObject *held;             /* A list of objects that must last until the end, or NULL. */
+    char *spare;                /* What is left of the caller's storage for descriptions, */
+    size_t spare_bytes;         /* beyond which they go into objects in `held`. */
+    struct lowered_node *nodes; /* The input nodes that are lowered already. */
 } Lowering;
 
 /* Zeroed memory that lasts until end_lowering(), or NULL with an exception set. */
 void *take_memory(Lowering *lowering, size_t size);
+/* These take a View or a Node, and a tuple of them. */
 bool lower_sequence(Lowering *lowering, PyObject *sequence, bool written, sw_iter *iter);
 bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw_iter **iters,
                      int *count);
 /* The first `count` strings of a tuple, which must outlive them; or NULL. */
 const char *const *lower_texts(Lowering *lowering, PyObject *tuple, int count);
-/* An Operator, or a pair of one and its captures. */
+/* Takes an Operator, or a pair of one and its captures. */
 bool lower_op(Lowering *lowering, PyObject *object, sw_op *op);
 void end_lowering(Lowering *lowering);
 
@@ -235,7 +261,8 @@ PyObject *fit_results(PyObject *self, PyObject *args);
 
 PyObject *begin_flat(PyObject *self, PyObject *stream);
 FAST_FUNCTION(flat_items);
-/* The memory of a contiguous array that the call may write. Another buffer gives none. */
+/* Sets `memory` to the bytes of a contiguous, writable array, as scratch. For a read-only array, or
+ * a buffer that is no array, it is left as it is. */
 bool flat_memory(Call *call, PyObject *array, const char *argument, sw_scratch *memory);
 
 /* ---- memory.c ---- */

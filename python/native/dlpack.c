@@ -84,10 +84,6 @@ PyObject *view_by_exchange(PyObject *array, PyObject *library) {
     return (PyObject *)view_of_tensor(array, library, &tensor);
 }
 
-static FAST_FUNCTION(view_by_exchange_function) {
-    return has_arguments(count, 2) ? view_by_exchange(args[0], args[1]) : NULL;
-}
-
 bool stream_by_exchange(PyObject *library, int device, void **stream) {
     const dl_exchange *table = exchange_in(PyTuple_GetItem(library, LIBRARY_EXCHANGE));
     return table && table->current_stream(DL_CUDA, device, stream) == 0;
@@ -190,7 +186,6 @@ PyMethodDef dlpack_functions[] = {
     {"to_capsule", to_capsule, METH_VARARGS, NULL},
     {"make_wait", make_wait, METH_VARARGS, NULL},
     {"can_exchange", can_exchange, METH_O, NULL},
-    FAST_ENTRY("view_by_exchange", view_by_exchange_function),
     FAST_ENTRY("view_of_capsule", view_of_capsule),
     {0},
 };

@@ -1,4 +1,4 @@
-/* The core's type for each NumPy dtype that has come.
+/* The library's type for each NumPy dtype that has come.
  *
  * A dtype is no safe key: its equality ignores metadata, and a user may rename its fields in place.
  * So the table holds private copies and compares them in full, views take their dtypes from it, and

@@ -43,7 +43,8 @@ bool flat_memory(Call *call, PyObject *array, const char *argument, sw_scratch *
     if (!view) return false;
     if ((PyObject *)view == Py_None) {
         Py_DECREF(view);
-        /* A buffer that is no array names neither its device nor its stream. */
+        /* A bare buffer is allowed but not used, since it names neither its device nor its stream.
+         */
         return PyObject_HasAttrString(array, "nbytes") ||
                PyErr_Format(PyExc_TypeError, "argument '%s': expected an array or None", argument);
     }

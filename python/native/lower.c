@@ -1,6 +1,7 @@
+/* Lowers views, nodes and operators to the sw_iter and sw_op of swath.h. */
 #include "core.h"
 
-/* Takes the reference. */
+/* Keeps the object until end_lowering(), and takes its reference. */
 static bool hold(Lowering *lowering, PyObject *object) {
     if (object && !lowering->held) lowering->held = PyList_New(0);
     bool is_held = object && lowering->held && PyList_Append(lowering->held, object) == 0;
@@ -8,7 +9,8 @@ static bool hold(Lowering *lowering, PyObject *object) {
     return is_held;
 }
 
-/* An input is copied to bring it from the host, or to part it from an output. */
+/* An input array is replaced by a copy if it is on the host and the call is not, or if it may
+ * overlap an output. */
 static bool lower_view(Lowering *lowering, View *view, bool written, sw_iter *iter) {
     Call *call = lowering->call;
     if (!check_view(view)) return false;
@@ -53,7 +55,8 @@ static bool lower_counter(Lowering *lowering, PyObject *node, sw_iter *iter) {
            lower_numbers(lowering, PyTuple_GetItem(node, SHAPE), &iter->shape, &iter->ndim);
 }
 
-/* Its one part is its state, and its operators are its advance, then its read or its write. */
+/* A generator's node has its state as its one part, and two operators: its advance, and then its
+ * read or its write. */
 static bool lower_generator(Lowering *lowering, PyObject *node, sw_iter *iter) {
     PyObject *state = PyTuple_GetItem(PyTuple_GetItem(node, PARTS), 0);
     PyObject *pair = PyTuple_GetItem(node, OP);
@@ -112,7 +115,7 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
     }
 }
 
-/* A node that occurs twice gives one description, by which the core knows to compute it once. */
+/* A node that occurs twice gives one description, by which the library knows to compute it once. */
 typedef struct lowered_node {
     PyObject *node;
     sw_iter iter;
@@ -157,7 +160,8 @@ bool lower_sequences(Lowering *lowering, PyObject *tuple, bool written, const sw
     return (*lowered = iters);
 }
 
-/* Where only types are wanted, a call of its own stands in. */
+/* Python makes a node of a captured lazy sequence. Where only types are wanted there is no call,
+ * and the hook begins one. */
 static bool lower_lazy_capture(Lowering *lowering, PyObject *capture, sw_iter *iter) {
     PyObject *call = lowering->call ? (PyObject *)lowering->call : Py_None;
     PyObject *node = call_hook(hooks.lazy_capture, "(OO)", call, capture);

@@ -56,7 +56,7 @@ static PyMethodDef functions[] = {
     {"cache_info", cache_info, METH_NOARGS, NULL},
     {"clear_cache", clear_cache, METH_NOARGS, NULL},
     {"set_option", set_option, METH_VARARGS, NULL},
-    {"set_hooks", (PyCFunction)(void (*)(void))set_hooks, METH_VARARGS | METH_KEYWORDS, NULL},
+    KEYWORDS_ENTRY("set_hooks", set_hooks),
     {0},
 };
 
@@ -66,9 +66,9 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill(PyObject *module) {
-    PyMethodDef *tables[] = {dtype_functions,  type_functions,    view_functions,
-                             dlpack_functions, call_functions,    memory_functions,
-                             ahead_functions,  binding_functions, NULL};
+    PyMethodDef *tables[] = {
+        dtype_functions,  type_functions,  view_functions,    dlpack_functions, call_functions,
+        memory_functions, ahead_functions, binding_functions, tensor_functions, NULL};
     for (PyMethodDef **table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0) return false;
     for (const constant *row = constants; row->name; row++)

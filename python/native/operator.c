@@ -1,4 +1,4 @@
-/* An sw_op without its captures. */
+/* The Operator object: an sw_op without its captures, which each call supplies anew. */
 #include "core.h"
 
 PyTypeObject *operator_type;

@@ -5,15 +5,15 @@
 
 struct hooks hooks;
 
-static bool take_hook(PyObject *keywords, const char *name, PyObject **hook) {
-    *hook = keywords ? Py_XNewRef(PyDict_GetItemString(keywords, name)) : NULL;
-    return *hook || PyErr_Format(PyExc_TypeError, "the hook '%s' is missing", name);
+bool take_keyword(PyObject *keywords, const char *name, PyObject **object) {
+    *object = keywords ? Py_XNewRef(PyDict_GetItemString(keywords, name)) : NULL;
+    return *object || PyErr_Format(PyExc_TypeError, "the argument '%s' is missing", name);
 }
 
 PyObject *set_hooks(PyObject *self, PyObject *args, PyObject *keywords) {
     (void)self, (void)args;
 #define TAKE_HOOK(name)                                                                            \
-    if (!take_hook(keywords, #name, &hooks.name)) return NULL;
+    if (!take_keyword(keywords, #name, &hooks.name)) return NULL;
     HOOKS(TAKE_HOOK)
     Py_RETURN_NONE;
 }
@@ -34,7 +34,19 @@ PyObject *raise_status(sw_status status) {
     /* A message can be cut in the middle of a character. */
     const char *text = sw_last_error();
     PyObject *message = PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
-    PyObject *error = call_hook(hooks.error_for, "(iN)", (int)status, message);
+    return raise_exception(call_hook(hooks.error_for, "(iN)", (int)status, message));
+}
+
+PyObject *take_exception(void) {
+    PyObject *kind, *error, *traceback;
+    PyErr_Fetch(&kind, &error, &traceback);
+    PyErr_NormalizeException(&kind, &error, &traceback);
+    Py_XDECREF(kind);
+    Py_XDECREF(traceback);
+    return error;
+}
+
+PyObject *raise_exception(PyObject *error) {
     if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_XDECREF(error);
     return NULL;

@@ -1,4 +1,4 @@
-/* The core's types, which Python holds as integer handles. */
+/* The library's types, which Python holds as integer handles. */
 #include "core.h"
 
 #include <stdlib.h>

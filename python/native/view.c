@@ -1,4 +1,4 @@
-/* One description for the arrays of every library. */
+/* The View object: one description of an array's memory, whichever library the array is from. */
 #include "core.h"
 
 #include <structmember.h>
@@ -79,15 +79,12 @@ PyObject *view_of(PyObject *object) {
 }
 
 PyObject *view_of_argument(PyObject *object, const char *argument) {
-    PyObject *view = view_of(object), *kind, *error, *traceback;
+    PyObject *view = view_of(object);
     if (view || (PyErr_Occurred() != PyExc_TypeError && PyErr_Occurred() != PyExc_ValueError))
         return view;
-    PyErr_Fetch(&kind, &error, &traceback);
-    PyErr_NormalizeException(&kind, &error, &traceback);
-    PyErr_Format(kind, "argument '%s': %S", argument, error);
-    Py_DECREF(kind);
+    PyObject *error = take_exception();
+    PyErr_Format((PyObject *)Py_TYPE(error), "argument '%s': %S", argument, error);
     Py_DECREF(error);
-    Py_XDECREF(traceback);
     return NULL;
 }
 
@@ -198,18 +195,6 @@ static PyObject *first_items(PyObject *self, PyObject *number) {
     return (PyObject *)copy;
 }
 
-static FAST_FUNCTION(lies_within) {
-    const View *view = has_arguments(count, 3) ? as_view(args[0]) : NULL;
-    if (!view) return NULL;
-    uintptr_t start = (uintptr_t)PyLong_AsVoidPtr(args[1]), size = PyLong_AsSize_t(args[2]);
-    if (PyErr_Occurred()) return NULL;
-    uintptr_t low = (uintptr_t)view->iter.data, high = low + (uintptr_t)item_size(view);
-    for (int d = 0; d < view->iter.ndim; d++)
-        *(view->strides[d] < 0 ? &low : &high) +=
-            (uintptr_t)(view->shape[d] - 1) * (uintptr_t)view->strides[d];
-    return PyBool_FromLong(!view->iter.count || (start && start <= low && high <= start + size));
-}
-
 static PyObject *address_of(PyObject *self, PyObject *array) {
     (void)self;
     if (!PyArray_Check(array)) return PyErr_Format(PyExc_TypeError, "expected a NumPy array");
@@ -245,7 +230,6 @@ PyMethodDef view_functions[] = {
     FAST_ENTRY("kept_view", kept_function),
     FAST_ENTRY("value", value_function),
     FAST_ENTRY("with_owner", with_owner),
-    FAST_ENTRY("lies_within", lies_within),
     FAST_ENTRY("view_at", view_at),
     {"address_of", address_of, METH_O, NULL},
     {"common_shape", common_shape, METH_O, NULL},

@@ -58,10 +58,14 @@ def prepare_fold(
     """The binding, the operator with what it captures now, and the sw_fold."""
     if dtype is not None and not isinstance(dtype, type | str):
         dtype = dtype if isinstance(dtype, np.dtype) else as_dtype(dtype)
+    has_tuples = type(items) is Node and _has_tuples(items)
     if init is None:
-        has_tuples = type(items) is Node and _has_tuples(items)
         binding, bound = binding_for(fold_binding, op, items.dtype, None, dtype, has_tuples)
-        return binding, bound, {"accumulator": binding.accumulator}
+        return (
+            binding,
+            bound,
+            {} if binding.accumulator is None else {"accumulator": binding.accumulator},
+        )
     if isinstance(init, PYTHONS_TIMES):
         init = numpy_time(init, items.dtype)
     is_tuple = isinstance(init, tuple)
@@ -79,7 +83,7 @@ def prepare_fold(
             raise
     else:
         kind = tuple if is_tuple else type(init) if start is None else start.dtype
-        binding, bound = binding_for(fold_binding, op, items.dtype, kind, dtype, _has_tuples(items))
+        binding, bound = binding_for(fold_binding, op, items.dtype, kind, dtype, has_tuples)
     if is_tuple:
         start = record_value(init, binding.weak_init)
     elif start is None:
@@ -93,9 +97,12 @@ def lines_along(name: str, shape: Shape, axis: Any) -> Shape:
         if isinstance(axis, bool) or not isinstance(axis, int | np.integer):
             raise TypeError(f"{name}: argument 'axis': expected one integer or None, got {axis!r}")
         axis = int(axis)
-    if not -len(shape) <= axis < len(shape):
-        raise np.exceptions.AxisError(axis, len(shape), name)
-    return shape[:axis] + shape[axis:][1:]
+    lines = [*shape]
+    try:
+        del lines[axis]
+    except IndexError:
+        raise np.exceptions.AxisError(axis, len(shape), name) from None
+    return tuple(lines)
 
 
 def check_out_shape(name: str, out: Lowered, shape: Shape) -> None:

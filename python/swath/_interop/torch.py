@@ -1,8 +1,7 @@
 """PyTorch tensors. Many have no items in memory, and any may be given other memory in place."""
 
-import math
 import sys
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -10,17 +9,12 @@ from torch.autograd import forward_ad
 from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
 from swath import _core
-from swath._core import CPU, View
-from swath._types.dtypes import BFLOAT16, DType, Shape, is_record
+from swath._core import View
+from swath._types.dtypes import BFLOAT16, DType, is_record
 
 from .adapter import Library
 
 _is_jit_tracing = torch._C._is_tracing
-# The allocators of torch.compile's generated code. They skip PyTorch's dispatcher, which takes
-# most of the time of `new_empty`.
-_empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu
-_empty_on_current_gpu = torch._C._dynamo.guards._empty_strided_cuda
-_dtypes: dict[DType, Any] = {BFLOAT16: torch.bfloat16}
 _table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
 _EXCHANGE = _table if _core.can_exchange(_table) else None
 
@@ -46,34 +40,16 @@ def _check_unusual(tensor: Any) -> None:
     _check_untraced()
 
 
-def _describe(tensor: Any, library: Library) -> View:
-    """Views a tensor, and checks its storage: DLPack gives an address even if that is too small."""
-    if (
-        tensor.requires_grad
-        or tensor.is_neg()
-        or forward_ad._current_level >= 0
-        or _is_jit_tracing()
-        or is_in_torch_dispatch_mode()
-    ):
-        _check_unusual(tensor)
-    try:
-        storage = tensor.untyped_storage()
-        if _EXCHANGE:
-            view = _core.view_by_exchange(tensor, library)
-        else:
-            view = _core.view_of_capsule(tensor, library, torch.utils.dlpack.to_dlpack(tensor))
-        is_stored = _core.lies_within(view, storage.data_ptr(), storage.nbytes())
-    except (BufferError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise TypeError(
-            f"swath cannot read this tensor: {cause}. "
-            "Pass a dense tensor that holds its items, outside torch.func's transforms."
-        ) from None
-    if not is_stored:
-        raise ValueError("the tensor's storage has been freed or shrunk. Restore it first.")
-    if view.dtype.kind == "c":
-        _check_unusual(tensor)
-    return view
+def _view_by_capsule(tensor: Any, library: Library) -> View:
+    return _core.view_of_capsule(tensor, library, torch.utils.dlpack.to_dlpack(tensor))
+
+
+def _unreadable(error: Exception) -> TypeError:
+    cause = str(error).partition("\n")[0].rstrip(".")
+    return TypeError(
+        f"swath cannot read this tensor: {cause}. "
+        "Pass a dense tensor that holds its items, outside torch.func's transforms."
+    )
 
 
 def _check_unmoved(storage: Any, address: int, size: int) -> None:
@@ -96,25 +72,12 @@ def _keep(view: View) -> View:
     return _core.with_owner(view, alias, Library._make((*TORCH[:-2], None, check)))
 
 
-@lru_cache(maxsize=256)
-def _dense_strides(shape: Shape) -> Shape:
-    return tuple(math.prod(max(n, 1) for n in shape[d + 1 :]) for d in range(len(shape)))
+class _TorchDtypes(dict[DType, Any]):
+    """PyTorch's dtype for each of NumPy's, or None."""
 
-
-def _empty(like: View, shape: Shape, dtype: DType) -> Any:
-    try:
-        kind = _dtypes[dtype]
-    except KeyError:
+    def __missing__(self, dtype: DType) -> Any:
         plain = dtype.isnative and not is_record(dtype)
-        kind = _dtypes[dtype] = getattr(torch, dtype.name, None) if plain else None
-    if kind is None:
-        return None
-    if type(like.owner) is torch.Tensor:  # A subclass makes its own results.
-        if like.device == CPU:
-            return _empty_on_cpu(shape, _dense_strides(shape), kind)
-        if like.device == torch._C._cuda_getDevice():
-            return _empty_on_current_gpu(shape, _dense_strides(shape), kind)
-    return like.owner.new_empty(shape, dtype=kind)
+        return self.setdefault(dtype, getattr(torch, dtype.name, None) if plain else None)
 
 
 def _stream(device: int) -> int:
@@ -127,10 +90,31 @@ def _written(tensor: Any) -> None:
         torch.autograd.graph.increment_version(tensor)
 
 
+_core.use_torch(
+    tensor_class=torch.Tensor,
+    is_neg=torch.Tensor.is_neg,
+    untyped_storage=torch.Tensor.untyped_storage,
+    data_ptr=torch.UntypedStorage.data_ptr,
+    nbytes=torch.UntypedStorage.nbytes,
+    forward_ad=forward_ad,
+    is_jit_tracing=_is_jit_tracing,
+    is_in_dispatch_mode=is_in_torch_dispatch_mode,
+    check_unusual=_check_unusual,
+    view_by_capsule=_view_by_capsule,
+    unreadable=_unreadable,
+    dtypes=_TorchDtypes({BFLOAT16: torch.bfloat16}),
+    # A build without CUDA lacks this, and has no tensor that would need it.
+    current_gpu=getattr(torch._C, "_cuda_getDevice", None),
+    # The allocators of torch.compile's generated code. They skip PyTorch's dispatcher, which takes
+    # half the time of `new_empty`.
+    empty_on_cpu=torch._C._dynamo.guards._empty_strided_cpu,
+    empty_on_current_gpu=torch._C._dynamo.guards._empty_strided_cuda,
+    new_empty=lambda tensor, shape, kind: tensor.new_empty(shape, dtype=kind),
+)
 TORCH = Library(
-    _describe,
+    _core.describe_tensor,
     _stream,
-    _empty,
+    _core.empty_tensor,
     _EXCHANGE,
     owns_order=True,
     written=_written,

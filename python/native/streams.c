@@ -1,4 +1,5 @@
-/* Keeps work and memory in order when an array belongs to another stream than its call's. */
+/* Keeps work and memory in order for a call's *foreign* views: those on another stream than the
+ * call's, and those whose library might reuse their memory before the call's work has ended. */
 #include "core.h"
 
 bool stream_of(const View *view, void **stream) {
@@ -14,7 +15,8 @@ bool stream_of(const View *view, void **stream) {
     return !PyErr_Occurred();
 }
 
-/* A caller who names a stream waits for it, but only a library with streams lets it say so. */
+/* Whether it is up to the caller to make the view's stream wait for the call's. It is when the
+ * caller names a stream, and the view's library has streams with which to say that. */
 static bool caller_orders(const Call *call, const View *view) {
     return call->stream_was_given && library_has(view, LIBRARY_STREAM) &&
            library_has(view, LIBRARY_EMPTY);
@@ -46,7 +48,8 @@ static bool order_streams(Call *call, bool call_waits) {
     return true;
 }
 
-/* swath frees its own memory on the view's stream, which follows the call. */
+/* Whether any foreign view needs to be kept alive. swath's own memory does not: it is freed on the
+ * view's stream, which has just been made to wait for the call. */
 static bool needs_holding(const Call *call) {
     for (Py_ssize_t i = 0; i < PyList_Size(call->foreign); i++) {
         const View *view = (View *)PyList_GetItem(call->foreign, i);
