@@ -1,4 +1,6 @@
-// The whole block and warp library, for CUDA C++17. It needs no other header.
+// swath's block and warp library, for CUDA C++17: the counterpart of CUB's Block* and Warp*
+// classes. It includes no other header. Primitives are functions that take any array-like
+// (block/array_like.cuh), and a count of valid items for a partial tile.
 #pragma once
 #include "block/adjacent.cuh"
 #include "block/atomics.cuh"

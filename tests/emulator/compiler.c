@@ -1,4 +1,5 @@
-/* The emulator's NVRTC: checks a source with the real one, then compiles it for the host. */
+/* The emulator's NVRTC. It checks a source with the real NVRTC, and then compiles it for the
+ * host. */
 #include "compiler.h"
 #include "image.h"
 #include <stdlib.h>
@@ -15,8 +16,8 @@ void add_to_hash(void *context, const char *text) {
     while (*text++);
 }
 
-/* swath keys its disk cache on the version. With the extent of the checks in it, a program from a
- * run that checked less cannot spare a later run its checks. */
+/* The minor version is a hash of the emulator's settings. swath keys its disk cache on the version,
+ * so a program that was cached with fewer checks cannot excuse a later test run from its own. */
 int nvrtcVersion(int *major, int *minor) {
     uint32_t hash = FIRST_HASH;
     visit_host_settings(add_to_hash, &hash);
@@ -92,7 +93,7 @@ int nvrtcGetCUBIN(void *program, char *cubin) {
     return NVRTC_SUCCESS;
 }
 
-/* Its PTX is always empty. */
+/* The emulator has no PTX, and returns an empty string. */
 SW_API int nvrtcGetPTXSize(void *program, size_t *bytes) {
     *bytes = 1;
     return NVRTC_SUCCESS;

@@ -31,25 +31,27 @@ typedef struct {
     const char *const *options;
     int option_count; /* At most MOST_OPTIONS. */
     FILE *log;
-    char *const *linked; /* Further sources, at most MOST_LINKED. */
+    char *const *linked; /* More sources to link in, at most MOST_LINKED. */
     int linked_count;
 } Compilation;
 
-/* Whether it asks for LTO-IR, whose PTX nothing has assembled yet. */
+/* Whether the compilation asks for LTO-IR. NVRTC then assembles no PTX, and so does not check
+ * it. */
 bool is_for_linker(const Compilation *compilation);
 
 #define FIRST_HASH 2166136261U
 /* Mixes `text` into the uint32_t at `context`, by FNV-1a. */
 void add_to_hash(void *context, const char *text);
 
-/* Where a run notes the sets of kernel files that it has compiled in full, or NULL. */
+/* The folder that records which sets of kernel files have been compiled in full, or NULL. */
 const char *folder_of_compiled_sets(void);
-/* Such as "sm_75 sm_90". */
+/* The architectures that the real NVRTC checks each program for, such as "sm_75 sm_90". */
 const char *checked_architectures(void);
-/* Whether the real NVRTC accepts the source for each of those. */
+/* Whether the real NVRTC accepts the source for each of checked_architectures(). */
 bool check_with_nvrtc(const Compilation *compilation);
 
-/* The bytes of a shared object, to be freed by the caller. NULL on failure. */
+/* Compiles the source for the host. Returns the bytes of a shared object, which the caller frees,
+ * or NULL on failure. */
 char *compile_for_host(const Compilation *compilation, size_t *bytes);
 /* Calls `visit` with each text, other than the source, that the shared object depends on. */
 void visit_host_settings(void (*visit)(void *context, const char *text), void *context);

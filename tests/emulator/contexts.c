@@ -1,4 +1,4 @@
-/* Errors, devices, and each thread's stack of contexts. */
+/* The driver's errors, devices and context stacks. */
 #include "queues.h"
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -88,8 +88,8 @@ CUresult cuDeviceGet(int *device, int ordinal) {
     return require_device(ordinal);
 }
 
-CUresult cuDeviceGetName(char *name, int room, int device) {
-    snprintf(name, (size_t)room, "swath emulator");
+CUresult cuDeviceGetName(char *name, int capacity, int device) {
+    snprintf(name, (size_t)capacity, "swath emulator");
     return require_device(device);
 }
 

@@ -1,5 +1,6 @@
-// CUDA's built-ins for the host compiler, which reads this before a kernel's source. It includes no
-// standard header, because kernels declare their own integer types and must compile quickly.
+// CUDA's built-ins for the host compiler, which reads this file before a kernel's source. It
+// includes no standard header, because kernels declare their own integer types and must compile
+// quickly.
 #pragma once
 #include "abi.h"
 
@@ -14,7 +15,7 @@
 #define __noinline__ __attribute__((noinline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-// One launch runs at a time in a process.
+// The running launch. A process runs only one at a time.
 static const sw_emulator_machine *sw_emulator;
 
 #define threadIdx (sw_emulator->thread_index)
@@ -39,7 +40,8 @@ static inline void sw_emulator_yield() { sw_emulator->yield(); }
 
 using size_t = __SIZE_TYPE__;
 
-// With SWATH_EMULATOR_EXACT, the compiler calls these before each access.
+// With SWATH_EMULATOR_EXACT, kernels are compiled with -fsanitize=kernel-address, and so call these
+// hooks before each access.
 #ifdef __SANITIZE_ADDRESS__
 #define SW_EMULATOR_CHECK(name, parameters, bytes)                                                 \
     extern "C" __attribute__((weak, no_sanitize("kernel-address"))) void name parameters {         \
@@ -88,7 +90,8 @@ template <class T> static inline unsigned __match_any_sync(unsigned mask, T valu
 static inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 static inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
 
-// `source` counts within the lane's group of `width`; past the group, a lane keeps its own value.
+// A shuffle from lane `source` of this lane's group of `width`. If that is outside the group, the
+// lane keeps its own value.
 template <class T>
 static inline T sw_emulator_shuffle(unsigned mask, T value, unsigned source, unsigned width) {
     unsigned lane = threadIdx.x % 32;
@@ -107,7 +110,7 @@ template <class T>
 static inline T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
     return sw_emulator_shuffle(mask, value, threadIdx.x % width + delta % 32, width);
 }
-// Unlike the others, this one may read from an earlier group.
+// Unlike the other shuffles, this one may read from an earlier group.
 template <class T>
 static inline T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32) {
     unsigned lane = threadIdx.x % 32, source = (lane ^ bits) % 32;

@@ -20,7 +20,7 @@ enum {
     CUDA_ERROR_NOT_SUPPORTED = 801,
 };
 
-/* An H100 with few multiprocessors. */
+/* The emulated device is an H100 with few multiprocessors. */
 enum {
     DEVICES = 2,
     MULTIPROCESSORS = 2,
@@ -40,20 +40,23 @@ enum {
         if (tried != CUDA_SUCCESS) return tried;                                                   \
     } while (0)
 
-/* Returns `error`, for which cuGetErrorString now gives this text on the calling thread. */
+/* Returns `error`, and sets the text that cuGetErrorString gives for it on the calling thread. */
 __attribute__((format(printf, 2, 3))) CUresult fail(CUresult error, const char *format, ...);
 
+/* Whether the device has memory pools, as SWATH_EMULATOR_POOLS says. */
 bool has_pools(void);
 CUresult require_init(void);
 CUresult require_device(int device);
-/* Fails unless the calling thread has a context. */
+/* Gives the device of the calling thread's context, or fails if it has none. */
 CUresult current_device(int *device);
 CUresult require_context(void);
-/* Fails unless the current context is that of `device`, where `thing` belongs. */
+/* Fails unless the current context is that of `device`. `thing` names what is on that device, for
+ * the message. */
 CUresult require_context_of(int device, const char *thing);
 
 /* Fails if anything has written just outside an allocation. */
 CUresult check_red_zones(void);
+/* Whether an access touches the red zone round some allocation. */
 bool reaches_red_zone(const void *at, size_t bytes);
 
 /* Runs a whole launch, which the caller has checked against the limits above. */

@@ -1,3 +1,5 @@
+/* Fibers, with a context switch in assembly. swapcontext() would make a system call for the signal
+ * mask each time. */
 #include "fiber.h"
 #include <stdint.h>
 #include <string.h>
@@ -5,7 +7,7 @@
 /* As much local memory as CUDA allows a thread. */
 enum { STACK_BYTES = 512 * 1024 };
 
-/* A switch pushes a frame of the callee-saved registers, and pops the other fiber's. */
+/* A switch pushes the callee-saved registers onto one stack, and pops them from the other. */
 #if defined(__x86_64__)
 /* The last word stands for the return address that a call to `entry` would have pushed. */
 enum { FRAME_WORDS = 8, RETURN_WORD = 6 };
@@ -34,7 +36,7 @@ __asm__(".pushsection .text\n.balign 16\n.globl fiber_switch\n.hidden fiber_swit
 
 bool fiber_start(Fiber *fiber, void (*entry)(void)) {
     if (!fiber->stack.begin && !region_map(&fiber->stack, STACK_BYTES)) return false;
-    /* Tops at one offset in their pages would all compete for the same cache sets. */
+    /* Stagger the stacks' tops, which would otherwise all map to the same cache sets. */
     size_t stagger = ((uintptr_t)fiber->stack.end >> 12) % 31 * 64;
     uintptr_t *frame = (uintptr_t *)(fiber->stack.end - stagger) - FRAME_WORDS;
     memset(frame, 0, FRAME_WORDS * sizeof *frame);

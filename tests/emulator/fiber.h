@@ -1,4 +1,4 @@
-/* Stacks to switch between without a system call. */
+/* Fibers: cooperative threads with their own stacks, one for each emulated GPU thread. */
 #pragma once
 #include "region.h"
 
@@ -7,8 +7,9 @@ typedef struct {
     Region stack;
 } Fiber;
 
-/* Makes the next switch to `fiber` call `entry`, which must not return. Keeps the stack of an
- * earlier start. False if the system has no memory. */
+/* Makes the next switch to `fiber` call `entry`, which must not return. It reuses the stack of an
+ * earlier start. False if memory runs out. */
 bool fiber_start(Fiber *fiber, void (*entry)(void));
-/* Returns when something switches to `from`, which need not have been started. */
+/* Suspends `from` and resumes `to`. It returns when something switches back to `from`, which need
+ * not have been started. */
 void fiber_switch(Fiber *from, const Fiber *to);

@@ -1,3 +1,4 @@
+/* Temporary folders and whole-file reads and writes. */
 #include "files.h"
 #include <ftw.h>
 #include <stdio.h>
@@ -5,7 +6,7 @@
 
 static Path join(const char *folder, const char *name) {
     Path path;
-    /* Every system call refuses an empty path, so one that is too long fails there. */
+    /* A path that is too long becomes empty, which every system call refuses. */
     if (snprintf(path.text, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX) path.text[0] = '\0';
     return path;
 }

@@ -1,4 +1,4 @@
-/* What the emulator has in place of a cubin: this header, then a shared object's bytes. */
+/* The emulator's stand-ins for binaries. Its cubin is an ImageHeader, and then a shared object. */
 #pragma once
 #include <stdint.h>
 #include <string.h>
@@ -17,5 +17,5 @@ static inline void write_image(char *image, const char *object, size_t object_by
     memcpy(image + sizeof header, object, object_bytes);
 }
 
-/* In place of LTO-IR it has this, then the source with its zero byte. */
+/* The emulator's LTO-IR is this line, and then the source with its zero byte. */
 #define LTOIR_MAGIC "// swath's emulated LTO-IR\n"

@@ -1,4 +1,5 @@
-/* The emulator's nvJitLink: compiles the sources in its kind of LTO-IR together, for the host. */
+/* The emulator's nvJitLink. Its LTO-IR is source text, so linking compiles those sources together
+ * for the host. */
 #include "compiler.h"
 #include "image.h"
 #include <stdlib.h>
@@ -71,7 +72,7 @@ SW_API int nvJitLinkGetLinkedCubin(void *link, char *cubin) {
     return NVJITLINK_SUCCESS;
 }
 
-/* Its PTX is always empty. */
+/* The emulator has no PTX, and returns an empty string. */
 SW_API int nvJitLinkGetLinkedPtxSize(void *link, size_t *bytes) {
     *bytes = 1;
     return NVJITLINK_SUCCESS;

@@ -1,10 +1,10 @@
-/* Device and pinned memory. */
+/* The driver's memory functions. Every allocation is host memory between guard pages. */
 #include "queues.h"
 #include "region.h"
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Less than the real driver's 256, so that a guard page follows within one vector. */
+/* Less than the real driver's 256, so that the guard page starts within one vector of the end. */
 enum { ALIGNMENT = 16 };
 static const size_t DEVICE_BYTES = (size_t)8 << 30;
 
@@ -26,7 +26,8 @@ static Allocation *allocations;
 /* A pool is the address of its device's entry. */
 static size_t bytes_in_use[DEVICES];
 
-/* The link to the allocation that holds `at`, or the list's last link. Needs the lock. */
+/* The list's link to the allocation that holds `at`, or else its last link. The caller holds the
+ * lock. */
 static Allocation **link_to(const void *at) {
     Allocation **link = &allocations;
     while (*link && (uintptr_t)at - (uintptr_t)(*link)->region.data >= (*link)->region.bytes)
@@ -34,7 +35,7 @@ static Allocation **link_to(const void *at) {
     return link;
 }
 
-/* All zero for memory that is not ours. */
+/* A copy of the allocation that holds `at`, or zeros if there is none. */
 static Allocation describe(const void *at) {
     pthread_mutex_lock(&lock);
     const Allocation *found = *link_to(at);
@@ -169,7 +170,7 @@ static CUresult release(const void *arguments) {
     return CUDA_SUCCESS;
 }
 
-/* The driver does not promise to wait for the work that uses the memory, so this never does. */
+/* The real driver does not promise to wait for work that uses the memory, so this never waits. */
 CUresult cuMemFree_v2(void *data) {
     TRY(require_device_range(data, 1));
     return release(&data);

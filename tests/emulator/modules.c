@@ -1,4 +1,4 @@
-/* Modules, their functions, and the checks on a launch. */
+/* The driver's modules and functions, and the checks on a launch's configuration. */
 #include "emulator.h"
 #include "files.h"
 #include "image.h"

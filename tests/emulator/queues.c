@@ -1,4 +1,4 @@
-/* Streams that tests make, the work that waits on them, and the graphs captured from them. */
+/* The work queues behind streams, and the graphs that are captured from them. */
 #include "queues.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -22,6 +22,8 @@ typedef struct {
     Work *first, *last;
 } List;
 
+/* A captured graph. `endings` run when its last user destroys it. `unfreed` counts the allocations
+ * that it makes and does not free. */
 typedef struct {
     List work, endings;
     int users, launches, unfreed;
@@ -35,7 +37,7 @@ typedef struct Queue {
     bool is_blocking;
 } Queue;
 
-/* The first serves every handle that cuStreamCreate did not give, as the default stream. */
+/* queues[0] is the default stream, and serves every handle that cuStreamCreate did not return. */
 static Queue queues[MOST_QUEUES];
 static size_t queue_count = 1;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -79,6 +81,8 @@ static CUresult run_until(const void *arguments) {
     return result;
 }
 
+/* If `queue` is the default stream, the capture in progress on any blocking stream, which makes it
+ * unusable. Otherwise NULL. */
 static Graph *capture_that_blocks(const Queue *queue) {
     for (size_t i = 1; queue == queues && i < queue_count; i++)
         if (queues[i].capture && queues[i].is_blocking) return queues[i].capture;
@@ -104,7 +108,8 @@ static CUresult defer(Queue *queue, Action *action, const void *arguments, size_
     return CUDA_SUCCESS;
 }
 
-/* Runs `action` now, or later with a copy of `arguments`. */
+/* Runs `action` now, or queues it with a copy of `arguments` if the stream is stalled or
+ * captured. */
 static CUresult enqueue(Queue *queue, Action *action, const void *arguments, size_t bytes) {
     if (queue->capture) return append(&queue->capture->work, action, arguments, bytes);
     TRY(check_usable(queue));
@@ -150,7 +155,8 @@ static CUresult run_copy(const void *arguments) {
 CUresult submit_copy(void *stream, void *to, const void *from, unsigned char value, size_t bytes) {
     Queue *queue = locked_queue(stream);
     Copy copy = {to, from, value, bytes};
-    /* The driver has read pageable memory when it returns, and writes it only after a wait. */
+    /* As for pageable memory in the real driver, a copy waits for the stream, and has ended when
+     * the call returns. */
     CUresult result = from ? drain(stream) : CUDA_SUCCESS;
     return unlocked(result ? result : enqueue(queue, run_copy, &copy, sizeof copy));
 }
@@ -227,12 +233,13 @@ SW_API CUresult cuStreamQuery(void *stream) {
     return unlocked(query_mark((Mark){queue, queue->queued}));
 }
 
-/* The function is taken to be slow and to do nothing else, so it is never called. */
+/* Stalls the stream until the host waits for it. Tests use this only as a delay, so the function is
+ * never called. */
 SW_API CUresult cuLaunchHostFunc(void *stream, void (*function)(void *), void *context) {
     return unlocked(defer(locked_queue(stream), run_until, &(Mark){0}, sizeof(Mark)));
 }
 
-/* ---- Graphs. An executable one is another reference to the same. ---- */
+/* ---- Graphs. An executable graph is another reference to the same Graph. ---- */
 
 SW_API CUresult cuStreamBeginCapture_v2(void *stream, int mode) {
     Queue *queue = locked_queue(stream);

@@ -7,14 +7,15 @@ typedef CUresult Action(const void *arguments);
 
 CUresult submit_launch(void *stream, const sw_emulator_kernel *kernel, const void *parameter,
                        unsigned blocks, unsigned threads, unsigned shared_bytes);
-/* With `from` NULL, fills with `value`. */
+/* Queues a copy, or with `from` NULL a fill with `value`. */
 CUresult submit_copy(void *stream, void *to, const void *from, unsigned char value, size_t bytes);
-/* Tells a capturing stream's graph of its new memory, which it must free to be launched again. */
+/* Records an allocation in the graph that the stream is capturing, if any. The graph must free it
+ * in order to be launched again. */
 CUresult note_allocation(void *stream, void *data, size_t bytes);
-/* `release` gets the address of `data`. */
+/* Queues release(&data). */
 CUresult submit_release(void *stream, Action *release, void *data);
 
-/* A point in a stream's work. */
+/* A point in a stream's work, as an event records it. */
 typedef struct {
     struct Queue *queue;
     size_t position;
@@ -24,7 +25,7 @@ CUresult set_mark(void *stream, Mark *mark);
 CUresult query_mark(Mark mark);
 CUresult submit_wait(void *stream, Mark mark);
 
-/* Runs the stream's work, and the work that it waits for. */
+/* Runs all the stream's queued work, and the work on other streams that it waits for. */
 CUresult drain(void *stream);
 CUresult drain_all(void);
 CUresult capture_status(void *stream, int *status);

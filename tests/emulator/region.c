@@ -1,3 +1,4 @@
+/* Maps memory between guard pages, and fills and checks its red zones. */
 #include "region.h"
 #include <string.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
-/* Runs a grid's threads as fibers, in a seeded order.
+/* Runs a grid's threads as fibers, in a seeded random order.
  *
- * A turn takes a random warp of a random resident block, and runs its lanes in random order until
- * they all wait for the block or one yields. Warps thus get as far apart as the barriers let them,
- * which is what exposes a missing one. Blocks have random speeds, so later ones overtake. */
+ * Each turn takes a random warp of a random resident block, and runs its lanes in random order
+ * until all wait at a block barrier or one yields. Warps thus drift as far apart as the barriers
+ * allow, which exposes a missing one. Blocks have random speeds, so later ones overtake earlier. */
 #include "emulator.h"
 #include "fiber.h"
 #include "traps.h"
@@ -18,8 +18,8 @@ enum {
     SHARED_KEPT_BY_SYSTEM = SHARED_PER_MULTIPROCESSOR - SHARED_PER_BLOCK,
     SLOWEST_PACE = 16,
     SWITCHES_PER_TURN = 4096,
-    /* So many yields with no thread ending and no block moving on count as a deadlock. */
-    PATIENCE = 1 << 20,
+    /* This many yields, with no thread ending and no block making progress, count as a deadlock. */
+    MOST_IDLE_YIELDS = 1 << 20,
 };
 
 typedef struct {
@@ -29,7 +29,8 @@ typedef struct {
     unsigned long long value, result;
 } Lane;
 
-/* The masks have a bit for each lane. A live lane in neither of the others waits for the block. */
+/* Masks of the lanes that have not exited, that can run, and that wait in a warp operation. Any
+ * other live lane waits at a block barrier. */
 typedef struct {
     unsigned live, ready, meeting;
     Lane lanes[WARP_SIZE];
@@ -37,11 +38,11 @@ typedef struct {
 
 typedef struct {
     unsigned index;
-    unsigned pace; /* Takes one in so many of the turns it is offered. */
+    unsigned pace; /* The block takes one in this many of the turns that it is offered. */
     unsigned live_threads, arrived_threads;
     int barrier_line;
     bool vote, agreed_vote;
-    bool yielded; /* Since its latest barrier. */
+    bool yielded; /* Some thread has yielded since the last barrier. */
     Warp *warps;
     Region shared;
 } Block;
@@ -58,7 +59,7 @@ static struct {
     unsigned warps_per_block, shared_bytes, next_block, idle_yields;
     uint64_t random;
     CUresult error;
-    /* What is running. */
+    /* The block, warp and lane that are running. */
     Block *block;
     Warp *warp;
     unsigned lane, switches_left;
@@ -80,7 +81,8 @@ static unsigned random_bit(unsigned mask) {
 
 static void suspend(void) { fiber_switch(&grid.warp->lanes[grid.lane].fiber, &scheduler); }
 
-/* Never returns: no fiber of this launch runs again. */
+/* Fails the launch from within a thread. It never returns, since no fiber of the launch runs
+ * again. */
 static void abandon_launch(CUresult error, const char *what) {
     grid.error = fail(error, "%s in thread %u of block %u", what, machine.thread_index.x,
                       machine.block_index.x);
@@ -119,7 +121,8 @@ static unsigned lanes_holding(const Warp *warp, unsigned members, unsigned long 
     return lanes;
 }
 
-/* Completes the operation that `leader` waits in, if all of its live lanes wait in the same. */
+/* Completes the warp operation that `leader` waits in, if every live lane of its mask waits in the
+ * same one. */
 static void release_lanes_if_complete(Warp *warp, const Lane *leader) {
     unsigned members = leader->mask & warp->live, ballot = 0;
     if (members & ~warp->meeting) return;
@@ -158,7 +161,7 @@ static unsigned long long meet_warp(sw_warp_operation operation, unsigned mask,
 }
 
 static void yield(void) {
-    if (++grid.idle_yields > PATIENCE)
+    if (++grid.idle_yields > MOST_IDLE_YIELDS)
         abandon_launch(CUDA_ERROR_LAUNCH_FAILED, "deadlock: an endless wait");
     grid.block->yielded = true;
     grid.switches_left = 0;
@@ -254,7 +257,7 @@ static CUresult run_blocks(void) {
     return CUDA_SUCCESS;
 }
 
-/* The sequence runs on from launch to launch, so a repeated call gets another order. */
+/* The generator is seeded only once, so a repeated launch gets another order. */
 static void seed_once(void) {
     static bool seeded;
     const char *seed = seeded ? NULL : getenv("SWATH_EMULATOR_SEED");

@@ -1,4 +1,4 @@
-/* Streams and events. */
+/* The driver's stream and event functions, on top of queues.c. */
 #include "queues.h"
 #include <stdlib.h>
 

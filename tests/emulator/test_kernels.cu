@@ -1,4 +1,4 @@
-// Right and wrong kernels for test_emulator.c.
+// Correct and faulty kernels for test_emulator.c.
 struct sw_launch {
     unsigned *data;
     unsigned argument;
@@ -14,7 +14,7 @@ struct sw_launch {
 static __device__ void sw_emulator_yield() {}
 #endif
 
-// Leaves out the barrier unless the argument is set.
+// Reverses the threads' indices through shared memory. It omits the barrier if the argument is 0.
 SW_KERNEL(mirror, 128) {
     SHARED_WORDS;
     shared[threadIdx.x] = threadIdx.x;

@@ -1,3 +1,4 @@
+/* Signal handlers that turn a kernel's crash into a launch error. */
 #include "traps.h"
 #include <pthread.h>
 #include <signal.h>
@@ -25,7 +26,7 @@ static void on_signal(int number) {
     for (int i = 0; i < FAULT_COUNT; i++) {
         if (FAULTS[i].signal != number) continue;
         if (pthread_equal(pthread_self(), catcher)) escape_to(FAULTS[i].error, FAULTS[i].what);
-        /* Another thread's fault repeats on return, and then goes where it would have gone. */
+        /* Another thread's fault recurs on return, and then goes to the previous handler. */
         sigaction(number, &previous_actions[i], NULL);
     }
 }

@@ -1,6 +1,10 @@
-// Sets each of a tile's blocked items beside its neighbour on one side. Every thread of the block
-// calls each function, which is a block barrier. Only the first `valid` items are read and written.
-// `outside` is the neighbour beyond them, if there is one. Inputs and outputs may be the same.
+// Combines each of a tile's blocked items with its neighbour on one side, like CUB's
+// BlockAdjacentDifference and BlockDiscontinuity. Neighbours come by shuffle, so shared memory
+// holds one item for each warp, and not for each thread.
+//
+// Every thread of the block calls each function, which is a block barrier. Only the first `valid`
+// items are read and written. `outside` is the neighbour beyond them, if there is one. An input may
+// also be the output.
 #pragma once
 #include "layout.cuh"
 #include "partial.cuh"
@@ -9,12 +13,12 @@ namespace swath {
 
 enum Side { LEFT, RIGHT };
 
-// It may be reused after the next block barrier.
+// Shared storage for each warp's edge item. It may be reused after the next block barrier.
 template <class T, int THREADS> struct AdjacentStorage { Items<T, THREADS / WARP_SIZE> edges; };
 
 namespace detail {
 
-// out gets paired(item, neighbour), or alone(item) where there is no neighbour.
+// Sets `out` to paired(item, neighbour), or to alone(item) where there is no neighbour.
 template <Side SIDE, class T, int THREADS, class In, class Out, class Paired, class Alone>
 SW_DEVICE void map_adjacent(AdjacentStorage<T, THREADS> &shared, In &in, Out &out, int valid,
                             const Partial<T> &outside, Paired paired, Alone alone) {
@@ -47,7 +51,7 @@ SW_DEVICE void map_adjacent(AdjacentStorage<T, THREADS> &shared, In &in, Out &ou
 
 } // namespace detail
 
-// subtract(item, neighbour) for each item. One with no neighbour is copied.
+// Sets `out` to subtract(item, neighbour) for each item. An item with no neighbour is copied.
 template <Side SIDE = LEFT, class T, int THREADS, class ArrayLikeIn, class ArrayLikeOut,
           class Subtract>
 SW_DEVICE void block_adjacent_difference(AdjacentStorage<T, THREADS> &shared, ArrayLikeIn &&in,
@@ -57,8 +61,8 @@ SW_DEVICE void block_adjacent_difference(AdjacentStorage<T, THREADS> &shared, Ar
                                [](const T &item) { return item; });
 }
 
-// Flags the first item of each run, or with RIGHT the last: those for which differ(earlier, later)
-// holds with their neighbour, and one that has none.
+// Sets head flags, or with RIGHT tail flags: an item is flagged if differ(earlier, later) holds
+// between it and its neighbour, or if it has no neighbour.
 template <Side SIDE = LEFT, class T, int THREADS, class ArrayLikeIn, class ArrayLikeOut,
           class Differ>
 SW_DEVICE void block_discontinuity(AdjacentStorage<T, THREADS> &shared, ArrayLikeIn &&in,

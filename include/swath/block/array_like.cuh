@@ -1,5 +1,6 @@
-// What the library takes for a thread's items. A parameter whose type is named ArrayLike is
-// anything that has `items[k]` and a size known at compile time. That size is the first of:
+// Array-likes, in which the library takes a thread's items where CUB takes only C arrays. A
+// parameter whose type is named ArrayLike is anything with `items[k]` and a size known at compile
+// time. That size is the first of these that exists:
 //
 // - the bound of a C array;
 // - a static member `extent`, as a span has;
@@ -13,6 +14,7 @@
 namespace swath {
 namespace detail {
 
+// Like std::remove_cvref. The library has its own traits, since it includes no header.
 template <class T> struct Bare { using type = T; };
 template <class T> struct Bare<const T> : Bare<T> {};
 template <class T> struct Bare<volatile T> : Bare<T> {};
@@ -20,20 +22,23 @@ template <class T> struct Bare<const volatile T> : Bare<T> {};
 template <class T> struct Bare<T &> : Bare<T> {};
 template <class T> struct Bare<T &&> : Bare<T> {};
 
+// Like std::declval, for an lvalue.
 template <class T> __device__ T &some();
+// An undefined object, on which size() is a constant only if it ignores the object.
 template <class T> struct Unknown { static const T object; };
 
-// 0 stands for no static size. A dynamic extent is all ones.
+// A static size, or 0 for none. std::dynamic_extent arrives here as -1.
 template <long long COUNT> struct Size { static constexpr int value = COUNT < 0 ? 0 : COUNT; };
 template <auto> using IfConstant = void;
 template <class> using IfType = void;
 
-// Each rule falls back on the one above it.
+// The rules for a type's size, from the last resort to the first. Each falls back on the one above.
 template <class A, class = void> struct OfAnyObject : Size<0> {};
 template <class A>
 struct OfAnyObject<A, IfConstant<Unknown<A>::object.size()>> : Size<Unknown<A>::object.size()> {};
 
-// An unknown object cannot have a local type, so arrays of those are known by being only items.
+// Unknown<A> cannot be used with a type local to a function. So an Array<T, COUNT> is also
+// recognised by having exactly the bytes of its items.
 template <bool ONLY_ITEMS, class A, int COUNT> struct OfPlainArray : OfAnyObject<A> {};
 template <class A, int COUNT> struct OfPlainArray<true, A, COUNT> : Size<COUNT> {};
 template <class A> struct OfArray : OfAnyObject<A> {};
@@ -57,7 +62,8 @@ template <class T, decltype(sizeof 0) COUNT> struct Extent<T[COUNT], void> : Siz
 template <class A, class = void> struct Item : Bare<decltype(some<A>()[0])> {};
 template <class A> struct Item<A, IfType<typename A::value_type>> : Bare<typename A::value_type> {};
 
-// The extent of a view whose making has failed an assertion. It goes with any other.
+// The extent of a view that has already failed a static_assert. It matches any other extent, so
+// that one mistake gives one error.
 constexpr int REFUSED = 0x7fffffff;
 
 template <int... EXTENT> constexpr int first_known = 1;
@@ -79,7 +85,7 @@ template <class A> constexpr int extent_or_0 = Extent<typename Bare<A>::type>::v
 
 } // namespace detail
 
-// The size that the array-likes share. Does not compile unless they do.
+// The size that all these array-likes have. It does not compile if they differ.
 template <class ArrayLike, class... Others>
 constexpr int extent_of =
     detail::CommonExtent<detail::extent_or_0<ArrayLike>, detail::extent_or_0<Others>...>::value;
@@ -88,7 +94,8 @@ constexpr int extent_of =
 template <class ArrayLike>
 using ItemOf = typename detail::Item<typename detail::Bare<ArrayLike>::type>::type;
 
-// An array that runs no constructor, so T needs none and it can lie in shared memory.
+// A fixed array that runs no constructors, so T needs no default one, and it can be in shared
+// memory.
 template <class T, int COUNT> union Items {
     static constexpr int extent = COUNT;
     T at[COUNT];
@@ -101,17 +108,18 @@ template <class T, int COUNT> union Items {
 
 namespace detail {
 
-// Items past the valid ones hold anything, and may be copied along with the others.
+// Items past the valid ones are uninitialised, and may be copied along with the others.
 // NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign)
 
-// On records, `?:` chooses between addresses, which takes both out of registers.
+// `first ? a : b` by value. On records, ?: would select between addresses, which forces both into
+// local memory.
 template <class T> SW_DEVICE T choose(bool first, const T &a, const T &b) {
     T chosen = b;
     if (first) chosen = a;
     return chosen;
 }
 
-// These copy the first `count` items. The others are neither read nor written.
+// Copies the first `count` items of an array-like into registers. The others are not touched.
 template <class ArrayLike, class T, int COUNT>
 SW_DEVICE void read_items(ArrayLike &from, Items<T, COUNT> &to, int count) {
 #pragma unroll
@@ -119,6 +127,7 @@ SW_DEVICE void read_items(ArrayLike &from, Items<T, COUNT> &to, int count) {
         if (k < count) to[k] = static_cast<T>(from[k]);
 }
 
+// Copies the first `count` items from registers into an array-like. The others are not touched.
 template <class T, int COUNT, class ArrayLike>
 SW_DEVICE void write_items(const Items<T, COUNT> &from, ArrayLike &to, int count) {
 #pragma unroll

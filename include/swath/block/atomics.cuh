@@ -1,12 +1,13 @@
-// Atomic updates of any integer of 4 or 8 bytes, in shared or global memory. Each returns the old
-// value, and orders no other access: __threadfence() does that.
+// CUDA's atomics for every integer type of 4 or 8 bytes, in shared or global memory. Each returns
+// the old value, and is relaxed: use __threadfence() to order other accesses.
 #pragma once
 #include "intrinsics.cuh"
 
 namespace swath {
 namespace detail {
 
-// CUDA's built-ins know no `long`, which is what int64_t is.
+// The type that CUDA's atomics take for an integer. They have no overloads for `long`, which is
+// what int64_t is.
 template <int BYTES, bool SIGNED> struct AtomicWord;
 template <> struct AtomicWord<4, false> { using type = unsigned; };
 template <> struct AtomicWord<4, true> { using type = int; };
@@ -35,7 +36,7 @@ SW_DEFINE_ATOMIC(atomic_min, atomicMin, Ordered)
 SW_DEFINE_ATOMIC(atomic_max, atomicMax, Ordered)
 #undef SW_DEFINE_ATOMIC
 
-// Stores `value` if the old one is `expected`.
+// Stores `value` if the old value is `expected`, and returns the old value.
 template <class T>
 SW_DEVICE T atomic_compare_swap(T *at, typename detail::Atomic<T>::Value expected,
                                 typename detail::Atomic<T>::Value value) {

@@ -1,12 +1,12 @@
-// Copies between global and shared memory: by the copy engine where there is one, and else by the
-// threads themselves.
+// Block-wide copies between global and shared memory: asynchronous bulk copies (TMA) from sm_90,
+// and coalesced vector copies by the threads before that.
 #pragma once
 #include "intrinsics.cuh"
 
 namespace swath {
 
-// The block does *to(i) = *from(i) for each i below `count`, with neighbouring threads at
-// neighbouring i. A thread loads a batch before it stores any, so that they are in flight together.
+// The block does *to(i) = *from(i) for each i below `count`, in a striped arrangement. A thread
+// loads a batch before it stores any, so that its loads are in flight together.
 template <int THREADS, class Item, class To, class From>
 SW_DEVICE void copy_striped(int count, To to, From from) {
     constexpr int BATCH = sizeof(Item) <= 8 ? 8 : sizeof(Item) <= 32 ? 64 / sizeof(Item) : 1;
@@ -22,17 +22,19 @@ SW_DEVICE void copy_striped(int count, To to, From from) {
     }
 }
 
-// Addresses and sizes are multiples of 16 bytes. Every thread of a one-dimensional block calls each
-// member, with the same arguments.
+// Copies between global and shared memory, where addresses and sizes are multiples of 16 bytes.
+// Every thread of a one-dimensional block calls each member, with the same arguments.
 //
-// A round of loads is any number of load() calls, then finish_loads(), which is a block barrier.
+// A round of loads is any number of load() calls, and then finish_loads(), which is a block
+// barrier.
 //
-// A round of stores is begin_stores(), which is one too, any number of store() calls, then
-// finish_stores(). After that the block may end, or after a barrier reuse the shared memory.
+// A round of stores is begin_stores(), which is a block barrier, any number of store() calls, and
+// then finish_stores(). After that the block may exit, or reuse the shared memory after another
+// barrier.
 //
-// A thread that wrote to shared memory calls release_shared() before the barrier that lets a load
-// overwrite it. prefetch() is a hint to fetch into the L2 cache, and `streaming` one not to stay
-// there.
+// A thread that wrote to shared memory calls release_shared() before the barrier after which a load
+// may overwrite it. prefetch() is a hint to fetch into the L2 cache, and `streaming` a hint not to
+// keep the bytes there.
 #if SW_HAS_BULK_COPY
 template <int THREADS> class BulkCopier {
   public:
@@ -53,9 +55,10 @@ template <int THREADS> class BulkCopier {
             copy_engine::load(arrival, shared, global, bytes);
     }
 
-    // Threads wait for the parity of a round, so one that still waited for the last round when this
-    // one ended would wait for ever. Closing the round after the barrier rules that out. The first
-    // has no round before it, and closing it early saves a short kernel 0.4 us.
+    // Threads wait on the parity of the mbarrier's phase, so a thread that was still waiting for
+    // the previous round when this one completed would wait for ever. Arriving only after the block
+    // barrier rules that out. The first round has no previous one, and arriving early there saves a
+    // short kernel 0.4 us.
     SW_DEVICE void finish_loads() {
         if (threadIdx.x == 0 && rounds == 0) copy_engine::close_loads(arrival);
         __syncthreads();
@@ -85,7 +88,8 @@ template <int THREADS> class BulkCopier {
 
   private:
     unsigned arrival;
-    unsigned rounds = 0; // That have ended: 0, or else 1 for an odd number and 2 for an even.
+    // The rounds of loads finished: 0 for none, 1 for an odd number and 2 for an even one.
+    unsigned rounds = 0;
 };
 #else
 template <int THREADS> class BulkCopier {

@@ -1,19 +1,25 @@
-// Reduces and scans of a tile of blocked items, by a warp or a block, all of whose threads call
-// them. The operator is associative, and its operands keep the order of the tile. Only the first
-// `valid` items are read, folded and written. Inputs and outputs may be the same.
+// Reduces and scans of a tile of blocked items by a warp or a block, like CUB's BlockReduce and
+// BlockScan. Each thread folds its own items, and the group then combines the threads' totals. The
+// storage chooses how: ThreadTotals is CUB's raking algorithm, and WarpTotals its warp reductions
+// and warp scans.
+//
+// All threads of the group call each function. The operator must be associative, but needs no
+// identity and need not commute. Only the first `valid` items are read, folded and written. An
+// input may also be the output.
 #pragma once
 #include "layout.cuh"
 #include "scan.cuh"
 
 namespace swath {
 
-// Shared storage with room for a value of each thread, all of which the first warp folds. Beside
-// WarpTotals, that spares the other warps their shuffles, and costs a scan a second barrier. It may
-// be reused after the next block barrier.
+// Shared storage for raking: it holds a total for each thread, and each lane of the first warp
+// folds a row of them. Compared with WarpTotals, that saves the other warps their shuffles, but
+// costs a scan a second barrier. It may be reused after the next block barrier.
 template <class T, int THREADS> class ThreadTotals {
   public:
-    using Row = Items<T, THREADS / WARP_SIZE>; // What one lane folds.
+    using Row = Items<T, THREADS / WARP_SIZE>; // The totals that one lane rakes.
 
+    // This thread's total.
     SW_DEVICE T &own() {
         const unsigned rank = threadIdx.x;
         return pieces[rank / PIECE % PIECES][rank / Row::extent].items[rank % PIECE];
@@ -42,8 +48,8 @@ template <class T, int THREADS> class ThreadTotals {
     }
 
   private:
-    // A piece is as many items as one instruction moves. Lanes find theirs side by side, and the
-    // gaps keep the threads that fill them out of each other's banks.
+    // A row is split into pieces of as many items as one instruction moves. The lanes' pieces lie
+    // side by side, so raking has no bank conflicts, and GAP pads them so that filling has none.
     static constexpr int SIZE = sizeof(T), PIECE = 16 % SIZE ? 1 : sizeof(Unit<sizeof(Row)>) / SIZE;
     static constexpr int PIECES = Row::extent / PIECE,
                          GAP = PIECES == 1 ? 0 : (PIECES + 7) / PIECES;
@@ -56,10 +62,11 @@ template <class T, int THREADS> class ThreadTotals {
 
 namespace detail {
 
-// A thread's items, on their way through a fold.
+// A thread's items in registers, and their total: the thread-local phases of a reduce or scan.
 template <class T, int THREADS, int ITEMS, class Op> class OwnItems {
   public:
-    const int count, threads; // The second counts the group's threads that have items.
+    // How many valid items this thread has, and how many of the group's threads have any.
+    const int count, threads;
 
     template <class ArrayLike>
     SW_DEVICE OwnItems(ArrayLike &in, Op op, int valid)
@@ -74,9 +81,10 @@ template <class T, int THREADS, int ITEMS, class Op> class OwnItems {
         }
     }
 
-    // Means nothing if there are no items.
+    // The fold of the thread's items, which is unspecified if it has none.
     SW_DEVICE const T &total() const { return fold.value; }
 
+    // Writes the scan of the thread's items, given the fold of everything before them.
     template <bool EXCLUSIVE, class ArrayLike>
     SW_DEVICE void scan(Partial<T> before, ArrayLike &out) {
         if (EXCLUSIVE && count > 0) out[0] = before.value;
@@ -94,8 +102,9 @@ template <class T, int THREADS, int ITEMS, class Op> class OwnItems {
     }
 
   private:
-    // With the fold up to each item kept in its place, a scan's results do not wait for each other.
-    // Integers do better without, as one instruction folds three of them.
+    // Whether the first phase replaces the items by their local prefixes, so that the scan's
+    // results do not depend on each other. Integers are faster without, since one instruction folds
+    // three.
     static constexpr bool KEEPS_FOLDS = !ReduceInstruction<T, Op>::EXISTS;
 
     Op op;
@@ -103,6 +112,7 @@ template <class T, int THREADS, int ITEMS, class Op> class OwnItems {
     Slot<T> fold;
 };
 
+// A thread's exclusive prefix: `fold`, or in the first thread the carry, which may be absent.
 template <class T>
 SW_DEVICE Partial<T> before_thread(int rank, const T &fold, const Partial<T> &carry) {
     Partial<T> before(fold);
@@ -111,8 +121,8 @@ SW_DEVICE Partial<T> before_thread(int rank, const T &fold, const Partial<T> &ca
     return before;
 }
 
-// Scans within a warp. Each lane gets the fold of `carry` and the lanes before it, but for lane 0,
-// which gets that of `carry` and all of them.
+// Scans a warp's items into `out`. It returns in each lane the fold of `carry` and the lanes
+// before, except in lane 0, where it returns the fold of `carry` and all lanes.
 template <bool EXCLUSIVE, class T, int ITEMS, class Op, class Out>
 SW_DEVICE T scan_in_warp(OwnItems<T, WARP_SIZE, ITEMS, Op> &own, Out &out, Op op,
                          const Partial<T> &carry) {
@@ -124,7 +134,7 @@ SW_DEVICE T scan_in_warp(OwnItems<T, WARP_SIZE, ITEMS, Op> &own, Out &out, Op op
     return fold;
 }
 
-// The rest give the fold of `carry` and the whole tile.
+// Each scan_items() returns the fold of `carry` and the whole tile. This one is for a warp.
 template <bool EXCLUSIVE, class T, class In, class Out, class Op>
 SW_DEVICE Partial<T> scan_items(In &in, Out &out, Op op, int valid, const Partial<T> &carry) {
     OwnItems<T, WARP_SIZE, extent_of<In, Out>, Op> own(in, op, valid);
@@ -155,7 +165,7 @@ SW_DEVICE Partial<T> scan_items(ThreadTotals<T, THREADS> &shared, In &in, Out &o
     if (threadIdx.x < WARP_SIZE) {
         auto row = shared.load_row();
         OwnItems<T, WARP_SIZE, THREADS / WARP_SIZE, Op> totals(row, op, own.threads);
-        // Thread 0 has nothing before it, so its slot takes the whole fold.
+        // Thread 0 needs no prefix, so its slot carries the tile's total.
         const T fold = scan_in_warp<true>(totals, row, op, carry);
         row[0] = fold;
         shared.store_row(row);
@@ -167,11 +177,12 @@ SW_DEVICE Partial<T> scan_items(ThreadTotals<T, THREADS> &shared, In &in, Out &o
     return total;
 }
 
+// Like std::type_identity: keeps a parameter out of template deduction.
 template <class T> struct Given { using type = T; };
 
 } // namespace detail
 
-// Each warp has a tile of its own. The result is in lane 0, and needs at least one valid item.
+// Reduces a warp's tile, which needs at least one valid item. The result is in lane 0.
 template <class ArrayLike, class Op>
 SW_DEVICE ItemOf<ArrayLike> warp_reduce_items(ArrayLike &&items, Op op, int valid = WHOLE_TILE) {
     const detail::OwnItems<ItemOf<ArrayLike>, WARP_SIZE, extent_of<ArrayLike>, Op> own(items, op,
@@ -179,7 +190,8 @@ SW_DEVICE ItemOf<ArrayLike> warp_reduce_items(ArrayLike &&items, Op op, int vali
     return warp_reduce(own.total(), op, own.threads);
 }
 
-// block_reduce for the other storage.
+// Reduces one value from each of the first `valid` threads, at least one, by raking. It is a block
+// barrier, and the result is in thread 0.
 template <class T, int THREADS, class Op>
 SW_DEVICE T block_reduce(ThreadTotals<T, THREADS> &shared, T value, Op op, int valid = THREADS) {
     shared.own() = value;
@@ -188,7 +200,8 @@ SW_DEVICE T block_reduce(ThreadTotals<T, THREADS> &shared, T value, Op op, int v
     const auto row = shared.load_row();
     if (valid < THREADS || ReduceInstruction<T, Op>::EXISTS)
         return warp_reduce_items(row, op, valid);
-    // To spare a test, the last lanes fold their own values in again. Lane 0 never sees that.
+    // To save a bounds test, the last lanes fold in their own values again. That never reaches lane
+    // 0.
     value = detail::OwnItems<T, WARP_SIZE, THREADS / WARP_SIZE, Op>(row, op, THREADS).total();
 #pragma unroll UNROLLING < T>
     for (int distance = 1; distance < WARP_SIZE; distance *= 2)
@@ -196,21 +209,24 @@ SW_DEVICE T block_reduce(ThreadTotals<T, THREADS> &shared, T value, Op op, int v
     return value;
 }
 
-// The scans start from `carry` or `init`, which is the same in all threads. They give every thread
-// the fold of that and the tile, which is what the next tile starts from.
+// An inclusive scan of a warp's tile, starting from `carry`, which is the same in all lanes. It
+// returns in every lane the fold of `carry` and the tile, which is the next tile's carry.
 template <class ArrayLikeIn, class ArrayLikeOut, class Op, class T = ItemOf<ArrayLikeOut>>
 SW_DEVICE Partial<T> warp_inclusive_scan(ArrayLikeIn &&in, ArrayLikeOut &&out, Op op,
                                          int valid = WHOLE_TILE, Partial<T> carry = {}) {
     return detail::scan_items<false>(in, out, op, valid, carry);
 }
 
+// An exclusive scan of a warp's tile, starting from `init`, which is the same in all lanes. It
+// returns in every lane the fold of `init` and the tile, which is the next tile's init.
 template <class ArrayLikeIn, class ArrayLikeOut, class Op, class T = ItemOf<ArrayLikeOut>>
 SW_DEVICE T warp_exclusive_scan(ArrayLikeIn &&in, ArrayLikeOut &&out, Op op,
                                 typename detail::Given<T>::type init, int valid = WHOLE_TILE) {
     return detail::scan_items<true>(in, out, op, valid, Partial<T>(init)).value;
 }
 
-// The same for a block, whose storage is WarpTotals or ThreadTotals. Each is a block barrier.
+// Reduces a block's tile, which needs at least one valid item. The storage is a WarpTotals or a
+// ThreadTotals. It is a block barrier, and the result is in thread 0.
 template <template <class, int> class Totals, class T, int THREADS, class ArrayLike, class Op>
 SW_DEVICE T block_reduce_items(Totals<T, THREADS> &shared, ArrayLike &&items, Op op,
                                int valid = WHOLE_TILE) {
@@ -218,6 +234,8 @@ SW_DEVICE T block_reduce_items(Totals<T, THREADS> &shared, ArrayLike &&items, Op
     return block_reduce(shared, own.total(), op, own.threads);
 }
 
+// An inclusive scan of a block's tile, starting from `carry`, which is the same in all threads. It
+// is a block barrier, and returns the next tile's carry in every thread.
 template <template <class, int> class Totals, class T, int THREADS, class ArrayLikeIn,
           class ArrayLikeOut, class Op>
 SW_DEVICE Partial<T> block_inclusive_scan(Totals<T, THREADS> &shared, ArrayLikeIn &&in,
@@ -226,6 +244,8 @@ SW_DEVICE Partial<T> block_inclusive_scan(Totals<T, THREADS> &shared, ArrayLikeI
     return detail::scan_items<false>(shared, in, out, op, valid, carry);
 }
 
+// An exclusive scan of a block's tile, starting from `init`, which is the same in all threads. It
+// is a block barrier, and returns the next tile's init in every thread.
 template <template <class, int> class Totals, class T, int THREADS, class ArrayLikeIn,
           class ArrayLikeOut, class Op>
 SW_DEVICE T block_exclusive_scan(Totals<T, THREADS> &shared, ArrayLikeIn &&in, ArrayLikeOut &&out,

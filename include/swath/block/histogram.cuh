@@ -1,16 +1,18 @@
-// Counts in shared memory, over any number of tiles.
+// A block's privatised histogram, counted with shared-memory atomics like CUB's BLOCK_HISTO_ATOMIC.
+// Unlike that, the number of bins is chosen at run time, and counters may have 16 bits.
 #pragma once
 #include "atomics.cuh"
 #include "layout.cuh"
 
 namespace swath {
 
-// `bins` counters of COUNTER_BITS bits in words_for(bins) words of the caller's shared memory. The
-// block calls clear(), meets at a barrier, adds, meets again, and calls count() or flush().
+// `bins` counters of COUNTER_BITS bits, in words_for(bins) words of the caller's shared memory. It
+// has no barriers of its own. The block calls clear(), synchronises, adds any number of tiles,
+// synchronises again, and calls count() or flush().
 //
-// Counters of 32 bits wrap. Those of 16 take half the room, and hand counts on before they would:
-// whoever takes one to 2^15 calls spill(bin, 32768) and takes that off it. For that to be in time,
-// the block adds at most MOST_BETWEEN_BARRIERS in all from one barrier to the next.
+// Counters of 32 bits wrap. Those of 16 bits take half the memory, and spill before they overflow:
+// the thread that takes one to 2^15 subtracts that much and calls spill(bin, 32768). For that to
+// happen in time, the block may add at most MOST_BETWEEN_BARRIERS in all between two barriers.
 template <int THREADS, int COUNTER_BITS = 32> class BlockHistogram {
     static_assert(COUNTER_BITS == 16 || COUNTER_BITS == 32, "swath: counters have 16 or 32 bits");
     static constexpr bool PACKED = COUNTER_BITS == 16;
@@ -30,12 +32,12 @@ template <int THREADS, int COUNTER_BITS = 32> class BlockHistogram {
 
     SW_DEVICE BlockHistogram(unsigned *shared, int bins) : words(shared), bins(bins) {}
 
-    // Every thread calls it.
+    // Zeroes the counters. Every thread calls it.
     SW_DEVICE void clear() const {
         for (int at = thread_rank<THREADS>(); at < words_for(bins); at += THREADS) words[at] = 0;
     }
 
-    // Any thread may call it. A bin that is not in [0, bins) is left out.
+    // Adds `amount` to a bin, unless that is outside [0, bins). Any thread may call it.
     template <class Integer, class Spill = NoSpill>
     SW_DEVICE void add(Integer bin, unsigned amount = 1, [[maybe_unused]] Spill spill = {}) const {
         static_assert(Integer(1) / 2 == 0, "swath: a bin is an integer");
@@ -53,7 +55,8 @@ template <int THREADS, int COUNTER_BITS = 32> class BlockHistogram {
         }
     }
 
-    // Adds 1 to the bin of each of the tile's first `valid` items; map() gives bins from samples.
+    // Adds 1 to the bin that each of the tile's first `valid` items names. To count samples, pass a
+    // map() from sample to bin.
     template <Layout LAYOUT = BLOCKED, class ArrayLike, class Spill = NoSpill>
     SW_DEVICE void add_items(ArrayLike &&item_bins, int valid = WHOLE_TILE,
                              Spill spill = {}) const {
@@ -63,12 +66,13 @@ template <int THREADS, int COUNTER_BITS = 32> class BlockHistogram {
             if (k < count) add(static_cast<ItemOf<ArrayLike>>(item_bins[k]), 1, spill);
     }
 
-    // What has not been spilled.
+    // A bin's count, less what has been spilled.
     SW_DEVICE unsigned count(int bin) const {
         return PACKED ? words[unsigned(bin) / 2] >> unsigned(bin) % 2 * 16 & 0xffff : words[bin];
     }
 
-    // Every thread calls it. Between them they call sink(bin, count) for each count that is not 0.
+    // Calls sink(bin, count) once for each count that is not 0. Every thread calls it, and takes a
+    // share of the bins.
     template <class Sink> SW_DEVICE void flush(Sink sink) const {
         for (int bin = thread_rank<THREADS>(); bin < bins; bin += THREADS)
             if (count(bin)) sink(bin, count(bin));

@@ -1,5 +1,5 @@
-// All of swath's inline PTX. Each use has a portable twin, which serves older GPUs and host
-// emulation; defining SW_PORTABLE selects the twins everywhere.
+// All of swath's inline PTX. Each use has a portable fallback in plain CUDA, for older GPUs and the
+// host emulator. Defining SW_PORTABLE selects the fallbacks everywhere.
 #pragma once
 
 #if defined(__CUDA_ARCH__) && !defined(SW_PORTABLE)
@@ -15,16 +15,17 @@
 #endif
 
 #define SW_DEVICE __device__ __forceinline__
-// Moves a branch's code out of the way. A short kernel spends most of its time fetching code.
+// Marks a condition as unlikely, so that its code is placed off the main path. A short kernel
+// spends most of its time fetching instructions.
 #define SW_RARELY(condition) __builtin_expect(bool(condition), 0)
 
 namespace swath {
 
-// What the constructor of a union initialises in place of its real member. With a constructor that
-// is not constexpr, nvcc warns of each such union that is declared __shared__.
+// A dummy union member, which a constexpr constructor initialises in place of the real one. nvcc
+// warns of any __shared__ union whose constructor is not constexpr.
 struct Nothing {};
 
-// The widest unit that one instruction moves.
+// 16 bytes, the most that one load or store moves, like a uint4.
 struct alignas(16) Vector {
     unsigned word[4];
 };
@@ -39,7 +40,8 @@ template <> struct UnitOf<16> { using type = Vector; };
 // The widest type that one instruction moves and whose size divides BYTES.
 template <int BYTES> using Unit = typename UnitOf<BYTES % 16 ? BYTES & -BYTES : 16>::type;
 
-// The same value, of which the compiler then knows nothing, and which it computes just here.
+// An optimisation barrier. It returns `value`, but the compiler must compute it here, and can
+// assume nothing about the result. That controls what stays in registers.
 SW_DEVICE int opaque(int value) {
     asm volatile("" : "+r"(value));
     return value;
@@ -55,8 +57,9 @@ SW_DEVICE unsigned char *dynamic_shared() {
 #endif
 }
 
-// Call in each turn of a loop that waits for another block. Polling without a pause would slow the
-// very stores that it waits for, unless few threads poll.
+// Backs off in a loop that polls for another block's store, where `turn` counts the tries. Polling
+// with no pause would slow the very stores that it waits for. If few threads poll, `pauses` may be
+// false.
 SW_DEVICE void let_others_run([[maybe_unused]] int turn, [[maybe_unused]] bool pauses = true) {
 #ifdef SW_EMULATOR
     sw_emulator_yield();
@@ -65,11 +68,13 @@ SW_DEVICE void let_others_run([[maybe_unused]] int turn, [[maybe_unused]] bool p
 #endif
 }
 
-// Two 8-byte words that other blocks write or read meanwhile. Each moves whole; nothing is ordered.
+// Two 8-byte words that other blocks may write or read concurrently. Each word is moved atomically,
+// but the pair is not.
 struct alignas(16) WordPair {
     unsigned long long first, second;
 };
 
+// Loads a WordPair from global memory, with relaxed ordering at device scope.
 SW_DEVICE WordPair load_relaxed(const WordPair *at) {
     WordPair pair;
 #if SW_HAS_PTX
@@ -83,6 +88,7 @@ SW_DEVICE WordPair load_relaxed(const WordPair *at) {
     return pair;
 }
 
+// Stores a WordPair to global memory, with relaxed ordering at device scope.
 SW_DEVICE void store_relaxed(WordPair *at, WordPair pair) {
 #if SW_HAS_PTX
     asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(at), "l"(pair.first),
@@ -93,7 +99,8 @@ SW_DEVICE void store_relaxed(WordPair *at, WordPair pair) {
 #endif
 }
 
-// Adds the value of the lane `distance` below, if there is one. All 32 lanes call it.
+// One step of a warp's prefix sum: adds the value of the lane `distance` below, if there is one.
+// The PTX uses the shuffle's own predicate, which saves a comparison. All 32 lanes call it.
 SW_DEVICE unsigned add_from_below(unsigned value, int distance) {
 #if SW_HAS_PTX
     asm volatile(
@@ -108,8 +115,9 @@ SW_DEVICE unsigned add_from_below(unsigned value, int distance) {
 #endif
 }
 
-// The lanes in whose `value` the one `bit` is set, or with AS_OWN is as in this lane's. All 32 call
-// it. Written in C++, a test takes three instructions; written so, seven tests share one.
+// A ballot on one bit of `value`, given as the mask `bit`. It returns the lanes that have the bit
+// set, or with AS_OWN those where it equals this lane's. All 32 lanes call it. In C++ each test of
+// a bit takes three instructions, while in this form seven tests share one.
 template <bool AS_OWN> SW_DEVICE unsigned lanes_with_bit(unsigned value, unsigned bit) {
 #if SW_HAS_PTX
     unsigned lanes;
@@ -125,15 +133,17 @@ template <bool AS_OWN> SW_DEVICE unsigned lanes_with_bit(unsigned value, unsigne
 }
 
 #if SW_HAS_PTX
-// The twins of these two are in src/device/scalar/halves.h, which the CPU shares.
+// Converts a float16's bits to float. The fallbacks of this and narrow_to_float16() are in
+// src/device/scalar/halves.h, which the CPU uses too.
 SW_DEVICE float widen_float16(unsigned short half) {
     float x;
     asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(half));
     return x;
 }
 
-// The result leaves as a word: when ptxas 13.0 sees a byte store of a converted 16-bit register, it
-// stores the float's value instead of its low bits.
+// Rounds a float to a float16's bits. The PTX returns them in a 32-bit register to avoid a bug in
+// ptxas 13.0: a byte store of a converted 16-bit register stores the float's value, and not its low
+// bits.
 SW_DEVICE unsigned short narrow_to_float16(float x) {
     unsigned word;
     asm("{\n.reg .b16 half, zero;\ncvt.rn.f16.f32 half, %1;\nmov.b16 zero, 0;\n"
@@ -144,7 +154,8 @@ SW_DEVICE unsigned short narrow_to_float16(float x) {
 }
 #endif
 
-// Lets this thread's bulk copies read what it has seen other blocks write during the launch.
+// An async-proxy fence. After it, this thread's bulk copies see the global writes of other blocks
+// that the thread itself has seen.
 SW_DEVICE void acquire_for_bulk_copies() {
 #if SW_HAS_BULK_COPY
     asm volatile("fence.proxy.async.global;" ::: "memory");
@@ -152,28 +163,33 @@ SW_DEVICE void acquire_for_bulk_copies() {
 }
 
 #if SW_HAS_BULK_COPY
-// Hopper's copy engine, driven by one thread. `arrival` is the shared address of a barrier word.
+// Bulk asynchronous copies (cp.async.bulk) by the Tensor Memory Accelerator of sm_90 and later. One
+// thread issues them. `arrival` is the shared-memory address of the mbarrier that tracks the loads.
 namespace copy_engine {
 
 SW_DEVICE unsigned address_of(const void *shared) {
     return static_cast<unsigned>(__cvta_generic_to_shared(shared));
 }
 
+// Orders this thread's accesses to shared memory before later bulk copies.
 SW_DEVICE void fence() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
+// Initialises the mbarrier, for one arrival in each phase.
 SW_DEVICE void prepare(unsigned arrival) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(arrival) : "memory");
     fence();
 }
 
-// Before Blackwell's compilers, a load could name only the cluster's shared memory as its target.
-// On sm_120 that form is a call into the driver, which reserves a large stack for every thread.
+// A bulk load's destination is shared::cta only from sm_100, since older compilers know only
+// shared::cluster. On sm_120 the cluster form becomes a call into the driver, which reserves a
+// large stack for every thread.
 #if __CUDA_ARCH__ >= 1000
 #define SW_BULK_LOAD "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes"
 #else
 #define SW_BULK_LOAD "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
 #endif
 
+// Starts a load, and adds its bytes to those that the mbarrier expects.
 SW_DEVICE void load(unsigned arrival, void *shared, const void *global, unsigned bytes) {
     asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n" SW_BULK_LOAD
                  " [%2], [%3], %1, [%0];" ::"r"(arrival),
@@ -181,7 +197,7 @@ SW_DEVICE void load(unsigned arrival, void *shared, const void *global, unsigned
                  : "memory");
 }
 
-// The same for bytes that the L2 cache should give up first.
+// load() with an evict-first hint, for bytes that need not stay in the L2 cache.
 SW_DEVICE void load_once(unsigned arrival, void *shared, const void *global, unsigned bytes) {
     asm volatile("{\n.reg .b64 policy;\ncreatepolicy.fractional.L2::evict_first.b64 policy, 1.0;\n"
                  "mbarrier.expect_tx.shared::cta.b64 [%0], %1;\n" SW_BULK_LOAD
@@ -190,10 +206,12 @@ SW_DEVICE void load_once(unsigned arrival, void *shared, const void *global, uns
                  : "memory");
 }
 
+// Arrives at the mbarrier, whose phase then completes when the loads so far have landed.
 SW_DEVICE void close_loads(unsigned arrival) {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(arrival) : "memory");
 }
 
+// Waits for the mbarrier's phase with this parity.
 SW_DEVICE void await_loads(unsigned arrival, unsigned phase) {
     asm volatile("{\n.reg .pred done;\nWAIT:\n"
                  "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
@@ -208,6 +226,7 @@ SW_DEVICE void store(void *global, const void *shared, unsigned bytes) {
                  : "memory");
 }
 
+// Waits until this thread's stores have finished reading shared memory.
 SW_DEVICE void await_stores() {
     asm volatile("cp.async.bulk.commit_group;\ncp.async.bulk.wait_group.read 0;" ::: "memory");
 }

@@ -1,5 +1,7 @@
-// How a group of threads holds a tile of THREADS * ITEMS items. A group of 32 threads is any one
-// warp of a block; any other is a whole one-dimensional block.
+// The arrangements in which a group of threads holds a tile of THREADS * ITEMS items, and direct
+// loads and stores in them, like CUB's LoadDirectBlocked and its kin. A *place* is an item's index
+// in the tile. A *group* of 32 threads is any one warp of a block, and any other is a whole
+// one-dimensional block.
 #pragma once
 #include "array_like.cuh"
 #include "warp.cuh"
@@ -12,12 +14,14 @@ enum Layout {
     WARP_STRIPED, // A warp holds consecutive items, and within it they are striped.
 };
 
+// The thread's index within its group.
 template <int THREADS> SW_DEVICE int thread_rank() {
     static_assert(THREADS > 0 && THREADS % WARP_SIZE == 0,
                   "swath: a block must be a whole number of warps");
     return THREADS == WARP_SIZE ? lane_index() : static_cast<int>(threadIdx.x);
 }
 
+// A barrier for the group.
 template <int THREADS> SW_DEVICE void sync_group() {
     if constexpr (THREADS == WARP_SIZE)
         __syncwarp();
@@ -25,11 +29,12 @@ template <int THREADS> SW_DEVICE void sync_group() {
         __syncthreads();
 }
 
+// Maps a thread's items to their places in the tile.
 template <Layout LAYOUT, int THREADS, int ITEMS> struct Places {
     static constexpr int TILE = THREADS * ITEMS;
     static constexpr int STEP = LAYOUT == BLOCKED ? 1 : LAYOUT == STRIPED ? THREADS : WARP_SIZE;
 
-    // Where this thread's item k is in the tile.
+    // The place of this thread's item k.
     static SW_DEVICE int of(int k) {
         const unsigned rank = thread_rank<THREADS>(), lane = rank % WARP_SIZE;
         return k * STEP + int(LAYOUT == BLOCKED   ? rank * ITEMS
@@ -45,12 +50,12 @@ template <Layout LAYOUT, int THREADS, int ITEMS> struct Places {
     }
 };
 
-// Stands for the whole tile, whatever its size, as a number of valid items.
+// A count of valid items that means the whole tile, whatever its size.
 constexpr int WHOLE_TILE = 0x7fffffff;
 
 namespace detail {
 
-// A thread's blocked items, where they lie in memory as whole vectors.
+// A thread's blocked items, aligned so that they move as 16-byte vectors.
 template <class T, int ITEMS> struct alignas(16) alignas(T) Vectors { Items<T, ITEMS> items; };
 
 template <class Indexable> inline constexpr bool is_pointer = false;
@@ -65,8 +70,9 @@ SW_DEVICE bool is_aligned(const void *at) { return reinterpret_cast<size_t>(at) 
 
 } // namespace detail
 
-// The thread's items of the tile at `from`, which is a pointer or anything else that can be
-// indexed. Nothing past the first `valid` places is read, and those items keep their values.
+// Loads the thread's items of the tile at `from`, which is a pointer or anything else that can be
+// indexed. Only the first `valid` places are read, and the other items keep their values. Blocked
+// items at an aligned pointer move as vectors. It uses no shared memory and no barrier.
 template <Layout LAYOUT, int THREADS, class Indexable, class ArrayLike>
 SW_DEVICE void block_load(Indexable &&from, ArrayLike &&items, int valid = WHOLE_TILE) {
     using T = ItemOf<Indexable>;
@@ -85,7 +91,8 @@ SW_DEVICE void block_load(Indexable &&from, ArrayLike &&items, int valid = WHOLE
         if (k < count) items[k] = static_cast<T>(from[Own::of(k)]);
 }
 
-// The reverse of block_load.
+// Stores the thread's items into the tile at `to`, which is a pointer or anything else that can be
+// indexed. Only the first `valid` places are written.
 template <Layout LAYOUT, int THREADS, class ArrayLike, class Indexable>
 SW_DEVICE void block_store(ArrayLike &&items, Indexable &&to, int valid = WHOLE_TILE) {
     using T = ItemOf<Indexable>;

@@ -1,12 +1,17 @@
-// Stable merging of two sorted runs: of equal keys, the left run's come first. less(a, b) sees
-// only keys of the runs, and nothing outside them is read, whatever it answers.
+// Stable merging by Merge Path, as in moderngpu and CUB: each thread binary-searches a diagonal for
+// where its slice of the output starts, and merges that slice serially. Unlike theirs,
+// block_merge() checks that the slices join up, so a comparator that is not a strict weak order
+// cannot lose or repeat a key.
+//
+// Of equal keys, those of the left run come first. less(a, b) is given only keys of the runs, and
+// nothing outside the runs is read, whatever it returns.
 #pragma once
 #include "layout.cuh"
 
 namespace swath {
 
-// How many of the merge's first `diagonal` keys come from the left run. The runs are anything that
-// can be indexed from 0, and Index is any integer type.
+// The merge-path search: how many of the merge's first `diagonal` keys come from the left run. The
+// runs are anything that can be indexed from 0, and Index is any integer type.
 template <class Index, class Left, class Right, class Less>
 SW_DEVICE Index merge_path(Left &&left, Index left_count, Right &&right, Index right_count,
                            Index diagonal, Less less) {
@@ -27,7 +32,8 @@ SW_DEVICE Index merge_path(Left &&left, Index left_count, Right &&right, Index r
 
 namespace detail {
 
-// Keys are found by cursors that are STRIDE apart.
+// The serial merge of `count` keys, with both runs' next keys in registers. A cursor, such as
+// `left`, is a place times STRIDE.
 template <int MOST, int STRIDE, class KeyAt, class Less, class Emit>
 SW_DEVICE void merge_steps(KeyAt key_at, int &left, int middle, int &right, int end, int count,
                            Less less, Emit emit) {
@@ -50,9 +56,9 @@ SW_DEVICE void merge_steps(KeyAt key_at, int &left, int middle, int &right, int 
 
 } // namespace detail
 
-// One thread merges the next `count` keys, at most MOST, of keys[left, middle) and
-// keys[right, end), where middle <= right. It calls emit(k, key, place) for each, and returns where
-// the left run then stands.
+// One thread merges the next `count` keys, at most MOST, of keys[left, middle) and keys[right,
+// end), where middle <= right. It calls emit(k, key, place) for each, and returns the new position
+// in the left run.
 template <int MOST, class Indexable, class Less, class Emit>
 SW_DEVICE int serial_merge(Indexable &&keys, int left, int middle, int right, int end, int count,
                            Less less, Emit emit) {
@@ -63,22 +69,24 @@ SW_DEVICE int serial_merge(Indexable &&keys, int left, int middle, int right, in
     return left;
 }
 
-// Shared storage for a merge. It may be reused after the group's next barrier.
+// Shared storage with which a merge checks its *seams*, where one warp's slice meets the next. It
+// may be reused after the group's next barrier.
 template <int THREADS> struct MergeSeams {
-    // Where in the right run each warp's first thread began, and its last one ended.
+    // The position in the right run where each warp's first thread began, and where its last ended.
     int began[THREADS / WARP_SIZE], ended[THREADS / WARP_SIZE];
 };
 
 namespace detail {
 
-// block_merge, with cursors that are STRIDE apart. `own` is that of the thread's first place, or
-// `end` if that is less. Each pair of runs is held by `span` threads, a power of two, and the
-// closing barrier is the warp's alone if that is enough. If pairs may lie APART, anywhere in the
-// group, `span` is not used, and all of them count as beginning and ending at 0.
+// The core of block_merge() and of the merge sort. Positions are cursors: places times STRIDE.
+// `own` is the cursor of the thread's first place, or `end` if that is less. Each pair of runs is
+// held by `span` threads, a power of two, and the closing barrier is only the warp's if that is
+// enough. With APART, pairs may lie anywhere in the group: `span` is then unused, and the seam
+// check takes every pair to begin and end at 0.
 //
-// With a `less` that is no order, threads' shares of the runs can overlap. That shows as a thread
-// that began elsewhere than the one before it ended, and then the keys of that pair stay where they
-// are, or of all pairs that lie APART.
+// If `less` is not a strict weak order, threads' slices can overlap or leave gaps. That shows as a
+// thread that began somewhere other than where the previous one ended. The keys of that pair, or
+// with APART of all pairs, are then emitted again in their original places.
 template <int ITEMS, int STRIDE, bool APART, int THREADS, class KeyAt, class Less, class Emit>
 SW_DEVICE void merge_runs(MergeSeams<THREADS> &seams, KeyAt key_at, int first, int middle, int end,
                           int own, int count, int span, Less less, Emit emit) {
@@ -99,21 +107,24 @@ SW_DEVICE void merge_runs(MergeSeams<THREADS> &seams, KeyAt key_at, int first, i
     const int ended = APART && own + ITEMS * STRIDE >= end ? 0 : right,
               before = shuffle_up(ended, 1);
     const bool within_warp = WARPS == 1 || (!APART && span <= WARP_SIZE);
-    unsigned torn = __ballot_sync(ALL_LANES, lane_index() > 0 && began != before);
+    unsigned mismatches = __ballot_sync(ALL_LANES, lane_index() > 0 && began != before);
     if (within_warp) {
         __syncwarp();
     } else {
         const bool opens = lane_index() == 0;
         int &seam = (opens ? seams.began : seams.ended)[warp_index()];
-        if (opens || lane_index() == WARP_SIZE - 1) seam = opens ? (torn ? -1 : began) : ended;
+        if (opens || lane_index() == WARP_SIZE - 1)
+            seam = opens ? (mismatches ? -1 : began) : ended;
         __syncthreads();
         const int warp = lane_index() < WARPS ? lane_index() : 0;
-        torn = __ballot_sync(ALL_LANES, seams.began[warp] != (warp ? seams.ended[warp - 1] : 0));
+        mismatches =
+            __ballot_sync(ALL_LANES, seams.began[warp] != (warp ? seams.ended[warp - 1] : 0));
     }
-    if (!SW_RARELY(torn != 0)) return;
-    const int bits = within_warp ? span : span / WARP_SIZE; // Of `torn`, for each pair.
+    if (!SW_RARELY(mismatches != 0)) return;
+    // How many bits of `mismatches` belong to each pair.
+    const int bits = within_warp ? span : span / WARP_SIZE;
     const int bit = within_warp ? lane_index() : warp_index();
-    if (!APART && !(torn >> (bit & -bits) << (WARP_SIZE - bits))) return;
+    if (!APART && !(mismatches >> (bit & -bits) << (WARP_SIZE - bits))) return;
 #pragma unroll
     for (int k = 0; k < ITEMS; k++)
         if (k < count) emit(k, key_at(own + k * STRIDE), unsigned(own) / STRIDE + k);
@@ -121,13 +132,13 @@ SW_DEVICE void merge_runs(MergeSeams<THREADS> &seams, KeyAt key_at, int first, i
 
 } // namespace detail
 
-// The group merges keys[first, middle) and keys[middle, end), which all of its threads can already
-// see, and which lie within its THREADS * ITEMS blocked places. `first` is some thread's first
-// place. Later threads may merge other runs in the same call, by passing those.
+// The group merges keys[first, middle) and keys[middle, end), which must be visible to all its
+// threads, and lie within its THREADS * ITEMS blocked places. `first` is some thread's first place.
+// Later threads may merge other runs in the same call, by passing their bounds.
 //
-// For its blocked item k, a thread calls emit(k, key, place), perhaps twice; the last call counts.
-// Even if `less` is no order, each place is given exactly once. Afterwards a thread may overwrite
-// its own blocked places of `keys`, and after a barrier any.
+// For its blocked item k, a thread calls emit(k, key, place), perhaps twice, and the last call
+// counts. Each place is emitted exactly once, even if `less` is not a strict weak order. Afterwards
+// a thread may overwrite its own blocked places of `keys`, and after a barrier any place.
 template <int ITEMS, int THREADS, class Indexable, class Less, class Emit>
 SW_DEVICE void block_merge(MergeSeams<THREADS> &shared, Indexable &&keys, int first, int middle,
                            int end, Less less, Emit emit) {

@@ -1,6 +1,10 @@
-// Stable sorts by a comparator, for a thread, a warp and a block. Items are blocked. Only the first
-// `valid` are read, compared and written. If less(a, b) is no strict weak order, the result is some
-// permutation. Inputs and outputs may be the same.
+// Stable comparison sorts for a thread, a warp and a block, like CUB's BlockMergeSort: each thread
+// sorts its items with a sorting network, and rounds of merge-path merges then double the sorted
+// runs. Unlike CUB's, it needs no padding key for a partial tile, and a `less` that is not a strict
+// weak order still gives a permutation of the items.
+//
+// Items are blocked. Only the first `valid` are read, compared and written. An input may also be
+// the output.
 #pragma once
 #include "exchange.cuh"
 #include "merge_path.cuh"
@@ -8,7 +12,7 @@
 
 namespace swath {
 
-// It may be reused after the group's next barrier.
+// Shared storage for a merge sort. It may be reused after the group's next barrier.
 template <class Key, int THREADS, int ITEMS, class Value = NoValue> struct MergeSortStorage {
     static constexpr int TILE = THREADS * ITEMS;
     struct Work {
@@ -16,7 +20,7 @@ template <class Key, int THREADS, int ITEMS, class Value = NoValue> struct Merge
         ExchangeStorage<detail::Tag<Value>, detail::is_value<Value> ? THREADS : 1, ITEMS> tags;
         MergeSeams<THREADS> seams;
     };
-    detail::SortRoom<Work, Value, TILE> room;
+    detail::SortMemory<Work, Value, TILE> memory;
 };
 
 namespace detail {
@@ -27,9 +31,11 @@ template <class T> SW_DEVICE void swap_if(bool swap, T &a, T &b) {
     a = low;
 }
 
-// Only neighbours are swapped, which is what keeps equal keys in order.
+// Odd-even transposition sort of a thread's first `count` items. It swaps only neighbours, which
+// makes it stable.
 template <class Key, class Tag, int ITEMS, class Less>
-SW_DEVICE void sort_own(Items<Key, ITEMS> &keys, Items<Tag, ITEMS> &tags, Less less, int count) {
+SW_DEVICE void transposition_sort(Items<Key, ITEMS> &keys, Items<Tag, ITEMS> &tags, Less less,
+                                  int count) {
 #pragma unroll
     for (int turn = 0; turn < ITEMS; turn++) {
 #pragma unroll
@@ -46,7 +52,7 @@ SW_DEVICE void merge_sort(Work &shared, Items<Key, ITEMS> &keys, Items<Tag, ITEM
                           int valid) {
     using Own = Places<BLOCKED, THREADS, ITEMS>;
     const int count = Own::count(valid), total = valid < Own::TILE ? valid : Own::TILE;
-    // A cursor that counts bytes is its own address.
+    // Without padding, cursors count bytes, so that a key's address needs no multiplication.
     constexpr int STRIDE = decltype(shared.keys)::HAS_GAPS ? 1 : sizeof(Key);
     const bool is_even = valid >= Own::TILE && (THREADS & (THREADS - 1)) == 0;
     const auto cursor = [=](int thread) {
@@ -59,8 +65,8 @@ SW_DEVICE void merge_sort(Work &shared, Items<Key, ITEMS> &keys, Items<Tag, ITEM
             return *reinterpret_cast<const Key *>(reinterpret_cast<const char *>(&shared.keys) +
                                                   at);
     };
-    sort_own(keys, tags, less, count);
-    // Each run is held by `width` threads.
+    transposition_sort(keys, tags, less, count);
+    // Each round merges pairs of sorted runs, each of which is held by `width` threads.
 #pragma unroll 1
     for (int width = 1; width * ITEMS < total; width *= 2) {
         shared.keys.template put<BLOCKED>(keys, WHOLE_TILE);
@@ -83,6 +89,7 @@ SW_DEVICE void merge_sort(Work &shared, Items<Key, ITEMS> &keys, Items<Tag, ITEM
 
 } // namespace detail
 
+// Sorts one thread's keys, and its values along with them.
 template <class ArrayLikeKeys, class ArrayLikeValues, class ArrayLikeSortedKeys,
           class ArrayLikeSortedValues, class Less>
 SW_DEVICE void
@@ -94,11 +101,12 @@ thread_sort_pairs(ArrayLikeKeys &&keys, ArrayLikeValues &&values, ArrayLikeSorte
     Items<ItemOf<ArrayLikeValues>, ITEMS> own_values;
     detail::read_items(keys, own_keys, valid);
     detail::read_items(values, own_values, valid);
-    detail::sort_own(own_keys, own_values, less, valid);
+    detail::transposition_sort(own_keys, own_values, less, valid);
     detail::write_items(own_keys, sorted_keys, valid);
     detail::write_items(own_values, sorted_values, valid);
 }
 
+// Sorts one thread's keys.
 template <class ArrayLikeIn, class ArrayLikeOut, class Less>
 SW_DEVICE void thread_sort(ArrayLikeIn &&keys, ArrayLikeOut &&sorted, Less less,
                            int valid = WHOLE_TILE) {
@@ -106,11 +114,11 @@ SW_DEVICE void thread_sort(ArrayLikeIn &&keys, ArrayLikeOut &&sorted, Less less,
     Items<ItemOf<ArrayLikeIn>, ITEMS> own;
     Items<NoValue, ITEMS> none;
     detail::read_items(keys, own, valid);
-    detail::sort_own(own, none, less, valid);
+    detail::transposition_sort(own, none, less, valid);
     detail::write_items(own, sorted, valid);
 }
 
-// Every thread of the block calls it.
+// Sorts a block's tile of keys, and its values along with them. Every thread calls it.
 template <class Key, int THREADS, int ITEMS, class Value, class ArrayLikeKeys,
           class ArrayLikeValues, class ArrayLikeSortedKeys, class ArrayLikeSortedValues, class Less>
 SW_DEVICE void
@@ -118,24 +126,26 @@ block_merge_sort_pairs(MergeSortStorage<Key, THREADS, ITEMS, Value> &shared, Arr
                        ArrayLikeValues &&values, ArrayLikeSortedKeys &&sorted_keys,
                        ArrayLikeSortedValues &&sorted_values, Less less, int valid = WHOLE_TILE) {
     detail::sort_with_values<BLOCKED, BLOCKED, THREADS, ITEMS, Key>(
-        shared.room, keys, values, sorted_keys, sorted_values, valid,
+        shared.memory, keys, values, sorted_keys, sorted_values, valid,
         [&](Items<Key, ITEMS> &own, Items<detail::Tag<Value>, ITEMS> &tags) {
-            detail::merge_sort<THREADS>(shared.room.work, own, tags, less, valid);
+            detail::merge_sort<THREADS>(shared.memory.work, own, tags, less, valid);
         });
 }
 
+// Sorts a block's tile of keys. Every thread calls it.
 template <class Key, int THREADS, int ITEMS, class Value, class ArrayLikeIn, class ArrayLikeOut,
           class Less>
 SW_DEVICE void block_merge_sort(MergeSortStorage<Key, THREADS, ITEMS, Value> &shared,
                                 ArrayLikeIn &&keys, ArrayLikeOut &&sorted, Less less,
                                 int valid = WHOLE_TILE) {
-    detail::sort_alone<BLOCKED, BLOCKED, THREADS, ITEMS, Key>(
+    detail::sort_keys_only<BLOCKED, BLOCKED, THREADS, ITEMS, Key>(
         keys, sorted, valid, [&](Items<Key, ITEMS> &own, Items<NoValue, ITEMS> &tags) {
-            detail::merge_sort<THREADS>(shared.room.work, own, tags, less, valid);
+            detail::merge_sort<THREADS>(shared.memory.work, own, tags, less, valid);
         });
 }
 
-// All 32 lanes call it. Each warp has storage and a tile of its own.
+// Sorts a warp's tile of keys, and its values along with them. All 32 lanes call it, and each warp
+// has its own storage.
 template <class Key, int ITEMS, class Value, class ArrayLikeKeys, class ArrayLikeValues,
           class ArrayLikeSortedKeys, class ArrayLikeSortedValues, class Less>
 SW_DEVICE void
@@ -145,6 +155,7 @@ warp_merge_sort_pairs(MergeSortStorage<Key, WARP_SIZE, ITEMS, Value> &shared, Ar
     block_merge_sort_pairs(shared, keys, values, sorted_keys, sorted_values, less, valid);
 }
 
+// Sorts a warp's tile of keys. All 32 lanes call it, and each warp has its own storage.
 template <class Key, int ITEMS, class Value, class ArrayLikeIn, class ArrayLikeOut, class Less>
 SW_DEVICE void warp_merge_sort(MergeSortStorage<Key, WARP_SIZE, ITEMS, Value> &shared,
                                ArrayLikeIn &&keys, ArrayLikeOut &&sorted, Less less,

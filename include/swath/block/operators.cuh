@@ -1,4 +1,6 @@
-// The usual operators. A warp reduces 32-bit integers by the first five with one instruction.
+// Function objects for the usual operators. From sm_80, a warp reduces 32-bit integers with one
+// instruction (redux.sync) under Plus, Minimum and Maximum, and unsigned ones under BitAnd and
+// BitOr.
 #pragma once
 #include "intrinsics.cuh"
 
@@ -18,7 +20,8 @@ SW_DEFINE_OPERATOR(BitOr, T, a | b);
 SW_DEFINE_OPERATOR(Less, bool, a < b);
 #undef SW_DEFINE_OPERATOR
 
-// Has run(value), which gives all lanes their reduce, where the GPU has an instruction for it.
+// Whether the GPU has one instruction that reduces a T across a warp under Op. If so, run(value)
+// gives the result in every lane.
 template <class T, class Op> struct ReduceInstruction { static constexpr bool EXISTS = false; };
 
 #if SW_HAS_PTX && __CUDA_ARCH__ >= 800

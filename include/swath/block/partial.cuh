@@ -1,17 +1,18 @@
-// Values that may not be there.
+// Storage for values that may be uninitialised or absent.
 #pragma once
 #include "intrinsics.cuh"
 
 namespace swath {
 
-// Room for a T that runs no constructor, as shared memory requires.
+// Uninitialised storage for a T. It runs no constructor of T, as shared memory requires.
 template <class T> union Slot {
     SW_DEVICE constexpr Slot() : nothing() {}
     Nothing nothing;
     T value;
 };
 
-// The fold of some values, or of none. Operators have no identity here, so "none" is a state.
+// An optional partial result: the fold of some values, or absent if there were none. It stands in
+// for the identity that operators here need not have.
 template <class T> struct Partial {
     union {
         T value;
@@ -21,6 +22,7 @@ template <class T> struct Partial {
     SW_DEVICE Partial() {}
     SW_DEVICE explicit Partial(const T &first) : value(first), present(true) {}
 
+    // Folds in a value from the right.
     template <class Op> SW_DEVICE void append(const T &right, Op op) {
         if (present)
             value = op(value, right);
@@ -29,6 +31,7 @@ template <class T> struct Partial {
         present = true;
     }
 
+    // Folds in a value from the left.
     template <class Op> SW_DEVICE void prepend(const T &left, Op op) {
         append(left, [&](const T &mine, const T &other) { return op(other, mine); });
     }

@@ -1,4 +1,7 @@
-// Where a stable sort of a tile by one digit would put each item.
+// Radix ranking: the place of each item after a stable sort of the tile by one digit. It is the
+// match-based algorithm of CUB's BlockRadixRankMatch. Lanes with equal digits find each other by
+// ballots and update their warp's counter, and a scan then turns the counts into offsets. Here
+// counters have 16 bits, and are scanned two to a word.
 #pragma once
 #include "layout.cuh"
 #include "reduce.cuh"
@@ -6,14 +9,14 @@
 
 namespace swath {
 
-// After block_radix_rank, any thread may call start() and count(). It may be reused after the next
-// block barrier.
+// Shared storage for block_radix_rank(), after which any thread may call start() and count(). It
+// may be reused after the next block barrier.
 template <int BITS, int THREADS> struct RadixRankStorage {
     static_assert(BITS >= 1 && BITS <= 12, "swath: a radix digit has 1 to 12 bits");
     static constexpr int DIGITS = 1 << BITS, WARPS = THREADS / WARP_SIZE;
 
-    // Each warp's count of each digit, and then where its items with that digit start. Two are
-    // summed at once, as a word.
+    // Each warp's count of each digit, which the scan replaces by the rank of that warp's first
+    // item with the digit.
     union alignas(16) Counters {
         unsigned short of_digit[DIGITS];
         unsigned pairs[DIGITS / 2];
@@ -22,8 +25,9 @@ template <int BITS, int THREADS> struct RadixRankStorage {
     WarpTotals<unsigned, THREADS> totals;
     int valid;
 
-    // The rank of the tile's first item with `digit`, and how many have it.
+    // The rank of the tile's first item with `digit`.
     SW_DEVICE int start(int digit) const { return of_warp[0].of_digit[digit]; }
+    // How many of the tile's items have `digit`.
     SW_DEVICE int count(int digit) const {
         return (digit + 1 < DIGITS ? start(digit + 1) : valid) - start(digit);
     }
@@ -31,8 +35,9 @@ template <int BITS, int THREADS> struct RadixRankStorage {
 
 namespace detail {
 
+// An exclusive scan of the counters, ordered by digit and then by warp.
 template <int BITS, int THREADS>
-SW_DEVICE void turn_counts_to_starts(RadixRankStorage<BITS, THREADS> &shared) {
+SW_DEVICE void scan_counters(RadixRankStorage<BITS, THREADS> &shared) {
     constexpr int PAIRS = (1 << BITS) / 2, WARPS = THREADS / WARP_SIZE;
     constexpr int SHARE = (PAIRS + THREADS - 1) / THREADS;
     const int first = thread_rank<THREADS>() * SHARE;
@@ -68,8 +73,9 @@ SW_DEVICE void turn_counts_to_starts(RadixRankStorage<BITS, THREADS> &shared) {
 
 } // namespace detail
 
-// block_radix_rank, which calls emit(k, rank, digit) for each item in place of storing its rank.
-// The items of a warp whose lanes all pass false for `takes_part` are left out.
+// Ranks a warp-striped tile as block_radix_rank() does, but calls emit(k, rank, digit) for each
+// item, and so needs no array of ranks. The items of a warp whose lanes all pass false for
+// `takes_part` are left out.
 template <int BITS, int THREADS, class ArrayLike, class DigitOf, class Emit>
 SW_DEVICE void block_radix_rank_each(RadixRankStorage<BITS, THREADS> &shared, ArrayLike &&items,
                                      DigitOf digit_of, Emit emit, int valid = WHOLE_TILE,
@@ -77,7 +83,8 @@ SW_DEVICE void block_radix_rank_each(RadixRankStorage<BITS, THREADS> &shared, Ar
     constexpr int ITEMS = extent_of<ArrayLike>, LAST_DIGIT = (1 << BITS) - 1;
     using Own = Places<WARP_STRIPED, THREADS, ITEMS>;
     static_assert(Own::TILE < 1 << 16, "swath: a ranked tile must have fewer than 65536 items");
-    // Else what follows from these stays in registers throughout any loop around the call.
+    // Without opaque(), values derived from the thread's index would be hoisted out of any loop
+    // around this call, and hold registers throughout it.
     const unsigned thread = opaque(thread_rank<THREADS>()), lane = thread % WARP_SIZE;
     auto &counters = shared.of_warp[thread / WARP_SIZE];
     const int count = Own::count(valid);
@@ -87,8 +94,8 @@ SW_DEVICE void block_radix_rank_each(RadixRankStorage<BITS, THREADS> &shared, Ar
             counters.vectors[first + lane_index()] = {};
     if (thread_rank<THREADS>() == 0) shared.valid = valid < Own::TILE ? valid : Own::TILE;
 
-    // An item's digit, and above it its rank among the warp's items with that digit. Places past
-    // the valid ones count as the last digit, so they rank behind all others.
+    // Each item's digit in the low 16 bits, and above that its rank among the warp's items with
+    // that digit. Places past the valid ones get the last digit, so they rank after all others.
     unsigned found[ITEMS] = {};
 #pragma unroll
     for (int k = 0; k < ITEMS && takes_part; k++) {
@@ -99,10 +106,11 @@ SW_DEVICE void block_radix_rank_each(RadixRankStorage<BITS, THREADS> &shared, Ar
         const unsigned rank = counters.of_digit[digit] + count_bits(peers & lanes_below(lane));
         __syncwarp();
         if (!(peers & lanes_above(lane))) counters.of_digit[digit] = rank + 1;
-        found[k] = opaque(int(rank << 16 | digit)); // Else each part keeps a register.
+        // opaque() keeps the two halves in one register.
+        found[k] = opaque(int(rank << 16 | digit));
     }
     sync_group<THREADS>();
-    detail::turn_counts_to_starts(shared);
+    detail::scan_counters(shared);
     sync_group<THREADS>();
 #pragma unroll
     for (int k = 0; k < ITEMS && takes_part; k++)
@@ -110,9 +118,9 @@ SW_DEVICE void block_radix_rank_each(RadixRankStorage<BITS, THREADS> &shared, Ar
             emit(k, int(counters.of_digit[digit] + (found[k] >> 16)), digit);
 }
 
-// Every thread of the block calls it. `items` and `ranks` are warp-striped, and only the tile's
-// first `valid` are read and written. digit_of(item) is called once for each, and its low BITS bits
-// are the digit.
+// Sets `ranks` to each item's place after a stable sort by the low BITS bits of digit_of(item),
+// which is called once for each. `items` and `ranks` are warp-striped, and only the tile's first
+// `valid` are read and written. Every thread of the block calls it.
 template <int BITS, int THREADS, class ArrayLikeIn, class ArrayLikeOut, class DigitOf>
 SW_DEVICE void block_radix_rank(RadixRankStorage<BITS, THREADS> &shared, ArrayLikeIn &&items,
                                 ArrayLikeOut &&ranks, DigitOf digit_of, int valid = WHOLE_TILE) {

@@ -1,6 +1,9 @@
-// Stable block sorts by the bits of keys. Every thread of the block calls them. Inputs are in
-// layout IN and outputs in OUT, and may be the same. Only the tile's first `valid` are read and
-// written. Keys are ordered by the low `bits` bits of bits_of(key), an unsigned integer.
+// A stable least-significant-digit radix sort of a block's tile, like CUB's BlockRadixSort: each
+// pass ranks one digit and scatters through shared memory. Here a key may have any type, and is
+// ordered by the low `bits` bits of bits_of(key), an unsigned integer.
+//
+// Every thread of the block calls each sort. Inputs are in the layout IN and outputs in OUT, and
+// may be the same arrays. Only the tile's first `valid` items are read and written.
 #pragma once
 #include "exchange.cuh"
 #include "radix_rank.cuh"
@@ -8,7 +11,8 @@
 
 namespace swath {
 
-// bits_of for numbers. The two zeros of a float tie, and NaNs tie with each other after all else.
+// The bits_of that sorts integers and floats in ascending order. -0.0 ties with 0.0, and all NaNs
+// tie and come last.
 struct Ascending {
     template <class Integer> SW_DEVICE Unit<sizeof(Integer)> operator()(Integer key) const {
         static_assert(Integer(1) / 2 == 0, "swath: give a radix sort of this type its bits_of");
@@ -28,16 +32,18 @@ struct Ascending {
     }
 };
 
-// The opposite order, in which ties still keep theirs.
+// The bits_of that sorts numbers in descending order, with NaNs first. The sort is still stable.
 struct Descending {
     template <class Number> SW_DEVICE Unit<sizeof(Number)> operator()(Number key) const {
         return ~Ascending()(key);
     }
 };
 
+// A count of bits that means all of them.
 constexpr int ALL_BITS = 0x7fffffff;
 
-// A pass sorts by DIGIT_BITS bits. It may be reused after the next block barrier.
+// Shared storage for a radix sort with DIGIT_BITS bits in each pass. It may be reused after the
+// next block barrier.
 template <class Key, int THREADS, int ITEMS, class Value = NoValue, int DIGIT_BITS = 8>
 struct RadixSortStorage {
     struct Work {
@@ -45,7 +51,7 @@ struct RadixSortStorage {
         ExchangeStorage<Key, THREADS, ITEMS> keys;
         ExchangeStorage<detail::Tag<Value>, detail::is_value<Value> ? THREADS : 1, ITEMS> tags;
     };
-    detail::SortRoom<Work, Value, THREADS * ITEMS> room;
+    detail::SortMemory<Work, Value, THREADS * ITEMS> memory;
 };
 
 namespace detail {
@@ -64,7 +70,8 @@ SW_DEVICE void radix_sort(Work &shared, Items<Key, ITEMS> &keys, Items<Tag, ITEM
     }
     const int count = Places<WARP_STRIPED, THREADS, ITEMS>::count(valid);
     int ranks[ITEMS] = {};
-    // Between passes neither side is blocked, so items move without the storage's gaps.
+    // Between passes neither side is blocked, so the scatter and the load ignore the storage's
+    // padding.
 #pragma unroll 1
     for (int shift = 0;; shift += DIGIT_BITS) {
         const int left = bits - shift;
@@ -76,13 +83,13 @@ SW_DEVICE void radix_sort(Work &shared, Items<Key, ITEMS> &keys, Items<Tag, ITEM
 #pragma unroll
         for (int k = 0; k < ITEMS; k++) {
             if (k >= count) break;
-            shared.keys.room[ranks[k]] = keys[k];
-            if constexpr (is_value<Tag>) shared.tags.room[ranks[k]] = tags[k];
+            shared.keys.padded[ranks[k]] = keys[k];
+            if constexpr (is_value<Tag>) shared.tags.padded[ranks[k]] = tags[k];
         }
         sync_group<THREADS>();
-        block_load<WARP_STRIPED, THREADS>(shared.keys.room, keys, valid);
+        block_load<WARP_STRIPED, THREADS>(shared.keys.padded, keys, valid);
         if constexpr (is_value<Tag>)
-            block_load<WARP_STRIPED, THREADS>(shared.tags.room, tags, valid);
+            block_load<WARP_STRIPED, THREADS>(shared.tags.padded, tags, valid);
     }
     block_scatter<WARP_STRIPED, OUT>(shared.keys, keys, ranks, keys, valid);
     if constexpr (is_value<Tag>)
@@ -91,6 +98,7 @@ SW_DEVICE void radix_sort(Work &shared, Items<Key, ITEMS> &keys, Items<Tag, ITEM
 
 } // namespace detail
 
+// Sorts a tile of keys, and its values along with them.
 template <Layout IN = BLOCKED, Layout OUT = IN, class Key, int THREADS, int ITEMS, class Value,
           int DIGIT_BITS, class ArrayLikeKeys, class ArrayLikeValues, class ArrayLikeSortedKeys,
           class ArrayLikeSortedValues, class BitsOf = Ascending>
@@ -100,21 +108,22 @@ block_radix_sort_pairs(RadixSortStorage<Key, THREADS, ITEMS, Value, DIGIT_BITS> 
                        ArrayLikeSortedKeys &&sorted_keys, ArrayLikeSortedValues &&sorted_values,
                        BitsOf bits_of = {}, int valid = WHOLE_TILE, int bits = ALL_BITS) {
     detail::sort_with_values<IN, OUT, THREADS, ITEMS, Key>(
-        shared.room, keys, values, sorted_keys, sorted_values, valid,
+        shared.memory, keys, values, sorted_keys, sorted_values, valid,
         [&](Items<Key, ITEMS> &own, Items<detail::Tag<Value>, ITEMS> &tags) {
-            detail::radix_sort<IN, OUT, DIGIT_BITS, THREADS>(shared.room.work, own, tags, bits_of,
+            detail::radix_sort<IN, OUT, DIGIT_BITS, THREADS>(shared.memory.work, own, tags, bits_of,
                                                              valid, bits);
         });
 }
 
+// Sorts a tile of keys.
 template <Layout IN = BLOCKED, Layout OUT = IN, class Key, int THREADS, int ITEMS, class Value,
           int DIGIT_BITS, class ArrayLikeIn, class ArrayLikeOut, class BitsOf = Ascending>
 SW_DEVICE void block_radix_sort(RadixSortStorage<Key, THREADS, ITEMS, Value, DIGIT_BITS> &shared,
                                 ArrayLikeIn &&keys, ArrayLikeOut &&sorted, BitsOf bits_of = {},
                                 int valid = WHOLE_TILE, int bits = ALL_BITS) {
-    detail::sort_alone<IN, OUT, THREADS, ITEMS, Key>(
+    detail::sort_keys_only<IN, OUT, THREADS, ITEMS, Key>(
         keys, sorted, valid, [&](Items<Key, ITEMS> &own, Items<NoValue, ITEMS> &tags) {
-            detail::radix_sort<IN, OUT, DIGIT_BITS, THREADS>(shared.room.work, own, tags, bits_of,
+            detail::radix_sort<IN, OUT, DIGIT_BITS, THREADS>(shared.memory.work, own, tags, bits_of,
                                                              valid, bits);
         });
 }

@@ -1,11 +1,13 @@
-// Expands a tile of runs, each a value and a length, a window at a time.
+// Run-length decoding, like CUB's BlockRunLengthDecode: a scan of the lengths gives each run's
+// start, and a thread binary-searches those for its first item. The output is read a window at a
+// time, and lengths may be zero.
 #pragma once
 #include "folds.cuh"
 
 namespace swath {
 
-// For RUNS runs a thread. Offset holds the sum of their lengths. It may be reused after the block
-// barrier that follows the last decode().
+// Shared storage for RUNS runs a thread. Offset must hold the sum of all lengths. It may be reused
+// after the block barrier that follows the last decode().
 template <class T, int THREADS, int RUNS, class Offset = int> struct RunLengthStorage {
     Items<T, THREADS * RUNS> values;
     Offset starts[THREADS * RUNS + 1];
@@ -14,8 +16,8 @@ template <class T, int THREADS, int RUNS, class Offset = int> struct RunLengthSt
 
 template <class T, int THREADS, int RUNS, class Offset> class BlockRunLengthDecode {
   public:
-    // Every thread constructs it, which is a block barrier. The runs are blocked, and the first
-    // `valid` are read. A length may be 0, but not negative.
+    // Loads the first `valid` runs, whose values and lengths are blocked. A length may be 0, but
+    // not negative. Every thread constructs it, which is a block barrier.
     template <class ArrayLikeValues, class ArrayLikeLengths>
     SW_DEVICE BlockRunLengthDecode(RunLengthStorage<T, THREADS, RUNS, Offset> &shared,
                                    ArrayLikeValues &&values, ArrayLikeLengths &&lengths,
@@ -39,8 +41,9 @@ template <class T, int THREADS, int RUNS, class Offset> class BlockRunLengthDeco
     // The sum of the lengths.
     SW_DEVICE Offset size() const { return total; }
 
-    // The thread's blocked items of the window that starts at `first`, and each one's place within
-    // its run. Those past size() are not written. Any thread may call it, any number of times.
+    // Writes the thread's blocked items of the output window that starts at `first`, and each one's
+    // index within its run. Items past size() are not written. Any thread may call it, any number
+    // of times.
     template <class ArrayLikeOut, class ArrayLikePlaces>
     SW_DEVICE void decode(Offset first, ArrayLikeOut &&out,
                           ArrayLikePlaces &&places_in_runs) const {

@@ -1,11 +1,13 @@
-// Block-wide scan of one value a thread, in thread order.
+// A block-wide scan of one value a thread, like CUB's BLOCK_SCAN_WARP_SCANS: each warp scans by
+// shuffles, and each thread adds the totals of earlier warps. A thread computes its prefix or the
+// total only if it asks for it.
 #pragma once
 #include "reduce.cuh"
 
 namespace swath {
 
-// Every thread constructs it, which is a block barrier. The first `valid` threads, at least one,
-// hold values. After that, any thread may ask for the parts that it needs, in any order.
+// A scan of one value from each of the first `valid` threads, at least one. Every thread constructs
+// it, which is a block barrier. After that any thread may call before() and total(), in any order.
 template <class T, int THREADS, class Op> class BlockScan {
   public:
     SW_DEVICE BlockScan(WarpTotals<T, THREADS> &shared, T value, Op op, int valid = THREADS)
@@ -18,9 +20,11 @@ template <class T, int THREADS, class Op> class BlockScan {
         __syncthreads();
     }
 
+    // The fold of all the values.
     SW_DEVICE T total() const { return shared.fold(valid, op); }
 
-    // The fold of earlier threads' values. Absent in thread 0, and in threads that hold none.
+    // The exclusive prefix: the fold of earlier threads' values. It is absent in thread 0, and in
+    // threads that hold no value.
     SW_DEVICE Partial<T> before() const {
         Partial<T> prefix = earlier_lanes;
         if (static_cast<int>(threadIdx.x) >= valid)

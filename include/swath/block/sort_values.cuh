@@ -1,11 +1,12 @@
-// What the sorts share: how values follow their keys. Each key carries a tag through the sort. A
-// small value is its own tag; a larger one has its place as the tag, and moves once, at the end.
+// How values follow their keys in the block sorts. Each key carries a *tag* through the sort. A
+// value of up to 4 bytes is its own tag. For a larger one the tag is its 16-bit place, and the
+// value is gathered once, at the end.
 #pragma once
 #include "layout.cuh"
 
 namespace swath {
 
-// The Value of a sort of keys alone.
+// The Value type of a keys-only sort.
 struct NoValue {};
 
 namespace detail {
@@ -17,19 +18,21 @@ template <class Value> using Tag = typename TagOf<Value>::type;
 template <class Value> inline constexpr bool is_value = true;
 template <> inline constexpr bool is_value<NoValue> = false;
 
-// `Work` is what the sort of keys and tags needs.
-template <class Work, class Value, int TILE> union SortRoom {
+// A sort's shared memory: first the `Work` that sorts keys and tags, and then the large values to
+// gather from.
+template <class Work, class Value, int TILE> union SortMemory {
     static_assert(TILE < 1 << 16, "swath: a sort's tile must have fewer than 65536 items");
-    SW_DEVICE constexpr SortRoom() : nothing() {}
+    SW_DEVICE constexpr SortMemory() : nothing() {}
     Nothing nothing;
     Work work;
     Items<Value, sizeof(Value) <= 4 ? 1 : TILE> values;
 };
 
-// sort(keys, tags) sorts arrays in place, from layout IN to layout OUT.
+// Reads keys in the layout IN, calls sort(keys, tags) on arrays in registers, and writes keys in
+// the layout OUT.
 template <Layout IN, Layout OUT, int THREADS, int ITEMS, class Key, class Keys, class Sorted,
           class Sort>
-SW_DEVICE void sort_alone(Keys &keys, Sorted &sorted, int valid, Sort sort) {
+SW_DEVICE void sort_keys_only(Keys &keys, Sorted &sorted, int valid, Sort sort) {
     constexpr int COUNT = extent_of<Items<Key, ITEMS>, Keys, Sorted>;
     Items<Key, COUNT> own_keys;
     Items<NoValue, COUNT> tags;
@@ -38,10 +41,11 @@ SW_DEVICE void sort_alone(Keys &keys, Sorted &sorted, int valid, Sort sort) {
     write_items(own_keys, sorted, Places<OUT, THREADS, ITEMS>::count(valid));
 }
 
-// The same for pairs. All inputs are read before any output is written.
+// Reads keys and values in the layout IN, calls sort(keys, tags) on arrays in registers, and writes
+// both in the layout OUT. All inputs are read before any output is written.
 template <Layout IN, Layout OUT, int THREADS, int ITEMS, class Key, class Work, class Value,
           int TILE, class Keys, class Values, class SortedKeys, class SortedValues, class Sort>
-SW_DEVICE void sort_with_values(SortRoom<Work, Value, TILE> &shared, Keys &keys, Values &values,
+SW_DEVICE void sort_with_values(SortMemory<Work, Value, TILE> &shared, Keys &keys, Values &values,
                                 SortedKeys &sorted_keys, SortedValues &sorted_values, int valid,
                                 Sort sort) {
     constexpr int COUNT = extent_of<Items<Key, ITEMS>, Keys, Values, SortedKeys, SortedValues>;

@@ -1,19 +1,20 @@
-// Lazy array-likes made from others. A view refers to a named array-like, and keeps a temporary one
-// in itself. It computes nothing until it is indexed. map() and zip() also take what has no static
-// size, and then have none.
+// Lazy array-likes made from others, like C++20's range views. A view holds a reference to a named
+// source, or its own copy of a temporary one, and computes nothing until it is indexed. map() and
+// zip() also accept sources with no static size, and then have none themselves.
 #pragma once
 #include "array_like.cuh"
 
 namespace swath {
 namespace detail {
 
-// A view is as writable as its source, however the view itself is passed.
+// How a view holds its source. The copy is mutable so that a const view is as writable as its
+// source.
 template <class T> struct Held { mutable typename Bare<T>::type held; };
 template <class T> struct Held<T &> { T &held; };
 
-// What a function is given, and what its view gives, where the source's indexing gives a Got.
-// Computed results are const, so that a write to one does not compile. A reference into a computed
-// item would outlive it, and is copied.
+// The argument and result types of a mapped function, where indexing the source gives a Got. A
+// computed result is const, so that a write to it does not compile. If the item is itself computed,
+// a reference into it would dangle, so the result is copied.
 template <class Got, class Item, class Function> struct Mapping {
     using Argument = const Item;
     using Result = const typename Bare<decltype(some<Function>()(some<Argument>()))>::type;
@@ -33,7 +34,7 @@ template <class Source, int FIRST, int COUNT, int STEP> struct SliceView {
     SW_DEVICE decltype(auto) operator[](int k) const { return source.held[FIRST + k * STEP]; }
 };
 
-// COUNT items, from FIRST on and STEP apart. The source needs no static size.
+// A view of COUNT items, starting at FIRST and STEP apart. The source needs no static size.
 template <int FIRST, int COUNT, int STEP = 1, class Indexable>
 SW_DEVICE SliceView<Indexable, FIRST, COUNT, STEP> slice(Indexable &&items) {
     constexpr int SIZE = detail::extent_or_0<Indexable>, LAST = FIRST + (COUNT - 1) * STEP;
@@ -42,11 +43,13 @@ SW_DEVICE SliceView<Indexable, FIRST, COUNT, STEP> slice(Indexable &&items) {
     return {{static_cast<Indexable &&>(items)}};
 }
 
-// Makes an array-like of a pointer, or of a view whose size only the caller knows.
+// A view of the first COUNT items, which makes an array-like of a pointer or anything else with no
+// static size.
 template <int COUNT, class Indexable> SW_DEVICE auto sized(Indexable &&items) {
     return swath::slice<0, COUNT>(static_cast<Indexable &&>(items));
 }
 
+// A view of the items from last to first.
 template <class ArrayLike> SW_DEVICE auto reverse(ArrayLike &&items) {
     constexpr int LAST = extent_of<ArrayLike> - 1, SIZE = detail::extent_or_0<ArrayLike>;
     return SliceView < ArrayLike, LAST, SIZE ? SIZE : detail::REFUSED,
@@ -65,8 +68,8 @@ template <class Source, class Function> struct MapView {
     }
 };
 
-// function(item) for each item. It can be written to if the function returns a reference into an
-// item that can, such as a field.
+// A view of function(item) for each item. It is writable if the function returns a reference into a
+// writable item, such as to a field.
 template <class ArrayLike, class Function>
 SW_DEVICE MapView<ArrayLike, Function> map(ArrayLike &&items, Function function) {
     return {{static_cast<ArrayLike &&>(items)}, function};
@@ -100,7 +103,8 @@ template <class First, class Second> struct ZipView {
     SW_DEVICE Reference operator[](int k) const { return {firsts.held[k], seconds.held[k]}; }
 };
 
-// Pairs of the two's items. It can be written to if both can. Nest it for more than two.
+// A view of Pairs of corresponding items, which is writable if both sources are. Nest it for more
+// than two.
 template <class ArrayLikeA, class ArrayLikeB>
 SW_DEVICE ZipView<ArrayLikeA, ArrayLikeB> zip(ArrayLikeA &&firsts, ArrayLikeB &&seconds) {
     return {{static_cast<ArrayLikeA &&>(firsts)}, {static_cast<ArrayLikeB &&>(seconds)}};

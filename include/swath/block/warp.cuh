@@ -1,6 +1,9 @@
-// Warp-wide shuffles, reduce and scan, for any trivially copyable type and associative operator.
-// All 32 lanes call each function. Only the first `valid` lanes hold values: the operator never
-// sees the others', and their results mean nothing. Operands keep the order of the lanes.
+// Warp shuffles, a tree reduce and a Kogge-Stone scan, like CUB's WarpReduce and WarpScan, for any
+// trivially copyable type. The operator must be associative, but needs no identity and need not
+// commute: operands keep the order of their lanes.
+//
+// All 32 lanes call each function. Only the first `valid` lanes hold values. The operator never
+// sees those of the others, whose results are unspecified.
 #pragma once
 #include "operators.cuh"
 
@@ -12,6 +15,7 @@ constexpr unsigned ALL_LANES = 0xffffffff;
 SW_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % WARP_SIZE); }
 SW_DEVICE int warp_index() { return static_cast<int>(threadIdx.x / WARP_SIZE); }
 
+// Applies a 32-bit shuffle to each word of a value.
 template <class T, class Shuffle> SW_DEVICE T shuffle_words(T value, Shuffle shuffle) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof(T));
@@ -21,27 +25,28 @@ template <class T, class Shuffle> SW_DEVICE T shuffle_words(T value, Shuffle shu
     return value;
 }
 
-// The value of the lane `distance` below; lanes that have none keep their own.
+// The value of the lane `distance` below. A lane that has none keeps its own.
 template <class T> SW_DEVICE T shuffle_up(const T &value, int distance) {
     return shuffle_words(value,
                          [=](unsigned word) { return __shfl_up_sync(ALL_LANES, word, distance); });
 }
 
-// The value of `lane`, modulo 32.
+// The value of the lane numbered `lane`, modulo 32.
 template <class T> SW_DEVICE T shuffle_from(const T &value, int lane) {
     return shuffle_words(value, [=](unsigned word) { return __shfl_sync(ALL_LANES, word, lane); });
 }
 
+// The value of the lane `distance` above. A lane that has none keeps its own.
 template <class T> SW_DEVICE T shuffle_down(const T &value, int distance) {
     return shuffle_words(
         value, [=](unsigned word) { return __shfl_down_sync(ALL_LANES, word, distance); });
 }
 
-// A loop over lanes or warps is unrolled for small values, whose operators are usually light. For
-// large ones it stays a loop, which compiles much sooner.
+// The unroll factor of a loop over lanes or warps. It unrolls fully for small values, whose
+// operators are usually cheap. For large ones it stays a loop, which compiles much faster.
 template <class T> constexpr int UNROLLING = sizeof(T) <= 16 ? WARP_SIZE : 1;
 
-// The result is in lane 0.
+// Reduces the values of the first `valid` lanes. The result is in lane 0.
 template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid = WARP_SIZE) {
     if constexpr (ReduceInstruction<T, Op>::EXISTS)
         if (valid >= WARP_SIZE) return ReduceInstruction<T, Op>::run(value);
@@ -53,13 +58,13 @@ template <class T, class Op> SW_DEVICE T warp_reduce(T value, Op op, int valid =
     return value;
 }
 
-// The result is in every lane.
+// Reduces the values of all 32 lanes. The result is in every lane.
 template <class T, class Op> SW_DEVICE T warp_reduce_all(const T &value, Op op) {
     const T total = warp_reduce(value, op);
     return ReduceInstruction<T, Op>::EXISTS ? total : shuffle_from(total, 0);
 }
 
-// Inclusive.
+// An inclusive scan of the values of the first `valid` lanes.
 template <class T, class Op> SW_DEVICE T warp_scan(T value, Op op, int valid = WARP_SIZE) {
 #pragma unroll UNROLLING < T>
     for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
@@ -69,6 +74,8 @@ template <class T, class Op> SW_DEVICE T warp_scan(T value, Op op, int valid = W
     return value;
 }
 
+// Integer sums take a shorter path. They can ignore `valid`, since later lanes cannot affect
+// earlier ones.
 SW_DEVICE unsigned warp_scan(unsigned value, Plus, int = WARP_SIZE) {
 #pragma unroll
     for (int distance = 1; distance < WARP_SIZE; distance *= 2)
