@@ -5,10 +5,11 @@
 
 enum { SW_MAX_KERNELS = 6, SW_MAX_ARGUMENT_BYTES = 32000 };
 enum { SW_OLDEST_ARCHITECTURE = 75 };
-enum { SW_ANY_DEVICE = -2 }; /* Where memory lies that the CPU and all GPUs can use. */
-enum { SW_WARP = 32 };       /* Threads, on every GPU. */
+/* The location of managed or pinned memory, which every device can use. */
+enum { SW_ANY_DEVICE = -2 };
+enum { SW_WARP = 32 }; /* The threads in a warp, on every GPU. */
 
-/* The limits that tile shapes are chosen from. All zero for the CPU. */
+/* The device limits from which tile shapes are chosen. All zero for the CPU. */
 typedef struct sw_limits {
     int multiprocessors;
     int shared_per_block, shared_per_multiprocessor, l2_bytes;
@@ -23,43 +24,51 @@ typedef struct {
     int linked_count;
 } sw_source;
 
-/* A queue in use by this thread, from sw_enter() to sw_leave(). */
+/* A queue that this thread is using, from sw_enter() to sw_leave(). On a GPU, its context is
+ * current meanwhile. */
 typedef struct {
     const sw_backend *backend;
     sw_queue queue;
     const sw_limits *limits;
-    int architecture; /* Of a GPU: 90 for sm_90. */
-    void *device;     /* The back end's own record of it. */
+    int architecture; /* A GPU's architecture: 90 for sm_90. */
+    void *device;     /* The back end's own record of the device. */
     bool switched_context;
 } sw_session;
 
+/* A loaded program. */
 typedef struct {
     void *handle;
     void *kernels[SW_MAX_KERNELS];
-    int threads; /* Of a block. Zero on the CPU. */
+    int threads; /* The threads in a block, or 0 on the CPU. */
     int shared_bytes;
-    size_t frame_bytes; /* Of a thread's variables, for which each launch must find room. */
-    sw_scratch frames;  /* That room, on a GPU. */
+    /* The bytes of one thread's stack frames, which each launch must provide. */
+    size_t frame_bytes;
+    sw_scratch frames; /* On a GPU, the scratch for those frames (cuda/frames.h). */
 } sw_module;
 
 struct sw_backend {
-    const char *suffix; /* Of a source file. */
+    const char *suffix; /* The file name suffix of its source. */
+    /* Make the session's device current, and restore what was current before. */
     sw_status (*enter)(sw_session *session);
     void (*leave)(sw_session *session);
 
-    /* Appends all that decides a binary besides its source: compiler, options and target. */
+    /* Appends everything but the source that decides a binary: compiler, options and target. */
     sw_status (*identify)(sw_session *session, const sw_source *source, sw_buffer *identity);
+    /* Compiles a program to a binary, and sets its `frame_bytes`. */
     sw_status (*compile)(sw_session *session, const sw_source *source, sw_buffer *binary,
                          size_t *frame_bytes);
-    /* `names` ends with NULL. The module's sizes are set already. */
+    /* Loads a binary, and finds the kernels in `names`, which ends with NULL. The caller has set
+     * the module's sizes. */
     sw_status (*load)(sw_session *session, const sw_buffer *binary, const char *const *names,
                       sw_module *module);
-    /* Waits until nothing queued can use the module. */
+    /* Waits until no queued work can use the module, and unloads it. */
     void (*unload)(sw_session *session, sw_module *module);
-    /* `groups` is blocks on a GPU, and tasks on the CPU. */
+    /* Launches the module's kernel number `kernel`, with `groups` blocks on a GPU or tasks on the
+     * CPU. */
     sw_status (*launch)(sw_session *session, const sw_module *module, int kernel, int64_t groups,
                         void *argument);
 
+    /* Allocate, free and copy memory, in the queue's order. */
     sw_status (*allocate)(sw_session *session, size_t bytes, void **data);
     sw_status (*release)(sw_session *session, void *data);
     sw_status (*transfer)(sw_session *session, void *to, const void *from, size_t bytes,
@@ -86,8 +95,9 @@ struct sw_backend {
      * largest block `block_threads`. */
     size_t (*size_frames)(const sw_session *session, size_t frame_bytes, int64_t threads,
                           int block_threads);
-    /* A look-back state of at least `bytes` that only this stream's launches use, and the first of
-     * `epochs` consecutive epochs that no word in it has. NULL if the stream has none to offer. */
+    /* Returns a look-back state of at least `bytes` that only this stream's launches use, and
+     * reserves `epochs` consecutive epochs that no word in it has yet. NULL if the stream has none
+     * to offer. */
     void *(*look_back_state)(sw_session *session, size_t bytes, uint32_t epochs,
                              uint32_t *first_epoch);
 };

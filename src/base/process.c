@@ -1,3 +1,5 @@
+/* Holds the global lock, and the options, which start from the environment when the library
+ * loads. */
 #include "base/process.h"
 #include "base/error.h"
 #include "base/numbers.h"

@@ -1,3 +1,4 @@
+/* The emitter's core: unique names, a program's macros, and the inlining of embedded files. */
 #include "emit/emitter.h"
 #include "emit/embedded.h"
 
@@ -66,8 +67,8 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* `quoted` follows the opening quote of an #include in the file `includer`. A name with no folder
- * is in that file's folder. */
+/* The embedded name of an included file. `quoted` points just past the opening quote of an #include
+ * in the file `includer`. A name with no folder is relative to that file's folder. */
 static const char *included_name(sw_emitter *e, const char *includer, const char *quoted) {
     size_t length = strcspn(quoted, "\"");
     int folder = memchr(quoted, '/', length) ? 0 : (int)(strrchr(includer, '/') + 1 - includer);

@@ -1,3 +1,5 @@
+/* Binds sequences and operators: builds their nodes, and appends to the key and the parameters.
+ * Every call does this, so it allocates only from the arena and generates no text. */
 #include "model/node.h"
 #include "base/numbers.h"
 #include "device/slots_params.h"
@@ -10,8 +12,9 @@ static void key_text(sw_binder *binder, const char *text) {
     sw_buffer_append(&binder->key, text, strlen(text) + 1);
 }
 
-/* The leaf's strides over `shape`, less those of length 1, and merged where they run on. Positions
- * wrap, as a counter's values do. */
+/* Sets a terminal's lengths and strides over `shape`, with broadcasting and flipping applied. It
+ * drops dimensions of length 1, and merges those that are contiguous, as NumPy's iterator does. The
+ * arithmetic is unsigned, because a counter's values may wrap. */
 static void merge_dimensions(const sw_iter *iter, const sw_shape *shape, int64_t unit,
                              sw_node *node) {
     uint64_t dense = (uint64_t)unit;
@@ -45,10 +48,10 @@ static void merge_dimensions(const sw_iter *iter, const sw_shape *shape, int64_t
 
 static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_t origin,
                                 int64_t unit, sw_node *node) {
-    size_t room = (size_t)shape->ndim + 1;
-    if (!(node->lengths = sw_arena_take(&binder->arena, 2 * room * sizeof(int64_t))))
+    size_t capacity = (size_t)shape->ndim + 1;
+    if (!(node->lengths = sw_arena_take(&binder->arena, 2 * capacity * sizeof(int64_t))))
         return sw_fail_for_memory();
-    node->strides = node->lengths + room;
+    node->strides = node->lengths + capacity;
     node->origin = origin;
     node->param = sw_next_param(binder);
     merge_dimensions(node->iter, shape, unit, node);
@@ -56,7 +59,7 @@ static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_
     int64_t head[] = {node->origin, node->strides[node->ndim - 1]};
     sw_buffer_append(&binder->params, head, sizeof head);
     for (int d = 0; d < node->ndim - 1; d++) {
-        /* Granlund and Montgomery's multiplier for dividends of 63 bits. */
+        /* Granlund and Montgomery's multiplier, which divides a 63-bit index by `length`. */
         uint64_t length = (uint64_t)node->lengths[d];
         int bits = 64 - __builtin_clzll(length - 1);
         uint64_t magic = (uint64_t)(((unsigned __int128)1 << (63 + bits)) / length) + 1;
@@ -66,11 +69,12 @@ static sw_status bind_positions(sw_binder *binder, const sw_shape *shape, int64_
     return SW_OK;
 }
 
-/* Whether all positions, and the steps between them, are well within 64 bits. */
-static bool has_modest_span(const sw_node *leaf, int64_t *lowest, int64_t *highest) {
-    __int128 low = leaf->origin, high = leaf->origin;
-    for (int d = 0; d < leaf->ndim && leaf->lengths[0]; d++) {
-        __int128 span = (__int128)leaf->strides[d] * (leaf->lengths[d] - 1);
+/* Finds a terminal's lowest and highest positions. False if they, or the distance between them, do
+ * not fit an int64. */
+static bool find_extent(const sw_node *terminal, int64_t *lowest, int64_t *highest) {
+    __int128 low = terminal->origin, high = terminal->origin;
+    for (int d = 0; d < terminal->ndim && terminal->lengths[0]; d++) {
+        __int128 span = (__int128)terminal->strides[d] * (terminal->lengths[d] - 1);
         *(span < 0 ? &low : &high) += span;
         if (high - low > INT64_MAX || low < INT64_MIN || high > INT64_MAX) return false;
     }
@@ -87,7 +91,7 @@ static sw_status bind_shuffle(sw_binder *binder, const sw_shape *shape, sw_node 
     sw_buffer_word(&binder->params, iter->seed);
     SW_TRY(bind_positions(binder, shape, iter->start, iter->step, node));
     if (shape->count == 0 ||
-        (has_modest_span(node, &lowest, &highest) && lowest >= 0 && highest < iter->limit))
+        (find_extent(node, &lowest, &highest) && lowest >= 0 && highest < iter->limit))
         return SW_OK;
     return sw_fail(SW_ERROR_VALUE, "argument '%s' goes past the end of a shuffle", node->argument);
 }
@@ -98,13 +102,14 @@ static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *n
         return sw_fail(SW_ERROR_VALUE, "argument '%s' is read-only. Pass a writable array.",
                        node->argument);
     SW_TRY(bind_positions(binder, shape, (intptr_t)node->iter->data, size, node));
-    if (!has_modest_span(node, &lowest, &highest) || highest - lowest > INT64_MAX / 4)
+    if (!find_extent(node, &lowest, &highest) || highest - lowest > INT64_MAX / 4)
         return sw_fail(SW_ERROR_VALUE, "argument '%s' spans 2^61 bytes or more", node->argument);
     node->order = node->ndim > 1 || sw_abs(node->strides[0]) != size ? SW_SCATTERED
                   : node->strides[0] > 0                             ? SW_FORWARD
                                                                      : SW_BACKWARD;
-    /* Only two classes, so that a slice of an aligned array never needs another program. But large
-     * records, and strings that are not copied in bulk, get all the alignment that they have. */
+    /* An array is either naturally aligned or not at all. With only those two classes, a slice of
+     * an aligned array never needs another program. Large records, and strings that are not copied
+     * in bulk, are the exception: they get their actual alignment, up to 16. */
     int64_t bits = node->origin | size;
     for (int d = 0; d < node->ndim; d++) bits |= node->strides[d];
     int64_t natural = sw_max(node->type->alignment, sw_usable_alignment(node->type));
@@ -118,7 +123,8 @@ static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *n
     return SW_OK;
 }
 
-/* `seen` lists the lazy nodes so far of one sequence, whose items are all read at one index. */
+/* Binds one sequence, recursively. `seen` lists the lazy nodes bound so far that are read at the
+ * same index, and so may be shared. */
 static sw_status bind_node(sw_binder *binder, const char *argument, const sw_iter *iter,
                            const sw_shape *shape, unsigned use, sw_node **seen, sw_node **bound);
 
@@ -204,7 +210,7 @@ static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node **s
                            sw_node *node) {
     const sw_iter *iter = node->iter;
     SW_TRY(check_direction(node));
-    /* Items of no bytes are all alike, and nothing has to be stored of them. */
+    /* Items of size 0 are all alike, so such an array needs no memory access. */
     if (node->kind == SW_ITER_ARRAY && node->type->size == 0) {
         if (node->use & SW_MODIFIED)
             return sw_fail(SW_ERROR_TYPE, "an updated capture's items must have some bytes");
@@ -225,7 +231,8 @@ static sw_status bind_kind(sw_binder *binder, const sw_shape *shape, sw_node **s
     }
 }
 
-/* Parts are held by value, so copies of one lazy sequence are known by what they point to. */
+/* Finds an earlier node for the same lazy sequence. A sequence holds its parts by value, so copies
+ * are recognised by what they point to, and not by their own addresses. */
 static sw_node *find_same(sw_node *seen, const sw_iter *iter, unsigned use) {
     for (sw_node *node = seen; node; node = node->next_in_input) {
         const sw_iter *other = node->iter;

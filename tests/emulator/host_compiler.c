@@ -1,4 +1,4 @@
-/* Compiles a kernel's source into a shared object, behind device.cuh. */
+/* Compiles a kernel's source into a shared object for the host, with device.cuh included first. */
 #include "compiler.h"
 #include "files.h"
 #include <errno.h>
@@ -17,10 +17,11 @@
 EMBED(abi_header, "abi.h");
 EMBED(device_header, "device.cuh");
 
-/* Most kernels run briefly, so the compile is the cost, and -Og takes a third less than -O1. */
+/* Most test kernels run briefly, so compiling is the main cost, and -Og takes a third less time
+ * than -O1. */
 static const char *const COMMAND[] = {
     "c++", "-std=c++17", "-Og", "-Werror=undef", "-pipe", "-shared", "-fPIC", "-fvisibility=hidden",
-    /* As a GPU computes. */
+    /* The same arithmetic and aliasing rules as on the GPU. */
     "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-Wno-narrowing",
     /* Faults that a GPU would have, or a stack overflow, raise signals. */
     "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error", "-fstack-clash-protection",
@@ -28,7 +29,7 @@ static const char *const COMMAND[] = {
     "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-nodefaultlibs",
     /* Files. */
     "-include", "device.cuh", "kernels.cpp", "-o", "kernels.so", "-lm", "-lc", "-lgcc"};
-enum { COMMAND_WORDS = sizeof COMMAND / sizeof *COMMAND };
+enum { COMMAND_LENGTH = sizeof COMMAND / sizeof *COMMAND };
 
 static const char *exactness(void) {
     return getenv("SWATH_EMULATOR_EXACT") ? "-fsanitize=kernel-address" : "-fno-sanitize=address";
@@ -38,7 +39,7 @@ void visit_host_settings(void (*visit)(void *context, const char *text), void *c
     visit(context, abi_header);
     visit(context, device_header);
     visit(context, exactness());
-    for (int i = 0; i < COMMAND_WORDS; i++) visit(context, COMMAND[i]);
+    for (int i = 0; i < COMMAND_LENGTH; i++) visit(context, COMMAND[i]);
 }
 
 static bool write_text(const Path *folder, const char *name, const char *text) {
@@ -46,31 +47,33 @@ static bool write_text(const Path *folder, const char *name, const char *text) {
 }
 
 static bool run_compiler(const Compilation *compilation, const Path *folder) {
-    const char *words[COMMAND_WORDS + MOST_OPTIONS + MOST_LINKED + 3] = {0};
+    const char *arguments[COMMAND_LENGTH + MOST_OPTIONS + MOST_LINKED + 3] = {0};
     char linked[MOST_LINKED][32];
-    int count = COMMAND_WORDS;
-    memcpy(words, COMMAND, sizeof COMMAND);
-    words[count++] = exactness();
-    if (compilation->linked_count) words[count++] = "-Wl,--no-undefined";
+    int count = COMMAND_LENGTH;
+    memcpy(arguments, COMMAND, sizeof COMMAND);
+    arguments[count++] = exactness();
+    if (compilation->linked_count) arguments[count++] = "-Wl,--no-undefined";
     for (int i = 0; i < compilation->linked_count; i++) {
         snprintf(linked[i], sizeof linked[i], "linked%d.cpp", i);
         if (!write_text(folder, linked[i], compilation->linked[i])) return false;
-        words[count++] = linked[i];
+        arguments[count++] = linked[i];
     }
     for (int i = 0; i < compilation->option_count; i++)
         if (strncmp(compilation->options[i], "-D", 2) == 0 ||
             strncmp(compilation->options[i], "-I", 2) == 0)
-            words[count++] = compilation->options[i];
+            arguments[count++] = compilation->options[i];
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, folder->text);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "log", O_WRONLY | O_CREAT, 0600);
     pid_t child;
-    int error = posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ);
+    int error =
+        posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) {
-        fprintf(compilation->log, "The emulator cannot run %s: %s\n", words[0], strerror(error));
+        fprintf(compilation->log, "The emulator cannot run %s: %s\n", arguments[0],
+                strerror(error));
         return false;
     }
     int status = -1;

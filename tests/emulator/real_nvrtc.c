@@ -1,4 +1,4 @@
-/* Compiles a source with NVIDIA's compiler, only to learn whether it would. */
+/* Checks a source with the real NVRTC, whose output is discarded. */
 #include "compiler.h"
 #include "files.h"
 #include <dlfcn.h>
@@ -14,7 +14,8 @@
 static void *library;
 static char load_error[PATH_MAX];
 
-/* NVRTC opens its built-ins by bare name, which finds a wheel's copy only if it is loaded. */
+/* NVRTC opens its built-ins library by name alone, which finds a wheel's copy only if that is
+ * already loaded. */
 static void load_sibling_builtins(const char *path) {
     const char *slash = strrchr(path, '/');
     if (!slash) return;
@@ -43,7 +44,8 @@ static void copy_log(void *program, FILE *to) {
     free(log);
 }
 
-/* The driver reserves gigabytes of stack for a kernel that calls into it. */
+/* Whether the cubin calls into the driver, which then reserves gigabytes of stack for the
+ * kernel. */
 static bool calls_the_driver(void *program) {
     static const char NAME[] = "__cuda_syscall";
     size_t bytes = 0;
@@ -79,7 +81,7 @@ static bool compiles_for(const Compilation *compilation, const char *target, boo
     return result == NVRTC_SUCCESS;
 }
 
-/* Mixes in each line of the source from `mark` on. */
+/* Hashes each occurrence of `mark` in the source, with the rest of its line. */
 static void hash_lines(uint32_t *hash, const char *source, const char *mark) {
     for (const char *at = source; (at = strstr(at, mark));) {
         char line[128];
@@ -89,7 +91,7 @@ static void hash_lines(uint32_t *hash, const char *source, const char *mark) {
     }
 }
 
-/* A program's set of kernels, and whether they may use inline PTX. */
+/* Identifies a program's set of kernels, and whether they may use inline PTX. */
 static uint32_t hash_of_kernels(const char *source) {
     uint32_t hash = FIRST_HASH;
     hash_lines(&hash, source, "\nSW_KERNEL(");
@@ -99,8 +101,8 @@ static uint32_t hash_of_kernels(const char *source) {
     return hash;
 }
 
-/* A program's set of kernel files, which their comments identify, since generated text has none.
- * A streamed input counts too, because it is loaded by PTX of its own. */
+/* Identifies a program's set of kernel files by their comments, since generated text has none. A
+ * streamed input counts too, because it is loaded by PTX of its own. */
 static uint32_t hash_of_kernel_files(const char *source) {
     uint32_t hash = hash_of_kernels(source);
     hash_lines(&hash, source, "\n//");
@@ -114,9 +116,9 @@ const char *folder_of_compiled_sets(void) {
     return folder && *folder ? folder : NULL;
 }
 
-/* Optimising and assembling take most of NVRTC's time, and find little but bad inline PTX, which
- * lies in the kernel files. So once one of swath's programs has compiled in full, an empty file
- * says so, and others of the same `set` get only the front end. */
+/* Optimising and assembling take most of NVRTC's time, and find little except bad inline PTX, which
+ * is all in the kernel files. So once one of swath's programs has compiled in full, an empty file
+ * records that, and later programs of the same `set` get only the front end. */
 static bool is_accepted_for(const Compilation *compilation, const char *target, uint32_t set) {
     if (!folder_of_compiled_sets() || strcmp(compilation->name, "swath") != 0)
         return compiles_for(compilation, target, true);

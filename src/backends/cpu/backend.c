@@ -1,3 +1,5 @@
+/* The CPU back end. A program is a shared object from the system's C compiler, and a launch runs
+ * its tasks on the thread pool before it returns. */
 #include "backends/backend.h"
 #include "backends/cpu/compiler.h"
 #include "backends/cpu/pool.h"
@@ -35,8 +37,9 @@ static sw_status compile(sw_session *session, const sw_source *source, sw_buffer
     return sw_cc_compile(source->text, binary, frame_bytes);
 }
 
-/* dlopen() takes a path that it has seen for the library that it loaded then, and descriptors are
- * reused. So each load spells the path in its own way, with a serial number's bits. */
+/* Loads a shared object from a file descriptor. dlopen() caches libraries by path, and descriptors
+ * are reused, so the plain path could give an earlier program. Each load therefore makes its path
+ * unique, by encoding a serial number as a sequence of "./" and "/". */
 static void *open_descriptor(int descriptor) {
     static _Atomic uint64_t loads;
     char path[192], *end = stpcpy(path, "/proc/self/fd/");
@@ -45,7 +48,7 @@ static void *open_descriptor(int descriptor) {
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
-/* From memory, so that no folder needs to allow running code. */
+/* Loads the binary through a memfd, so that it works even where every writable folder is noexec. */
 static sw_status load(sw_session *session, const sw_buffer *binary, const char *const *names,
                       sw_module *module) {
     (void)session;
@@ -77,9 +80,9 @@ static sw_status launch(sw_session *session, const sw_module *module, int kernel
     return sw_pool_run(tasks, module->frame_bytes, argument, groups, session->queue.should_stop);
 }
 
-/* First touching its scratch can take a sort longer than sorting. So large blocks get huge pages,
- * and the latest is kept for the next call if it is within a share of the machine's memory. The
- * system may take its pages back meanwhile. */
+/* The page faults on fresh scratch can take longer than the sort that uses it. So large blocks get
+ * huge pages, and the last one freed is kept for the next call, if it is at most a sixteenth of the
+ * machine's memory. With MADV_FREE, the system may reclaim its pages meanwhile. */
 enum { HUGE_PAGE = 2 << 20, LARGE_BYTES = 2 * HUGE_PAGE, KEEPS_ONE_IN = 16 };
 static void *_Atomic kept;
 
@@ -87,8 +90,8 @@ static sw_status allocate(sw_session *session, size_t bytes, void **data) {
     (void)session;
     if (bytes >= LARGE_BYTES) {
         *data = atomic_exchange(&kept, NULL);
-        size_t room = malloc_usable_size(*data);
-        if (bytes <= room && room / 2 <= bytes) return SW_OK;
+        size_t capacity = malloc_usable_size(*data);
+        if (bytes <= capacity && capacity / 2 <= bytes) return SW_OK;
         free(*data);
     }
     if (posix_memalign(data, bytes < LARGE_BYTES ? 64 : HUGE_PAGE, bytes) != 0)
@@ -99,10 +102,11 @@ static sw_status allocate(sw_session *session, size_t bytes, void **data) {
 
 static sw_status release(sw_session *session, void *data) {
     (void)session;
-    size_t room = malloc_usable_size(data);
-    bool keeps = room >= LARGE_BYTES && (uintptr_t)data % HUGE_PAGE == 0 &&
-                 room <= (size_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / KEEPS_ONE_IN);
-    if (keeps) madvise(data, room / HUGE_PAGE * HUGE_PAGE, MADV_FREE);
+    size_t capacity = malloc_usable_size(data);
+    bool keeps =
+        capacity >= LARGE_BYTES && (uintptr_t)data % HUGE_PAGE == 0 &&
+        capacity <= (size_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / KEEPS_ONE_IN);
+    if (keeps) madvise(data, capacity / HUGE_PAGE * HUGE_PAGE, MADV_FREE);
     free(keeps ? atomic_exchange(&kept, data) : data);
     return SW_OK;
 }

@@ -1,3 +1,5 @@
+/* The CUDA back end, on the driver API. It works in each GPU's primary context, which other
+ * libraries share, and allocates from a stream-ordered memory pool of its own. */
 #include "backends/cuda/compiler.h"
 #include "backends/cuda/driver.h"
 #include "backends/cuda/frames.h"
@@ -9,11 +11,11 @@
 
 #include <stdatomic.h>
 
-/* By default, freed memory stays in the pool up to this share of the GPU's memory. Mapping it anew
- * takes longer than a sort of as many bytes, and the driver takes it back if the process runs
- * short. */
+/* By default, the pool keeps freed memory up to this fraction of the GPU's. Mapping memory again
+ * takes longer than sorting as many bytes, and the driver reclaims it if the process runs short. */
 enum { POOL_KEEPS_ONE_IN = 8 };
-/* The frames of a launch take at most this share, unless one block needs more. */
+/* A launch's stack frames take at most this fraction of the GPU's memory, unless one block needs
+ * more. */
 enum { FRAMES_TAKE_ONE_IN = 16 };
 
 typedef struct {
@@ -22,7 +24,7 @@ typedef struct {
     bool has_pools;
     void *_Atomic pool;
     uint64_t total_bytes;
-    _Atomic uint64_t threshold; /* The pool's. */
+    _Atomic uint64_t threshold; /* The pool's release threshold, as last set. */
     int architecture;
     sw_limits limits;
 } gpu;
@@ -168,8 +170,8 @@ static size_t size_frames(const sw_session *session, size_t frame_bytes, int64_t
            SW_FRAME_SLACK_BYTES;
 }
 
-/* A grid whose frames do not all fit runs in equal parts, one after another. That is safe because a
- * block waits only for those before it. */
+/* Launches a kernel. If its stack frames are in scratch and do not all fit, the grid runs as
+ * several equal launches. That is safe because a block only ever waits for earlier blocks. */
 static sw_status launch(sw_session *session, const sw_module *module, int kernel, int64_t groups,
                         void *argument) {
     if (!module->frame_bytes) return launch_blocks(session, module, kernel, groups, &argument);
@@ -183,7 +185,8 @@ static sw_status launch(sw_session *session, const sw_module *module, int kernel
     return SW_OK;
 }
 
-/* Threads that race here may each make a pool; all but one stay empty. */
+/* Creates the GPU's memory pool. Threads that race here may each make one, and the losers' stay
+ * empty. */
 static sw_status make_pool(sw_session *session) {
     CUmemPoolProps properties = {.allocation_type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .location_type = CU_MEM_LOCATION_TYPE_DEVICE,
@@ -210,8 +213,8 @@ static sw_status allocate(sw_session *session, size_t bytes, void **data) {
                    bytes);
 }
 
-/* The driver's threshold counts the memory in use too, so it has to follow that, in coarse steps.
- */
+/* Sets the pool's release threshold. The driver counts memory in use against it too, so it must
+ * follow that amount. It does so in coarse steps, to save calls. */
 static void renew_threshold(gpu *device) {
     uint64_t kept = (uint64_t)sw_option_value(SW_OPTION_POOL_BYTES);
     if (!kept) kept = device->total_bytes / POOL_KEEPS_ONE_IN;
@@ -251,7 +254,9 @@ static sw_status drain(void) {
     return SW_OK;
 }
 
-/* The driver has read ordinary host memory when it returns, but reads pinned memory later. */
+/* Copies to or from the GPU, and returns once the host's memory may be reused. An upload of
+ * pageable memory needs no wait, since the driver has read it when the call returns. Pinned memory
+ * is read later. */
 static sw_status transfer(sw_session *session, void *to, const void *from, size_t bytes,
                           bool to_host) {
     CUresult result = (to_host ? sw_driver.cuMemcpyDtoHAsync : sw_driver.cuMemcpyHtoDAsync)(

@@ -1,13 +1,17 @@
-/* Boards, events and capture. */
+/* What the CUDA back end does with streams: each one's look-back state, events, and capture
+ * queries. */
 #include "backends/cuda/driver.h"
 #include "backends/cuda/gpu.h"
 #include "base/process.h"
 
 #include <stdatomic.h>
 
-/* Nothing says when a stream is destroyed, so states are kept for good, and only so many. */
+/* The driver does not say when a stream is destroyed, so states are never freed, and their number
+ * is limited. */
 enum { MOST_STATES = 64, STATE_BYTES = 512 << 10 };
 
+/* A stream's look-back state. It is zeroed once, and after that each launch has epochs of its
+ * own. */
 typedef struct {
     unsigned long long stream_id;
     int device;
