@@ -232,3 +232,25 @@ def test_the_first_nvrtc_that_suits_is_chosen(
     else:
         reasons = "12.0 is older than 12.1", "13.0 is too new", "12.4 does not know sm_120"
         assert all(reason in found for reason in reasons) and "swath[cu12]" in found
+
+
+def test_only_long_code_is_compiled_in_parallel(emulator, tmp_path):
+    """That option changes the machine code, so a comment must not bring it on."""
+    stub = """
+    #include <stdio.h>
+    #include <string.h>
+    int nvrtcCompileProgram(void *program, int count, const char **options) {
+        puts(strstr(options[count - 1], "--split-compile") ? "parallel" : "serial");
+        return 6;
+    }
+    """
+    nvrtc = shared_library(tmp_path / "libnvrtc.so", stub, "-Wl,--no-as-needed", emulator)
+    script = """
+        import contextlib
+        x = sw.asarray(np.arange(5), device="cuda")
+        code = "x++;" * 50_000
+        for body in (f"/* {code} */", code):
+            with contextlib.suppress(sw.CompileError):
+                sw.transform(sw.c_op(f"long op(long x) {{ {body} return x; }}"), x)
+    """
+    assert run_python(script, SWATH_NVRTC=nvrtc, SWATH_CACHE_BYTES=0) == ["serial", "parallel"]

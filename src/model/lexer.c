@@ -61,6 +61,16 @@ const sw_token *sw_tokenize(sw_arena *arena, const char *source) {
     return tokens;
 }
 
+size_t sw_code_bytes(const char *source) {
+    bool in_directive = false;
+    size_t bytes = 0;
+    for (sw_token token; (token = next_token(source, &in_directive)).kind;) {
+        bytes += (size_t)token.length;
+        source = token.text + token.length;
+    }
+    return bytes;
+}
+
 bool sw_token_among(const sw_token *token, const char *list) {
     for (const char *at = list; token->length && (at = strchr(at, ' ')); at++)
         if (strncmp(at + 1, token->text, (size_t)token->length) == 0 &&

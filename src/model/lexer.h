@@ -17,6 +17,8 @@ typedef struct {
 /* Returns the source's tokens, without comments, ending with an SW_TOKEN_END. NULL if memory runs
  * out. */
 const sw_token *sw_tokenize(sw_arena *arena, const char *source);
+/* The length of the source without its comments and white space. */
+size_t sw_code_bytes(const char *source);
 
 static inline bool sw_token_is(const sw_token *token, const char *text) {
     return strncmp(token->text, text, (size_t)token->length) == 0 && !text[token->length];

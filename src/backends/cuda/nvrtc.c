@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/process.h"
 #include "base/stack.h"
+#include "model/lexer.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -168,8 +169,12 @@ static sw_status refuse(const compilation *job) {
     return status;
 }
 
-/* A program this long has several large kernels, so NVRTC is told to optimise them in parallel. */
-enum { LONG_SOURCE_BYTES = 100000 };
+/* Whether a program has so much code that NVRTC should optimise its kernels in parallel. That also
+ * changes the machine code, so comments and white space do not count. */
+static bool is_long(const char *source) {
+    enum { LONG_CODE_BYTES = 68000 };
+    return sw_code_bytes(source) > LONG_CODE_BYTES;
+}
 
 /* Compiles `source`, and fills those of the outputs that are not NULL. Ask either for `ltoir`, or
  * for `cubin` and perhaps `ptx`. */
@@ -177,7 +182,7 @@ static sw_status compile(const sw_nvrtc *nvrtc, const char *source, sw_buffer *c
                          sw_buffer *ptx, sw_buffer *ltoir) {
     compilation job;
     choose_options(nvrtc, &job);
-    if (strlen(source) > LONG_SOURCE_BYTES) {
+    if (is_long(source)) {
         add_option(&job, "--split-compile=4");
         if (is_at_least(nvrtc, 13, 0) && !ltoir) add_option(&job, "-Xptxas=--split-compile=4");
     }
