@@ -17,7 +17,7 @@ def numbers(n, seed=0):
     return np.random.default_rng(seed).integers(0, 1000, n).astype(np.int32)
 
 
-def room(put, n, dtype=np.int32):
+def output(put, n, dtype=np.int32):
     return put(np.zeros(n, dtype))
 
 
@@ -32,7 +32,7 @@ def segments(put, n):
 
 def reduce_into(put, n):
     x, modulus = numbers(n), np.int32(1009 + n % 5)
-    given = {"d_in": put(x), "d_out": room(put, 1), "num_items": n, "h_init": np.int32([n % 9])}
+    given = {"d_in": put(x), "d_out": output(put, 1), "num_items": n, "h_init": np.int32([n % 9])}
     return {**given, "op": lambda a, b: (a + b) % modulus}, {"d_out": [(x.sum() + n % 9) % modulus]}
 
 
@@ -40,7 +40,7 @@ def segmented_reduce(put, n):
     x, (offsets, parts) = numbers(n), segments(put, n)
     given = {
         "d_in": put(x),
-        "d_out": room(put, len(parts)),
+        "d_out": output(put, len(parts)),
         "op": OpKind.PLUS,
         "h_init": np.int32([3]),
     }
@@ -51,7 +51,7 @@ def exclusive_scan(put, n):
     x = numbers(n)
     given = {
         "d_in": sc.ReverseIterator(put(x)),
-        "d_out": room(put, n),
+        "d_out": output(put, n),
         "op": OpKind.PLUS,
         "num_items": n,
     }
@@ -63,14 +63,14 @@ def inclusive_scan(put, n):
     items = sc.TransformIterator(
         sc.ZipIterator(put(x), sc.CountingIterator(0)), lambda p: p[0] + p[1]
     )
-    given = {"d_in": items, "d_out": room(put, n, np.int64), "op": OpKind.MAXIMUM, "num_items": n}
+    given = {"d_in": items, "d_out": output(put, n, np.int64), "op": OpKind.MAXIMUM, "num_items": n}
     return {**given, "init_value": None}, {"d_out": np.maximum.accumulate(x + np.arange(n))}
 
 
 def unary_transform(put, n):
     x, on_host = numbers(n), numbers(1000, n)
     on_device = put(on_host)
-    given = {"d_in": put(x), "d_out": room(put, n), "num_items": n}
+    given = {"d_in": put(x), "d_out": output(put, n), "num_items": n}
     return {**given, "op": lambda i: on_device[on_host[i]]}, {"d_out": on_host[on_host[x]]}
 
 
@@ -86,7 +86,7 @@ def binary_transform(put, n):
 def select(put, n):
     x = numbers(n)
     kept = x[x % 3 == 0]
-    outs = {"d_out": room(put, len(kept)), "d_num_selected_out": room(put, 1)}
+    outs = {"d_out": output(put, len(kept)), "d_num_selected_out": output(put, 1)}
     given = {"d_in": put(x), "cond": lambda a: a % 3 == 0, "num_items": n}
     return given | outs, {"d_out": kept, "d_num_selected_out": [len(kept)]}
 
@@ -99,17 +99,17 @@ def three_way_partition(put, n):
         "d_unselected_out": x[(x >= 100) & (x <= 700)],
     }
     tests = {"select_first_part_op": lambda a: a < 100, "select_second_part_op": lambda a: a > 700}
-    given = {"d_in": put(x), "d_num_selected_out": room(put, 2), "num_items": n}
-    return given | tests | {name: room(put, n) for name in parts}, parts
+    given = {"d_in": put(x), "d_num_selected_out": output(put, 2), "num_items": n}
+    return given | tests | {name: output(put, n) for name in parts}, parts
 
 
 def unique_by_key(put, n):
     keys, items = numbers(n) // 400, numbers(n, 1)
     heads = np.diff(keys, prepend=-1) != 0
     outs = {
-        "d_out_keys": room(put, n),
-        "d_out_items": room(put, n),
-        "d_out_num_selected": room(put, 1),
+        "d_out_keys": output(put, n),
+        "d_out_items": output(put, n),
+        "d_out_num_selected": output(put, 1),
     }
     given = {
         "d_in_keys": put(keys),
@@ -133,7 +133,7 @@ def radix_sort(put, n):
     x, end_bit = numbers(n), 4 if n % 2 else None
     given = {
         "d_in_keys": put(x),
-        "d_out_keys": room(put, n),
+        "d_out_keys": output(put, n),
         "d_in_values": None,
         "d_out_values": None,
     }
@@ -145,7 +145,7 @@ def segmented_sort(put, n):
     x, (offsets, parts) = numbers(n), segments(put, n)
     given = {
         "d_in_keys": put(x),
-        "d_out_keys": room(put, n),
+        "d_out_keys": output(put, n),
         "d_in_values": None,
         "d_out_values": None,
     }
@@ -156,7 +156,7 @@ def segmented_sort(put, n):
 def histogram_even(put, n):
     x, bins = numbers(n) * np.float32(64), 1 << min(n.bit_length(), 17)
     levels = {"h_lower_level": np.float32([0]), "h_upper_level": np.float32([1 << 17])}
-    given = {"d_samples": put(x), "d_histogram": room(put, bins), "num_samples": n}
+    given = {"d_samples": put(x), "d_histogram": output(put, bins), "num_samples": n}
     given["h_num_output_levels"] = np.int32([bins + 1])
     return given | levels, {"d_histogram": np.histogram(x, bins, (0, 1 << 17))[0]}
 
@@ -166,7 +166,7 @@ def _bound(put, n, side):
     given = {
         "d_data": put(data),
         "d_values": put(values),
-        "d_out": room(put, n, np.uintp),
+        "d_out": output(put, n, np.uintp),
         "comp": None,
     }
     given |= {"num_items": len(data), "num_values": n}
@@ -199,7 +199,7 @@ def check(name, algorithm, put, n):
     arguments.pop("order", None)
     if name not in ONE_PHASE:
         size = algorithm(temp_storage=None, **arguments)
-        arguments["temp_storage"] = room(put, size, np.uint8)
+        arguments["temp_storage"] = output(put, size, np.uint8)
     algorithm(**arguments)
     for key, values in expected.items():
         assert np.array_equal(arguments[key].get()[: len(values)], values), (name, n, key)

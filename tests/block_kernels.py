@@ -42,11 +42,11 @@ def compile_for_emulator(path, options):
         ctypes.c_void_p(),
         ctypes.c_size_t(),
     )
-    words = [word.encode() for word in ["-std=c++17", *INCLUDES, *options]]
+    flags = [flag.encode() for flag in ["-std=c++17", *INCLUDES, *options]]
     nvrtc.nvrtcCreateProgram(
         ctypes.byref(program), path.read_bytes(), path.name.encode(), 0, None, None
     )
-    failed = nvrtc.nvrtcCompileProgram(program, len(words), (ctypes.c_char_p * len(words))(*words))
+    failed = nvrtc.nvrtcCompileProgram(program, len(flags), (ctypes.c_char_p * len(flags))(*flags))
     part = "ProgramLog" if failed else "CUBIN"
     getattr(nvrtc, f"nvrtcGet{part}Size")(program, ctypes.byref(size))
     result = ctypes.create_string_buffer(size.value)

@@ -67,15 +67,15 @@ class Backend:
         low = min(byte_bounds(array)[0] for array in arrays)
         high = max(byte_bounds(array)[1] for array in arrays)
         span = {"version": 3, "data": (low, True), "shape": (high - low,), "typestr": "|u1"}
-        room = np.zeros(high - low + 32, np.uint8)
-        start = (low - (0 if self.is_gpu else room.ctypes.data)) % 16
-        room[start : start + high - low] = np.asarray(SimpleNamespace(__array_interface__=span))
+        padded = np.zeros(high - low + 32, np.uint8)
+        start = (low - (0 if self.is_gpu else padded.ctypes.data)) % 16
+        padded[start : start + high - low] = np.asarray(SimpleNamespace(__array_interface__=span))
         if not self.is_gpu:
             return [
-                np.ndarray(a.shape, a.dtype, room, start + a.ctypes.data - low, a.strides)
+                np.ndarray(a.shape, a.dtype, padded, start + a.ctypes.data - low, a.strides)
                 for a in arrays
             ]
-        memory = sw.asarray(room[: start + high - low], device=self.device)
+        memory = sw.asarray(padded[: start + high - low], device=self.device)
         base = memory.__cuda_array_interface__["data"][0] + start - low
         return [self._view(memory, base, array) for array in arrays]
 

@@ -31,8 +31,8 @@ class Driver:
             sw.synchronize()
 
     def status(self, name, *arguments):
-        words = [ctypes.c_void_p(a) if isinstance(a, int) else a for a in arguments]
-        return getattr(self.library, name)(*words)
+        converted = [ctypes.c_void_p(a) if isinstance(a, int) else a for a in arguments]
+        return getattr(self.library, name)(*converted)
 
     def call(self, name, *arguments):
         """`...` stands for the handle that the function gives, which is returned."""

@@ -1,4 +1,4 @@
-"""Every algorithm that folds, over the same lanes, beside the loop that each must equal."""
+"""Every algorithm that folds, over the same lines, beside the loop that each must equal."""
 
 from itertools import accumulate, pairwise
 
@@ -7,14 +7,14 @@ import numpy as np
 import swath as sw
 
 
-def loop(op, lane, init):
+def loop(op, line, init):
     with np.errstate(all="ignore"):
-        states = list(accumulate(lane, op, initial=init))
+        states = list(accumulate(line, op, initial=init))
     return states if init is None else states[1:]
 
 
 def _flat(fold):
-    return lambda put, x, op, init: [fold(put(lane), op, init) for lane in x]
+    return lambda put, x, op, init: [fold(put(line), op, init) for line in x]
 
 
 def _by_offsets(fold):
@@ -38,7 +38,7 @@ def _offsets(x):
     return np.arange(len(x) + 1) * x.shape[1]
 
 
-# Each takes the function that puts an array on a device, a matrix of lanes, an operator and init.
+# Each takes the function that puts an array on a device, a matrix of lines, an operator and init.
 FOLDS = {
     "reduce": _flat(sw.reduce),
     "scan": _flat(sw.scan),
@@ -57,19 +57,19 @@ FOLDS = {
 KERNELS = [name for name in FOLDS if name not in ("reduce_rows", "scan_rows", "group_by")]
 
 
-def run(backend, name, lanes, op, init=None):
-    """The results, with a row for each lane."""
-    result = FOLDS[name](backend.put, lanes, op, init)
+def run(backend, name, lines, op, init=None):
+    """The results, with a row for each line."""
+    result = FOLDS[name](backend.put, lines, op, init)
     if backend.is_gpu:
         sw.synchronize()
     if isinstance(result, list):
         result = np.stack([backend.get(each) for each in result])
     else:
         result = backend.get(result)
-    return (result.T if name == "scan_columns" else result).reshape(len(lanes), -1)
+    return (result.T if name == "scan_columns" else result).reshape(len(lines), -1)
 
 
-def looped(name, lanes, op, init, dtype):
+def looped(name, lines, op, init, dtype):
     """What `run` must give."""
-    rows = np.array([loop(op, lane, init) for lane in lanes], dtype)
+    rows = np.array([loop(op, line, init) for line in lines], dtype)
     return rows if "scan" in name else rows[:, -1:]

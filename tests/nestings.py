@@ -42,17 +42,17 @@ def _outputs_over(part):
 
 
 _ARRAYS = _node("array", st.sampled_from(["i4", "u1", "i8", ">i2"]), _STEPS, st.integers(0, 3))
-_INPUT_LEAVES = st.one_of(
+_INPUT_TERMINALS = st.one_of(
     _ARRAYS,
     _node("streaming", _ARRAYS),
     _node("arange", _SMALL, _STEPS),
     _node("shuffled"),
     _node("repeat", _SMALL),
 )
-_OUTPUT_LEAVES = _node("array", st.sampled_from(["i8", "i4", "u1", ">i2"]), _STEPS)
+_OUTPUT_TERMINALS = _node("array", st.sampled_from(["i8", "i4", "u1", ">i2"]), _STEPS)
 
-INPUTS = _inputs_over(st.recursive(_INPUT_LEAVES, _inputs_over, max_leaves=3))
-OUTPUTS = _outputs_over(st.recursive(_OUTPUT_LEAVES, _outputs_over, max_leaves=3))
+INPUTS = _inputs_over(st.recursive(_INPUT_TERMINALS, _inputs_over, max_leaves=3))
+OUTPUTS = _outputs_over(st.recursive(_OUTPUT_TERMINALS, _outputs_over, max_leaves=3))
 
 
 class _Builder:

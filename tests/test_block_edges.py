@@ -10,11 +10,11 @@ VALID = [TILE] * 5 + [TILE - 1, 200, 129, 3, 1, 0]
 
 
 def pytest_generate_tests(metafunc):
-    """The emulator always runs the portable twins of PTX. A GPU runs both."""
-    ways = {"gpu": []}
+    """The emulator always runs the portable fallbacks of PTX. A GPU runs both."""
+    variants = {"gpu": []}
     if metafunc.config.option.gpu == "cuda":
-        ways["gpu-portable"] = ["-DSW_PORTABLE"]
-    metafunc.parametrize("kernels", ways.values(), ids=ways, indirect=True, scope="module")
+        variants["gpu-portable"] = ["-DSW_PORTABLE"]
+    metafunc.parametrize("kernels", variants.values(), ids=variants, indirect=True, scope="module")
 
 
 @pytest.fixture(scope="module")

@@ -42,12 +42,12 @@ def as_items(numbers):
     return [(int(number), int(number) >> 8) for number in numbers]
 
 
-def in_pieces(items, length):
+def in_chunks(items, length):
     return [items[at : at + length] for at in range(0, len(items), length)]
 
 
-def by_pieces(items, length, function):
-    return [result for piece in in_pieces(items, length) for result in function(piece)]
+def by_chunks(items, length, function):
+    return [result for chunk in in_chunks(items, length) for result in function(chunk)]
 
 
 def moves(x):
@@ -73,13 +73,13 @@ def block_folds(x, threads):
 
 
 def warp_folds(x, warp_tile):
-    totals = [reduce(compose, piece) for piece in in_pieces(x, warp_tile)]
+    totals = [reduce(compose, chunk) for chunk in in_chunks(x, warp_tile)]
     yield "warp reduce", [item for total in totals for item in [total] + [UNTOUCHED] * 31]
-    yield "warp inclusive scan", by_pieces(x, warp_tile, lambda p: accumulate(p, compose))
+    yield "warp inclusive scan", by_chunks(x, warp_tile, lambda p: accumulate(p, compose))
     yield "its carry", [total for total in totals for _ in range(32)]
     yield (
         "warp exclusive scan",
-        by_pieces(x, warp_tile, lambda p: accumulate(p[:-1], compose, initial=OUTSIDE)),
+        by_chunks(x, warp_tile, lambda p: accumulate(p[:-1], compose, initial=OUTSIDE)),
     )
 
 
@@ -91,19 +91,19 @@ def neighbours(x):
 
 
 def merge_sorts(x, keys, items):
-    def stable(piece):
-        return sorted(piece, key=first)
+    def stable(chunk):
+        return sorted(chunk, key=first)
 
-    yield "thread sort", by_pieces(x, items, stable)
-    pairs = by_pieces(list(zip(keys, x, strict=True)), items, stable)
+    yield "thread sort", by_chunks(x, items, stable)
+    pairs = by_chunks(list(zip(keys, x, strict=True)), items, stable)
     yield "thread sort's keys", as_items(key for key, _ in pairs)
     yield "thread sort's values", [item for _, item in pairs]
-    yield "warp sort", by_pieces(x, 32 * items, stable)
-    yield "warp sort's keys", by_pieces(x, 32 * items, stable)
+    yield "warp sort", by_chunks(x, 32 * items, stable)
+    yield "warp sort's keys", by_chunks(x, 32 * items, stable)
     placed = [(item[0], place) for place, item in enumerate(x)]
     yield (
         "warp sort's values",
-        as_items(place for _, place in by_pieces(placed, 32 * items, stable)),
+        as_items(place for _, place in by_chunks(placed, 32 * items, stable)),
     )
     yield "merge sort", stable(x)
     yield "merge sort's keys", as_items(sorted(keys))

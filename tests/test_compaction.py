@@ -101,18 +101,21 @@ def test_a_zip_gives_a_tuple_of_columns(backend):
 def test_select_fills_an_output_of_any_length(backend, length):
     x = integers(length)
     kept = two_parts(x)[0]
-    for room in {0, 1, 63, 64, 1001, max(len(kept) - 1, 0), len(kept), len(kept) + 1, length + 9}:
-        out = Guarded(backend, room, np.int32)
+    count = len(kept)
+    for capacity in {0, 1, 63, 64, 1001, max(count - 1, 0), count, count + 1, length + 9}:
+        out = Guarded(backend, capacity, np.int32)
         assert_same(backend.get(sw.select(backend.put(x), odd, out=out.array)), np.int64(len(kept)))
         out.assert_filled_from(kept)
 
 
 @pytest.mark.usefixtures("small_tiles")
 @pytest.mark.parametrize("length", [0, 9000])
-@pytest.mark.parametrize("rooms", [(0, 0, 0), (9000, 7, 0), (100, 9000, 1000), (9000, 9000, 9000)])
-def test_partition_fills_outputs_of_any_length(backend, length, rooms):
+@pytest.mark.parametrize(
+    "capacities", [(0, 0, 0), (9000, 7, 0), (100, 9000, 1000), (9000, 9000, 9000)]
+)
+def test_partition_fills_outputs_of_any_length(backend, length, capacities):
     x = integers(length)
-    outs = [Guarded(backend, room, np.int32) for room in rooms]
+    outs = [Guarded(backend, capacity, np.int32) for capacity in capacities]
     counts = sw.partition(backend.put(x), odd, negative, out=tuple(out.array for out in outs))
     assert_same(backend.get(counts), np.array([len(part) for part in three_parts(x)]))
     for out, part in zip(outs, three_parts(x), strict=True):

@@ -49,16 +49,18 @@ def spelt(function):
 
 @pytest.mark.parametrize("name", SIGNATURES)
 def test_signatures(name):
-    words = SIGNATURES[name].split()
+    params = SIGNATURES[name].split()
     rest = ["kwargs"] if name == "reduce_into" else []
-    assert spelt(getattr(sc, name)) == [*words, "stream=", *rest]
+    assert spelt(getattr(sc, name)) == [*params, "stream=", *rest]
 
-    words = [f"h_{word}" if "level" in word else word for word in words]
-    factory = [word for word in words if word.rstrip("=") not in COUNTS + HINTS]
-    factory = [word.rstrip("=") for word in factory] if name == "radix_sort" else factory
+    params = [f"h_{param}" if "level" in param else param for param in params]
+    factory = [param for param in params if param.rstrip("=") not in COUNTS + HINTS]
+    factory = [param.rstrip("=") for param in factory] if name == "radix_sort" else factory
     assert spelt(getattr(sc, f"make_{name}")) == [*factory, "compute_capability=", *rest]
 
-    call = [word if word[:-1] in HINTS else word.rstrip("=") for word in words if word != "order"]
+    call = [
+        param if param[:-1] in HINTS else param.rstrip("=") for param in params if param != "order"
+    ]
     storage = [] if name in ONE_PHASE else ["temp_storage"]
     assert spelt(sc._objects.CLASSES[name].__call__) == [*storage, *call, "stream="]
 

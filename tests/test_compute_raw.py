@@ -148,7 +148,7 @@ def test_the_cpu_refuses_it():
 
 
 @pytest.mark.parametrize(
-    ("given", "error", "words"),
+    ("given", "error", "message"),
     [
         ({"ltoir": "source"}, TypeError, "'ltoir': expected bytes"),
         ({"ltoir": b""}, ValueError, "none may be empty"),
@@ -160,8 +160,8 @@ def test_the_cpu_refuses_it():
         ({"state": bytes(40_000)}, ValueError, "at most 32000"),
     ],
 )
-def test_bad_arguments(gpu, given, error, words):
-    with pytest.raises(error, match=words):
+def test_bad_arguments(gpu, given, error, message):
+    with pytest.raises(error, match=message):
         transformed(gpu, RawOp(**{"ltoir": b"code", "name": "f"} | given), X)
 
 
@@ -209,4 +209,4 @@ def test_the_real_linker_inlines_it_and_refuses_other_parameters():
         "3 pointers",
         "cannot link",
     ]
-    assert all(words in line for words, line in zip(expected, found, strict=True)), found
+    assert all(message in line for message, line in zip(expected, found, strict=True)), found

@@ -144,7 +144,7 @@ def test_a_struct_honours_its_fields_alignment():
     assert (offsets(dtype), dtype.metadata) == ([0, 4, 64], {"__cuda_alignment__": 64})
 
 
-def test_equal_dtypes_of_other_alignments_share_no_plan(backend):
+def test_equal_dtypes_of_other_alignments_share_no_binding(backend):
     plain = np.dtype("i4,i4,i4,i4", align=True)
     declared = sw.make_aligned_dtype(plain, alignment=16)
     assert declared == plain

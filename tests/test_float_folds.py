@@ -21,9 +21,9 @@ def test_no_grouping_of_a_product_leaves_the_range(backend, name):
     if name not in ("reduce", "scan_by_key", "segmented_reduce"):
         skip_emulator(backend)
     swings = np.tile(np.float32([2**-100, 2**100, 2**100, 2**-100, 1e3, 1e-3]), 200)
-    lanes = np.stack([swings, np.arange(1200, dtype="f4")])
-    expected = np.cumprod(lanes, 1)
-    result = run(backend, name, lanes, sw.multiply)
+    lines = np.stack([swings, np.arange(1200, dtype="f4")])
+    expected = np.cumprod(lines, 1)
+    result = run(backend, name, lines, sw.multiply)
     np.testing.assert_allclose(result, expected if "scan" in name else expected[:, -1:], rtol=1e-4)
 
 
@@ -57,11 +57,11 @@ def test_a_running_sum_of_items_that_are_not_negative_never_falls(backend, name,
     if (name, dtype) not in [("scan", "f4"), ("scan_by_key", "f8")]:
         skip_emulator(backend)
     length = 30_000 if backend.is_emulated else 1_000_000
-    lanes = (rng().random((2, length)) * (rng(1).random(length) < 0.01)).astype(dtype)
-    lanes[0] = np.where(np.arange(length) < 5000, 0.1, 0)
-    sums = run(backend, name, lanes, sw.add)
+    lines = (rng().random((2, length)) * (rng(1).random(length) < 0.01)).astype(dtype)
+    lines[0] = np.where(np.arange(length) < 5000, 0.1, 0)
+    sums = run(backend, name, lines, sw.add)
     assert (np.diff(sums) >= 0).all()
-    exact = np.cumsum(lanes, 1, np.longdouble)
+    exact = np.cumsum(lines, 1, np.longdouble)
     np.testing.assert_allclose(sums, exact, rtol=4 * np.finfo(dtype).eps)
 
 

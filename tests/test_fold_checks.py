@@ -63,14 +63,14 @@ def records(dtype, *columns):
     return np.rec.fromarrays(np.broadcast_arrays(*columns), dtype=dtype).view(np.ndarray)
 
 
-def is_refused_or_right(backend, name, lanes, op, init, reference=None):
+def is_refused_or_right(backend, name, lines, op, init, reference=None):
     """True if it was refused."""
     try:
-        result = run(backend, name, lanes, op, init)
+        result = run(backend, name, lines, op, init)
     except ValueError as error:
         assert error.args[0].count("sw.sequential(op)") == 1
         return True
-    expected = looped(name, lanes, reference or op, init, result.dtype)
+    expected = looped(name, lines, reference or op, init, result.dtype)
     for field in result.dtype.names or [...]:
         np.testing.assert_allclose(result[field], expected[field], rtol=1e-4)
     return False
@@ -102,19 +102,19 @@ def test_folds_as_written_for_functools_reduce(backend, op, items, expected):
     assert total == pytest.approx(expected, rel=1e-4)
     for name in ("reduce", "scan"):
         for copies in (1, 3000):
-            lanes = np.tile(items, copies)[None]
+            lines = np.tile(items, copies)[None]
             reference = op if callable(op) else lambda a, b: a + (b > 0)
             with np.errstate(all="ignore"):
-                is_refused_or_right(backend, name, lanes, op, init, reference)
+                is_refused_or_right(backend, name, lines, op, init, reference)
 
 
-def spoiled(random, lanes, value):
+def spoiled(random, lines, value):
     """With `value` once, in a stretch, or here and there."""
-    for lane in lanes:
-        at, kind = random.integers(len(lane)), random.integers(3)
-        end = at + 1 + (random.integers(len(lane) // 3 + 1) if kind == 1 else 0)
-        lane[random.integers(len(lane), size=3) if kind == 2 else slice(at, end)] = value
-    return lanes
+    for line in lines:
+        at, kind = random.integers(len(line)), random.integers(3)
+        end = at + 1 + (random.integers(len(line) // 3 + 1) if kind == 1 else 0)
+        line[random.integers(len(line), size=3) if kind == 2 else slice(at, end)] = value
+    return lines
 
 
 def counts(random, shape, dtype):
@@ -184,10 +184,10 @@ def test_one_sentinel_anywhere_in_a_long_input(backend, name):
     random, length = rng(), 3_000_000 if backend.is_gpu else 100_000
     places = [0, 1, 8192, 3 * 8192, *random.integers(length, size=12)]
     for place in places:
-        lanes = np.ones((2, length), np.int32)
-        lanes[1, place] = -9999
+        lines = np.ones((2, length), np.int32)
+        lines[1, place] = -9999
         try:
-            totals = run(backend, name, lanes, skips_sentinel, 0)[:, -1]
+            totals = run(backend, name, lines, skips_sentinel, 0)[:, -1]
         except ValueError as error:
             assert "not associative" in str(error)
         else:
@@ -280,8 +280,8 @@ def test_rounding_cancellation_and_overflow_are_no_failures(backend, key, name):
     op, make, init = ROUNDED[key]
     random = rng(len(name))
     for length in [9, 80, 260, 700, 2500] * 3:
-        lanes = make(random, (2, length))
-        assert len(run(backend, name, lanes, op, init)[0]) == (length if "scan" in name else 1)
+        lines = make(random, (2, length))
+        assert len(run(backend, name, lines, op, init)[0]) == (length if "scan" in name else 1)
 
 
 @pytest.mark.usefixtures("small_tiles")
@@ -291,8 +291,8 @@ def test_a_checked_fold_keeps_the_order_at_every_length(backend, name, has_init)
     if has_init or name not in KERNELS:
         skip_emulator(backend)
     init = (3, 5) if has_init else None
-    for lanes, length in [(3, 1), (70, 5), (5, 64), (4, 129), (3, 700), (2, 9001)]:
-        maps = records("u4,u4", *rng(length).integers(2**32, size=(2, lanes, length)) | 1)
+    for lines, length in [(3, 1), (70, 5), (5, 64), (4, 129), (3, 700), (2, 9001)]:
+        maps = records("u4,u4", *rng(length).integers(2**32, size=(2, lines, length)) | 1)
         start = None if init is None else np.array(init, maps.dtype)[()]
         expected = looped(
             name, maps, lambda f, g: (f[0] * g[0], f[1] * g[0] + g[1]), start, "u4,u4"

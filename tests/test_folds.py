@@ -94,7 +94,7 @@ def test_folds_at_the_edges_of_full_size_tiles(backend):
 
 @pytest.mark.parametrize("key", ["i4", "u1"])
 def test_records_of_many_narrow_numbers(backend, key):
-    """A GPU keeps them in words, if the key's alignment leaves room for that."""
+    """A GPU keeps them in words, if the key's alignment allows it."""
     if key == "u1":
         skip_emulator(backend)
     dtype = np.dtype([("key", key), ("name", "S43"), ("next", key), ("v", "u1", 21)], align=True)

@@ -169,7 +169,7 @@ def tallied(state, n):
 
 
 @pytest.mark.parametrize(
-    ("call", "error", "words"),
+    ("call", "error", "message"),
     [
         (lambda: counter(-1), ValueError, "count"),
         (lambda: sw.generate(3, 0, None, sw.add), TypeError, "'read', 'write' or both"),
@@ -185,6 +185,6 @@ def tallied(state, n):
         (lambda: sw.transform(writer(X.copy()).writer, X, X), sw.CompileError, "write may be void"),
     ],
 )
-def test_refusals(call, error, words):
-    with pytest.raises(error, match=words):
+def test_refusals(call, error, message):
+    with pytest.raises(error, match=message):
         call()

@@ -28,14 +28,14 @@ class Data:
 
     def __init__(self, count):
         self.count = count
-        self.x, self.keys, self.ordered, *self.rooms = (
+        self.x, self.keys, self.ordered, *self.outs = (
             sw.zeros(count, "i4", device="cuda") for _ in range(5)
         )
         self.wide, self.offsets, self.bounds = (
             sw.zeros(length, "i8", device="cuda") for length in (count, SEGMENTS + 1, SEGMENTS + 1)
         )
         self.rows = self.x.reshape(SEGMENTS, -1)
-        self.outputs = *self.rooms, self.wide, self.bounds
+        self.outputs = *self.outs, self.wide, self.bounds
 
     def change(self, seed):
         random = rng(seed)
@@ -62,18 +62,18 @@ CASES = {
     "argmin": lambda d: ((d.x,), {}),
     "argmax": lambda d: ((d.x,), {}),
     "count": lambda d: ((d.x, odd), {}),
-    "select": lambda d: ((d.x, odd), {"out": d.rooms[0]}),
-    "partition": lambda d: ((d.x, odd), {"out": d.rooms}),
-    "unique_by_key": lambda d: ((d.keys, d.x), {"out": d.rooms}),
-    "run_lengths": lambda d: ((d.keys,), {"out": (d.rooms[0], d.wide)}),
+    "select": lambda d: ((d.x, odd), {"out": d.outs[0]}),
+    "partition": lambda d: ((d.x, odd), {"out": d.outs}),
+    "unique_by_key": lambda d: ((d.keys, d.x), {"out": d.outs}),
+    "run_lengths": lambda d: ((d.keys,), {"out": (d.outs[0], d.wide)}),
     "run_ids": lambda d: ((d.keys,), {}),
-    "reduce_by_key": lambda d: ((d.keys, d.x, sw.add), {"out": (d.rooms[0], d.wide)}),
+    "reduce_by_key": lambda d: ((d.keys, d.x, sw.add), {"out": (d.outs[0], d.wide)}),
     "scan_by_key": lambda d: ((d.keys, d.x, sw.add), {}),
     "segmented_reduce": lambda d: ((d.x, d.offsets, sw.add), {}),
     "segmented_scan": lambda d: ((d.x, d.offsets, sw.add), {}),
     "segmented_argmin": lambda d: ((d.x, d.offsets), {}),
     "segmented_argmax": lambda d: ((d.x, d.offsets), {}),
-    "segmented_select": lambda d: ((d.x, d.offsets, odd), {"out": (d.rooms[0], d.bounds)}),
+    "segmented_select": lambda d: ((d.x, d.offsets, odd), {"out": (d.outs[0], d.bounds)}),
     "segment_ids": lambda d: ((d.offsets,), {"out": d.wide}),
     "searchsorted": lambda d: ((d.ordered, d.x), {}),
     "histogram": lambda d: ((d.x, 50), {}),
@@ -85,8 +85,8 @@ CASES = {
     "sort_by_key": lambda d: ((d.x, d.keys), {}),
     "segmented_sort": lambda d: ((d.x, d.offsets), {}),
     "top_k": lambda d: ((d.x, 10), {}),
-    "unique": lambda d: ((d.x,), {"out": d.rooms[0]}),
-    "group_by": lambda d: ((d.x, d.keys, sw.add), {"out": (d.rooms[0], d.wide)}),
+    "unique": lambda d: ((d.x,), {"out": d.outs[0]}),
+    "group_by": lambda d: ((d.x, d.keys, sw.add), {"out": (d.outs[0], d.wide)}),
 }
 
 

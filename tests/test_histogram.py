@@ -219,7 +219,7 @@ def test_outputs(backend):
 def test_what_the_host_refuses(backend):
     x = backend.put(np.arange(300, dtype="f4"))
     counts = Guarded(backend, 4, "i1")
-    for error, words, bins, options in [
+    for error, message, bins, options in [
         (ValueError, "1 to 2", 0, {}),
         (ValueError, "1 to 2", 2**40, {}),
         (TypeError, "count or edges", "auto", {}),
@@ -235,7 +235,7 @@ def test_what_the_host_refuses(backend):
         (ValueError, "expected 5 items", 5, {"out": (counts.array, sw.discard())}),
         (TypeError, "hold 300", 4, {"out": (counts.array, sw.discard())}),
     ]:
-        with pytest.raises(error, match=words):
+        with pytest.raises(error, match=message):
             sw.histogram(x, bins, **options)
     counts.check()
     for dtype in ("c8", "i4,i4"):
@@ -244,7 +244,7 @@ def test_what_the_host_refuses(backend):
 
 
 def test_what_only_the_device_can_refuse(backend):
-    for words, samples, *arguments in [
+    for message, samples, *arguments in [
         ("not finite", [1, np.nan, 2], 4),
         ("not finite", [1, -np.inf], 4),
         ("not finite", [-3e38, 3e38], 4),
@@ -253,7 +253,7 @@ def test_what_only_the_device_can_refuse(backend):
         ("edges decreased", [1, 2, 3], [0.0, 3.0, 2.0, 4.0]),
         ("NaN", [1, 2, 3], [0.0, np.nan, 4.0]),
     ]:
-        with pytest.raises(ValueError, match=words):
+        with pytest.raises(ValueError, match=message):
             sw.histogram(backend.put(np.array(samples, "f4")), *arguments)
     check(backend, np.array([1, 2], "f4"), 4)
 

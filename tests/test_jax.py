@@ -68,8 +68,8 @@ def test_every_part_of_a_result_is_a_jax_array(jax, jnp, device):
         kept, bounds = sw.segmented_select(x, offsets, lambda v: v > 3)
         assert_jax(kept, ITEMS[ITEMS > 3], device)
         assert_jax(bounds, np.array([0, 1, 4]), device)
-        room = sw.empty(8, "i4", device=sw.asarray(x).device)
-        counts = sw.partition(x, lambda v: v > 3, out=(room, sw.discard()))
+        out = sw.empty(8, "i4", device=sw.asarray(x).device)
+        counts = sw.partition(x, lambda v: v > 3, out=(out, sw.discard()))
         assert_jax(counts, np.array([4, 4]), device)
         if device.platform == "cpu":
             found = sw.unique(x, return_inverse=True)

@@ -190,8 +190,8 @@ def test_float_sums_repeat_bit_for_bit(backend, option):
 
 @pytest.mark.usefixtures("small_tiles")
 @pytest.mark.parametrize("length", [0, 1, 9000])
-@pytest.mark.parametrize("rooms", [(0, 0), (1, 1), (9000, 100), (129, 9000), (9000, 9000)])
-def test_outputs_of_any_length_are_filled(backend, length, rooms):
+@pytest.mark.parametrize("capacities", [(0, 0), (1, 1), (9000, 100), (129, 9000), (9000, 9000)])
+def test_outputs_of_any_length_are_filled(backend, length, capacities):
     keys, values = random_keys(length), random_affine(length)
     heads, x, y = heads_of(keys), backend.put(keys), backend.put(values)
     folded = scan_runs(values, heads, compose_arrays)[lasts_of(heads)]
@@ -200,8 +200,8 @@ def test_outputs_of_any_length_are_filled(backend, length, rooms):
         (lambda out: sw.run_lengths(x, out=out), lengths_of(heads)),
         (lambda out: sw.reduce_by_key(x, y, compose, out=out), folded),
     ]:
-        first = Guarded(backend, rooms[0], np.int32)
-        second = Guarded(backend, rooms[1], expected.dtype)
+        first = Guarded(backend, capacities[0], np.int32)
+        second = Guarded(backend, capacities[1], expected.dtype)
         assert_same(backend.get(call((first.array, second.array))), heads.sum())
         first.assert_filled_from(keys[heads])
         second.assert_filled_from(expected)

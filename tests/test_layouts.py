@@ -56,12 +56,12 @@ def test_every_alignment_of_input_and_output(backend, reverse):
     for start in range(16):
         for length in (1, 7, 17, 1024, 2100 + start):
             items = random_bytes(start + length, "u1", length)[start:]
-            room = np.full(length + 48, 0xEE, "u1")
+            padded = np.full(length + 48, 0xEE, "u1")
             place = slice(16 + start * 7 % 16, 16 + start * 7 % 16 + length)
-            whole, out = backend.put_views(room, room[place])
+            whole, out = backend.put_views(padded, padded[place])
             sw.scan(backend.put(items), sw.add, dtype="u1", reverse=reverse, out=out)
-            room[place] = items[flip].cumsum(dtype="u1")[flip]
-            assert_same(backend.get(whole), room)
+            padded[place] = items[flip].cumsum(dtype="u1")[flip]
+            assert_same(backend.get(whole), padded)
     assert sw.cache_info().compiles + sw.cache_info().disk_hits == compiles
 
 
@@ -81,11 +81,11 @@ def views(draw, shape):
 def test_random_views_in_and_out(backend, data, shape):
     items = data.draw(views(shape))(random_bytes(6000, "i4"))
     cut = data.draw(views(shape))
-    room = np.zeros(6000, "i4")
-    whole, out = backend.put_views(room, cut(room))
+    padded = np.zeros(6000, "i4")
+    whole, out = backend.put_views(padded, cut(padded))
     sw.scan(backend.put(items), sw.add, out=out)
-    cut(room)[...] = items.cumsum(dtype="i4").reshape(shape)
-    assert_same(backend.get(whole), room)
+    cut(padded)[...] = items.cumsum(dtype="i4").reshape(shape)
+    assert_same(backend.get(whole), padded)
 
 
 @pytest.mark.usefixtures("small_tiles")

@@ -153,15 +153,15 @@ def test_indexing(backend):
             )
 
 
-def random_value(random, shape, target, room):
-    """An array, record, tuple, list or number, for items of `target` in the shape `room`."""
+def random_value(random, shape, target, target_shape):
+    """An array, record, tuple, list or number, for `target` items in `target_shape`."""
     kind = random.choice(["array"] * 5 + ["same", "same", "record", "tuple", "list", "number"])
     if kind == "number" and not has_kind(target, "SUV"):
         return random.choice([3, 300, -1, True])
     source = target if kind != "array" else dtype_from(random, shape, 0.05)
     # swath allows an extra axis everywhere; NumPy not in a list, nor after a lone mask.
-    padded = (1, *room) if room[1:] and kind != "list" else room
-    lengths = random.choice([room] * 5 + [room[1:], padded, (), (11,)])
+    padded = (1, *target_shape) if target_shape[1:] and kind != "list" else target_shape
+    lengths = random.choice([target_shape] * 5 + [target_shape[1:], padded, (), (11,)])
     special = not has_kind(target, "iuMm")
     values, _ = array_of(random, source, () if kind in ("record", "tuple") else lengths, special)
     if kind in ("tuple", "list") and not has_kind(target, "Mm"):

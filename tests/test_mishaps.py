@@ -17,7 +17,7 @@ def test_eight_processes_fill_one_cold_cache(tmp_path):
     assert run_python(ONE_SUM, SWATH_CACHE_DIR=tmp_path) == ["10 0"]
 
 
-def test_a_disk_with_too_little_room(tmp_path):
+def test_a_disk_with_too_little_space(tmp_path):
     """A bound on the size of files makes writes fall short, as a full disk does."""
     run_python(ONE_SUM, SWATH_CACHE_DIR=tmp_path)
     (entry,) = tmp_path.iterdir()

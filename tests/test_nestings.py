@@ -15,25 +15,25 @@ from samples import Affine, compose, scan_affine
 class Trial:
     """Two inputs `x` and `y`, with their items `xs` and `ys`, and outputs made on demand."""
 
-    def __init__(self, backend, length, input_trees, output_trees, room):
+    def __init__(self, backend, length, input_trees, output_trees, capacity):
         inputs = Inputs(backend)
         (self.x, self.xs), (self.y, self.ys) = (inputs.build(t, length) for t in input_trees)
         self.outputs = Outputs(backend)
         self._trees = iter(output_trees)
-        self._room = room
+        self._capacity = capacity
         self.device = backend.device
 
-    def exact(self, items, room=None):
+    def exact(self, items, capacity=None):
         """An output that is to get these items."""
-        room = len(items) if room is None else room
-        out, expect = self.outputs.build(next(self._trees), room)
-        items = np.asarray(items, np.int64)[:room]
+        capacity = len(items) if capacity is None else capacity
+        out, expect = self.outputs.build(next(self._trees), capacity)
+        items = np.asarray(items, np.int64)[:capacity]
         expect(np.arange(len(items)), items)
         return out
 
     def loose(self, items):
         """An output that may be too short or too long for them."""
-        return self.exact(items, int(len(items) * self._room))
+        return self.exact(items, int(len(items) * self._capacity))
 
     def run(self, algorithm, *arguments, **options):
         return algorithm(*arguments, device=self.device, **options)
@@ -153,9 +153,9 @@ def test_random_nestings(backend, algorithm):
         st.integers(1, 300),
         st.sampled_from([1.5, 1, 0.5, 0]),
     )
-    def check(input_trees, output_trees, short, room):
+    def check(input_trees, output_trees, short, capacity):
         for length in (short + 1, 9000 + short):
-            trial = Trial(backend, length, input_trees, output_trees, room)
+            trial = Trial(backend, length, input_trees, output_trees, capacity)
             algorithm(trial)
             sw.synchronize()
             trial.outputs.check()

@@ -92,9 +92,9 @@ def test_shapes_that_are_probably_mistakes():
 
 
 def test_the_outputs_of_a_segmented_select_may_not_share_memory():
-    room = np.zeros(6, int)
+    out = np.zeros(6, int)
     with pytest.raises(ValueError, match="share memory"):
-        sw.segmented_select(np.arange(6), A([0, 3, 6]), anything, out=(room, room[:3]))
+        sw.segmented_select(np.arange(6), A([0, 3, 6]), anything, out=(out, out[:3]))
 
 
 def test_lengths_whose_sum_would_wrap():

@@ -258,7 +258,7 @@ def test_outputs(backend, small_tiles):
 
 def test_refusals(backend):
     numbers, pixels = backend.put(np.arange(300)), backend.put(np.zeros(3, Pixel.dtype))
-    for error, words, arguments, options in [
+    for error, message, arguments, options in [
         (ValueError, "'side'", (numbers, 1, "middle"), {}),
         (TypeError, "'needles' does not compare", (pixels, numbers), {}),
         (TypeError, "'needles' does not compare", (numbers, pixels), {}),
@@ -272,7 +272,7 @@ def test_refusals(backend):
         (ValueError, "shape", (numbers, [1, 2]), {"out": backend.put(np.zeros(3, "i8"))}),
         (TypeError, "hold 300", (numbers, [1]), {"out": backend.put(np.zeros(1, "u1"))}),
     ]:
-        with pytest.raises(error, match=words):
+        with pytest.raises(error, match=message):
             sw.searchsorted(*arguments, **options)
 
 

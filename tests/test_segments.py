@@ -385,13 +385,13 @@ def test_outputs_may_be_the_inputs(backend):
 
 
 @pytest.mark.usefixtures("small_tiles")
-@pytest.mark.parametrize("room", [0, 1, 129, 30000])
+@pytest.mark.parametrize("capacity", [0, 1, 129, 30000])
 @pytest.mark.parametrize("shape", ["inset", "overlapping"])
-def test_outputs_of_any_length_are_filled(backend, shape, room):
+def test_outputs_of_any_length_are_filled(backend, shape, capacity):
     segments, x = SHAPES[shape](9000), rng().integers(0, 100, 9000, np.int32)
     offsets, (kept, bounds) = segments.put(backend), segments.select(x, is_odd(x) == 1)
     items_out, bounds_out = (
-        Guarded(backend, room, np.int32),
+        Guarded(backend, capacity, np.int32),
         Guarded(backend, len(bounds), np.int64),
     )
     out = items_out.array, bounds_out.array
@@ -399,7 +399,7 @@ def test_outputs_of_any_length_are_filled(backend, shape, room):
     items_out.assert_filled_from(kept)
     bounds_out.assert_filled_from(bounds)
 
-    ids = Guarded(backend, room, np.int64)
+    ids = Guarded(backend, capacity, np.int64)
     assert host(sw.segment_ids(offsets, out=ids.array)) == len(segments.ids)
     ids.assert_filled_from(segments.ids)
 

@@ -39,11 +39,11 @@ def floats(dtype, count):
     """Random bits, and the powers of two and ten with their neighbours."""
     info = np.finfo(dtype)
     twos = 2.0 ** np.arange(info.minexp - info.nmant, info.maxexp)
-    marks = np.array([*twos, *(float(f"1e{k}") for k in range(-323, 309)), 0, np.nan], dtype)
-    beside = [np.nextafter(marks, dtype(end)) for end in (0, np.inf)]
+    landmarks = np.array([*twos, *(float(f"1e{k}") for k in range(-323, 309)), 0, np.nan], dtype)
+    beside = [np.nextafter(landmarks, dtype(end)) for end in (0, np.inf)]
     random = np.frombuffer(rng().bytes(count * info.bits // 8), dtype)
     return np.concatenate(
-        [marks, -marks, *beside, random, rng().integers(9999, size=999) / 100], dtype=dtype
+        [landmarks, -landmarks, *beside, random, rng().integers(9999, size=999) / 100], dtype=dtype
     )
 
 

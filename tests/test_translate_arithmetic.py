@@ -181,7 +181,7 @@ def test_values_that_fail_the_call(backend):
 
 
 @pytest.mark.parametrize(
-    ("op", "words"),
+    ("op", "message"),
     [
         (lambda a, b: (a - b) * (a + b) * b < 0, "has no sign"),
         (lambda a, b: (a - b) << b, "has no sign"),
@@ -189,8 +189,8 @@ def test_values_that_fail_the_call(backend):
         (lambda a, b: ~math.isnan(a), "Use 'not'"),
     ],
 )
-def test_refusals(op, words):
-    with pytest.raises(TypeError, match=words):
+def test_refusals(op, message):
+    with pytest.raises(TypeError, match=message):
         sw.transform(op, np.uint64([1]), np.int64([3]))
 
 

@@ -110,7 +110,7 @@ def test_the_translation_names_the_updated_captures():
 
 
 @pytest.mark.parametrize(
-    ("body", "error", "words"),
+    ("body", "error", "message"),
     [
         ("return add(t, 0, 0.5)", TypeError, "without a cast"),
         ("return add(t, 0, (1, 2))", TypeError, "must be a real number"),
@@ -127,9 +127,9 @@ def test_the_translation_names_the_updated_captures():
         ("return max([x], key=bump)", sw.CompileError, "key"),
     ],
 )
-def test_refusals(body, error, words):
+def test_refusals(body, error, message):
     captured = {"t": np.zeros(4, int), "records": np.zeros(4, "i4,i4"), "rows": [[1, 2], [3, 4]]}
-    with pytest.raises(error, match=words):
+    with pytest.raises(error, match=message):
         translate(define(body, add=sw.atomic_add, np=np, **captured), (INT64,))
 
 

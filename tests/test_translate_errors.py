@@ -26,7 +26,7 @@ def attempt(body):
 
 
 @pytest.mark.parametrize(
-    ("body", "words", "line"),
+    ("body", "message", "line"),
     [
         ("y = 1\nprint(x)", "calling 'print'", 3),
         ("return np.linalg.norm(x.v)", "calling 'norm'", 2),
@@ -56,8 +56,8 @@ def attempt(body):
         ("return x.n is x.w", "'is'", 2),
     ],
 )
-def test_unsupported(body, words, line):
-    with pytest.raises(sw.CompileError, match=f"{words}.*line {line} of user.py"):
+def test_unsupported(body, message, line):
+    with pytest.raises(sw.CompileError, match=f"{message}.*line {line} of user.py"):
         attempt(body)
 
 
@@ -80,7 +80,7 @@ def test_a_store_that_an_alias_would_miss_is_refused(body):
 
 
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("body", "message"),
     [
         ("return x.g", "no field 'g'; its fields are 'n', 'w', 'v'"),
         ("return x['g']", "no field 'g'"),
@@ -102,8 +102,8 @@ def test_a_store_that_an_alias_would_miss_is_refused(body):
         ("return int", "'int'"),
     ],
 )
-def test_type_faults(body, words):
-    with pytest.raises(TypeError, match=f"{words}.*of user.py"):
+def test_type_faults(body, message):
+    with pytest.raises(TypeError, match=f"{message}.*of user.py"):
         attempt(body)
 
 

@@ -123,7 +123,7 @@ def test_in_c(backend):
 
 
 @pytest.mark.parametrize(
-    ("function", "error", "words"),
+    ("function", "error", "message"),
     [
         (lambda r: r.code == "JFK", TypeError, "S4 goes with b'bytes'"),
         (lambda r: r.code == 3, TypeError, "expected a string"),
@@ -137,8 +137,8 @@ def test_in_c(backend):
         (lambda r: [c for c in r.left], TypeError, "cannot iterate"),  # noqa: C416
     ],
 )
-def test_faults(function, error, words):
-    with pytest.raises(error, match=words):
+def test_faults(function, error, message):
+    with pytest.raises(error, match=message):
         sw.transform(function, table(2))
 
 

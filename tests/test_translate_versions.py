@@ -40,10 +40,10 @@ def test_an_unknown_release_is_refused(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("opname", "words"),
+    ("opname", "message"),
     [("LOAD_COMMON_CONSTANT", "common constant 0.5"), ("POP_JUMP_IF_ODD", "POP_JUMP_IF_ODD")],
 )
-def test_unknown_bytecode_is_refused(monkeypatch, opname, words):
+def test_unknown_bytecode_is_refused(monkeypatch, opname, message):
     real = dis.get_instructions
 
     def altered(code):
@@ -51,5 +51,5 @@ def test_unknown_bytecode_is_refused(monkeypatch, opname, words):
             yield raw._replace(opname=opname, argrepr="0.5") if raw.argval == 7001 else raw
 
     monkeypatch.setattr(dis, "get_instructions", altered)
-    with pytest.raises(sw.CompileError, match=words):
+    with pytest.raises(sw.CompileError, match=message):
         sw.transform(eval(f"lambda {opname}: 7001"), np.arange(3))
