@@ -1,3 +1,4 @@
+/* Growth of buffers and arenas, and formatted text in both. */
 #include "base/buffer.h"
 
 #include <errno.h>
@@ -92,21 +93,4 @@ void sw_arena_free(sw_arena *arena) {
         arena->blocks = *block;
         free(block);
     }
-}
-
-static uint64_t mix(uint64_t state, uint64_t word) {
-    state = (state ^ word) * 0x9e3779b97f4a7c15U;
-    return state ^ state >> 29;
-}
-
-uint64_t sw_hash(const void *bytes, size_t size, uint64_t seed) {
-    const char *at = bytes;
-    uint64_t state = mix(seed, size), word;
-    for (; size >= 8; at += 8, size -= 8) {
-        memcpy(&word, at, 8);
-        state = mix(state, word);
-    }
-    word = 0;
-    memcpy(&word, at, size);
-    return mix(mix(state, word), 0);
 }

@@ -58,5 +58,3 @@ void *sw_arena_take(sw_arena *arena, size_t size);
 const char *sw_arena_print(sw_arena *arena, const char *format, ...) SW_PRINTF(2);
 /* Frees everything that was allocated from the arena. */
 void sw_arena_free(sw_arena *arena);
-
-uint64_t sw_hash(const void *bytes, size_t size, uint64_t seed);

@@ -1,3 +1,4 @@
+/* Each thread's latest status and error message. */
 #include "base/error.h"
 
 #include <stdarg.h>

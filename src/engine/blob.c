@@ -1,4 +1,5 @@
 #include "engine/blob.h"
+#include "base/hash.h"
 #include "emit/embedded.h"
 #include "engine/program.h"
 

@@ -1,4 +1,5 @@
 #include "engine/compose.h"
+#include "base/hash.h"
 #include "device/launch.h"
 #include "engine/blob.h"
 

@@ -1,4 +1,5 @@
 #include "engine/disk_cache.h"
+#include "base/hash.h"
 #include "base/process.h"
 
 #include <dirent.h>

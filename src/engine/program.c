@@ -1,4 +1,5 @@
 #include "engine/program.h"
+#include "base/hash.h"
 #include "base/numbers.h"
 #include "base/process.h"
 #include "engine/blob.h"

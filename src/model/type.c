@@ -1,5 +1,6 @@
 /* Builds and interns types, and describes them for messages. */
 #include "model/type.h"
+#include "base/hash.h"
 #include "base/numbers.h"
 #include "base/process.h"
 #include "model/times.h"
