@@ -78,7 +78,7 @@ struct sw_node {
     /* The index of the node's first parameter. From there:
      * - a value has its bytes;
      * - a take has its source's length;
-     * - a written take has the two parameters of device/slots.h, its table's address, and a mask
+     * - a written take has an sw_slot_table (two parameters), the table's address, and a mask
      *   whose xor with the kernel's index rises from the output's first item to its last;
      * - an array or counter has the position of item 0 and the outermost stride, and then for each
      *   other dimension, innermost first, its length, the multiplier and shift that divide by that,
