@@ -13,11 +13,12 @@ static inline const sw_blob *sw_blob_of(const sw_session *session) {
 
 /* Turns a device's limits into those that the blob's kernels for it were shaped by. */
 sw_status sw_blob_limits(const sw_blob *blob, int architecture, sw_limits *limits);
+/* Gives the blob's binary for the source, or an error that says to build the blob again. */
 sw_status sw_blob_binary(const sw_blob *blob, int architecture, const sw_source *source,
                          sw_buffer *binary);
 
-/* To write one, add to its programs, then seal those into a blob. `source` is from
- * sw_append_source(). */
+/* To write a blob, add each program that it does not have yet to a buffer, and then seal that.
+ * `source` is from sw_append_source(). */
 bool sw_has_program(const sw_buffer *programs, int architecture, const sw_buffer *source);
 void sw_add_program(sw_buffer *programs, int architecture, const sw_limits *limits,
                     const sw_buffer *source, const sw_buffer *binary);

@@ -96,7 +96,7 @@ void sw_disk_store(const sw_buffer *identity, const sw_buffer *binary) {
     bool written = writev(file, parts, 3) == size;
     if (close(file) != 0 || !written || rename(draft, path) != 0) unlink(draft);
 
-    /* Listing the folder is slow, so each trim leaves room for the stores until the next. */
+    /* Listing the folder is slow, so each trim frees enough for the stores until the next. */
     if (atomic_fetch_sub(&bytes_until_trim, size) >= size) return;
     int64_t limit = sw_option_value(SW_OPTION_CACHE_BYTES), entries, bytes;
     bytes_until_trim = limit / 8;

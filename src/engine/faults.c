@@ -6,7 +6,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* What is known of one thread's GPU calls. It outlives the thread, as its kernels may. */
+/* One host thread's error word, and what is known of its GPU calls. It outlives the thread, as its
+ * kernels may. */
 typedef struct reporter {
     volatile uint32_t *word;
     /* A fault that another thread has taken from the word. The owner may be waiting for the faulty

@@ -1,16 +1,19 @@
-/* The error word, through which kernels report a bad index. Each thread has its own. */
+/* Faults: errors that only a kernel can find, such as a bad index. A kernel stores a code of
+ * device/faults.h in its call's error word. Each host thread has its own word, which for a GPU is
+ * in mapped host memory, so the host can read it without a copy. */
 #pragma once
 #include "backends/backend.h"
 
-/* The word for a call in this session. */
+/* Gives the error word for a call in this session. */
 sw_status sw_fault_word(sw_session *session, volatile uint32_t **word);
 /* Until this is called with NULL, the thread's GPU calls get this word in place of its own. */
 void sw_divert_faults(volatile uint32_t *word);
-/* The error, once, of what the thread's latest CPU call has reported. */
+/* Returns and clears the fault of this thread's latest CPU call, if it had one. */
 sw_status sw_take_cpu_fault(void);
-/* The same for the GPU calls that this thread has queued. */
+/* Returns and clears any fault so far of the GPU calls that this thread has queued. */
 sw_status sw_take_own_fault(void);
-/* The same for those and for other threads': all, or with a `queue`, the ones that used it last. */
+/* sw_take_own_fault() that also takes other threads' faults: those of every thread, or with a
+ * `queue`, of the threads whose latest call used it. */
 sw_status sw_take_faults(const sw_queue *queue);
 /* sw_take_own_fault() before a new call. The faulty call may still be running, so this then waits
  * for the GPUs, or it would be reported twice. Does nothing in a capture, or while faults are held.

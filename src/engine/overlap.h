@@ -1,3 +1,5 @@
+/* Tells from strides alone whether a call's arrays share memory, as NumPy's may_share_memory does,
+ * but exactly for the columns of a matrix and the fields of a record array. */
 #pragma once
 #include "model/node.h"
 

@@ -18,11 +18,13 @@ typedef struct {
 bool sw_has_arrays_to_keep(const sw_node *arrays, bool keeps_all);
 /* Adds the arrays of the call's next step, apart from a composite's temporaries. */
 void sw_undo_add(sw_undo *undo, const sw_node *arrays, bool checks);
-/* The scratch that the next two need, or 0 if there is nothing to undo. */
+/* The scratch that sw_undo_save() needs, or 0 if there is nothing to undo. */
 size_t sw_undo_bytes(const sw_undo *undo);
 
-/* Before and after the steps. `status` is theirs, and is returned unless restoring fails too. */
+/* Saves the kept arrays in `memory`, before the steps. */
 sw_status sw_undo_save(const sw_undo *undo, sw_session *session, void *memory);
+/* Restores them if the steps have failed. Returns the steps' `status`, unless restoring fails too.
+ */
 sw_status sw_undo_finish(const sw_undo *undo, sw_session *session, void *memory, sw_status status);
 /* Only compiles the kernels, on a queue that sizes scratch or builds a blob. */
 sw_status sw_undo_compile(sw_queue queue);
