@@ -40,6 +40,6 @@ sw_status sw_segmented_scan(sw_queue queue, sw_iter x, sw_segments segments, sw_
 sw_status sw_scan_rows(const char *name, sw_queue queue, const sw_iter *x, int64_t rows,
                        int64_t length, const sw_iter *out, const sw_op *op, const sw_fold *fold) {
     sw_compaction compaction = scan_of(name, x, out, op, fold);
-    compaction.heads = (sw_head_flags){SW_HEADS_OF_ROWS, {length, rows}};
+    compaction.heads = sw_heads_of_rows(rows, length);
     return sw_compact(queue, &compaction);
 }

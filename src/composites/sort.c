@@ -214,8 +214,7 @@ static sw_status run(sw_queue queue, request asked) {
     sw_status status = inspect_arguments(&asked);
     if (status != SW_OK) return refused(job->name, status);
     if (asked.row_length && asked.row_length < job->count)
-        job->heads =
-            (sw_head_flags){SW_HEADS_OF_ROWS, {asked.row_length, job->count / asked.row_length}};
+        job->heads = sw_heads_of_rows(job->count / asked.row_length, asked.row_length);
     if (asked.segments || !can_move(&asked, job->columns[SW_VALUE_COLUMN].type))
         return sw_run_composite(job->name, queue, sort_in_steps, &asked);
     return run_job(queue, job);

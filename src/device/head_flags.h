@@ -4,14 +4,16 @@
  * An item that lies in no segment is in a gap. It counts as a head, so no fold runs across it. */
 #pragma once
 #include "device/head_flags_params.h"
-#include "device/prelude.h"
+#include "device/launch.h"
 
 #define SW_HAS_GAPS (SW_HEADS >= SW_HEADS_OF_BOUNDARIES)
-#define SW_MARK(k) params[SW_MARK_WORD + (k)]
+#ifndef SW_HEAD_ARGS
+#define SW_HEAD_ARGS (args_of(params)->heads)
+#endif
 
 /* 64 bits of a bitmap. This reads three 32-bit words, so the bitmap is padded. */
-SW_FUNCTION uint64_t bits_from(int64_t bitmap, int64_t i) {
-    const uint32_t *at = (const uint32_t *)sw_memory(bitmap) + i / 32;
+SW_FUNCTION uint64_t bits_from(const uint32_t *bitmap, int64_t i) {
+    const uint32_t *at = (const uint32_t *)sw_memory((int64_t)bitmap) + i / 32;
     const uint64_t low = (uint64_t)at[1] << 32 | at[0];
     return low >> i % 32 | (uint64_t)at[2] << 32 << 1 << (31 - i % 32);
 }
@@ -23,10 +25,10 @@ SW_FUNCTION uint64_t bits_below(int64_t count) {
 
 /* The items that lie in a segment. */
 SW_FUNCTION uint64_t inside_from(const int64_t *params, int64_t i) {
-    if (SW_HEADS == SW_HEADS_OF_RANGES) return bits_from(SW_MARK(1), i);
+    if (SW_HEADS == SW_HEADS_OF_RANGES) return bits_from(SW_HEAD_ARGS.inside, i);
     if (SW_HEADS != SW_HEADS_OF_BOUNDARIES) return ~(uint64_t)0;
-    const int64_t *ends = (const int64_t *)sw_memory(SW_MARK(1));
-    return bits_below(ends[1] - i) & ~bits_below(ends[0] - i);
+    const int64_t *extent = (const int64_t *)sw_memory((int64_t)SW_HEAD_ARGS.extent);
+    return bits_below(extent[1] - i) & ~bits_below(extent[0] - i);
 }
 
 #define is_inside(params, i) (inside_from(params, i) & 1)
@@ -34,18 +36,18 @@ SW_FUNCTION uint64_t inside_from(const int64_t *params, int64_t i) {
 /* The items that start a segment or lie in a gap. Reports ranges that overlap. */
 SW_FUNCTION uint64_t heads_from(const int64_t *params, int64_t i) {
     if (SW_HEADS == SW_HEADS_OF_ROWS) {
+        const int64_t length = SW_HEAD_ARGS.row_length;
         uint64_t heads = 0;
-        for (int64_t at = SW_MARK(0) - 1 - (i + SW_MARK(0) - 1) % SW_MARK(0); at < 64;
-             at += SW_MARK(0))
+        for (int64_t at = length - 1 - (i + length - 1) % length; at < 64; at += length)
             heads |= (uint64_t)1 << at;
         return heads;
     }
     /* An item is inside if an odd number of ranges are open there. So a range that starts within
      * another seems to start in a gap, which is how an overlap shows. */
-    const uint64_t starts = bits_from(SW_MARK(0), i), outside = ~inside_from(params, i);
+    const uint64_t starts = bits_from(SW_HEAD_ARGS.starts, i), outside = ~inside_from(params, i);
     if (starts & outside) sw_report(params, SW_BAD_SEGMENT);
     return starts | outside;
 }
 
 /* Under SW_HEADS_OF_ROWS, the row that holds item `i`. */
-#define SW_ROW_OF(i) ((i) / SW_MARK(0))
+#define SW_ROW_OF(i) ((i) / SW_HEAD_ARGS.row_length)

@@ -7,14 +7,23 @@
  * segment's boundary. */
 #pragma once
 #include "device/launch.h"
+#include "device/segments_params.h"
 
-#define SW_SEGMENTS params[SW_SEGMENT_WORD]
-#define SW_ITEMS params[SW_SEGMENT_WORD + 1]
+#ifndef SW_SEGMENT_ARGS
+#define SW_SEGMENT_ARGS (args_of(params)->segments)
+#endif
+#define SW_SEGMENTS (SW_SEGMENT_ARGS.count)
+#define SW_ITEMS (SW_SEGMENT_ARGS.items)
 
 /* Where a segment starts, clamped to the items so that a bad offset leads to no bad access. */
 SW_FUNCTION int64_t boundary(const int64_t *params, int64_t segment) {
     const int64_t at = offsets_at(params, segment);
     return SW_GATHERS ? at : at < 0 ? 0 : at > SW_ITEMS ? SW_ITEMS : at;
+}
+
+/* The offset where a segment ends, as it was given. starts_at() gives where it starts. */
+SW_FUNCTION int64_t end_offset(const int64_t *params, int64_t segment) {
+    return offsets_at(params, segment + (SW_GATHERS || !SW_HAS_STARTS));
 }
 
 /* Whether two offsets, as they were read, are in order and within the items. */

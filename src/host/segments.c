@@ -104,25 +104,32 @@ sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list,
     return sw_sum_lengths(composite, sw_map(&length, sides, 2), list->count, packed);
 }
 
-sw_status sw_bind_segments(sw_binder *binder, const sw_iter *offsets, const sw_iter *starts,
-                           int64_t count, int64_t items, sw_bound_segments *bound) {
+static sw_status bind_offsets(sw_binder *binder, const sw_iter *offsets, const sw_iter *starts,
+                              bool gathers, sw_bound_segments *bound) {
     sw_shape shape;
-    sw_buffer_word(&binder->key, starts != NULL);
+    bound->options.has_starts = starts != NULL;
+    bound->options.gathers = gathers;
+    SW_BIND_OPTIONS(binder, SW_SEGMENT_OPTIONS, &bound->options);
     SW_TRY(sw_bind_whole(binder, "offsets", offsets, 0, &shape, &bound->offsets));
     bound->starts = bound->offsets;
-    if (starts) SW_TRY(sw_bind_whole(binder, "offsets", starts, 0, &shape, &bound->starts));
-    bound->word = sw_next_param(binder);
-    sw_buffer_append(&binder->params, (int64_t[]){count, items}, 2 * sizeof count);
-    return SW_OK;
+    return starts ? sw_bind_whole(binder, "offsets", starts, 0, &shape, &bound->starts) : SW_OK;
 }
 
-sw_status sw_emit_segments(sw_emitter *e, const sw_bound_segments *bound, bool gathers) {
-    sw_node *nodes[] = {bound->offsets, bound->starts};
-    for (int i = 0; i < 2; i++) {
-        SW_TRY(check_offsets(e->arena, nodes[i]));
-        sw_emit_input(e, i ? "starts" : "offsets", nodes[i], SW_INT64, false);
-    }
-    sw_emit_define(e, "SW_SEGMENT_WORD", bound->word);
-    sw_emit_define(e, "SW_GATHERS", gathers);
+sw_status sw_bind_segments(sw_binder *binder, const sw_segment_list *list,
+                           sw_bound_segments *bound) {
+    return list->ends ? bind_offsets(binder, list->ends, list->starts, false, bound)
+                      : bind_offsets(binder, list->starts, NULL, false, bound);
+}
+
+sw_status sw_bind_packed_segments(sw_binder *binder, const sw_iter *packed, const sw_iter *starts,
+                                  sw_bound_segments *bound) {
+    return bind_offsets(binder, packed, starts, true, bound);
+}
+
+sw_status sw_emit_segments(sw_emitter *e, const sw_bound_segments *bound) {
+    SW_TRY(check_offsets(e->arena, bound->offsets));
+    SW_TRY(check_offsets(e->arena, bound->starts));
+    sw_emit_input(e, "offsets", bound->offsets, SW_INT64, false);
+    sw_emit_input(e, "starts", bound->starts, SW_INT64, false);
     return SW_OK;
 }

@@ -1,5 +1,6 @@
 /* Checks and binds the segments of any segmented algorithm. device/segments.h has the terms. */
 #pragma once
+#include "device/segments_params.h"
 #include "engine/call.h"
 #include "engine/composite.h"
 
@@ -22,13 +23,25 @@ sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list,
 sw_status sw_sum_lengths(sw_composite *composite, sw_iter lengths, int64_t count,
                          sw_iter *boundaries);
 
-/* The offsets and starts of one call. */
+/* The operands of a call's segments. They must outlive the call. */
 typedef struct {
     sw_node *offsets, *starts;
-    int word;
+    struct {
+        SW_MEMBERS(SW_SEGMENT_OPTIONS)
+    } options;
 } sw_bound_segments;
 
-/* `starts` may be NULL for the offsets themselves. The words are the two numbers. */
-sw_status sw_bind_segments(sw_binder *binder, const sw_iter *offsets, const sw_iter *starts,
-                           int64_t count, int64_t items, sw_bound_segments *bound);
-sw_status sw_emit_segments(sw_emitter *e, const sw_bound_segments *bound, bool gathers);
+/* Binds the caller's offsets as they are, be they boundaries or ranges. */
+sw_status sw_bind_segments(sw_binder *binder, const sw_segment_list *list,
+                           sw_bound_segments *bound);
+/* Binds boundaries from sw_pack_segments() or sw_sum_lengths(), for SW_GATHERS. `starts` has each
+ * segment's first item, or is NULL if places are the items themselves. */
+sw_status sw_bind_packed_segments(sw_binder *binder, const sw_iter *packed, const sw_iter *starts,
+                                  sw_bound_segments *bound);
+
+static inline sw_segment_args sw_args_of_segments(const sw_segment_list *list) {
+    return (sw_segment_args){list->count, list->items};
+}
+
+/* For a composer: types the offsets, and emits what device/segments_params.h declares. */
+sw_status sw_emit_segments(sw_emitter *e, const sw_bound_segments *bound);

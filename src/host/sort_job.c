@@ -76,9 +76,9 @@ sw_status sw_bind_job(sw_sort_call *call, sw_queue queue, const sw_sort_job *job
     if (plan) memset(plan, 0, plan_bytes);
     for (int c = 0; c < SW_COLUMNS; c++)
         SW_TRY(bind_column(binder, job, &job->columns[c], &call->columns[c]));
-    sw_buffer_word(&binder->key, (uint64_t)job->heads.kind);
+    sw_bind_head_flags(binder, &job->heads, &call->heads);
     call->heads_word = sw_next_param(binder);
-    sw_buffer_append(&binder->params, job->heads.words, sizeof job->heads.words);
+    sw_buffer_append(&binder->params, &job->heads.args, sizeof job->heads.args);
     return sw_bind_order(binder, &job->order, &call->order);
 }
 
@@ -165,7 +165,8 @@ sw_status sw_emit_columns(sw_sort_call *call, sw_emitter *e) {
     SW_EMIT(e, "#define SW_EACH_COLUMN(X)%s\n", list);
     sw_emit_define(e, "SW_BUFFERS_ARE_OUTPUTS", buffers_are_outputs);
     sw_emit_define(e, "SW_PLAN_WORD", call->plan_word);
-    sw_emit_head_flags(e, call->job->heads.kind, call->heads_word);
+    SW_EMIT(e, "#define SW_HEAD_ARGS (*(const sw_head_args *)(params + %d))\n", call->heads_word);
+    sw_emit_head_flags(e, &call->heads);
     return SW_OK;
 }
 
@@ -185,7 +186,7 @@ void *sw_plan_buffers(sw_plan *plan, bool needs_alternate, bool needs_output_buf
         buffers->address[SW_INPUT][c] = column->in->origin;
         buffers->address[SW_ALTERNATE_BUFFER][c] =
             c == SW_KEY_COLUMN && sw_alternate_holds_heads(call->job)
-                ? call->job->heads.words[0]
+                ? (intptr_t)call->job->heads.args.starts
                 : (intptr_t)sw_plan_scratch(plan, needs_alternate * bytes);
         buffers->address[SW_OUTPUT_BUFFER][c] =
             column->is_output_buffer ? column->out->origin

@@ -69,6 +69,7 @@ typedef struct {
     const sw_sort_job *job;
     sw_bound_column columns[SW_COLUMNS];
     sw_bound_order order;
+    sw_head_options heads;
     int plan_word, heads_word;
 } sw_sort_call;
 

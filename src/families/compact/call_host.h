@@ -11,6 +11,7 @@ typedef struct {
     sw_fold_request request;
     sw_folding values;                          /* Just `x` and `out`, unless the mode folds. */
     sw_bound_op *tests[SW_MOST_PARTITIONS - 1]; /* NULL where there is none. */
+    sw_head_options heads;
     int capacity_param, stored_counts;
 } sw_compact_call;
 

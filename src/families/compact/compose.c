@@ -131,8 +131,9 @@ sw_status sw_compose_compaction(sw_call *base, sw_emitter *e, sw_recipe *recipe)
     sw_emit_define(e, "SW_MODE", mode);
     sw_emit_define(e, "SW_BY_RUNS", call->compaction->rule == SW_BY_RUNS);
     sw_emit_define(e, "SW_CAPACITY_PARAM", call->capacity_param);
-    sw_emit_head_flags(e, call->compaction->heads.kind,
-                       call->capacity_param + SW_MOST_PARTITIONS + 1);
+    SW_EMIT(e, "#define SW_HEAD_ARGS (*(const sw_head_args *)(params + %d))\n",
+            call->capacity_param + SW_MOST_PARTITIONS + 1);
+    sw_emit_head_flags(e, &call->heads);
     sw_emit_define(e, "SW_ZEROES_GAPS", sw_mode_folds(mode) && call->request.fold.zero_gaps);
     emit_rule(e, call);
     sw_emit_input(e, "keys", call->keys, call->keys->type, false);

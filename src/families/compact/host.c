@@ -38,7 +38,8 @@ static sw_status bind_outputs(sw_compact_call *call, unsigned use) {
         SW_TRY(sw_check_holds(compaction->out_name, compaction->out, call->call.count));
     call->capacity_param = sw_next_param(binder);
     sw_buffer_append(&binder->params, capacities, sizeof capacities);
-    sw_buffer_append(&binder->params, compaction->heads.words, sizeof compaction->heads.words);
+    sw_buffer_append(&binder->params, &compaction->heads.args, sizeof compaction->heads.args);
+    sw_bind_head_flags(binder, &compaction->heads, &call->heads);
     sw_shape shape;
     SW_TRY(sw_bind_whole(binder, "count", or_discard(compaction->counts), SW_WRITTEN, &shape,
                          &call->counts));
@@ -98,7 +99,7 @@ static sw_status bind_and_run(sw_compact_call *call) {
     if (sw_mode_folds(compaction->mode)) {
         bool has_rows = compaction->heads.kind == SW_HEADS_OF_ROWS,
              reverse = call->request.fold.reverse;
-        call->request.lines = has_rows ? compaction->heads.words[1] : 0;
+        call->request.lines = has_rows ? compaction->heads.rows : 0;
         call->request.flips_lines = reverse;
         if ((reverse && !has_rows) ||
             (call->request.fold.exclusive && compaction->mode != SW_SCANS_RUNS))

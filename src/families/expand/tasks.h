@@ -3,6 +3,8 @@
  *
  * There is no load-balancing search. Each task takes SW_CHUNK places, and finds their segments by
  * galloping. On a GPU the tasks of a warp interleave their places, so that stores coalesce. */
+#include "params.h"
+
 #include "device/segments.h"
 #include "device/task.h"
 

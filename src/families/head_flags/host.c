@@ -1,37 +1,32 @@
 /* Builds the bitmaps of device/head_flags.h from offsets. */
 #include "families/head_flags/host.h"
 #include "base/numbers.h"
+#include "families/head_flags/params.h"
 #include "host/tasks.h"
-
-typedef struct {
-    sw_call call;
-    sw_bound_segments segments;
-} flag_call;
 
 static void plan_flags(sw_plan *plan) {
     sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
 }
 
-static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_kernels family = {"families/head_flags/tasks.h", {"flag_segments"}, plan_flags};
-    const sw_bound_segments *segments = &((flag_call *)base)->segments;
-    recipe->kernels = &family;
+static sw_status compose(const void *options, void *segments, sw_emitter *e, sw_recipe *recipe) {
+    static const sw_kernels tasks = {"families/head_flags/tasks.h", {"flag_segments"}, plan_flags};
+    (void)options;
+    recipe->kernels = &tasks;
     e->checks_indices = true;
     sw_shape_tasks(e, 1, recipe);
-    sw_emit_define(e, "SW_RANGES", segments->starts != segments->offsets);
-    return sw_emit_segments(e, segments, false);
+    return sw_emit_segments(e, segments);
 }
 
-static sw_status set_flags(sw_queue queue, const sw_segment_list *list, const int64_t bitmaps[2]) {
-    flag_call heads;
-    sw_call_begin(&heads.call, "head flags", queue);
-    heads.call.count = list->count;
-    sw_status status = sw_bind_segments(&heads.call.binder, list->ends ? list->ends : list->starts,
-                                        list->ends ? list->starts : NULL, list->count, list->items,
-                                        &heads.segments);
-    sw_buffer_append(&heads.call.binder.params, bitmaps, 2 * sizeof *bitmaps);
-    return sw_call_end(&heads.call,
-                       status == SW_OK ? sw_call_run_old(&heads.call, compose) : status);
+static sw_status set_flags(sw_queue queue, const sw_segment_list *list, sw_head_args heads) {
+    static const sw_family family = {.compose = compose, .args_bytes = sizeof(sw_flagging_args)};
+    const sw_flagging_args args = {sw_args_of_segments(list), heads};
+    sw_call call;
+    sw_bound_segments segments;
+    sw_call_begin(&call, "head flags", queue);
+    call.count = list->count;
+    sw_status status = sw_bind_segments(&call.binder, list, &segments);
+    if (status == SW_OK) status = sw_call_run(&call, &family, NULL, &segments, &args);
+    return sw_call_end(&call, status);
 }
 
 /* Turns the bitmap of the ranges' ends into one of the items inside a range. An item is inside if
@@ -61,16 +56,23 @@ sw_status sw_flag_heads(sw_composite *composite, const sw_segment_list *list, in
     sw_iter bitmaps[] = {both, both};
     bitmaps[0].count = bitmaps[1].count = words;
     bitmaps[1].data = (uint32_t *)both.data + words;
-    *heads = (sw_head_flags){list->ends ? SW_HEADS_OF_RANGES : SW_HEADS_OF_BOUNDARIES,
-                             {(intptr_t)bitmaps[0].data, (intptr_t)bitmaps[1].data}};
+    *heads = (sw_head_flags){.kind = list->ends ? SW_HEADS_OF_RANGES : SW_HEADS_OF_BOUNDARIES,
+                             .args.starts = bitmaps[0].data};
+    if (list->ends)
+        heads->args.inside = bitmaps[1].data;
+    else
+        heads->args.extent = bitmaps[1].data;
     SW_STEP(composite, sw_copy(composite->queue, sw_value(&zero, SW_UINT32), both));
-    SW_STEP(composite, set_flags(composite->queue, list, heads->words));
+    SW_STEP(composite, set_flags(composite->queue, list, heads->args));
     if (list->ends) SW_STEP(composite, find_inside(composite->queue, bitmaps));
     return SW_OK;
 }
 
-void sw_emit_head_flags(sw_emitter *e, int kind, int word) {
-    sw_emit_define(e, "SW_HEADS", kind);
-    sw_emit_define(e, "SW_MARK_WORD", word);
-    e->checks_indices |= kind > SW_HEADS_OF_ROWS;
+void sw_bind_head_flags(sw_binder *binder, const sw_head_flags *heads, sw_head_options *options) {
+    *options = (sw_head_options){.heads = heads->kind};
+    SW_BIND_OPTIONS(binder, SW_HEAD_OPTIONS, options);
+}
+
+void sw_emit_head_flags(sw_emitter *e, const sw_head_options *options) {
+    e->checks_indices |= options->heads > SW_HEADS_OF_ROWS;
 }

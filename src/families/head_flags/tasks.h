@@ -4,12 +4,14 @@
  *
  * Ranges also set a bit in a second bitmap where each ends. Boundaries have gaps only at the two
  * ends, so they store the first and the last boundary instead. */
+#include "params.h"
+
 #include "device/atomics.h"
 #include "device/segments.h"
 #include "device/task.h"
 
-#define STARTS sw_memory(params[SW_SEGMENT_WORD + 2])
-#define ENDS sw_memory(params[SW_SEGMENT_WORD + 3])
+#define STARTS sw_memory((int64_t)args_of(params)->heads.starts)
+#define ENDS sw_memory((int64_t)args_of(params)->heads.inside)
 
 /* Bits that wait to be set in one word of a bitmap. Neighbouring segments often fall in one word,
  * and then take one atomic operation. */
@@ -24,7 +26,7 @@ typedef struct {
 SW_FUNCTION void flush(const int64_t *params, uint8_t *bitmap, const pending_t *pending) {
     if (!pending->bits) return;
     const uint32_t before = sw_add_uint32_t(bitmap + 4 * pending->word, pending->bits);
-    if (before & pending->bits && SW_RANGES) sw_report(params, SW_BAD_SEGMENT);
+    if (before & pending->bits && SW_HAS_STARTS) sw_report(params, SW_BAD_SEGMENT);
 }
 
 SW_FUNCTION void set_bit(const int64_t *params, uint8_t *bitmap, pending_t *pending,
@@ -45,23 +47,24 @@ SW_TASK(flag_segments) {
     for (int64_t first = task * SW_CHUNK; first < last; first += BATCH) {
         int64_t from[BATCH], to[BATCH];
         for (int k = 0; k < BATCH; k++) {
-            to[k] = first + k < last ? offsets_at(params, first + k + !SW_RANGES) : 0;
-            from[k] = first + k >= last ? 0
-                      : k && !SW_RANGES ? to[k - 1]
-                                        : starts_at(params, first + k);
+            to[k] = first + k < last ? end_offset(params, first + k) : 0;
+            from[k] = first + k >= last     ? 0
+                      : k && !SW_HAS_STARTS ? to[k - 1]
+                                            : starts_at(params, first + k);
         }
         for (int k = 0; k < BATCH; k++) {
             if (!is_valid_segment(params, from[k], to[k])) {
                 sw_report(params, SW_BAD_SEGMENT);
             } else if (from[k] < to[k]) {
                 set_bit(params, STARTS, &starts, from[k]);
-                if (SW_RANGES) set_bit(params, ENDS, &ends, to[k]);
+                if (SW_HAS_STARTS) set_bit(params, ENDS, &ends, to[k]);
             }
         }
     }
     flush(params, STARTS, &starts);
-    flush(params, ENDS, &ends);
-    if (SW_RANGES || task > 0) return;
-    ((int64_t *)ENDS)[0] = boundary(params, 0);
-    ((int64_t *)ENDS)[1] = boundary(params, SW_SEGMENTS);
+    if (SW_HAS_STARTS) flush(params, ENDS, &ends);
+    if (SW_HAS_STARTS || task > 0) return;
+    int64_t *extent = (int64_t *)sw_memory((int64_t)args_of(params)->heads.extent);
+    extent[0] = boundary(params, 0);
+    extent[1] = boundary(params, SW_SEGMENTS);
 }

@@ -175,7 +175,7 @@ static void sort_batches(sw_plan *plan, sw_radix_plan *radix) {
 static void plan_blocks(sw_plan *plan) {
     const sw_head_flags *heads = &job_of(plan)->heads;
     int64_t small_items = plan->recipe->radix.small_items;
-    int64_t longest = heads->kind == SW_HEADS_OF_ROWS ? heads->words[0] : plan->count;
+    int64_t longest = heads->kind == SW_HEADS_OF_ROWS ? heads->args.row_length : plan->count;
     sw_radix_plan *radix = sw_plan_radix(plan, longest > small_items);
     if (longest > small_items) {
         plan_tiles(plan, radix);

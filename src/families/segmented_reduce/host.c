@@ -24,6 +24,7 @@ typedef struct {
     sw_fold_request request;
     sw_folding folding;
     sw_bound_segments segments;
+    int segments_param;
 } reduce_call;
 
 enum { FOLD_SLICES, FIX_UP_SLICES, CHECK_SLICES, MOST_TASKS = 8192 };
@@ -106,7 +107,9 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     sw_folding *folding = &call->folding;
     bool gathers = call->asked->list.ends;
     SW_TRY(sw_type_folding(e->arena, folding));
-    SW_TRY(sw_emit_segments(e, &call->segments, gathers));
+    SW_TRY(sw_emit_segments(e, &call->segments));
+    SW_EMIT(e, "#define SW_SEGMENT_ARGS (*(const sw_segment_args *)(params + %d))\n",
+            call->segments_param);
     if (folding->x->is_unused) {
         recipe->kernels = &sw_no_kernels;
         return SW_OK;
@@ -150,8 +153,11 @@ static sw_status bind_and_run(reduce_call *call, const sw_iter *packed) {
         call->request.fold.init.kind = SW_ITER_NONE;
     sw_buffer_word(&binder->key, 2 * asked->finds_index + asked->are_rows);
     SW_TRY(sw_bind_whole(binder, "x", asked->x, SW_IN_ORDER, &shape, &folding->x));
-    SW_TRY(sw_bind_segments(binder, packed ? packed : list->starts, packed ? list->starts : NULL,
-                            list->count, list->items, &call->segments));
+    SW_TRY(packed ? sw_bind_packed_segments(binder, packed, list->starts, &call->segments)
+                  : sw_bind_segments(binder, list, &call->segments));
+    call->segments_param = sw_next_param(binder);
+    sw_buffer_append(&binder->params, &(sw_segment_args){list->count, list->items},
+                     sizeof(sw_segment_args));
     SW_TRY(sw_bind_exactly(binder, "out", asked->out, SW_WRITTEN, list->count, &folding->out));
     bool needs_init =
         asked->are_rows ? list->count && !list->items : sw_is_arithmetic(asked->op->kind);

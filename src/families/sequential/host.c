@@ -26,7 +26,7 @@ typedef struct {
     const sw_op *op;
     sw_fold fold;
     sw_segment_list list; /* For runs, their starts and the most that there can be. */
-    int heads;
+    sw_head_flags heads;
     sw_sequential_words words;
 } request;
 
@@ -36,6 +36,7 @@ typedef struct {
     sw_fold_request request;
     sw_folding folding;
     sw_bound_segments segments;
+    sw_head_options heads;
 } sequential_call;
 
 static int64_t line_count(const request *asked) {
@@ -75,8 +76,7 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
     const request *asked = call->asked;
     sw_folding *folding = &call->folding;
     SW_TRY(sw_type_folding(e->arena, folding));
-    if (asked->lines_are != SW_LINES_ARE_COLUMNS)
-        SW_TRY(sw_emit_segments(e, &call->segments, false));
+    if (asked->lines_are != SW_LINES_ARE_COLUMNS) SW_TRY(sw_emit_segments(e, &call->segments));
     recipe->kernels = folding->x->is_unused ? &sw_no_kernels : &family;
     if (folding->x->is_unused) return SW_OK;
     e->checks_indices |= asked->lines_are == SW_LINES_ARE_SEGMENTS;
@@ -91,9 +91,8 @@ static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
                    e->for_gpu ? sw_min(GPU_BATCH_BYTES / item_bytes, GPU_BATCH_ITEMS) : 1);
     sw_emit_define(e, "SW_LINES_ARE", asked->lines_are);
     sw_emit_define(e, "SW_IS_SCAN", asked->is_scan);
-    sw_emit_define(e, "SW_RANGES", asked->list.ends != NULL);
     sw_emit_define(e, "SW_ZEROES_GAPS", asked->fold.zero_gaps);
-    sw_emit_head_flags(e, asked->heads, SW_COLUMNS_WORD + offsetof(sw_sequential_words, heads) / 8);
+    sw_emit_head_flags(e, &call->heads);
     sw_emit_folding(e, folding, recipe);
     sw_emit_items(e, folding, false);
     sw_emit_results(e, folding, false);
@@ -114,8 +113,11 @@ static sw_status bind_and_run(sequential_call *call, request *asked) {
     SW_TRY(sw_argument_shape("out", asked->out, &shape));
     asked->words.room = shape.is_open ? INT64_MAX : shape.count;
     asked->words.is_reversed = asked->fold.reverse;
+    asked->words.segments = sw_args_of_segments(list);
+    asked->words.heads = asked->heads.args;
+    sw_bind_head_flags(binder, &asked->heads, &call->heads);
     sw_buffer_append(&binder->params, &asked->words, sizeof asked->words);
-    int structure[] = {asked->lines_are, asked->is_scan, asked->heads, asked->fold.zero_gaps};
+    int structure[] = {asked->lines_are, asked->is_scan, asked->fold.zero_gaps};
     sw_buffer_append(&binder->key, structure, sizeof structure);
 
     unsigned use = SW_IN_ORDER | (asked->is_scan ? SW_IN_PLACE : 0);
@@ -128,9 +130,7 @@ static sw_status bind_and_run(sequential_call *call, request *asked) {
     int64_t results = asked->is_scan ? shape.count : has_runs ? asked->words.room : lines;
     SW_TRY(sw_bind_exactly(binder, "out", asked->out, SW_WRITTEN | use, results, &folding->out));
     if (asked->lines_are != SW_LINES_ARE_COLUMNS)
-        SW_TRY(sw_bind_segments(binder, list->ends ? list->ends : list->starts,
-                                list->ends ? list->starts : NULL, list->count, list->items,
-                                &call->segments));
+        SW_TRY(sw_bind_segments(binder, list, &call->segments));
     bool needs_init = asked->lines_are == SW_LINES_ARE_SEGMENTS
                           ? sw_is_arithmetic(asked->op->kind)
                           : !has_runs && !asked->is_scan && lines && !shape.count;
@@ -151,7 +151,7 @@ static sw_status run(sw_queue queue, request asked, const sw_fold *fold) {
 sw_status sw_fold_lines_sequentially(const char *name, bool is_scan, sw_queue queue,
                                      const sw_iter *x, const sw_columns *shape, const sw_iter *out,
                                      const sw_op *op, const sw_fold *fold) {
-    request asked = {name, "x", SW_LINES_ARE_COLUMNS, is_scan, x, out, op, .heads = 0};
+    request asked = {name, "x", SW_LINES_ARE_COLUMNS, is_scan, x, out, op, .heads = {0}};
     sw_shape flat;
     if (shape)
         asked.words.columns = *shape;
@@ -188,13 +188,11 @@ static sw_status fold_runs(sw_composite *composite, const void *arguments) {
     listing.values = &places, listing.out = &starts, listing.counts = &count;
     SW_STEP(composite, sw_compact(composite->queue, &listing));
 
-    request asked = {compaction->name,   compaction->values_name,
-                     SW_LINES_ARE_RUNS,  is_scan,
-                     compaction->values, compaction->out,
-                     compaction->op,     .heads = compaction->heads.kind};
+    request asked = {compaction->name, compaction->values_name,   SW_LINES_ARE_RUNS,
+                     is_scan,          compaction->values,        compaction->out,
+                     compaction->op,   .heads = compaction->heads};
     asked.list = (sw_segment_list){.starts = &starts, .count = shape.count, .items = shape.count};
     asked.words.run_count = (intptr_t)count.data;
-    memcpy(asked.words.heads, compaction->heads.words, sizeof asked.words.heads);
     SW_STEP(composite, run(composite->queue, asked, compaction->fold));
     if (!compaction->counts) return SW_OK;
     SW_TRY(sw_check_holds("count", compaction->counts, shape.count));

@@ -2,15 +2,17 @@
  * parallelism is across lines, which are columns, segments or runs. Neighbouring GPU threads take
  * neighbouring lines. A CPU task takes several lines, and if they are columns, folds them in step
  * so that their steps overlap or vectorise. */
+#define WORDS ((const sw_sequential_words *)(params + SW_COLUMNS_WORD))
+#define SW_HEAD_ARGS (WORDS->heads)
+#define SW_SEGMENT_ARGS (WORDS->segments)
 #include "device/fold/columns.h"
+#include "families/sequential/params.h"
+
 #include "device/head_flags.h"
 #include "device/task.h"
-#include "families/sequential/params.h"
 #if SW_LINES_ARE != SW_LINES_ARE_COLUMNS
 #include "device/segments.h"
 #endif
-
-#define WORDS ((const sw_sequential_words *)(params + SW_COLUMNS_WORD))
 
 /* The first state of a line whose first item is `i`. */
 #if SW_HAS_INIT
@@ -100,7 +102,7 @@ SW_TASK(fold_lines) {
 #define LINE_COUNT SW_SEGMENTS
 
 SW_FUNCTION void fold_line_number(const int64_t *params, int64_t line) {
-    const int64_t start = starts_at(params, line), end = offsets_at(params, line + !SW_RANGES);
+    const int64_t start = starts_at(params, line), end = end_offset(params, line);
     if (!is_valid_segment(params, start, end))
         sw_report(params, SW_BAD_SEGMENT);
     else if (start == end && !SW_HAS_INIT)
