@@ -46,7 +46,7 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
     sw_iter sorted;
     SW_TRY(temporary_like(composite, "x", &asked->x, &sorted));
     bool needs_order = extras->indices.kind || extras->inverse.kind;
-    const sw_type *index = sw_index_type(sorted.count);
+    const sw_type *index = sw_index_type(&composite->queue, sorted.count);
     sw_iter positions = sw_counting(index, 0, 1, sorted.count), none = {0}, nowhere = sw_discard();
     sw_iter order = sw_temporary(composite, index, needs_order ? sorted.count : 0);
     /* Of plain complex NaNs, NumPy keeps the first in their own order. */

@@ -24,9 +24,7 @@ static sw_column column_of(const char *in_name, const sw_iter *in, const sw_iter
                        .out_name = "out"};
 }
 
-static bool merges(const sw_sort_job *job) {
-    return job->order.less || job->columns[SW_KEY_COLUMN].second;
-}
+static bool merges(const sw_sort_job *job) { return job->order.less || job->second; }
 
 /* Whether the passes can move the keys together with values of this type, which may be NULL. */
 static bool can_move(const request *asked, const sw_type *values) {
@@ -47,7 +45,9 @@ static sw_status flag_heads_and_run(sw_composite *composite, const request *aske
     if (asked->segments) {
         sw_segment_list list;
         SW_TRY(sw_list_segments(asked->segments, asked->job.columns[SW_KEY_COLUMN].in, &list));
-        SW_TRY(sw_flag_heads(composite, &list, sw_column_bytes(&job, SW_KEY_COLUMN), &job.heads));
+        SW_TRY(sw_flag_heads(composite, &list,
+                             sw_buffer_bytes(job.columns[SW_KEY_COLUMN].type, job.count),
+                             &job.heads));
     }
     return sw_end_step(composite, run_job(composite->queue, &job));
 }
@@ -80,7 +80,7 @@ static sw_status extract_words(sw_composite *composite, const request *asked, sw
 /* Checks the lengths and the overlap of all the job's arguments, which no single step sees
  * together. */
 static sw_status check_arguments(const sw_sort_job *job) {
-    sw_argument arguments[5] = {{"b", job->columns[SW_KEY_COLUMN].second, 0}};
+    sw_argument arguments[5] = {{"b", job->second, 0}};
     for (int c = SW_KEY_COLUMN; c <= SW_VALUE_COLUMN; c++) {
         const sw_column *column = &job->columns[c];
         SW_TRY(sw_check_length(column->out_name, column->out, job->count));
@@ -97,7 +97,7 @@ static sw_status join_inputs(sw_composite *composite, const sw_sort_job *job, sw
     sw_iter part = *joined;
     for (int i = 0; i < 2;
          i++, part.data = (char *)part.data + job->first_count * keys->type->size) {
-        const sw_iter *input = i ? keys->second : keys->in;
+        const sw_iter *input = i ? job->second : keys->in;
         sw_shape shape;
         SW_TRY(sw_shape_of(input, &shape));
         SW_STEP(composite, sw_copy(composite->queue, *input, sw_in_shape(part, &shape)));
@@ -112,24 +112,21 @@ static sw_status sort_through_indices(sw_composite *composite, const request *as
                                       sw_sort_job job) {
     SW_TRY(check_arguments(&job));
     sw_column keys = job.columns[SW_KEY_COLUMN], values = job.columns[SW_VALUE_COLUMN];
-    const sw_type *index = sw_index_type(job.count);
-    bool keeps_keys = !keys.second && can_move(asked, index);
+    const sw_type *index = sw_index_type(&composite->queue, job.count);
+    bool keeps_keys = !job.second && can_move(asked, index);
     bool gathers_keys = keys.out && !keeps_keys;
     bool gathers_values = values.out && !asked->values_are_indices;
     sw_iter order = sw_temporary(composite, index, gathers_keys || gathers_values ? job.count : 0);
-    sw_iter positions[] = {sw_counting(index, 0, 1, keys.second ? job.first_count : job.count),
+    sw_iter positions[] = {sw_counting(index, 0, 1, job.second ? job.first_count : job.count),
                            sw_counting(index, job.first_count, 1, job.count - job.first_count)};
-    sw_column indices = {index,
-                         &positions[0],
-                         keys.second ? &positions[1] : NULL,
-                         gathers_keys || gathers_values ? &order : values.out,
-                         keys.in_name,
-                         "out"};
+    sw_column indices = {index, &positions[0], gathers_keys || gathers_values ? &order : values.out,
+                         keys.in_name, "out"};
     sw_iter first_words, joined;
     job.columns[SW_VALUE_COLUMN] = indices;
-    if (keys.second) {
+    if (job.second) {
         SW_TRY(join_inputs(composite, &job, &joined));
         keys.in = &joined;
+        job.second = &positions[1];
     }
     if (!keeps_keys && merges(&job)) {
         job.compared = keys.in;
@@ -158,9 +155,9 @@ static sw_status inspect_second_input(sw_sort_job *job) {
     sw_column *keys = &job->columns[SW_KEY_COLUMN];
     const sw_type *type;
     job->first_count = job->count;
-    SW_TRY(sw_inspect_input("b", keys->second, &type, &job->count));
+    SW_TRY(sw_inspect_input("b", job->second, &type, &job->count));
     if (__builtin_add_overflow(job->first_count, job->count, &job->count))
-        return sw_fail(SW_ERROR_VALUE, "the inputs have 2^63 items or second");
+        return sw_fail(SW_ERROR_VALUE, "the inputs have 2^63 items or more");
     const sw_type *first = keys->type;
     if (type != first && !(keys->type = sw_promote(first, type))) return sw_last_status();
     return sw_check_signs(first, type, "argument 'b'");
@@ -191,7 +188,7 @@ static sw_status inspect_arguments(request *asked) {
     if (!values->in != !values->out)
         return sw_fail(SW_ERROR_VALUE, "pass both 'values' and their output, or neither");
     SW_TRY(sw_inspect_input(keys->in_name, keys->in, &keys->type, &job->count));
-    if (keys->second) SW_TRY(inspect_second_input(job));
+    if (job->second) SW_TRY(inspect_second_input(job));
     int64_t count = job->count;
     if (values->in) SW_TRY(sw_inspect_input(values->in_name, values->in, &values->type, &count));
     if (count != job->count)
@@ -264,7 +261,7 @@ sw_status sw_segmented_sort(sw_queue queue, sw_iter keys, sw_iter values, sw_seg
 sw_status sw_merge(sw_queue queue, sw_iter a, sw_iter b, sw_iter out, const sw_order *order) {
     request asked = sort_of("merge", &a, NULL, &out, NULL, order);
     asked.job.columns[SW_KEY_COLUMN].in_name = "a";
-    asked.job.columns[SW_KEY_COLUMN].second = &b;
+    asked.job.second = &b;
     return run(queue, asked);
 }
 
@@ -301,7 +298,7 @@ static sw_status sort_lines(sw_queue queue, sw_iter x, const int *axis, sw_iter 
     sw_iter length = sw_value(&lines.length, SW_INT64);
     sw_op in_row = sw_c_op("int64_t in_row(Index i, int64_t length) { return i % (Index)length; }");
     in_row.captures = &length, in_row.capture_count = 1;
-    sw_iter indices = sw_counting(sw_index_type(count), 0, 1, count);
+    sw_iter indices = sw_counting(sw_index_type(&queue, count), 0, 1, count);
     sw_iter indices_out = lines.length < count ? sw_map_output(&in_row, &rows_out) : rows_out;
     request asked = of_indices ? sort_of(name, &rows, &indices, NULL, &indices_out, order)
                                : sort_of(name, &rows, NULL, &rows_out, NULL, order);

@@ -54,6 +54,10 @@ sw_status sw_check_together(const sw_argument *arguments, int count, const sw_or
     return end_quietly(&call, check_together(&call.binder, arguments, count, order));
 }
 
+const sw_type *sw_index_type(const sw_queue *queue, int64_t count) {
+    return sw_reaches(queue, count, 1LL << 32) ? SW_UINT64 : SW_UINT32;
+}
+
 sw_status sw_gather(sw_composite *composite, const sw_iter *x, sw_iter indices,
                     const sw_iter *out) {
     sw_shape shape;

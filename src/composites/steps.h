@@ -22,9 +22,7 @@ sw_status sw_check_length(const char *argument, const sw_iter *output, int64_t c
 sw_status sw_check_together(const sw_argument *arguments, int count, const sw_order *order);
 
 /* The narrower unsigned type that can index so many items. */
-static inline const sw_type *sw_index_type(int64_t count) {
-    return count <= UINT32_MAX ? SW_UINT32 : SW_UINT64;
-}
+const sw_type *sw_index_type(const sw_queue *queue, int64_t count);
 
 /* The narrower signed type that can index so many items. */
 static inline const sw_type *sw_signed_index_type(const sw_queue *queue, int64_t count) {

@@ -5,12 +5,13 @@
 #include "base/numbers.h"
 #include "base/process.h"
 #include "composites/steps.h"
+#include "engine/call.h"
 #include "model/operator.h"
 
 #include <inttypes.h>
 
-/* With shorter chunks or fewer items, one sort of everything is quicker. */
-enum { SHORTEST_CHUNK = 4, FEWEST_ITEMS = 1 << 19 };
+/* With fewer items, in all or for each of the k, one sort of everything is quicker. */
+enum { FEWEST_ITEMS = 1 << 19, FEWEST_ITEMS_EACH = 8 };
 
 typedef struct {
     sw_iter x, items_out, indices_out;
@@ -73,16 +74,22 @@ static sw_status list_candidates(sw_composite *composite, const request *asked, 
     return SW_OK;
 }
 
+static bool uses_chunks(const sw_queue *queue, const request *asked) {
+    if (asked->k == 0 || asked->k > INT64_MAX / FEWEST_ITEMS_EACH) return false;
+    int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? 0 : FEWEST_ITEMS;
+    return sw_reaches(queue, asked->count, sw_max(fewest, FEWEST_ITEMS_EACH * asked->k));
+}
+
 static sw_status find_top(sw_composite *composite, const void *arguments) {
     const request *asked = arguments;
     sw_op to_words = sw_builtin(SW_ASCENDING_WORDS);
     sw_iter keys = asked->key ? sw_map(asked->key, &asked->x, 1) : asked->x;
     sw_iter words = sw_map(&to_words, &keys, 1);
-    int64_t length = 1; /* Of a chunk. This makes the two sorts about equally long. */
-    while (2 * length * length <= asked->count / sw_max(asked->k, 1)) length *= 2;
-    sw_iter indices = sw_counting(sw_index_type(asked->count), 0, 1, asked->k ? asked->count : 0);
-    bool small_tiles = sw_option_value(SW_OPTION_SMALL_TILES);
-    if (asked->k && length >= SHORTEST_CHUNK && (small_tiles || asked->count >= FEWEST_ITEMS)) {
+    sw_iter indices = sw_counting(sw_index_type(&composite->queue, asked->count), 0, 1,
+                                  asked->k ? asked->count : 0);
+    if (uses_chunks(&composite->queue, asked)) {
+        int64_t length = 1; /* Of a chunk. This makes the two sorts about equally long. */
+        while (2 * length * length <= asked->count / asked->k) length *= 2;
         sw_iter best, starts = sw_counting(indices.type, 0, length, asked->count / length);
         SW_TRY(find_best_of_each(composite, asked, &words, length, &best));
         SW_TRY(keep_best(composite, asked, best, &starts));

@@ -26,6 +26,7 @@
 #define SW_ITEMS_ARE_INDEPENDENT _Pragma("unroll 1")
 #define SW_ITEMS_ADD_TO(...) _Pragma("unroll 1")
 #define SW_SERIAL _Pragma("unroll 1")
+#define SW_PRAGMA(...)
 #else
 #ifdef SW_HAS_POLLS
 #define SW_POLL() sw_poll()
@@ -53,8 +54,6 @@
 #define SW_ITEMS_ARE_INDEPENDENT SW_PRAGMA(omp simd)
 #define SW_ITEMS_ADD_TO(...) SW_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #define SW_SERIAL
-/* Marks a function that is not to be inlined into a task. */
-#define SW_APART static __attribute__((noinline))
 #endif
 
 SW_FUNCTION int64_t at_most(int64_t number, int64_t most) { return number < most ? number : most; }

@@ -17,17 +17,6 @@ typedef struct {
 /* For a call all of whose results are discarded. */
 extern const sw_kernels sw_no_kernels;
 
-/* The radix sort's two kinds of block, on a GPU. */
-typedef struct {
-    int64_t tile, small_items;                 /* The items that each takes at a time. */
-    int64_t scatter_blocks, block_sort_blocks; /* How many the device runs at once. */
-    int scatter_bytes, block_sort_bytes, block_sort_threads;
-    int64_t fragments; /* The most small pieces that one word's splits leave around a last range. */
-    int64_t distinct_keys; /* That there can be. */
-    int64_t window;        /* A piece has the segments that start in this many items. */
-    int64_t most_batches;
-} sw_radix_shape;
-
 /* What a composer chose, and its planner must know. It starts zeroed, and is cached with the
  * program. Only `kernels`, and on a GPU `threads`, are always set. */
 typedef struct {
@@ -43,8 +32,7 @@ typedef struct {
     int64_t carry_bytes;       /* Of what a launch leaves to the next. */
     int64_t look_back_bytes;   /* That each node of the look-back tree takes. */
     bool checks_fold;
-    bool rereads_items; /* A kernel may read inputs again after the task that they belong to. */
-    sw_radix_shape radix;
+    bool rereads_items;    /* A kernel may read inputs again after the task that they belong to. */
     int64_t constants[32]; /* The family's own struct; see SW_KEEP_CONSTANTS. */
 } sw_recipe;
 

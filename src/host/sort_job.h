@@ -11,8 +11,7 @@
 typedef struct {
     const sw_type *type; /* Of the input's items. NULL if there is no such column. */
     const sw_iter *in;
-    const sw_iter *second; /* For a merge: the second input. */
-    const sw_iter *out;    /* Or NULL. It may be `in`. */
+    const sw_iter *out; /* Or NULL. It may be `in`. */
     const char *in_name, *out_name;
 } sw_column;
 
@@ -33,18 +32,12 @@ typedef struct {
 
     /* The merge sort's. */
     const sw_iter *compared; /* If given, the keys are indices into this, which is compared. */
-    int64_t first_count;     /* Of a merge's first input. */
+    const sw_iter *second;   /* A merge's second input, of keys. A merge has no values. */
+    int64_t first_count;     /* Of its first input. */
 } sw_sort_job;
 
-/* Whether the keys' alternate buffer starts out as the segments' head flags. A bitmap of its own
- * would add an eighth to the scratch for one-byte items. A sort must read all that it needs of the
- * flags before it writes there. */
-static inline bool sw_alternate_holds_heads(const sw_sort_job *job) {
-    return job->heads.kind > SW_HEADS_OF_ROWS;
-}
-
-/* The size of one of the column's buffers. */
-int64_t sw_column_bytes(const sw_sort_job *job, int column);
+/* The size of a buffer for one column. */
+int64_t sw_buffer_bytes(const sw_type *type, int64_t count);
 
 /* Whether columns of these types are small enough for the sort to move in every pass. `second` may
  * be NULL. */
@@ -58,27 +51,34 @@ sw_status sw_run_merge(sw_queue queue, const sw_sort_job *job);
 /* ---- What those two families share ---- */
 
 typedef struct {
-    sw_node *in, *second, *out;
-    bool is_plain;         /* The input can be read like a buffer. */
-    bool are_both_plain;   /* Each of a merge's inputs can be read like one. */
-    bool is_output_buffer; /* The output can serve as the output buffer. */
+    const sw_type *type; /* NULL if there is no such column. */
+    sw_node *in, *out;
 } sw_bound_column;
 
+/* A sort's operands: all of a job that its composer may read. */
 typedef struct {
-    sw_call call;
-    const sw_sort_job *job;
+    struct {
+        SW_MEMBERS(SW_SORT_OPTIONS)
+    } options;
     sw_bound_column columns[SW_COLUMNS];
+    sw_node *second;
     sw_bound_order order;
     sw_head_options heads;
-    int plan_word, heads_word;
-} sw_sort_call;
+} sw_bound_job;
+
+/* Whether the keys' alternate buffer starts out as the segments' head flags. A bitmap of its own
+ * would add an eighth to the scratch for one-byte items. A sort must read all that it needs of the
+ * flags before it writes there. */
+static inline bool sw_alternate_holds_heads(const sw_bound_job *bound) {
+    return bound->heads.heads > SW_HEADS_OF_ROWS;
+}
 
 /* The bytes in the widest unit that moves items of the type, and how many such units one item
  * is. */
 int64_t sw_unit_of(const sw_type *type);
 int64_t sw_units_in(const sw_type *type);
 /* Of all columns together. */
-int64_t sw_item_bytes(const sw_sort_job *job);
+int64_t sw_item_bytes(const sw_bound_job *bound);
 
 /* How many such blocks a multiprocessor runs at once, if each thread is to have 64 registers. */
 int64_t sw_blocks_that_fit(const sw_limits *limits, int64_t threads, int64_t shared_bytes);
@@ -87,16 +87,18 @@ static inline bool sw_has_much_shared_memory(const sw_limits *limits) {
     return limits->shared_per_multiprocessor >= 192 << 10;
 }
 
-/* Begins the call, binds columns, marks and order, and keeps `plan_bytes` of the words for the
- * planner. */
-sw_status sw_bind_job(sw_sort_call *call, sw_queue queue, const sw_sort_job *job,
-                      size_t plan_bytes);
+/* Begins the call, and binds the job's columns, head flags and order. Sets the addresses of the
+ * buffers that exist already, and zeroes the others. The caller ends the call, even on failure. */
+sw_status sw_bind_job(sw_call *call, sw_queue queue, const sw_sort_job *job, sw_bound_job *bound,
+                      sw_buffers *buffers);
+/* Refuses an order whose operators update an array. */
 sw_status sw_check_order_repeatable(const sw_bound_order *order);
-/* Writes what device/sort/items.h needs. */
-sw_status sw_emit_columns(sw_sort_call *call, sw_emitter *e);
-/* The value of `key`, which is a key_bytes. */
-sw_expression sw_decoded_key(sw_emitter *e, const sw_sort_job *job);
 
-/* The planner's words, which start with the places. These are set, with scratch for the buffers
- * that are needed. */
-void *sw_plan_buffers(sw_plan *plan, bool needs_alternate, bool needs_output_buffer);
+/* For composers: types the columns, and emits what device/sort/params.h declares. */
+sw_status sw_emit_columns(sw_emitter *e, const sw_bound_job *bound);
+/* The value of the variable `key`, which is a key_bytes. */
+sw_expression sw_decoded_key(sw_emitter *e, const sw_bound_job *bound);
+
+/* For planners: takes scratch for the buffers that are needed and do not exist yet. */
+void sw_plan_buffers(sw_plan *plan, const sw_bound_job *bound, sw_buffers *buffers,
+                     bool needs_alternate, bool needs_output_buffer);

@@ -9,12 +9,13 @@ using swath::WARP_SIZE;
 
 // The block's dynamic shared memory, of which the launch gives BYTES.
 template <class T, int BYTES> SW_DEVICE T &shared_memory() {
-    static_assert(sizeof(T) <= BYTES, "the planner must allow second shared memory");
+    static_assert(sizeof(T) <= BYTES, "the planner must allow more shared memory");
     return *reinterpret_cast<T *>(swath::dynamic_shared());
 }
 
-template <class T> SW_DEVICE T *scratch_at(int64_t address) {
-    return reinterpret_cast<T *>(sw_memory(address));
+// A pointer from the args, which the compiler then knows to be to global memory.
+template <class T> SW_DEVICE T *in_scratch(T *pointer) {
+    return reinterpret_cast<T *>(sw_memory(reinterpret_cast<int64_t>(pointer)));
 }
 
 template <class T> SW_DEVICE T smaller(T a, T b) { return b < a ? b : a; }

@@ -1,10 +1,15 @@
-/* The items of a sort: a key and perhaps more, each the bytes that it has in its input.
- *
- * For each column c of SW_EACH_COLUMN there are the type c_bytes, c_read(params, i),
- * c_write(params, i, bytes) and c_IS_PLAIN, which says that its input can be read like a buffer. */
+/* The items of a sort, and how kernels read and write them in the input, the buffers and the
+ * outputs. The family's params.h comes first, and its args have a member `buffers`. */
 #pragma once
 #include "device/launch.h"
 #include "device/sort/params.h"
+
+/* Expands DO(name, number) for each column. */
+#if SW_HAS_VALUES
+#define SW_EACH_COLUMN(DO) DO(key, SW_KEY_COLUMN) DO(value, SW_VALUE_COLUMN)
+#else
+#define SW_EACH_COLUMN(DO) DO(key, SW_KEY_COLUMN)
+#endif
 
 #define SW_MEMBER(c, number) c##_bytes c;
 #define SW_POINTER(c, number) c##_bytes *c;
@@ -19,13 +24,15 @@ typedef struct {
     SW_EACH_COLUMN(SW_POINTER)
 } buffer_t;
 
-#define SW_IS_PLAIN(c, number) &&c##_IS_PLAIN
-#define SW_INPUT_IS_BUFFER (1 SW_EACH_COLUMN(SW_IS_PLAIN))
+/* Whether one column of the input, or all of it, can be read like a buffer. */
+#define SW_IS_PLAIN(number) (!SW_HAS_SECOND_INPUT && (SW_PLAIN_INPUTS >> (number)&1))
+#define SW_INPUT_IS_BUFFER                                                                         \
+    (SW_IS_PLAIN(SW_KEY_COLUMN) && (!SW_HAS_VALUES || SW_IS_PLAIN(SW_VALUE_COLUMN)))
 
 /* The buffer at `location`, from its item `first` on. is_buffer(location) must hold for it to be
  * read. */
 SW_FUNCTION buffer_t buffer_at(const int64_t *params, int location, int64_t first) {
-    const sw_buffers *buffers = (const sw_buffers *)(params + SW_PLAN_WORD);
+    const sw_buffers *buffers = &args_of(params)->buffers;
     buffer_t buffer;
 #define SW_FIND(c, number)                                                                         \
     buffer.c = (c##_bytes *)sw_memory(buffers->address[location][number]) + first;
@@ -45,11 +52,19 @@ SW_FUNCTION void set_item(buffer_t buffer, int64_t i, SW_IN(item_t) item) {
     SW_EACH_COLUMN(SW_SET)
 }
 
-/* Item `i` of the input, whatever its layout. */
+/* Item `i` of the input, whatever its layout. A merge's two inputs count as one. */
 SW_FUNCTION item_t read_item(const int64_t *params, int64_t i) {
     item_t item;
+#if SW_HAS_SECOND_INPUT
+    const int64_t first_count = args_of(params)->buffers.first_count;
+    if (i < first_count)
+        item.key = key_read(params, i);
+    else
+        item.key = second_read(params, i - first_count);
+#else
 #define SW_READ(c, number) item.c = c##_read(params, i);
     SW_EACH_COLUMN(SW_READ)
+#endif
     return item;
 }
 

@@ -4,6 +4,8 @@
 // pass.
 //
 // A block takes one tile of the output. merge_path.h finds where that starts in each run.
+#include "families/merge_sort/params.h"
+
 #include "device/sort/blocks.cuh"
 #include "families/merge_sort/merge_path.h"
 #include "swath/block/merge_sort.cuh"
@@ -98,13 +100,13 @@ SW_DEVICE void stage_own(MergeStorage &shared, const Packed (&items)[ITEMS], int
 // Writes the staged tile to the pass's destination.
 SW_DEVICE void store_tile(const int64_t *params, const MergeStorage &shared, int count) {
     const int64_t first = int64_t(blockIdx.x) * TILE;
-    const buffer_t to = buffer_at(params, int(SW_PLAN.to) % SW_LOCATIONS, first);
+    const buffer_t to = buffer_at(params, int(args_of(params)->to) % SW_LOCATIONS, first);
     const auto store_each = [&](auto store) {
 #pragma unroll
         for (int k = 0, i = thread_index(); k < ITEMS; k++, i += THREADS)
             if (const Packed item = shared.items[i]; i < count) store(i, unpacked(item));
     };
-    if (SW_PLAN.to == SW_OUTPUTS || !SW_SORTS)
+    if (args_of(params)->to == SW_OUTPUTS || !SW_SORTS)
         store_each([&](int i, const item_t &item) { write_item(params, first + i, item); });
     else
         store_each([&](int i, const item_t &item) { set_item(to, i, item); });
@@ -132,7 +134,7 @@ SW_DEVICE void number_segments(const int64_t *params, MergeStorage &shared, Pack
 
 #if SW_SORTS
 // Makes the first runs, of one tile each.
-SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_BLOCKS) {
+SW_RESIDENT_KERNEL(sort_tiles, THREADS, SW_RESIDENT_BLOCKS) {
     union Storage {
         MergeStorage merge;
         swath::MergeSortStorage<Packed, THREADS, ITEMS> sort;
@@ -172,12 +174,14 @@ SW_DEVICE void find_runs(const int64_t *params, MergeStorage &shared, int64_t co
     shared.ends[run] = through;
     shared.shifts[run] = start - (through - own);
     // A merge's planner gives the second input the location of the alternate buffer.
-    const int location = SW_SORTS ? int(SW_PLAN.from) : run ? SW_ALTERNATE_BUFFER : SW_INPUT;
+    const int location = SW_SORTS ? int(args_of(params)->from)
+                         : run    ? SW_ALTERNATE_BUFFER
+                                  : SW_INPUT;
     shared.sources[run] = buffer_at(params, location, shared.shifts[run]);
     if (SW_HEADS && run == 0) shared.moving = moving_items(params, count, tile);
 }
 
-SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_BLOCKS) {
+SW_RESIDENT_KERNEL(merge_tiles, THREADS, SW_RESIDENT_BLOCKS) {
     const int64_t *params = launch.params;
     auto &shared = shared_memory<MergeStorage, SW_SHARED_BYTES>();
     const int count = tile_count(launch.step);

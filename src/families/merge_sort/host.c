@@ -20,9 +20,17 @@ enum {
 };
 
 typedef struct {
-    sw_sort_call sort;
-    sw_node *compared;
-} merge_call;
+    SW_MEMBERS(SW_MERGE_OPTIONS)
+} merge_options;
+
+typedef struct {
+    SW_MEMBERS(SW_MERGE_CONSTANTS)
+} merge_constants;
+
+typedef struct {
+    sw_bound_job job;
+    sw_node *compared; /* Or NULL. */
+} merge_operands;
 
 bool sw_merge_can_move(const sw_type *first, const sw_type *second, bool on_gpu) {
     if (!first->size || (second && !second->size)) return false;
@@ -31,6 +39,13 @@ bool sw_merge_can_move(const sw_type *first, const sw_type *second, bool on_gpu)
     return on_gpu ? bytes <= MOST_GPU_BYTES && units <= MOST_GPU_UNITS : bytes <= MOST_CPU_BYTES;
 }
 
+/* Whether a merge can read both its inputs like buffers. */
+static bool are_both_plain(const sw_bound_job *job) {
+    return job->options.plain_inputs && job->options.second_is_plain;
+}
+
+/* ---- Planners ---- */
+
 static void launch_tiles(sw_plan *plan, int kernel, int64_t tiles) {
     bool is_a_thread_each = kernel == FIND_PARTITIONS || kernel == CHECK_PARTITIONS;
     int64_t blocks =
@@ -38,9 +53,14 @@ static void launch_tiles(sw_plan *plan, int kernel, int64_t tiles) {
     sw_plan_launch(plan, kernel, blocks, &(sw_step){.count = plan->count, .groups = tiles});
 }
 
-static void plan_partitions(sw_plan *plan, sw_merge_plan *merge, int64_t tiles) {
-    merge->partitions = (intptr_t)sw_plan_scratch(plan, tiles * plan->recipe->fan_in * 8);
-    merge->inconsistent = (intptr_t)sw_plan_scratch(plan, tiles * 4);
+/* Takes scratch for the partitions, and returns the number of tiles. */
+static int64_t plan_partitions(sw_plan *plan) {
+    const merge_constants *constants = plan->constants;
+    sw_merge_args *args = plan->args;
+    int64_t tiles = sw_ceil_div(plan->count, constants->tile);
+    args->partitions = sw_plan_scratch(plan, tiles * constants->ways * (int64_t)sizeof(int64_t));
+    args->inconsistent = sw_plan_scratch(plan, tiles * (int64_t)sizeof(uint32_t));
+    return tiles;
 }
 
 static void plan_pass(sw_plan *plan, int64_t tiles) {
@@ -49,47 +69,54 @@ static void plan_pass(sw_plan *plan, int64_t tiles) {
 }
 
 static void plan_merge(sw_plan *plan) {
-    int64_t tiles = sw_ceil_div(plan->count, plan->recipe->group_items);
-    sw_merge_plan *merge = sw_plan_buffers(plan, false, false);
-    plan_partitions(plan, merge, tiles);
-    const sw_sort_call *call = (const sw_sort_call *)plan->call;
-    const sw_bound_column *keys = &call->columns[SW_KEY_COLUMN];
-    merge->run = call->job->first_count;
-    if (keys->are_both_plain)
-        merge->buffers.address[SW_ALTERNATE_BUFFER][SW_KEY_COLUMN] =
-            keys->second->origin - merge->run * keys->second->type->size;
-    merge->span = plan->count;
-    merge->from = SW_INPUT, merge->to = SW_OUTPUTS;
-    plan_pass(plan, tiles);
+    const sw_bound_job *job = &((const merge_operands *)plan->operands)->job;
+    sw_merge_args *args = plan->args;
+    args->run = args->buffers.first_count;
+    args->span = plan->count;
+    args->from = SW_INPUT, args->to = SW_OUTPUTS;
+    /* The second input is then read as the alternate buffer, where it follows the first. */
+    if (are_both_plain(job))
+        args->buffers.address[SW_ALTERNATE_BUFFER][SW_KEY_COLUMN] =
+            job->second->origin - args->run * job->second->type->size;
+    plan_pass(plan, plan_partitions(plan));
+}
+
+static int destination(int64_t later_passes) {
+    if (later_passes == 0) return SW_OUTPUTS;
+    return later_passes % 2 ? SW_ALTERNATE_BUFFER : SW_OUTPUT_BUFFER;
 }
 
 /* The last pass must read the alternate buffer, since the outputs that it writes may be the output
  * buffer. While the alternate buffer holds the head flags, the tiles must be sorted into the output
  * buffer, which can take an extra pass that only copies. */
 static void plan_sort(sw_plan *plan) {
-    const sw_sort_job *job = ((const sw_sort_call *)plan->call)->job;
-    int64_t tile = plan->recipe->group_items, tiles = sw_ceil_div(plan->count, tile), passes = 0;
-    for (int64_t runs = tiles; runs > 1; runs = sw_ceil_div(runs, plan->recipe->fan_in)) passes++;
+    const sw_bound_job *job = &((const merge_operands *)plan->operands)->job;
+    const merge_constants *constants = plan->constants;
+    sw_merge_args *args = plan->args;
+    int64_t passes = 0;
+    for (int64_t runs = sw_ceil_div(plan->count, constants->tile); runs > 1; passes++)
+        runs = sw_ceil_div(runs, constants->ways);
     if (sw_alternate_holds_heads(job)) passes += passes % 2;
-    bool sorts_in_output_buffer = !plan->recipe->threads && passes == 0;
-    sw_merge_plan *merge = sw_plan_buffers(plan, passes > 0, passes > 1 || sorts_in_output_buffer);
-    plan_partitions(plan, merge, tiles);
-    if (job->heads.kind)
-        merge->heads = (intptr_t)sw_plan_scratch(plan, tiles * (int64_t)sizeof(sw_run_heads));
-    merge->span = tile;
-    merge->to = passes == 0 ? SW_OUTPUTS : passes % 2 ? SW_ALTERNATE_BUFFER : SW_OUTPUT_BUFFER;
+    /* A CPU sorts even a single tile in the output buffer. */
+    bool needs_output_buffer = passes > 1 || (passes == 0 && !plan->recipe->threads);
+    sw_plan_buffers(plan, job, &args->buffers, passes > 0, needs_output_buffer);
+    int64_t tiles = plan_partitions(plan);
+    if (job->heads.heads)
+        args->run_heads = sw_plan_scratch(plan, tiles * (int64_t)sizeof(sw_run_heads));
+    args->span = constants->tile;
+    args->to = destination(passes);
     launch_tiles(plan, SORT_TILES, tiles);
     while (passes--) {
-        merge->run = merge->span;
-        merge->span *= plan->recipe->fan_in;
-        merge->from = merge->to;
-        merge->to = passes == 0 ? SW_OUTPUTS : passes % 2 ? SW_ALTERNATE_BUFFER : SW_OUTPUT_BUFFER;
+        args->run = args->span;
+        args->span *= constants->ways;
+        args->from = args->to;
+        args->to = destination(passes);
         plan_pass(plan, tiles);
     }
 }
 
 /* By whether they sort, and whether they are a GPU's. */
-static const sw_kernels families[2][2] = {
+static const sw_kernels kernels[2][2] = {
     {{"families/merge_sort/tasks.h",
       {"find_partitions", "check_partitions", "merge_tiles"},
       plan_merge},
@@ -104,77 +131,83 @@ static const sw_kernels families[2][2] = {
       plan_sort}},
 };
 
-static void shape_blocks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe) {
-    const sw_limits *limits = call->call.limits;
+/* ---- The composer ---- */
+
+static void shape_blocks(const sw_emitter *e, const sw_bound_job *job, merge_constants *constants,
+                         sw_recipe *recipe) {
+    bool is_large = sw_has_much_shared_memory(e->limits);
     /* Within a tile, an item carries the number of its segment. */
-    int64_t bytes = sw_item_bytes(call->job) + (call->job->heads.kind ? 2 : 0);
+    int64_t bytes = sw_item_bytes(job) + (job->heads.heads ? 2 : 0);
     int64_t registers = sw_ceil_div(bytes, 4);
-    int64_t packed_bytes = bytes <= 2 ? bytes : 4 * registers;
     /* A sort's tiles are as long as may be, since that saves passes. */
-    bool small = call->call.small_tiles, sorts = !call->columns[SW_KEY_COLUMN].second;
-    int64_t threads = small ? 64 : sorts && sw_has_much_shared_memory(limits) ? 512 : 256;
-    int64_t items = (sw_min(small ? 3 : MOST_THREAD_ITEMS, ITEM_REGISTERS / registers) - 1) | 1;
-    int64_t shared_bytes = threads * items * packed_bytes + 512;
-    recipe->threads = (int)threads;
-    recipe->shared_bytes = (int)shared_bytes;
-    recipe->group_items = (threads - 1) * items;
-    sw_emit_define(e, "SW_PACKED_BYTES", packed_bytes);
-    sw_emit_define(e, "SW_THREAD_ITEMS", items);
-    sw_emit_define(e, "SW_SHARED_BYTES", shared_bytes);
+    int64_t threads = e->small_tiles ? 64 : constants->sorts && is_large ? 512 : 256;
+    int64_t most_items = e->small_tiles ? 3 : MOST_THREAD_ITEMS;
+    /* An odd number keeps neighbouring threads' items in different banks. */
+    constants->thread_items = (sw_min(most_items, ITEM_REGISTERS / registers) - 1) | 1;
+    constants->tile = (threads - 1) * constants->thread_items;
+    constants->packed_bytes = bytes <= 2 ? bytes : 4 * registers;
+    constants->shared_bytes = threads * constants->thread_items * constants->packed_bytes + 512;
     /* Merging arrays of narrow items leaves registers for a further block, which gains 7%. */
-    bool is_lean = call->columns[SW_KEY_COLUMN].are_both_plain && registers == 1 &&
-                   sw_has_much_shared_memory(limits);
-    sw_emit_define(e, "SW_BLOCKS", sw_blocks_that_fit(limits, threads, shared_bytes) + is_lean);
+    bool is_lean = are_both_plain(job) && registers == 1 && is_large;
+    constants->resident_blocks =
+        sw_blocks_that_fit(e->limits, threads, constants->shared_bytes) + is_lean;
+    recipe->threads = (int)threads;
+    recipe->shared_bytes = (int)constants->shared_bytes;
 }
 
-static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    merge_call *merge = (merge_call *)base;
-    sw_sort_call *call = &merge->sort;
-    const sw_sort_job *job = call->job;
-    bool sorts = !job->columns[SW_KEY_COLUMN].second;
-    if (merge->compared) {
-        SW_TRY(sw_type_input(e->arena, merge->compared, NULL));
-        SW_TRY(sw_check_repeatable(merge->compared));
-    }
-    const sw_type *item =
-        merge->compared ? merge->compared->type : job->columns[SW_KEY_COLUMN].type;
-    SW_TRY(sw_type_order(e->arena, &call->order, item));
-    SW_EMIT(e, "#define SW_FIRST_COUNT params[%d]\n", sw_next_param(&base->binder) - 2);
-    SW_TRY(sw_emit_columns(call, e));
-    sw_emit_order(e, &call->order);
-    const char *compared =
-        merge->compared ? sw_item(e, merge->compared) : sw_decoded_key(e, job).text;
+static void emit_compared_item(sw_emitter *e, const merge_operands *merge) {
+    const char *item =
+        merge->compared ? sw_item(e, merge->compared) : sw_decoded_key(e, &merge->job).text;
     SW_EMIT(
         e,
         "SW_FUNCTION order_item_t compared_item(const int64_t *params, SW_IN(key_bytes) key) {\n"
         "%s    return %s;\n}\n",
-        merge->compared ? "    const int64_t i = (int64_t)key.part[0];\n" : "", compared);
+        merge->compared ? "    const int64_t i = (int64_t)key.part[0];\n" : "", item);
+}
 
-    recipe->kernels = &families[sorts][e->for_gpu];
-    /* With four runs several segments could move at once, and one with no true order would spoil
-     * them all. */
-    recipe->fan_in = sorts && e->for_gpu && !job->heads.kind ? 4 : 2;
-    recipe->group_items = base->small_tiles ? 50 : CPU_TILE_BYTES / sw_item_bytes(job);
-    if (e->for_gpu) shape_blocks(call, e, recipe);
-    sw_emit_define(e, "SW_COMPARES_OUT_OF_LINE",
-                   e->for_gpu && item->native->size > MOST_SPELLED_WORDS * item->native->alignment);
-    sw_emit_define(e, "SW_SORTS", sorts);
-    sw_emit_define(e, "SW_RUNS_ARE_BUFFERS", sorts || call->columns[SW_KEY_COLUMN].are_both_plain);
-    sw_emit_define(e, "SW_WAYS", recipe->fan_in);
-    sw_emit_define(e, "SW_TILE", recipe->group_items);
+static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_recipe *recipe) {
+    merge_operands *merge = operands;
+    sw_bound_job *job = &merge->job;
+    const sw_type *item = job->columns[SW_KEY_COLUMN].type;
+    if (((const merge_options *)options)->keys_are_indices) {
+        SW_TRY(sw_type_input(e->arena, merge->compared, NULL));
+        SW_TRY(sw_check_repeatable(merge->compared));
+        item = merge->compared->type;
+    }
+    SW_TRY(sw_type_order(e->arena, &job->order, item));
+    SW_TRY(sw_emit_columns(e, job));
+    sw_emit_order(e, &job->order);
+    emit_compared_item(e, merge);
+
+    bool sorts = !job->options.has_second_input;
+    merge_constants constants = {
+        .sorts = sorts,
+        /* With four runs several segments could move at once, and one with no true order would
+         * spoil them all. */
+        .ways = sorts && e->for_gpu && !job->heads.heads ? 4 : 2,
+        .tile = e->small_tiles ? 50 : CPU_TILE_BYTES / sw_item_bytes(job),
+        .runs_are_buffers = sorts || are_both_plain(job),
+        .compares_out_of_line =
+            e->for_gpu && item->native->size > MOST_SPELLED_WORDS * item->native->alignment,
+    };
+    if (e->for_gpu) shape_blocks(e, job, &constants, recipe);
+    recipe->kernels = &kernels[sorts][e->for_gpu];
+    SW_KEEP_CONSTANTS(e, recipe, SW_MERGE_CONSTANTS, &constants);
     return SW_OK;
 }
 
 sw_status sw_run_merge(sw_queue queue, const sw_sort_job *job) {
-    merge_call call = {.compared = NULL};
-    sw_binder *binder = &call.sort.call.binder;
+    static const sw_family family = {compose, sizeof(sw_merge_args), SW_NAMES(SW_MERGE_OPTIONS),
+                                     sizeof(merge_options)};
+    const merge_options options = {.keys_are_indices = job->compared != NULL};
+    merge_operands operands = {.compared = NULL};
+    sw_merge_args args = {.heads = job->heads.args};
+    sw_call call;
     sw_shape shape;
-    sw_status status = sw_bind_job(&call.sort, queue, job, sizeof(sw_merge_plan));
-    sw_buffer_word(&binder->key, job->compared != NULL);
+    sw_status status = sw_bind_job(&call, queue, job, &operands.job, &args.buffers);
     if (status == SW_OK && job->compared)
-        status = sw_bind_whole(binder, job->columns[SW_KEY_COLUMN].in_name, job->compared, 0,
-                               &shape, &call.compared);
-    sw_buffer_word(&binder->params, (uint64_t)job->first_count);
-    return sw_call_end(&call.sort.call,
-                       status == SW_OK ? sw_call_run_old(&call.sort.call, compose) : status);
+        status = sw_bind_whole(&call.binder, job->columns[SW_KEY_COLUMN].in_name, job->compared, 0,
+                               &shape, &operands.compared);
+    if (status == SW_OK) status = sw_call_run(&call, &family, &options, &operands, &args);
+    return sw_call_end(&call, status);
 }

@@ -4,14 +4,13 @@
  * Unlike CUB, it checks the partitions. A comparator that is no strict weak order can make them
  * inconsistent, and a merge that trusted them would lose or repeat items. */
 #pragma once
+#include "families/merge_sort/params.h"
+
 #include "device/sort/items.h"
 #include "device/task.h"
-#include "families/merge_sort/params.h"
 #if SW_HEADS
 #include "device/head_flags.h"
 #endif
-
-#define SW_PLAN (*(const sw_merge_plan *)(params + SW_PLAN_WORD))
 
 /* A block sort has hundreds of comparisons, which take minutes to compile if each has its own
  * inlined copies of large records. */
@@ -29,14 +28,17 @@ SW_COMPARISON bool goes_before(const int64_t *params, SW_IN(item_t) a, SW_IN(ite
 /* Where run number `run` starts, of those that the tile draws on. Run SW_WAYS starts where the last
  * ends. */
 SW_FUNCTION int64_t run_start(const int64_t *params, int64_t count, int64_t tile, int run) {
-    const int64_t first = tile * SW_TILE / SW_PLAN.span * SW_PLAN.span;
-    const int64_t length = count - first < SW_PLAN.span ? count - first : SW_PLAN.span;
-    return first + (run < SW_WAYS && run * SW_PLAN.run < length ? run * SW_PLAN.run : length);
+    const int64_t first = tile * SW_TILE / args_of(params)->span * args_of(params)->span;
+    const int64_t length =
+        count - first < args_of(params)->span ? count - first : args_of(params)->span;
+    return first + (run < SW_WAYS && run * args_of(params)->run < length
+                        ? run * args_of(params)->run
+                        : length);
 }
 
 /* Where the tile starts in each run. */
 SW_FUNCTION int64_t *partitions_of(const int64_t *params, int64_t tile) {
-    return (int64_t *)sw_memory(SW_PLAN.partitions) + tile * SW_WAYS;
+    return (int64_t *)sw_memory((int64_t)args_of(params)->partitions) + tile * SW_WAYS;
 }
 
 /* Where the tile ends in one run: at the next tile's start, or at the end of the run. */
@@ -47,7 +49,7 @@ SW_FUNCTION int64_t tile_end(const int64_t *params, int64_t count, int64_t tile,
 
 /* The entry of the tile that has item `place`. */
 SW_FUNCTION sw_run_heads *heads_of(const int64_t *params, int64_t place) {
-    return (sw_run_heads *)sw_memory(SW_PLAN.heads) + place / SW_TILE;
+    return (sw_run_heads *)sw_memory((int64_t)args_of(params)->run_heads) + place / SW_TILE;
 }
 
 typedef struct {
@@ -82,8 +84,8 @@ SW_FUNCTION void join_heads(const int64_t *params, int64_t count, int64_t tile) 
 /* The flag that says that the tile's partitions are inconsistent. With segments each span has its
  * own, so that a segment with no true order leaves the others sorted. */
 SW_FUNCTION uint32_t *inconsistent_flag(const int64_t *params, int64_t tile) {
-    return (uint32_t *)sw_memory(SW_PLAN.inconsistent) +
-           (SW_HEADS ? tile * SW_TILE / SW_PLAN.span : 0);
+    return (uint32_t *)sw_memory((int64_t)args_of(params)->inconsistent) +
+           (SW_HEADS ? tile * SW_TILE / args_of(params)->span : 0);
 }
 
 /* Selects the items before the tile, of which `left` are still to be found. It looks left / SW_WAYS
@@ -109,7 +111,7 @@ SW_TASK(find_partitions) {
         item_t ahead[SW_WAYS];
         for (int run = 0; run < SW_WAYS; run++)
             ahead[run] =
-                item_at(params, (int)SW_PLAN.from,
+                item_at(params, (int)args_of(params)->from,
                         stride <= ends[run] - partitions[run] ? partitions[run] + stride - 1 : 0);
         int chosen = -1;
         item_t least = ahead[0];
@@ -120,7 +122,7 @@ SW_TASK(find_partitions) {
         for (int run = 0; run < SW_WAYS; run++) partitions[run] += run == chosen ? stride : 0;
     }
     for (int run = 0; run < SW_WAYS; run++) partitions_of(params, task)[run] = partitions[run];
-    if (SW_HEADS ? place % SW_PLAN.span : task) return;
+    if (SW_HEADS ? place % args_of(params)->span : task) return;
     *inconsistent_flag(params, task) = 0;
     if (SW_HEADS) join_heads(params, step->count, task);
 }

@@ -1,5 +1,7 @@
 /* The merge sort on the CPU: a bottom-up merge sort of each tile in the cache, and then two-way
  * merge-path passes (merge_path.h). A task is one tile of the output. */
+#include "families/merge_sort/params.h"
+
 #define SW_STACK_ITEMS SW_TILE
 #include "device/sort/stack_buffer.h"
 #include "families/merge_sort/merge_path.h"
@@ -7,12 +9,12 @@
 /* Runs of this length are made by insertion. */
 enum { FIRST_RUN = 4 };
 
-/* The location's buffer; or one with null columns, for a merge's inputs and for the outputs. */
-SW_FUNCTION buffer_t buffer_or_null(const int64_t *params, int location) {
-    return location == SW_INPUT || location == SW_OUTPUTS ? (buffer_t){0}
-                                                          : buffer_at(params, location, 0);
+/* A pass's destination: a buffer, or one with null columns for the outputs. */
+SW_FUNCTION buffer_t destination_at(const int64_t *params, int location) {
+    return location == SW_OUTPUTS ? (buffer_t){0} : buffer_at(params, location, 0);
 }
 
+/* A merge reads its inputs, and not `from`. */
 SW_FUNCTION item_t load_item(const int64_t *params, buffer_t from, int64_t i) {
     return SW_SORTS ? item_in(from, i) : item_at(params, SW_INPUT, i);
 }
@@ -34,8 +36,8 @@ SW_FUNCTION int64_t copy_run(const int64_t *params, buffer_t from, interval_t ru
 
 /* Merges two runs to `next` on, and returns the place after their last item. It picks each item
  * without a branch, which would be mispredicted half the time. */
-SW_APART int64_t merge_two(const int64_t *params, buffer_t from, interval_t left, interval_t right,
-                           buffer_t to, int64_t next) {
+SW_ROUTINE int64_t merge_two(const int64_t *params, buffer_t from, interval_t left,
+                             interval_t right, buffer_t to, int64_t next) {
     while (left.start < left.end && right.start < right.end) {
         const bool from_right = goes_before(params, load_item(params, from, right.start),
                                             load_item(params, from, left.start));
@@ -51,7 +53,8 @@ SW_APART int64_t merge_two(const int64_t *params, buffer_t from, interval_t left
  * between the stack and the items' destination, starting on the side that makes them end there. */
 SW_FUNCTION void sort_interval(const int64_t *params, stack_buffer_t *stack, int64_t first,
                                int64_t count) {
-    const int location = SW_PLAN.to == SW_OUTPUTS ? SW_OUTPUT_BUFFER : (int)SW_PLAN.to;
+    const int location =
+        args_of(params)->to == SW_OUTPUTS ? SW_OUTPUT_BUFFER : (int)args_of(params)->to;
     bool starts_on_stack = false;
     for (int64_t run = FIRST_RUN; run < count; run *= 2) starts_on_stack = !starts_on_stack;
     buffer_t from = starts_on_stack ? buffer_in(stack) : buffer_at(params, location, first);
@@ -72,8 +75,8 @@ SW_FUNCTION void sort_interval(const int64_t *params, stack_buffer_t *stack, int
         const buffer_t merged = other;
         other = from, from = merged;
     }
-    if (SW_PLAN.to == SW_OUTPUTS && !is_in_outputs(location))
-        copy_run(params, from, (interval_t){0, count}, buffer_or_null(params, SW_OUTPUTS), first);
+    if (args_of(params)->to == SW_OUTPUTS && !is_in_outputs(location))
+        copy_run(params, from, (interval_t){0, count}, destination_at(params, SW_OUTPUTS), first);
 }
 
 /* Makes the first runs, of one tile each, by sorting each segment's part of the tile. */
@@ -97,8 +100,8 @@ SW_TASK(sort_tiles) {
 #endif
 
 SW_TASK(merge_tiles) {
-    const buffer_t from = buffer_or_null(params, (int)SW_PLAN.from),
-                   to = buffer_or_null(params, (int)SW_PLAN.to);
+    const buffer_t from = buffer_at(params, (int)args_of(params)->from, 0),
+                   to = destination_at(params, (int)args_of(params)->to);
     const interval_t tile = {task * SW_TILE, chunk_end(step, task, SW_TILE)};
     if (*inconsistent_flag(params, task)) {
         copy_run(params, from, tile, to, tile.start);

@@ -278,17 +278,17 @@ SW_RESIDENT_KERNEL(sort_small_buckets, THREADS, SW_BLOCK_SORT_BLOCKS) {
     const int64_t *params = launch.params;
     auto &shared = shared_memory<Storage, SW_BLOCK_SORT_BYTES>();
     Copier copier(shared.copier);
-    const bool are_listed = SW_PLAN.small_buckets != 0;
+    const bool are_listed = args_of(params)->small_buckets != nullptr;
     const unsigned buckets =
         are_listed ? state_of(params).small_buckets : unsigned(launch.step.groups);
     for (unsigned number = blockIdx.x, turn = 0; number < buckets; number += gridDim.x, turn++) {
         if (turn % WARP_SIZE == 0) {
             const int64_t own = number + int64_t(thread_index()) * gridDim.x,
-                          start = own * SW_PLAN.row_items;
-            const int count = int(smaller(SW_PLAN.row_items, launch.step.count - start));
+                          start = own * args_of(params)->row_items;
+            const int count = int(smaller(args_of(params)->row_items, launch.step.count - start));
             if (warp_index() == 0 && own < buckets)
                 shared.buckets[lane_index()] =
-                    are_listed ? scratch_at<sw_small_bucket>(SW_PLAN.small_buckets)[own]
+                    are_listed ? in_scratch(args_of(params)->small_buckets)[own]
                                : sw_small_bucket{start, count, 0, SW_INPUT, true};
             __syncthreads();
         }

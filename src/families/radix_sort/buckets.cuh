@@ -7,18 +7,28 @@
 #include "families/radix_sort/tile.cuh"
 #include "swath/block/atomics.cuh"
 
+// Whether there may be several batches.
+#define SW_DEFERS (SW_MOST_BATCHES > 1)
+
+// A place within a bucket.
+#if SW_LONG_POSITIONS
+using position_t = uint64_t;
+#else
+using position_t = uint32_t;
+#endif
+
 constexpr int SMALL_BUCKET_ITEMS = SW_SMALL_BUCKET_ITEMS, WINDOW = SW_WINDOW, TILE = SW_TILE;
 static_assert(WINDOW <= 1 << 14, "a deferred bucket's offset must fit its bits");
 
 SW_DEVICE sw_sort_state &state_of(const int64_t *params) {
-    return *scratch_at<sw_sort_state>(SW_PLAN.state);
+    return *in_scratch(args_of(params)->state);
 }
 
 // Lists a small bucket, for the block sort.
 SW_DEVICE void add_small_bucket(const int64_t *params, int64_t start, int64_t count, int word,
                                 int location) {
-    scratch_at<sw_small_bucket>(
-        SW_PLAN.small_buckets)[swath::atomic_add(&state_of(params).small_buckets, 1)] = {
+    in_scratch(
+        args_of(params)->small_buckets)[swath::atomic_add(&state_of(params).small_buckets, 1)] = {
         start, int(count), int16_t(word), int8_t(location), false};
 }
 
@@ -33,13 +43,13 @@ SW_DEVICE bool is_fused(const sw_bucket &bucket) { return bucket.tiles <= SW_FUS
 
 // Whether the bucket's counts go in rows that belong to its block, and not in rows of its own.
 SW_DEVICE bool uses_block_rows(const int64_t *params, const sw_bucket &bucket) {
-    return is_fused(bucket) && SW_PLAN.block_rows;
+    return is_fused(bucket) && args_of(params)->block_rows;
 }
 
 // Leaves the bucket to the batch where it starts. Its bounds are dropped, and counting finds them
 // again.
 SW_DEVICE void defer(const int64_t *params, const sw_bucket &bucket) {
-    scratch_at<sw_deferred>(SW_PLAN.deferred)[bucket.start / WINDOW] = {
+    in_scratch(args_of(params)->deferred)[bucket.start / WINDOW] = {
         uint64_t(bucket.count), uint64_t(bucket.start % WINDOW), bucket.location, bucket.all_equal};
 }
 
@@ -54,30 +64,31 @@ SW_DEVICE void add_bucket(const int64_t *params, unsigned level, sw_bucket bucke
         bucket.low = 0, bucket.high = SW_TOP_WORD;
         if (bucket.all_equal && is_in_outputs(bucket.location)) return;
     }
-    if (SW_DEFERS && bucket.start >= SW_PLAN.batch_end) return defer(params, bucket);
+    if (SW_DEFERS && bucket.start >= args_of(params)->batch_end) return defer(params, bucket);
     sw_level &listed = state_of(params).levels[level];
-    const unsigned most_chunks = unsigned(SW_PLAN.most_chunks);
-    const unsigned tiles =
-        unsigned(bucket.is_sampled ? SW_PLAN.first_tiles : (bucket.count + TILE - 1) / TILE);
+    const unsigned most_chunks = unsigned(args_of(params)->most_chunks);
+    const unsigned tiles = unsigned(bucket.is_sampled ? args_of(params)->first_tiles
+                                                      : (bucket.count + TILE - 1) / TILE);
     // The tiles are equally long, and a multiple of 32 items.
     bucket.tile_items = int((position_t(bucket.count - 1) / tiles | 31) + 1);
     bucket.tiles = int(position_t(bucket.count - 1) / bucket.tile_items + 1);
-    bucket.chunk_tiles = larger(int(SW_PLAN.chunk_size), int((bucket.tiles - 1) / most_chunks + 1));
+    bucket.chunk_tiles =
+        larger(int(args_of(params)->chunk_tiles), int((bucket.tiles - 1) / most_chunks + 1));
     if (is_fused(bucket)) bucket.chunk_tiles = bucket.tiles;
     if (!uses_block_rows(params, bucket))
         bucket.first_row = int(swath::atomic_add(&listed.rows, bucket.tiles));
     bucket.chunks = int((bucket.tiles - 1U) / bucket.chunk_tiles + 1);
     bucket.first_chunk = int(swath::atomic_add(&listed.chunks, bucket.chunks));
     const unsigned number = swath::atomic_add(&listed.buckets, 1);
-    scratch_at<sw_bucket>(SW_PLAN.buckets[level])[number] = bucket;
-    sw_chunk *chunks = scratch_at<sw_chunk>(SW_PLAN.chunks[level]) + bucket.first_chunk;
+    in_scratch(args_of(params)->buckets[level])[number] = bucket;
+    sw_chunk *chunks = in_scratch(args_of(params)->chunks[level]) + bucket.first_chunk;
 #pragma unroll 1
     for (int k = 0; k < bucket.chunks; k++) chunks[k] = {number, 0};
 }
 
 // Lists the bucket that was deferred in the window, if there is one.
 SW_DEVICE void resume(const int64_t *params, int64_t window) {
-    const sw_deferred slot = scratch_at<sw_deferred>(SW_PLAN.deferred)[window];
+    const sw_deferred slot = in_scratch(args_of(params)->deferred)[window];
     if (slot.count == 0) return;
     const int64_t start = window * WINDOW + int64_t(slot.offset);
     add_bucket(params, 0,

@@ -10,40 +10,30 @@ enum { TASKS_A_THREAD = 8, MOST_CHUNKS = 256, STACK_BYTES = 1 << 14, MOST_WINDOW
 
 typedef struct {
     sw_plan *plan;
-    sw_radix_plan *radix;
-    sw_bucket *buckets;
+    sw_radix_args *args;
+    sw_bucket *buckets; /* The stack, which has `listed` of them. */
     int64_t listed, *counts, digits;
+    int64_t chunk_items, most_chunks;
 } sorter;
 
 /* False if the call was stopped, so that the launch's results must not be read. */
-static bool launch_turn(sw_plan *plan, int kernel, int64_t tasks, int turn) {
-    sw_plan_launch(plan, kernel, tasks,
-                   &(sw_step){.first = turn, .count = plan->count, .groups = tasks});
-    return plan->status == SW_OK;
-}
-
 static bool launch(sw_plan *plan, int kernel, int64_t tasks) {
-    return launch_turn(plan, kernel, tasks, 0);
-}
-
-/* A task keeps a buffer for one window on its stack, which may be a caller's small one. */
-static int64_t window_items(const sw_sort_call *call) {
-    return call->call.small_tiles
-               ? 64
-               : sw_min(MOST_WINDOW_ITEMS, STACK_BYTES / sw_item_bytes(call->job) / 64 * 64);
+    sw_plan_launch(plan, kernel, tasks, &(sw_step){.count = plan->count, .groups = tasks});
+    return plan->status == SW_OK;
 }
 
 /* Sorts the segments, or the whole input, where they are small buckets, and lists the others. */
 static void sort_windows(sorter *sort, bool has_segments, int64_t windows) {
     if (!has_segments)
         sort->buckets[0] = (sw_bucket){.count = sort->plan->count, .location = SW_INPUT};
-    else if (!launch_turn(sort->plan, SORT_WINDOWS, windows, 0))
+    else if (!launch(sort->plan, SORT_WINDOWS, windows))
         return;
-    int64_t most = sort->radix->join_items;
+    int64_t most = sort->args->serial_items;
     bool has_shorter = false;
     for (int64_t i = 0; i < windows; i++)
         has_shorter |= sort->buckets[i].count && sort->buckets[i].count <= most;
-    if (has_shorter) launch_turn(sort->plan, SORT_WINDOWS, windows, 1);
+    sort->args->is_second_launch = true;
+    if (has_shorter) launch(sort->plan, SORT_WINDOWS, windows);
     for (int64_t i = 0; i < windows; i++)
         if (sort->buckets[i].count > most) sort->buckets[sort->listed++] = sort->buckets[i];
 }
@@ -52,7 +42,7 @@ static void sort_windows(sorter *sort, bool has_segments, int64_t windows) {
  * equal. */
 static bool measure(const sorter *sort, sw_bucket *bucket) {
     for (;; bucket->word++, bucket->needs_next_word = true) {
-        if (bucket->word == sort->radix->key_words) return false;
+        if (bucket->word == sort->args->key_words) return false;
         if (!launch(sort->plan, MEASURE_CHUNKS, bucket->chunks)) return false;
         bucket->low = UINT64_MAX, bucket->high = 0;
         for (int64_t chunk = 0; chunk < bucket->chunks; chunk++) {
@@ -73,7 +63,7 @@ static void place_digits(sorter *sort, const sw_bucket *bucket) {
             place += *count;
             *count = place - *count;
         }
-        if (place - start > sort->radix->join_items)
+        if (place - start > sort->args->serial_items)
             sort->buckets[sort->listed++] = (sw_bucket){
                 .start = start,
                 .count = place - start,
@@ -85,8 +75,7 @@ static void place_digits(sorter *sort, const sw_bucket *bucket) {
 
 /* One scatter pass over the bucket, and then the sort of its small sub-buckets. */
 static void partition(sorter *sort, sw_bucket *bucket) {
-    bucket->chunks =
-        (int32_t)sw_min(bucket->count / sort->radix->chunk_size, sort->radix->most_chunks);
+    bucket->chunks = (int32_t)sw_min(bucket->count / sort->chunk_items, sort->most_chunks);
     if (!measure(sort, bucket)) {
         launch(sort->plan, WRITE_CHUNKS, bucket->chunks);
         return;
@@ -98,13 +87,14 @@ static void partition(sorter *sort, sw_bucket *bucket) {
 }
 
 static void plan_tasks(sw_plan *plan) {
-    const sw_sort_call *call = (const sw_sort_call *)plan->call;
-    const sw_sort_job *job = call->job;
-    bool has_segments = job->heads.kind;
-    int64_t count = plan->count, chunk = plan->recipe->group_items;
-    sw_radix_plan *radix = sw_plan_radix(plan, true);
-    sorter sort = {plan, radix, .digits = plan->recipe->fan_in};
-    int64_t windows = has_segments ? sw_ceil_div(count, window_items(call)) : 1;
+    const sw_bound_job *job = plan->operands;
+    const sw_radix_constants *shape = plan->constants;
+    sw_radix_args *args = plan->args;
+    bool has_segments = job->heads.heads != 0;
+    int64_t count = plan->count, chunk = shape->chunk_items;
+    sw_plan_buffers(plan, job, &args->buffers, true, true);
+    sorter sort = {plan, args, .digits = 1 << shape->digit_bits, .chunk_items = chunk};
+    int64_t windows = has_segments ? sw_ceil_div(count, shape->window) : 1;
     sort.buckets =
         sw_plan_scratch(plan, sw_max(windows, count / (2 * chunk)) * (int64_t)sizeof(sw_bucket));
     /* The chunks' counts take one row, or at most a sixteenth of the items' bytes. */
@@ -115,28 +105,28 @@ static void plan_tasks(sw_plan *plan) {
     if (plan->is_sizing || count == 0) return;
 
     int64_t tasks = count > 2 * chunk ? TASKS_A_THREAD * (int64_t)sw_pool_threads() : 1;
-    radix->buckets[0] = (intptr_t)sort.buckets;
-    radix->counts = (intptr_t)sort.counts;
-    radix->chunk_size = chunk;
-    radix->most_chunks = sw_min(tasks, rows);
-    radix->join_items = sw_min(sw_max(2 * chunk, count / tasks), INT32_MAX);
+    args->window_buckets = sort.buckets;
+    args->counts = sort.counts;
+    sort.most_chunks = sw_min(tasks, rows);
+    args->serial_items = sw_min(sw_max(2 * chunk, count / tasks), INT32_MAX);
     sort_windows(&sort, has_segments, windows);
     while (sort.listed) {
-        radix->bucket = sort.buckets[--sort.listed];
-        partition(&sort, &radix->bucket);
+        args->bucket = sort.buckets[--sort.listed];
+        partition(&sort, &args->bucket);
     }
 }
 
-static const sw_kernels family = {"families/radix_sort/tasks.h",
-                                  {"sort_windows", "measure_chunks", "write_chunks", "count_chunks",
-                                   "scatter_chunks", "sort_digits"},
-                                  plan_tasks};
+static const sw_kernels kernels = {"families/radix_sort/tasks.h",
+                                   {"sort_windows", "measure_chunks", "write_chunks",
+                                    "count_chunks", "scatter_chunks", "sort_digits"},
+                                   plan_tasks};
 
-void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe) {
-    int digit_bits = call->call.small_tiles ? 3 : 10;
-    recipe->kernels = &family;
-    recipe->group_items = call->call.small_tiles ? 100 : 1 << 15;
-    recipe->fan_in = 1 << digit_bits;
-    sw_emit_define(e, "SW_DIGIT_BITS", digit_bits);
-    sw_emit_define(e, "SW_STACK_ITEMS", window_items(call));
+void sw_shape_radix_tasks(const sw_emitter *e, const sw_bound_job *job, sw_radix_constants *shape,
+                          sw_recipe *recipe) {
+    recipe->kernels = &kernels;
+    shape->digit_bits = e->small_tiles ? 3 : 10;
+    shape->chunk_items = e->small_tiles ? 100 : 1 << 15;
+    /* A task keeps a buffer for one window on its stack, which may be a caller's small one. */
+    shape->window =
+        e->small_tiles ? 64 : sw_min(MOST_WINDOW_ITEMS, STACK_BYTES / sw_item_bytes(job) / 64 * 64);
 }

@@ -12,10 +12,10 @@ static_assert(DIGITS <= SW_SCATTER_THREADS, "each digit needs a thread");
 // draws the same sample, and each warp finds the ranks of two of its words by counting the smaller
 // ones.
 template <int THREADS> SW_DEVICE void sort_sample(const int64_t *params, int64_t count) {
-    auto &words = shared_memory<word_t[SW_MOST_SAMPLES], SW_SCATTER_BYTES>();
-    const int samples = int(SW_PLAN.sample_count);
+    auto &words = shared_memory<word_t[SW_SAMPLES_A_DIGIT * DIGITS], SW_SCATTER_BYTES>();
+    const int samples = int(args_of(params)->sample_count);
     // The length of a stratum, with 8 bits of fraction. `samples` is a power of two.
-    const uint64_t stride = (uint64_t(count) << 8) >> (width_of(samples) - 1);
+    const uint64_t stride = (uint64_t(count) << 8) >> width_of(samples / 2);
     const auto draw = [&](unsigned k) {
         // A hash picks the item within its stratum, so that periodic data cannot hide from it.
         const unsigned mixed = k * k * 0x9e3779b1U >> 24;
@@ -34,7 +34,7 @@ template <int THREADS> SW_DEVICE void sort_sample(const int64_t *params, int64_t
             ranks[j] += k < first + j ? words[k] <= own[j] : words[k] < own[j];
     for (int j = 0; j < 2; j++)
         if (const unsigned rank = warp_sum(ranks[j]); lane_index() == 0)
-            scratch_at<word_t>(SW_PLAN.sample)[rank] = own[j];
+            in_scratch(static_cast<word_t *>(args_of(params)->sample))[rank] = own[j];
 }
 
 // The least word of each digit, in shared memory. One word of padding after each row of banks
@@ -66,13 +66,13 @@ struct Sampled {
     // Sets all members. The scale is too uneven if splitters `max_skew` digits apart fall in one of
     // its bins. Every thread calls it, and it ends with a barrier.
     SW_DEVICE void read(const int64_t *params) {
-        const word_t *sample = scratch_at<word_t>(SW_PLAN.sample);
-        const int digit = thread_index(), max_skew = int(SW_PLAN.max_skew);
-        const int step = int(SW_PLAN.sample_count) / DIGITS;
+        const word_t *sample = in_scratch(static_cast<word_t *>(args_of(params)->sample));
+        const int digit = thread_index(), max_skew = int(args_of(params)->max_skew);
+        const int step = int(args_of(params)->sample_count) / DIGITS;
         const auto first_of = [&](int each) { return sample[smaller(each, DIGITS - 1) * step]; };
         const word_t splitter = first_of(digit), before = first_of(larger(digit - 1, 0));
         const word_t further = first_of(digit + max_skew);
-        word_t least = sample[0], greatest = sample[SW_PLAN.sample_count - 1];
+        word_t least = sample[0], greatest = sample[args_of(params)->sample_count - 1];
         if (least == greatest) least -= least > 0, greatest += greatest < SW_TOP_WORD;
         // A word that fills a whole step of the sample gets a digit to itself.
         if (digit < DIGITS)

@@ -10,6 +10,8 @@
 //    (digits.cuh), or those of the segments (windows.cuh).
 // 2. partition_buckets (partition.cuh) makes all the scatter passes in one launch.
 // 3. sort_small_buckets (block_sort.cuh) sorts each small bucket, and writes the outputs.
+#include "families/radix_sort/params.h"
+
 #include "families/radix_sort/block_sort.cuh"
 #include "families/radix_sort/partition.cuh"
 #if SW_HEADS
@@ -24,20 +26,22 @@ SW_KERNEL(begin_sort, SW_SCATTER_THREADS) {
     const sw_step &step = launch.step;
 #if SW_DEFERS
     const int64_t thread = int64_t(blockIdx.x) * SW_SCATTER_THREADS + thread_index();
-    if (SW_PLAN.batch_start) {
-        if (thread < step.groups) resume(params, SW_PLAN.batch_start / WINDOW + thread);
+    if (args_of(params)->batch_start) {
+        if (thread < step.groups) resume(params, args_of(params)->batch_start / WINDOW + thread);
         return;
     }
-    if (SW_PLAN.batches > 1 && step.first == 0)
+    if (args_of(params)->batches > 1 && !args_of(params)->is_second_launch)
         for (int64_t i = thread; i < step.groups; i += int64_t(gridDim.x) * SW_SCATTER_THREADS)
-            scratch_at<sw_deferred>(SW_PLAN.deferred)[i] = {};
+            in_scratch(args_of(params)->deferred)[i] = {};
 #endif
     // The last block resets the queues, since it has the least else to do.
-    const bool resets = blockIdx.x + 1 == gridDim.x && thread_index() == 0 && step.first == 0;
+    const bool resets =
+        blockIdx.x + 1 == gridDim.x && thread_index() == 0 && !args_of(params)->is_second_launch;
     if (resets) reset_queues(params, SW_HEADS ? unsigned(step.groups) : 0);
 #if SW_HEADS
     const int64_t window = int64_t(blockIdx.x) * (SW_SCATTER_THREADS / WARP_SIZE) + warp_index();
-    if (window < step.groups) visit_window(params, step, window, step.first);
+    if (window < step.groups)
+        visit_window(params, step, window, args_of(params)->is_second_launch != 0);
 #else
     if (resets) {
         sw_bucket whole = bucket_of(0, step.count, 0, ~word_t(0), 0, SW_INPUT);

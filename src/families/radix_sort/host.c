@@ -15,75 +15,75 @@ bool sw_radix_can_move(const sw_type *first, const sw_type *second, bool on_gpu)
            first->size + second->size <= MOST_ITEM_BYTES;
 }
 
-sw_radix_plan *sw_plan_radix(sw_plan *plan, bool needs_buffers) {
-    const sw_sort_job *job = ((const sw_sort_call *)plan->call)->job;
-    sw_radix_plan *radix = sw_plan_buffers(plan, needs_buffers, needs_buffers);
-    int bits = job->end_bit - job->first_bit;
-    radix->count = plan->count;
-    radix->later_words = (intptr_t)job->later_words;
-    radix->key_words = sw_max(1, job->key_words);
-    radix->first_bit = bits ? job->first_bit : 0;
-    radix->bit_mask = bits ? (int64_t)(UINT64_MAX >> (64 - bits)) : 0;
-    return radix;
-}
-
 /* Writes word_t and key_word(). Returns whether the sort is of keys only, and then writes
  * key_of_word() too. */
-static bool emit_words(const sw_sort_call *call, sw_emitter *e) {
-    const sw_sort_job *job = call->job;
-    const sw_bound_order *order = &call->order;
+static bool emit_words(sw_emitter *e, const sw_bound_job *job, const sw_radix_options *options) {
+    const sw_bound_order *order = &job->order;
+    bool descending = order->options.descending != 0;
     sw_expression key = sw_decoded_key(e, job);
     const char *value = order->key ? sw_applied(e, order->key, &key) : key.text;
     const char *word = SW_TEXT(
-        e, "%s(%s)",
-        sw_words_function(e, order->key_type, order->options.descending != 0, order->directions),
-        value);
-    const char *bits = sw_bits_from_word(e, key.type, order->options.descending != 0);
+        e, "%s(%s)", sw_words_function(e, order->key_type, descending, order->directions), value);
+    const char *bits = sw_bits_from_word(e, key.type, descending);
     if (bits && key.type->has_halves && !order->key)
-        word = sw_word_of_half(e, "key.part[0]", key.type, order->options.descending != 0);
-    if (job->nans_go_by_sign) {
+        word = sw_word_of_half(e, "key.part[0]", key.type, descending);
+    if (options->nans_go_by_sign) {
         const char *type = sw_c_type(e, order->key_type);
-        word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, value, order->options.descending != 0);
-        if (bits)
-            bits = SW_TEXT(e, "sw_%s_from_radix(word, %d)", type, order->options.descending != 0);
+        word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, value, descending);
+        if (bits) bits = SW_TEXT(e, "sw_%s_from_radix(word, %d)", type, descending);
     }
     SW_EMIT(e,
             "typedef %s word_t;\n"
             "SW_FUNCTION word_t key_word(const int64_t *params, SW_IN(key_bytes) key) {\n"
             "    return %s;\n}\n",
             sw_c_type(e, sw_words_type(order->key_type)), word);
-    bool is_keys_only =
-        bits && !order->key && !job->columns[SW_VALUE_COLUMN].type && !job->has_bit_range;
+    bool is_keys_only = bits && !order->key && !job->options.has_values && !options->bit_range;
     if (is_keys_only)
         SW_EMIT(e,
                 "SW_FUNCTION key_bytes key_of_word(word_t word) {\n"
                 "    key_bytes key;\n    key.part[0] = %s;\n    return key;\n}\n",
                 bits);
-    sw_emit_define(e, "SW_KEYS_ONLY", is_keys_only);
-    sw_emit_define(e, "SW_KEY_BITS", 8 * sw_max(1, sw_key_bytes(order->key_type)));
-    sw_emit_define(e, "SW_BIT_RANGE", job->has_bit_range);
-    sw_emit_define(e, "SW_MULTI_WORD", job->key_words > 1);
     return is_keys_only;
 }
 
-static sw_status compose(sw_call *base, sw_emitter *e, sw_recipe *recipe) {
-    sw_sort_call *call = (sw_sort_call *)base;
-    SW_TRY(sw_type_order(e->arena, &call->order, call->job->columns[SW_KEY_COLUMN].type));
-    SW_TRY(sw_emit_columns(call, e));
-    bool is_keys_only = emit_words(call, e);
-    sw_emit_define(e, "SW_LEAVES_GAPS", call->job->leaves_gaps);
+static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_recipe *recipe) {
+    sw_bound_job *job = operands;
+    SW_TRY(sw_type_order(e->arena, &job->order, job->columns[SW_KEY_COLUMN].type));
+    SW_TRY(sw_emit_columns(e, job));
+    sw_radix_constants constants = {.keys_only = emit_words(e, job, options),
+                                    .key_bits = 8 * sw_max(1, sw_key_bytes(job->order.key_type))};
     if (e->for_gpu)
-        sw_shape_radix_blocks(call, e, is_keys_only, recipe);
+        sw_shape_radix_blocks(e, job, options, &constants, recipe);
     else
-        sw_shape_radix_tasks(call, e, recipe);
+        sw_shape_radix_tasks(e, job, &constants, recipe);
+    SW_KEEP_CONSTANTS(e, recipe, SW_ALL_RADIX_CONSTANTS, &constants);
     return SW_OK;
 }
 
+/* With small tiles, a short input takes long positions too, so that tests reach them. */
+static bool needs_long_positions(const sw_call *call) {
+    return call->queue.device != SW_CPU &&
+           sw_reaches(&call->queue, call->count, call->small_tiles ? 20001 : 1LL << 32);
+}
+
 sw_status sw_run_radix(sw_queue queue, const sw_sort_job *job) {
-    sw_sort_call call;
-    sw_status status = sw_bind_job(&call, queue, job, sizeof(sw_radix_plan));
-    uint8_t kind[8] = {job->leaves_gaps, job->has_bit_range, job->key_words > 1,
-                       sw_is_long_sort(&call.call), job->nans_go_by_sign};
-    sw_buffer_append(&call.call.binder.key, kind, sizeof kind);
-    return sw_call_end(&call.call, status == SW_OK ? sw_call_run_old(&call.call, compose) : status);
+    static const sw_family family = {compose, sizeof(sw_radix_args), SW_NAMES(SW_RADIX_OPTIONS),
+                                     sizeof(sw_radix_options)};
+    int bits = job->end_bit - job->first_bit;
+    sw_radix_args args = {.heads = job->heads.args,
+                          .count = job->count,
+                          .key_words = sw_max(1, job->key_words),
+                          .later_words = job->later_words,
+                          .first_bit = bits ? job->first_bit : 0,
+                          .bit_mask = bits ? UINT64_MAX >> (64 - bits) : 0};
+    sw_call call;
+    sw_bound_job bound;
+    sw_status status = sw_bind_job(&call, queue, job, &bound, &args.buffers);
+    const sw_radix_options options = {.multi_word = job->key_words > 1,
+                                      .bit_range = job->has_bit_range,
+                                      .nans_go_by_sign = job->nans_go_by_sign,
+                                      .leaves_gaps = job->leaves_gaps,
+                                      .long_positions = needs_long_positions(&call)};
+    if (status == SW_OK) status = sw_call_run(&call, &family, &options, &bound, &args);
+    return sw_call_end(&call, status);
 }

@@ -4,22 +4,24 @@
 
 #include "families/radix_sort/params.h"
 
-/* Whether places within a bucket need 64 bits. */
-static inline bool sw_is_long_sort(const sw_call *call) {
-    return call->count > (call->small_tiles ? 20000 : UINT32_MAX);
-}
+typedef struct {
+    SW_MEMBERS(SW_RADIX_OPTIONS)
+} sw_radix_options;
 
-/* Each writes what its kernels need, and sets the recipe's family. `fan_in` is the digits. */
-void sw_shape_radix_blocks(const sw_sort_call *call, sw_emitter *e, bool is_keys_only,
+/* A program has the constants of one kind of device, and zeros for the other's. */
+#define SW_ALL_RADIX_CONSTANTS(X)                                                                  \
+    SW_RADIX_CONSTANTS(X) SW_RADIX_CPU_CONSTANTS(X) SW_RADIX_GPU_CONSTANTS(X)
+
+typedef struct {
+    SW_MEMBERS(SW_ALL_RADIX_CONSTANTS)
+} sw_radix_constants;
+
+/* Each fills in the recipe and the constants for its device, given `keys_only` and `key_bits`. */
+void sw_shape_radix_blocks(const sw_emitter *e, const sw_bound_job *job,
+                           const sw_radix_options *options, sw_radix_constants *shape,
                            sw_recipe *recipe);
-void sw_shape_radix_tasks(const sw_sort_call *call, sw_emitter *e, sw_recipe *recipe);
+void sw_shape_radix_tasks(const sw_emitter *e, const sw_bound_job *job, sw_radix_constants *shape,
+                          sw_recipe *recipe);
 
-/* sw_plan_places(), with what the job says besides. */
-sw_radix_plan *sw_plan_radix(sw_plan *plan, bool needs_buffers);
-
-/* What the shapes of a GPU's blocks and the planner of its launches share. */
-enum {
-    SW_RADIX_SAMPLES_A_DIGIT = 16,
-    SW_RADIX_FUSED_TILES = 2, /* The most in a fused bucket. */
-};
+/* The GPU's kernels, with the planner of gpu_plan.c. */
 extern const sw_kernels sw_radix_blocks;

@@ -17,12 +17,57 @@
 #pragma once
 #include "device/sort/params.h"
 
+/* Beside the options of device/sort/params.h, the order and the head flags. */
+#define SW_RADIX_OPTIONS(X)                                                                        \
+    X(multi_word, 1, 0)     /* Keys have several words; see words.h. */                            \
+    X(bit_range, 1, 0)      /* Only some bits of a word count. */                                  \
+    X(nans_go_by_sign, 0)   /* Floats go by their bits, as in CUB, and not in NumPy's order. */    \
+    X(leaves_gaps, 0, 1, 0) /* Items in no segment are not written. */                             \
+    X(long_positions, 1, 0) /* On a GPU, places within a bucket need 64 bits. */
+
+#define SW_RADIX_CONSTANTS(X)                                                                      \
+    X(keys_only, 0, 1, 0) /* As defined above. */                                                  \
+    X(key_bits, 32)       /* Of a word, the low bits that a key can set. */                        \
+    X(digit_bits, 8)      /* A scatter pass has at most 2^digit_bits digits. */                    \
+    X(window, 2250)       /* The items of a window. */
+
+#define SW_RADIX_CPU_CONSTANTS(X) X(chunk_items, 32768) /* The fewest in a chunk. */
+
+/* gpu_shape.c chooses these. Those that no kernel names are for the planner. */
+#define SW_RADIX_GPU_CONSTANTS(X)                                                                  \
+    X(position_bytes, 8, 4) /* Of a position_t. */                                                 \
+    X(unroll, 4)            /* The items that a thread has in flight in for_each_item(). */        \
+    X(fewest_digits, 32)    /* Of a scatter pass. */                                               \
+    /* A block of begin_sort or partition_buckets: its tile, threads and shared memory, and how    \
+     * many a multiprocessor and the whole device run at once. */                                  \
+    X(tile, 2048)                                                                                  \
+    X(scatter_threads, 512)                                                                        \
+    X(scatter_bytes, 65536)                                                                        \
+    X(scatter_blocks, 1)                                                                           \
+    X(scatter_grid, 132)                                                                           \
+    /* The same for a block of sort_small_buckets. */                                              \
+    X(small_bucket_items, 2400)                                                                    \
+    X(block_sort_threads, 256)                                                                     \
+    X(block_sort_bytes, 65536)                                                                     \
+    X(block_sort_blocks, 3)                                                                        \
+    X(block_sort_grid, 396)                                                                        \
+    X(strip, 10) /* The entries that a lane holds in swaps.cuh. */                                 \
+    /* Bounds for sizing the lists. */                                                             \
+    X(most_batches, 64, 1)  /* Above 1, the kernels can defer buckets. */                          \
+    X(distinct_keys, 65536) /* That the key's type allows. */                                      \
+    X(fragments, 11) /* The nearly empty small buckets that one word's passes leave per bucket. */
+
+enum {
+    SW_SAMPLES_A_DIGIT = 16, /* The most keys sampled for each digit. */
+    SW_FUSED_TILES = 2,      /* The most tiles in a fused bucket. */
+};
+
 /* ---- In scratch ---- */
 
 /* A bucket that awaits a scatter pass. */
 typedef struct {
     int64_t start, count;
-    uint64_t low, high;       /* Its digits divide these words. Only a sampled one has others. */
+    uint64_t low, high;       /* Its words lie within these, unless it is sampled. */
     uint64_t least, greatest; /* The bounds of the words that counting has met so far. */
     int16_t word; /* The number of the word to sort by. Its keys agree in earlier ones. */
     uint8_t location;
@@ -73,22 +118,55 @@ typedef struct {
     sw_level levels[2];     /* The present level and the next, by their parity. */
 } sw_sort_state;
 
+/* ---- The kernels' arguments ---- */
+
 typedef struct {
     sw_buffers buffers;
-    int64_t count;
-    int64_t later_words, key_words;
-    int64_t first_bit, bit_mask;
-    int64_t state, buckets[2], chunks[2], counts, scatters, small_buckets, sample, first_heads,
-        deferred;
-    int64_t chunk_size;
-    int64_t first_tiles;
-    int64_t block_rows;
-    int64_t most_chunks;
-    int64_t join_items;
-    int64_t sample_count;
-    int64_t max_skew;
-    int64_t row_items;
+    sw_head_args heads;
+    int64_t count;               /* Of all items. */
+    int64_t key_words;           /* Of a key. */
+    const uint64_t *later_words; /* All words but the first, of one key after another. */
+    int64_t first_bit;           /* With a bit range: how far a word is shifted down. */
+    uint64_t bit_mask;           /* The bits that count after that. */
+    /* Segments take two launches of the first kernel; see visit_window() and sort_windows. */
+    int64_t is_second_launch;
+    void *counts; /* In scratch: rows with a position_t for each digit, or on the CPU an int64_t. */
+
+    /* For the CPU. */
+    sw_bucket *window_buckets; /* In scratch: one for each window. */
+    int64_t serial_items;      /* The most in a small bucket. */
+    sw_bucket bucket;          /* The one that all threads are partitioning. */
+
+    /* For a GPU, in scratch. The lists of two levels take turns. */
+    sw_sort_state *state; /* The present batch's. Those of later ones follow it. */
+    sw_bucket *buckets[2];
+    sw_chunk *chunks[2];
+    uint32_t *scatters;             /* For each scatter task of a level, its bucket's number. */
+    sw_small_bucket *small_buckets; /* NULL if there are no lists; see `row_items`. */
+    void *sample;                   /* Sorted word_t. */
+    int64_t *first_heads;           /* Where the first segment starts in each window. */
+    sw_deferred *deferred;          /* A slot for each window. */
+
+    /* For a GPU, the planner's choices. */
+    int64_t first_tiles;  /* Of the sampled bucket, which has all the items. */
+    int64_t chunk_tiles;  /* The fewest tiles in a chunk. */
+    int64_t most_chunks;  /* Of one bucket. */
+    int64_t block_rows;   /* The first row of counts that blocks keep for fused buckets, or 0. */
+    int64_t join_items;   /* Neighbouring sub-buckets are joined into a small bucket up to this. */
+    int64_t sample_count; /* A power of two. */
+    int64_t max_skew;     /* Even digits will do if none gets this many times the mean. */
+    int64_t row_items;    /* Without lists: the items of each small bucket, which has whole rows. */
     int64_t batches;
-    int64_t batch_start, batch_end;
-    sw_bucket bucket;
-} sw_radix_plan;
+    int64_t batch_start, batch_end; /* The buckets that start here are partitioned now. */
+} sw_radix_args;
+
+#ifndef SW_HOST
+typedef sw_radix_args sw_args;
+
+/* Generated for each call. A word_t is uint32_t or uint64_t. */
+SW_GENERATED_TYPE(word_t, uint32_t);
+SW_FUNCTION word_t key_word(const int64_t *params, SW_IN(key_bytes) key);
+#if SW_KEYS_ONLY
+SW_FUNCTION key_bytes key_of_word(word_t word);
+#endif
+#endif

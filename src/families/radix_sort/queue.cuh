@@ -77,7 +77,7 @@ SW_DEVICE void end_tasks(const int64_t *params, const Phase &phase, unsigned tas
 // its counting released. The first `reserved` small buckets are the caller's to set.
 SW_DEVICE void reset_queues(const int64_t *params, unsigned reserved) {
 #pragma unroll 1
-    for (int batch = 0; batch < (SW_DEFERS ? SW_PLAN.batches : 1); batch++) {
+    for (int batch = 0; batch < (SW_DEFERS ? args_of(params)->batches : 1); batch++) {
         sw_sort_state &state = (&state_of(params))[batch];
         state.tickets = state.done = 0;
         state.small_buckets = reserved;

@@ -49,8 +49,8 @@ SW_FUNCTION void turn_to_starts(uint32_t *counts, int digits) {
 /* A stable counting sort by the `bits` bits of word - least from `shift` on, which must be its
  * highest. With `in_two` it takes them as two digits, the lower first, and counts both in one
  * pass. */
-SW_APART void sort_by_bits(const int64_t *params, buffer_t items, buffer_t alternate, int64_t count,
-                           word_t least, int shift, int bits, bool in_two) {
+SW_ROUTINE void sort_by_bits(const int64_t *params, buffer_t items, buffer_t alternate,
+                             int64_t count, word_t least, int shift, int bits, bool in_two) {
     const int low_bits = in_two ? bits / 2 : 0, high_shift = shift + low_bits;
     const uint32_t low_mask = (1U << low_bits) - 1;
     uint32_t low[1 << MOST_DIGIT_BITS], high[1 << MOST_DIGIT_BITS];
@@ -98,8 +98,8 @@ SW_FUNCTION bounds_t bounds_of(const int64_t *params, int location, int64_t firs
  * sorts by the top bits in which they differ, and then again each run that ties in those. It
  * recurses only for runs of at most half the items, so the stack stays short however long the
  * keys. */
-SW_APART void sort_in_place(const int64_t *params, int location, int64_t first, int64_t count,
-                            int word, buffer_t alternate) {
+SW_ROUTINE void sort_in_place(const int64_t *params, int location, int64_t first, int64_t count,
+                              int word, buffer_t alternate) {
     while (count > FEW_ITEMS) {
         const buffer_t items = buffer_at(params, location, first);
         const bounds_t bounds = bounds_of(params, location, first, count);
@@ -153,8 +153,8 @@ SW_FUNCTION void write_out(const int64_t *params, int location, int64_t first, i
 
 /* Sorts the items from `first` up to `end`, which agree in the words before `word`, and writes them
  * to the outputs. */
-SW_APART void sort_small_bucket(const int64_t *params, int location, int64_t first, int64_t end,
-                                int word, buffer_t alternate) {
+SW_ROUTINE void sort_small_bucket(const int64_t *params, int location, int64_t first, int64_t end,
+                                  int word, buffer_t alternate) {
     if (location == SW_INPUT) {
         location = SW_OUTPUT_BUFFER;
         const buffer_t output = buffer_at(params, location, 0);

@@ -83,7 +83,8 @@ SW_DEVICE void list_sub_buckets(const int64_t *params, PlanStorage &shared, cons
     const position_t begin = has_digit ? shared.begins[digit] : 0;
     int reach = digit + 1;
     for (int step = DIGITS / 2; step && has_digit; step /= 2)
-        if (reach + step <= DIGITS && shared.begins[reach + step] - begin <= SW_PLAN.join_items)
+        if (reach + step <= DIGITS &&
+            shared.begins[reach + step] - begin <= args_of(params)->join_items)
             reach += step;
     if (has_digit) shared.jumps[digit] = uint16_t(reach), shared.is_reached[digit] = digit == 0;
 #pragma unroll 1
@@ -150,7 +151,7 @@ SW_DEVICE void plan_bucket(const int64_t *params, Storage &shared, Bounds bounds
     const unsigned number = task.bucket_number(params);
 #pragma unroll 1
     for (int tile = thread_index(); tile < bucket.tiles; tile += THREADS)
-        scratch_at<unsigned>(SW_PLAN.scatters)[shared.plan.first_scatter + tile] = number;
+        in_scratch(args_of(params)->scatters)[shared.plan.first_scatter + tile] = number;
 }
 
 } // namespace partition

@@ -36,13 +36,14 @@ struct Task {
         return smaller((chunk + 1) * bucket.chunk_tiles, bucket.tiles) - 1;
     }
     SW_DEVICE position_t *row_of(const int64_t *params, int tile) const {
-        return scratch_at<position_t>(SW_PLAN.counts) + int64_t(bucket.first_row + tile) * DIGITS;
+        return in_scratch(static_cast<position_t *>(args_of(params)->counts)) +
+               int64_t(bucket.first_row + tile) * DIGITS;
     }
     SW_DEVICE unsigned bucket_number(const int64_t *params) const {
-        return unsigned(listed - scratch_at<sw_bucket>(SW_PLAN.buckets[level]));
+        return unsigned(listed - in_scratch(args_of(params)->buckets[level]));
     }
     SW_DEVICE sw_chunk &chunk(const int64_t *params, int which) const {
-        return scratch_at<sw_chunk>(SW_PLAN.chunks[level])[bucket.first_chunk + which];
+        return in_scratch(args_of(params)->chunks[level])[bucket.first_chunk + which];
     }
 };
 
@@ -85,13 +86,13 @@ struct Ticket {
         if (number >= phase.end_task) return;
         const unsigned own = number - phase.first_task;
         const unsigned listed = phase.is_scattering
-                                    ? scratch_at<unsigned>(SW_PLAN.scatters)[own]
-                                    : scratch_at<sw_chunk>(SW_PLAN.chunks[phase.level])[own].bucket;
-        task.listed = scratch_at<sw_bucket>(SW_PLAN.buckets[phase.level]) + listed;
+                                    ? in_scratch(args_of(params)->scatters)[own]
+                                    : in_scratch(args_of(params)->chunks[phase.level])[own].bucket;
+        task.listed = in_scratch(args_of(params)->buckets[phase.level]) + listed;
         const sw_bucket bucket = task.bucket = *task.listed;
         task.number = int(own - (phase.is_scattering ? bucket.first_scatter : bucket.first_chunk));
         if (uses_block_rows(params, bucket))
-            task.bucket.first_row = int(SW_PLAN.block_rows + blockIdx.x * SW_FUSED_TILES);
+            task.bucket.first_row = int(args_of(params)->block_rows + blockIdx.x * SW_FUSED_TILES);
         task.level = phase.level, task.is_scattering = phase.is_scattering;
         task.digits = digits_for(bucket);
         task.scale = scale_over(word_t(bucket.low), word_t(bucket.high), task.digits, false);

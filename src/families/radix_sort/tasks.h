@@ -1,6 +1,9 @@
 /* The radix sort on the CPU: a stable parallel MSD radix sort. All threads partition a long bucket
  * by one digit, which is a step of the scale between its bounds, and then one thread sorts each
  * small bucket (serial_sort.h). cpu_plan.c launches these steps, and params.h defines the terms. */
+#include "families/radix_sort/params.h"
+
+#define SW_STACK_ITEMS SW_WINDOW
 #include "device/sort/stack_buffer.h"
 #include "device/task.h"
 #include "families/radix_sort/scale.h"
@@ -17,8 +20,8 @@ enum { DIGITS = 1 << SW_DIGIT_BITS };
  * holds the head flags. */
 SW_FUNCTION sw_bucket sort_short_segments(const int64_t *params, const sw_step *step,
                                           int64_t window) {
-    const int64_t limit = chunk_end(step, window, SW_STACK_ITEMS);
-    int64_t start = -1, base = window * SW_STACK_ITEMS;
+    const int64_t limit = chunk_end(step, window, SW_WINDOW);
+    int64_t start = -1, base = window * SW_WINDOW;
     stack_buffer_t stack;
     for (uint64_t heads = heads_from(params, base) | (window == 0); start < limit;
          heads &= heads - 1) {
@@ -26,7 +29,7 @@ SW_FUNCTION sw_bucket sort_short_segments(const int64_t *params, const sw_step *
             heads = heads_from(params, base += 64);
         const int64_t head =
             heads ? at_most(base + __builtin_ctzll(heads), step->count) : step->count;
-        if (start >= 0 && head - start > SW_STACK_ITEMS)
+        if (start >= 0 && head - start > SW_WINDOW)
             return (sw_bucket){.start = start, .count = head - start, .location = SW_INPUT};
         if (start >= 0 && (!SW_LEAVES_GAPS || inside_from(params, start) & 1))
             sort_small_bucket(params, SW_INPUT, start, head, 0, buffer_in(&stack));
@@ -36,21 +39,22 @@ SW_FUNCTION sw_bucket sort_short_segments(const int64_t *params, const sw_step *
 }
 #endif
 
-/* Each window has a bucket, perhaps empty, which one thread sorts if it is small. For segments, an
- * earlier launch finds these buckets, and the step's `first` says which launch this is. */
+/* Each window has a bucket, perhaps empty, which the second launch sorts if it is small. For
+ * segments, the first launch sorts the short ones and finds these buckets. Otherwise there is no
+ * first launch, and the planner sets the one bucket. */
 SW_TASK(sort_windows) {
-    sw_bucket *bucket = (sw_bucket *)SW_PLAN.buckets[0] + task;
+    sw_bucket *bucket = args_of(params)->window_buckets + task;
 #if SW_HEADS
-    if (step->first == 0) *bucket = sort_short_segments(params, step, task);
+    if (!args_of(params)->is_second_launch) *bucket = sort_short_segments(params, step, task);
 #endif
-    if (step->first == 1 && bucket->count <= SW_PLAN.join_items)
+    if (args_of(params)->is_second_launch && bucket->count <= args_of(params)->serial_items)
         sort_small_bucket(params, SW_INPUT, bucket->start, bucket->start + bucket->count, 0,
                           buffer_at(params, SW_ALTERNATE_BUFFER, bucket->start));
 }
 
 /* ---- The steps of a scatter pass over one bucket. A task is a chunk of it, or a digit. ---- */
 
-#define SW_BUCKET SW_PLAN.bucket
+#define SW_BUCKET (args_of(params)->bucket)
 
 SW_FUNCTION int64_t chunk_start(const int64_t *params, int64_t chunk) {
     return SW_BUCKET.start + (int64_t)((__int128)SW_BUCKET.count * chunk / SW_BUCKET.chunks);
@@ -58,7 +62,7 @@ SW_FUNCTION int64_t chunk_start(const int64_t *params, int64_t chunk) {
 
 /* The chunk's row of counts, with one for each digit. */
 SW_FUNCTION int64_t *counts_of(const int64_t *params, int64_t chunk) {
-    return (int64_t *)SW_PLAN.counts + chunk * DIGITS;
+    return (int64_t *)args_of(params)->counts + chunk * DIGITS;
 }
 
 /* Leaves the chunk's least and greatest word at the start of its row, after moving on to the next
@@ -115,7 +119,7 @@ SW_TASK(sort_digits) {
     const int64_t *ends = counts_of(params, SW_BUCKET.chunks - 1);
     const int64_t first = task ? ends[task - 1] : SW_BUCKET.start;
     const int location = location_after(SW_BUCKET.location);
-    if (ends[task] - first <= SW_PLAN.join_items)
+    if (ends[task] - first <= args_of(params)->serial_items)
         sort_small_bucket(params, location, first, ends[task], SW_BUCKET.word,
                           buffer_at(params, location_after(location), first));
 }

@@ -74,9 +74,9 @@ SW_DEVICE buffer_t begin_load(const int64_t *params, swath::BulkCopier<THREADS> 
     buffer_t tile;
 #define SW_LOAD(c, number)                                                                         \
     tile.c = reinterpret_cast<c##_bytes *>(shared.c);                                              \
-    if (const Vectors vectors(from.c, count, first + count > SW_PLAN.count - 16);                  \
+    if (const Vectors vectors(from.c, count, first + count > args_of(params)->count - 16);         \
         skips_values && (number) != SW_KEY_COLUMN) {                                               \
-    } else if (c##_IS_PLAIN || location != SW_INPUT) {                                             \
+    } else if (SW_IS_PLAIN(number) || location != SW_INPUT) {                                      \
         if (!has_begun) vectors.load(copier, shared.c);                                            \
         tile.c = reinterpret_cast<c##_bytes *>(reinterpret_cast<char *>(shared.c) + vectors.skew); \
     } else {                                                                                       \
@@ -95,7 +95,7 @@ SW_DEVICE void prefetch(const int64_t *params, swath::BulkCopier<THREADS> &copie
     const buffer_t from = buffer_at(params, bucket.location, bucket.start);
 #define SW_PREFETCH(c, number)                                                                     \
     if (const Vectors vectors(from.c, bucket.count, true);                                         \
-        vectors.bytes && (c##_IS_PLAIN || bucket.location != SW_INPUT))                            \
+        vectors.bytes && (SW_IS_PLAIN(number) || bucket.location != SW_INPUT))                     \
         copier.prefetch(sw_memory(vectors.start), vectors.bytes);
     SW_EACH_COLUMN(SW_PREFETCH)
 }

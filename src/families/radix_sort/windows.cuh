@@ -30,7 +30,7 @@ SW_DEVICE int64_t find_head(const int64_t *params, int64_t start, int64_t end) {
 // it.
 SW_DEVICE int64_t head_from_window(const int64_t *params, int64_t window, const sw_step &step) {
     constexpr int UNROLL = 8;
-    const int64_t *first_heads = scratch_at<int64_t>(SW_PLAN.first_heads);
+    const int64_t *first_heads = in_scratch(args_of(params)->first_heads);
     if (warp_uniform(window < step.groups && first_heads[window] != NO_HEAD))
         return first_heads[window];
     for (; window < step.groups; window += UNROLL * WARP_SIZE) {
@@ -49,8 +49,8 @@ SW_DEVICE int64_t head_from_window(const int64_t *params, int64_t window, const 
 // buckets, which stays empty if no segment starts there.
 SW_DEVICE void visit_window(const int64_t *params, const sw_step &step, int64_t window,
                             bool lists) {
-    int64_t &first_head = scratch_at<int64_t>(SW_PLAN.first_heads)[window];
-    sw_small_bucket &reserved = scratch_at<sw_small_bucket>(SW_PLAN.small_buckets)[window];
+    int64_t &first_head = in_scratch(args_of(params)->first_heads)[window];
+    sw_small_bucket &reserved = in_scratch(args_of(params)->small_buckets)[window];
     const int64_t limit = smaller((window + 1) * WINDOW, step.count);
     if (!lists) {
         const int64_t found = window ? find_head<false>(params, window * WINDOW, limit) : 0;

@@ -5,10 +5,10 @@
  * sorted by, and its value column the index at which to look up the later words. Such a sort is
  * always in place: its input is its output buffer. */
 #pragma once
-#include "device/sort/items.h"
 #include "families/radix_sort/params.h"
 
-#define SW_PLAN (*(const sw_radix_plan *)(params + SW_PLAN_WORD))
+#include "device/sort/items.h"
+
 #define SW_WORD_BITS ((int)(8 * sizeof(word_t)))
 /* The greatest word that any key has. */
 #define SW_TOP_WORD ((word_t)(~(word_t)0 >> (SW_WORD_BITS - SW_KEY_BITS)))
@@ -16,18 +16,19 @@
 /* The word that the item is sorted by now. */
 SW_FUNCTION word_t word_of(const int64_t *params, SW_IN(item_t) item) {
     const word_t word = key_word(params, item.key);
-    return SW_BIT_RANGE ? word >> SW_PLAN.first_bit & (word_t)SW_PLAN.bit_mask : word;
+    return SW_BIT_RANGE ? word >> args_of(params)->first_bit & (word_t)args_of(params)->bit_mask
+                        : word;
 }
 
 SW_FUNCTION int word_count(const int64_t *params) {
-    return SW_MULTI_WORD ? (int)SW_PLAN.key_words : 1;
+    return SW_MULTI_WORD ? (int)args_of(params)->key_words : 1;
 }
 
 /* Word number `word` of a multi-word key, for any but word 0. */
 SW_FUNCTION word_t later_word(const int64_t *params, SW_IN(item_t) item, int word) {
 #if SW_MULTI_WORD
-    const word_t *words = (const word_t *)sw_memory(SW_PLAN.later_words);
-    return words[(int64_t)item.value.part[0] * (SW_PLAN.key_words - 1) + word - 1];
+    const word_t *words = (const word_t *)sw_memory((int64_t)args_of(params)->later_words);
+    return words[(int64_t)item.value.part[0] * (args_of(params)->key_words - 1) + word - 1];
 #else
     return 0;
 #endif

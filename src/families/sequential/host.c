@@ -179,8 +179,8 @@ static sw_status fold_runs(sw_composite *composite, const void *arguments) {
     SW_TRY(sw_check_together(together, SW_COUNT_OF(together), NULL));
     sw_shape shape;
     SW_TRY(sw_argument_shape(compaction->values_name, compaction->values, &shape));
-    sw_iter places =
-        sw_in_shape(sw_counting(sw_index_type(shape.count), 0, 1, shape.count), &shape);
+    sw_iter places = sw_in_shape(
+        sw_counting(sw_index_type(&composite->queue, shape.count), 0, 1, shape.count), &shape);
     sw_iter starts = sw_temporary(composite, places.type, shape.count);
     sw_iter count = sw_temporary(composite, SW_INT64, 1);
     sw_compaction listing = *compaction;
