@@ -1,6 +1,6 @@
 /* Folds along an axis whose items are adjacent: `x` is `rows` consecutive rows of `length` items,
- * and each is folded as a segment. The init has one item, or one for each row. Messages start with
- * `name`. */
+ * and each is folded as a segment. Neither number is 0. The init has one item, or one for each row.
+ * Messages start with `name`. */
 #pragma once
 #include <swath/swath.h>
 

@@ -90,8 +90,7 @@ static sw_status select_in_segments(sw_composite *composite, const void *argumen
         return sw_fail(SW_ERROR_VALUE,
                        "argument 'out': the offsets need one more item than the %lld segments",
                        (long long)list.count);
-    int64_t most = list.items;
-    if (list.ends && __builtin_mul_overflow(list.items, list.count, &most)) most = INT64_MAX;
+    int64_t most = sw_most_places(&list);
     SW_TRY(sw_check_holds("out", asked->offsets_out, most));
     SW_TRY(sw_check_holds("count", asked->count, most));
     sw_call together;

@@ -63,6 +63,12 @@ sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_seg
     return SW_OK;
 }
 
+int64_t sw_most_places(const sw_segment_list *list) {
+    int64_t places = list->items;
+    bool overflows = list->ends && __builtin_mul_overflow(list->items, list->count, &places);
+    return overflows ? INT64_MAX : places;
+}
+
 sw_status sw_sum_lengths(sw_composite *composite, sw_iter lengths, int64_t count,
                          sw_iter *boundaries) {
     static const int64_t zero = 0;

@@ -16,6 +16,10 @@ typedef struct {
  */
 sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_segment_list *list);
 
+/* The most that the segments' lengths can add up to, or INT64_MAX. Ranges may overlap, so each of
+ * them can have all the items. */
+int64_t sw_most_places(const sw_segment_list *list);
+
 /* Steps of a composite that check the offsets' values, and give in `packed` the boundaries that the
  * segments would have if they lay end to end from 0. */
 sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list, sw_iter *packed);

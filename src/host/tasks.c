@@ -94,11 +94,6 @@ bool sw_checks_before_storing(const sw_plan *plan) {
     return false;
 }
 
-void *sw_plan_tree(sw_plan *plan, int64_t count) {
-    return sw_plan_scratch(plan,
-                           count / (plan->recipe->fan_in - 1) * plan->recipe->accumulator_bytes);
-}
-
 /* Each group but the last folds into the level above, whose scan gives the next group its start. */
 void sw_plan_scan_of_partials(sw_plan *plan, int64_t count, void *partials, void *tree) {
     int64_t fan_in = plan->recipe->fan_in, folded = (count - 1) / fan_in;

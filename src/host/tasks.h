@@ -35,7 +35,5 @@ bool sw_checks_before_storing(const sw_plan *plan);
 
 /* The kernels of device/fold/partials.h and scan_partials.h, which a family lists first. */
 enum { SW_FOLD_PARTIALS, SW_SCAN_PARTIALS };
-/* Takes the scratch that scanning `count` partial results needs. */
-void *sw_plan_tree(sw_plan *plan, int64_t count);
-/* Scans the partial results in place. `tree` is from sw_plan_tree(), for no smaller a count. */
+/* Scans the partial results in place. `tree` has space for (count - 1) / (fan_in - 1) more. */
 void sw_plan_scan_of_partials(sw_plan *plan, int64_t count, void *partials, void *tree);

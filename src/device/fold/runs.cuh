@@ -1,9 +1,11 @@
 // The serial part of a segmented fold in a tile: each thread folds the runs within its own items,
 // given a mask of their heads.
 #pragma once
+#include "device/fold/params.h"
 #include "device/thread_mask.cuh"
 #include "swath/block/partial.cuh"
 
+#if SW_HAS_FOLD
 // A stage at OFFSET in shared memory, with an accumulator for each item of the tile. It has the
 // form of both an input and an output of device/tile.cuh.
 template <int OFFSET> struct TotalsStage {
@@ -63,3 +65,4 @@ SW_DEVICE void complete_first_total(const int64_t *params, const Tile &tile, Mas
     acc_t &total = Totals::of(int(threadIdx.x) * tile.thread_items + head);
     total = head ? combine(params, before, total) : before;
 }
+#endif

@@ -10,21 +10,18 @@
  *
  * This file has what the tile kernel and the task kernels share. */
 #pragma once
+#include "params.h"
+
 #include "device/head_flags.h"
 #include "device/launch.h"
-#include "families/compact/params.h"
 
-#define SW_FOLDS (SW_MODE == SW_REDUCES_RUNS || SW_MODE == SW_SCANS_RUNS)
 /* The last of several partitions takes what the others leave, and so needs no count. */
 #define SW_COUNTS (SW_PARTITIONS > 1 ? SW_PARTITIONS - 1 : 1)
-/* How many items each partition's output can take, and `out`. */
-#define SW_CAPACITY(partition) params[SW_CAPACITY_PARAM + (partition)]
-#define SW_OUT_CAPACITY SW_CAPACITY(3)
 
 /* What the prefix sum carries: a summary of consecutive items of one launch. */
 typedef struct {
     uint32_t count[SW_COUNTS]; /* Of the items that go to each partition. */
-#if SW_FOLDS
+#if SW_HAS_FOLD
     acc_t value; /* The fold of the values from the last head on, or of all if there is no head. */
 #endif
 } aggregate_t;
@@ -36,7 +33,7 @@ SW_FUNCTION aggregate_t join_aggregates(const int64_t *params, SW_IN(aggregate_t
                                         SW_IN(aggregate_t) b) {
     aggregate_t both = b;
     for (int p = 0; p < SW_COUNTS; p++) both.count[p] += a.count[p];
-#if SW_FOLDS
+#if SW_HAS_FOLD
     if (b.count[0] == 0) both.value = combine(params, a.value, b.value);
 #endif
     return both;
@@ -64,14 +61,14 @@ SW_FUNCTION int64_t output_offset(SW_IN(carry_t) carry, SW_IN(aggregate_t) prefi
     return count_of(prefix, partition, index);
 }
 
-#if SW_FOLDS
+#if SW_HAS_FOLD
 /* The init of the run whose head is item `i`. Only rows can each have their own, and init_of() does
  * not evaluate the row otherwise. */
 #define run_init(params, i) init_of(params, SW_ROW_OF(i))
 
 #if SW_CHECKS_FOLD
 SW_FUNCTION bool is_head(const int64_t *params, int64_t i) {
-#if SW_BY_RUNS
+#if SW_RULE == SW_BY_RUNS
     return i == 0 || !same_run(params, keys_at(params, i - 1), keys_at(params, i));
 #else
     return heads_from(params, i) & 1;
@@ -115,6 +112,6 @@ SW_FUNCTION void end_launch(const sw_step *step, const int64_t *params, SW_IN(ca
         counts_put(params, p, output_offset(carry, total, p, end));
 #if SW_MODE == SW_REDUCES_RUNS
     const int64_t runs = output_offset(carry, total, 0, end);
-    if (runs > 0 && runs <= SW_OUT_CAPACITY) out_put(params, runs - 1, total.value);
+    if (runs > 0 && runs <= args_of(params)->out_capacity) out_put(params, runs - 1, total.value);
 #endif
 }

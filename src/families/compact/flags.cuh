@@ -1,7 +1,12 @@
 // The first phase of the tile kernel: each thread finds the partitions of its own items.
 #pragma once
+#include "common.h"
+
 #include "device/thread_mask.cuh"
-#include "families/compact/common.h"
+#include "swath/block/partial.cuh"
+
+SW_TILED(keys_tile, compact_key_t);
+SW_TILED(x_tile, value_t);
 
 // Item `at` of the tile, decoded from the input's stages.
 template <class Input> SW_DEVICE auto staged_item(const int64_t *params, const Tile &tile, int at) {
@@ -19,7 +24,7 @@ struct ThreadFlags {
     // Reads what the tile's stages will not hold: the key before the tile, or the head flags. It is
     // called before the tile is loaded, so that the two waits overlap.
     SW_DEVICE ThreadFlags(const int64_t *params, const Tile &tile) {
-        if (SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
+        if (SW_RULE == SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
             previous.value = keys_at(params, tile.first - 1);
         if (!SW_HEADS) return;
         const int first = int(threadIdx.x) * tile.thread_items;
@@ -33,7 +38,7 @@ struct ThreadFlags {
     // Sets the masks from the staged keys.
     SW_DEVICE void classify_keys(const int64_t *params, const Tile &tile) {
         const int first = int(threadIdx.x) * tile.thread_items;
-        if (SW_BY_RUNS && first > 0 && first < tile.count)
+        if (SW_RULE == SW_BY_RUNS && first > 0 && first < tile.count)
             previous.value = staged_item<keys_tile>(params, tile, first - 1);
         for_strips(tile, [&](int at, auto length) {
             constexpr int COUNT = decltype(length)::value;
@@ -43,7 +48,7 @@ struct ThreadFlags {
 #pragma unroll
             for (int j = 0; j < COUNT; j++) {
                 const compact_key_t key = keys_tile::at(params, tile.first + at + j, strip, j);
-#if SW_BY_RUNS
+#if SW_RULE == SW_BY_RUNS
                 const int p = (j || at || tile.first) && same_run(params, previous.value, key);
                 previous.value = key;
 #else

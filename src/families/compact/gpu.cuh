@@ -4,8 +4,9 @@
 // It differs from CUB's in three ways. A thread keeps its flags as bit masks, and the items stay in
 // shared memory, so a tile can be large. Kept items are not compacted in shared memory, only their
 // 2-byte indices (scatter.cuh). And the look-back follows a fixed tree, so floats repeat.
+#include "scatter.cuh"
+
 #include "device/fold/seams.cuh"
-#include "families/compact/scatter.cuh"
 
 struct JoinAggregates {
     const int64_t *params;
@@ -73,7 +74,7 @@ FOLD_KERNEL(compact_tiles) {
     [[maybe_unused]] const Mask heads = flags.of_partition[0];
     aggregate_t mine;
     for (int p = 0; p < SW_COUNTS; p++) mine.count[p] = count_bits(flags.of_partition[p]);
-#if SW_FOLDS
+#if SW_HAS_FOLD
     const auto start = [&](int j, const acc_t &item) {
         if (SW_HAS_GAPS && !(flags.inside >> j & 1)) return item;
         return start_run(params, tile.first + int(threadIdx.x) * tile.thread_items + j, item);
@@ -93,7 +94,7 @@ FOLD_KERNEL(compact_tiles) {
         return;
     }
 
-    // Scan the block and publish its aggregate. KeptList the kept items before looking back, to
+    // Scan the block and publish its aggregate. List the kept items before looking back, to
     // give earlier blocks time to publish theirs.
     GridScan scan(shared, step, mine, op, valid,
                   [&] { return swath::Partial<aggregate_t>(load_carry().open_run); });
@@ -127,7 +128,7 @@ FOLD_KERNEL(compact_tiles) {
     const auto store = [&] {
         if (SW_HAS_GAPS && !SW_ZEROES_GAPS && __syncthreads_or(flags.inside != ~Mask(0)))
             store_some(out_tile::Arrays(), params, tile,
-                       [&](int64_t i) { return inside_from(params, i) & 1; });
+                       [&](int64_t i) { return is_inside(params, i); });
         else
             store_tile(out_tile::Arrays(), copier, params, tile);
     };

@@ -1,7 +1,8 @@
 /* Binds the arguments of a compaction. */
-#include "families/sequential/host.h"
+#include "families/compact/host.h"
 #include "base/numbers.h"
 #include "families/compact/call_host.h"
+#include "families/sequential/host.h"
 
 static const sw_iter *or_discard(const sw_iter *output) {
     static const sw_iter discard = {.kind = SW_ITER_DISCARD};
@@ -17,36 +18,35 @@ static sw_status bind_with_capacity(sw_binder *binder, const char *argument, con
     return SW_OK;
 }
 
-static sw_status bind_outputs(sw_compact_call *call, unsigned use) {
-    const sw_compaction *compaction = call->compaction;
-    sw_binder *binder = &call->call.binder;
-    int64_t capacities[SW_MOST_PARTITIONS + 1] = {0};
+/* Binds the outputs of keys and values. `use` is how the values are read. */
+static sw_status bind_outputs(sw_call *call, const sw_compaction *compaction, unsigned use,
+                              sw_compact_operands *operands, sw_compact_args *args) {
+    sw_binder *binder = &call->binder;
     for (int p = 0; p < SW_MOST_PARTITIONS; p++) {
         const sw_iter *part =
             compaction->parts && p < compaction->partitions ? &compaction->parts[p] : NULL;
-        SW_TRY(bind_with_capacity(binder, compaction->parts_name, part, &call->parts[p],
-                                  &capacities[p]));
+        SW_TRY(bind_with_capacity(binder, compaction->parts_name, part, &operands->parts[p],
+                                  &args->part_capacity[p]));
     }
     if (sw_mode_writes_all(compaction->mode))
-        SW_TRY(sw_bind_exactly(binder, compaction->out_name, compaction->out, SW_WRITTEN | use,
-                               call->call.count, &call->values.out));
-    else
-        SW_TRY(bind_with_capacity(binder, compaction->out_name, compaction->out, &call->values.out,
-                                  &capacities[SW_MOST_PARTITIONS]));
-    SW_TRY(sw_check_holds("count", or_discard(compaction->counts), call->call.count));
+        return sw_bind_exactly(binder, compaction->out_name, compaction->out, SW_WRITTEN | use,
+                               call->count, &operands->values.out);
+    return bind_with_capacity(binder, compaction->out_name, compaction->out, &operands->values.out,
+                              &args->out_capacity);
+}
+
+/* Binds the partitions' sizes, and checks that every output of counts can hold the largest. */
+static sw_status bind_counts(sw_call *call, const sw_compaction *compaction,
+                             sw_compact_options *options, sw_compact_operands *operands) {
+    const sw_iter *counts = or_discard(compaction->counts);
+    SW_TRY(sw_check_holds("count", counts, call->count));
     if (compaction->stores_counts)
-        SW_TRY(sw_check_holds(compaction->out_name, compaction->out, call->call.count));
-    call->capacity_param = sw_next_param(binder);
-    sw_buffer_append(&binder->params, capacities, sizeof capacities);
-    sw_buffer_append(&binder->params, &compaction->heads.args, sizeof compaction->heads.args);
-    sw_bind_head_flags(binder, &compaction->heads, &call->heads);
+        SW_TRY(sw_check_holds(compaction->out_name, compaction->out, call->count));
     sw_shape shape;
-    SW_TRY(sw_bind_whole(binder, "count", or_discard(compaction->counts), SW_WRITTEN, &shape,
-                         &call->counts));
-    call->stored_counts = compaction->partitions -
-                          (compaction->partitions > 1 && shape.count == compaction->partitions - 1);
-    sw_buffer_word(&binder->key, (uint64_t)call->stored_counts);
-    return sw_check_count("count", &shape, call->stored_counts);
+    SW_TRY(sw_bind_whole(&call->binder, "count", counts, SW_WRITTEN, &shape, &operands->counts));
+    bool omits_last = compaction->partitions > 1 && shape.count == compaction->partitions - 1;
+    options->stored_counts = compaction->partitions - omits_last;
+    return sw_check_count("count", &shape, options->stored_counts);
 }
 
 /* Refuses keys and values of different lengths. Both are read flat, but if each has several axes
@@ -63,58 +63,69 @@ static sw_status check_alike(const sw_compaction *compaction, const sw_shape *ke
                    sw_describe_shape(&values).text);
 }
 
-static sw_status bind_and_run(sw_compact_call *call) {
-    static const int64_t nothing = 0;
-    const sw_compaction *compaction = call->compaction;
-    sw_binder *binder = &call->call.binder;
-    sw_folding *values = &call->values;
-    int test_count = compaction->rule == SW_BY_PREDICATES
-                         ? (int)sw_max(compaction->partitions - 1, 1)
-                         : !!compaction->tests;
-    call->request = (sw_fold_request){.op = compaction->op};
-    if (compaction->fold) call->request.fold = *compaction->fold;
-    int structure[] = {compaction->rule, compaction->mode,       compaction->partitions,
-                       test_count,       compaction->heads.kind, call->request.fold.zero_gaps};
-    sw_buffer_append(&binder->key, structure, sizeof structure);
-
+/* Binds the keys and values, and sets the call's count. Either may be absent, and is then a
+ * constant that kernels never load. */
+static sw_status bind_inputs(sw_call *call, const sw_compaction *compaction, unsigned use,
+                             sw_iter *absent, sw_compact_operands *operands) {
+    static const int64_t zero = 0;
+    const sw_iter *keys = compaction->keys, *values = compaction->values;
     sw_shape shape;
-    SW_TRY(compaction->keys
-               ? sw_argument_shape(compaction->keys_name, compaction->keys, &shape)
-               : sw_argument_shape(compaction->values_name, compaction->values, &shape));
-    if (compaction->keys && compaction->values) SW_TRY(check_alike(compaction, &shape));
-    call->call.count = shape.count;
-    sw_iter absent = sw_repeat(&nothing, SW_INT64, shape.count);
-    unsigned use = SW_IN_ORDER | SW_IN_PLACE | (call->request.fold.reverse ? SW_FLIPPED : 0);
-    SW_TRY(sw_bind_whole(binder, compaction->keys_name,
-                         compaction->keys ? compaction->keys : &absent, SW_IN_ORDER, &shape,
-                         &call->keys));
-    SW_TRY(sw_bind_exactly(binder, compaction->values_name,
-                           compaction->values ? compaction->values : &absent, use, shape.count,
-                           &values->x));
-    SW_TRY(bind_outputs(call, use));
-    call->tests[0] = call->tests[1] = NULL;
-    for (int i = 0; i < test_count && i < SW_MOST_PARTITIONS - 1; i++)
-        SW_TRY(
-            sw_bind_op(binder, compaction->tests ? &compaction->tests[i] : NULL, &call->tests[i]));
-    if (sw_mode_folds(compaction->mode)) {
-        bool has_rows = compaction->heads.kind == SW_HEADS_OF_ROWS,
-             reverse = call->request.fold.reverse;
-        call->request.lines = has_rows ? compaction->heads.rows : 0;
-        call->request.flips_lines = reverse;
-        if ((reverse && !has_rows) ||
-            (call->request.fold.exclusive && compaction->mode != SW_SCANS_RUNS))
-            return sw_fail(SW_ERROR_VALUE, "'%s' is not an option here",
-                           reverse ? "reverse" : "exclusive");
-        SW_TRY(sw_bind_folding(binder, &call->request, values));
-    }
-    return sw_call_run_old(&call->call, sw_compose_compaction);
+    SW_TRY(keys ? sw_argument_shape(compaction->keys_name, keys, &shape)
+                : sw_argument_shape(compaction->values_name, values, &shape));
+    if (keys && values) SW_TRY(check_alike(compaction, &shape));
+    call->count = shape.count;
+    *absent = sw_repeat(&zero, SW_INT64, shape.count);
+    SW_TRY(sw_bind_whole(&call->binder, compaction->keys_name, keys ? keys : absent, SW_IN_ORDER,
+                         &shape, &operands->keys));
+    return sw_bind_exactly(&call->binder, compaction->values_name, values ? values : absent, use,
+                           shape.count, &operands->values.x);
+}
+
+/* Only rows can be reversed, by reading the whole input backwards, or have an init each. */
+static sw_status bind_fold(sw_binder *binder, const sw_compaction *compaction,
+                           sw_fold_request *request, sw_folding *values) {
+    if (request->fold.reverse && compaction->heads.kind != SW_HEADS_OF_ROWS)
+        return sw_fail(SW_ERROR_VALUE, "'reverse' is not an option here");
+    if (request->fold.exclusive && compaction->mode != SW_SCANS_RUNS)
+        return sw_fail(SW_ERROR_VALUE, "'exclusive' is not an option here");
+    request->lines = compaction->heads.rows;
+    request->flips_lines = request->fold.reverse;
+    return sw_bind_folding(binder, request, values);
+}
+
+static sw_status bind_and_run(sw_call *call, const sw_compaction *compaction) {
+    static const sw_family family = {sw_compose_compaction, sizeof(sw_compact_args),
+                                     SW_NAMES(SW_COMPACT_OPTIONS), sizeof(sw_compact_options)};
+    sw_binder *binder = &call->binder;
+    sw_fold_request request = {.op = compaction->op};
+    if (compaction->fold) request.fold = *compaction->fold;
+    sw_compact_options options = {.rule = compaction->rule,
+                                  .tests = compaction->rule == SW_BY_PREDICATES
+                                               ? sw_max(compaction->partitions - 1, 1)
+                                               : compaction->tests != NULL,
+                                  .asked_mode = compaction->mode,
+                                  .partitions = compaction->partitions,
+                                  .zeroes_gaps = request.fold.zero_gaps};
+    sw_compact_operands operands = {0};
+    sw_compact_args args = {.heads = compaction->heads.args};
+    sw_iter absent;
+    unsigned use = SW_IN_ORDER | SW_IN_PLACE | (request.fold.reverse ? SW_FLIPPED : 0);
+    SW_TRY(bind_inputs(call, compaction, use, &absent, &operands));
+    SW_TRY(bind_outputs(call, compaction, use, &operands, &args));
+    SW_TRY(bind_counts(call, compaction, &options, &operands));
+    for (int i = 0; i < options.tests && i < SW_MOST_PARTITIONS - 1; i++)
+        SW_TRY(sw_bind_op(binder, compaction->tests ? &compaction->tests[i] : NULL,
+                          &operands.tests[i]));
+    sw_bind_head_flags(binder, &compaction->heads, &operands.heads);
+    if (sw_mode_folds(compaction->mode))
+        SW_TRY(bind_fold(binder, compaction, &request, &operands.values));
+    return sw_call_run(call, &family, &options, &operands, &args);
 }
 
 sw_status sw_compact(sw_queue queue, const sw_compaction *compaction) {
     if (compaction->op && sw_is_sequential(compaction->op))
         return sw_fold_runs_sequentially(queue, compaction);
-    sw_compact_call call;
-    call.compaction = compaction;
-    sw_call_begin(&call.call, compaction->name, queue);
-    return sw_call_end(&call.call, bind_and_run(&call));
+    sw_call call;
+    sw_call_begin(&call, compaction->name, queue);
+    return sw_call_end(&call, bind_and_run(&call, compaction));
 }

@@ -5,21 +5,10 @@
 
 #include "families/compact/params.h"
 
-enum { SW_MOST_PARTITIONS = 3 };
-
-/* How an item's partition is decided. */
-typedef enum {
-    SW_BY_PREDICATES, /* By the first predicate that holds for its key. */
-    SW_BY_TRUTH,      /* Partition 0 if its key, an item of a mask, is true. */
-    SW_BY_RUNS,       /* Partition 0 if its key differs from the one before. */
-    SW_BY_HEAD_FLAGS, /* Partition 0 if its head flag is set. There are no keys. */
-} sw_compaction_rule;
-
 /* One compaction. Any output may be NULL, to discard it, and `values` may be NULL for none. */
 typedef struct {
     const char *name, *keys_name, *values_name, *parts_name, *out_name; /* For messages. */
-    sw_compaction_rule rule;
-    int mode; /* An output mode of params.h. */
+    int rule, mode; /* A rule and an output mode of params.h. */
     int partitions;
     bool stores_counts; /* `out` gets counts, so its type must hold the number of items. */
     const sw_iter *keys, *values;

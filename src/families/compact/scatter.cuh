@@ -2,10 +2,17 @@
 // indices of those, and neighbouring threads then store neighbours on the list. So stores coalesce,
 // and their cost follows the number kept.
 #pragma once
-#include "families/compact/flags.cuh"
-#if SW_FOLDS
+#include "flags.cuh"
+
 #include "device/fold/runs.cuh"
 
+// These exist under SW_STAGED_ROWS, and the last also in the modes that write every item.
+SW_TILED(part0_tile, compact_key_t);
+SW_TILED(part1_tile, compact_key_t);
+SW_TILED(part2_tile, compact_key_t);
+SW_TILED(out_tile, value_t);
+
+#if SW_HAS_FOLD
 using Totals = TotalsStage<SW_TOTALS_STAGE>;
 #endif
 
@@ -97,24 +104,27 @@ SW_LISTED_OUTPUT(out);
 // Stores the listed items of every output. `before` counts the launch's items before this tile.
 SW_DEVICE void store_kept(const int64_t *params, const Tile &tile, const KeptList &list,
                           const carry_t &carry, const aggregate_t &before) {
+    const sw_args *args = args_of(params);
     const auto key = [&](int at) { return staged_item<keys_tile>(params, tile, at); };
     const auto store_partition = [&](auto output, int p, int64_t capacity, auto item) {
         store_listed<decltype(output)>(params, KeptList::places() + list.start[p],
                                        list.start[p + 1] - list.start[p],
                                        output_offset(carry, before, p, tile.first), capacity, item);
     };
-    store_partition(part0_listed(), 0, SW_CAPACITY(0), key);
-    if constexpr (SW_PARTITIONS > 1) store_partition(part1_listed(), 1, SW_CAPACITY(1), key);
-    if constexpr (SW_PARTITIONS > 2) store_partition(part2_listed(), 2, SW_CAPACITY(2), key);
+    store_partition(part0_listed(), 0, args->part_capacity[0], key);
+    if constexpr (SW_PARTITIONS > 1)
+        store_partition(part1_listed(), 1, args->part_capacity[1], key);
+    if constexpr (SW_PARTITIONS > 2)
+        store_partition(part2_listed(), 2, args->part_capacity[2], key);
 #if SW_MODE == SW_KEEPS && SW_HAS_VALUES
-    store_partition(out_listed(), 0, SW_OUT_CAPACITY,
+    store_partition(out_listed(), 0, args->out_capacity,
                     [&](int at) { return staged_item<x_tile>(params, tile, at); });
 #elif SW_MODE == SW_REDUCES_RUNS
     // Totals holds at each head the fold of the run before it. The input's first head has none.
     const int64_t runs = output_offset(carry, before, 0, tile.first);
     const int skipped = runs == 0;
     store_listed<out_listed>(params, KeptList::places() + skipped, list.start[1] - skipped,
-                             runs - 1 + skipped, SW_OUT_CAPACITY,
+                             runs - 1 + skipped, args->out_capacity,
                              [](int at) { return Totals::of(at); });
 #endif
 }

@@ -3,7 +3,7 @@
  * classify_chunks notes each item's partition in a byte of scratch, so that predicates run once,
  * and summarises each chunk. The chunks' aggregates are scanned, after that of the run which
  * earlier windows left open. write_chunks then stores each chunk's results from its prefix. */
-#include "families/compact/common.h"
+#include "common.h"
 #define partial_t aggregate_t
 #define combine_partials join_aggregates
 #include "device/fold/check.h"
@@ -21,7 +21,7 @@ SW_FUNCTION void classify_items(const int64_t *params, int64_t first, int count,
 #else
     SW_ITEMS_ADD_TO(firsts, seconds)
     for (int k = 0; k < count; k++) {
-#if SW_BY_RUNS
+#if SW_RULE == SW_BY_RUNS
         const int p = first + k > 0 &&
                       same_run(params, keys_at(params, first + k - 1), keys_at(params, first + k));
 #else
@@ -35,18 +35,18 @@ SW_FUNCTION void classify_items(const int64_t *params, int64_t first, int count,
     for (int p = 0; p < SW_COUNTS; p++) aggregate->count[p] = p ? seconds : firsts;
 }
 
-/* Scratch holds an aggregate for the open run and one for each chunk, and then the partitions. */
-#define AGGREGATES ((aggregate_t *)step->board)
-#define PARTITIONS_OF(task) ((uint8_t *)(AGGREGATES + step->groups + 1) + (task)*SW_CHUNK)
+#define PARTITIONS_OF(task) (args_of(params)->item_partitions + (task)*SW_CHUNK)
 #define CARRY (step->carry_in ? *(const carry_t *)step->carry_in : sw_zero(carry_t))
 
+/* Task 0 also leaves the open run's aggregate, which comes before the chunks' own. */
 SW_TASK(classify_chunks) {
+    aggregate_t *aggregates = (aggregate_t *)step->partials_out;
     uint8_t *partitions = PARTITIONS_OF(task);
     const int64_t first = step->first + task * SW_CHUNK;
     const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
-    aggregate_t *aggregate = &AGGREGATES[task + 1];
+    aggregate_t *aggregate = &aggregates[task + 1];
     classify_items(params, first, count, partitions, aggregate);
-#if SW_FOLDS
+#if SW_HAS_FOLD
     /* Only the values from the chunk's last head on reach its aggregate. */
     if (count > 0) {
         int k = count - 1;
@@ -59,7 +59,7 @@ SW_TASK(classify_chunks) {
         aggregate->value = value;
     }
 #endif
-    if (task == 0) AGGREGATES[0] = CARRY.open_run;
+    if (task == 0) aggregates[0] = CARRY.open_run;
 }
 
 /* Stores a chunk's items of partition `p`, from offset `start` on. They are first listed without a
@@ -72,17 +72,19 @@ SW_FUNCTION void write_partition(const int64_t *params, const uint8_t *partition
         chosen[kept] = (uint16_t)k;
         kept += partitions[k] == p;
     }
+    /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the first `kept` are set. */
     SW_SERIAL
-    for (int k = 0; k < kept && start + k < SW_CAPACITY(p); k++) {
+    for (int k = 0; k < kept && start + k < args_of(params)->part_capacity[p]; k++) {
         if (p == 0) part0_put(params, start + k, keys_at(params, first + chosen[k]));
         if (p == 1) part1_put(params, start + k, keys_at(params, first + chosen[k]));
         if (p == 2) part2_put(params, start + k, keys_at(params, first + chosen[k]));
     }
 #if SW_MODE == SW_KEEPS
     SW_SERIAL
-    for (int k = 0; p == 0 && k < kept && start + k < SW_OUT_CAPACITY; k++)
+    for (int k = 0; p == 0 && k < kept && start + k < args_of(params)->out_capacity; k++)
         out_put(params, start + k, x_at(params, first + chosen[k]));
 #endif
+    /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 }
 
 #if SW_CHECKS_FOLD
@@ -101,7 +103,7 @@ SW_FUNCTION void check_chunk(const int64_t *params, int64_t first, int count,
 }
 #endif
 
-#if SW_FOLDS
+#if SW_HAS_FOLD
 /* Folds a chunk's values from its prefix. A scan stores every step, and a reduce stores a run's
  * total at the next head. */
 SW_FUNCTION void write_folds(const int64_t *params, const uint8_t *partitions, int64_t first,
@@ -118,7 +120,7 @@ SW_FUNCTION void write_folds(const int64_t *params, const uint8_t *partitions, i
         if (SW_EXCLUSIVE)
             out_put(params, first + k, partitions[k] == 0 ? run_init(params, first + k) : running);
         if (partitions[k] == 0) {
-            if (SW_MODE == SW_REDUCES_RUNS && runs > 0 && runs <= SW_OUT_CAPACITY)
+            if (SW_MODE == SW_REDUCES_RUNS && runs > 0 && runs <= args_of(params)->out_capacity)
                 out_put(params, runs - 1, running);
             runs++;
             running = start_run(params, first + k, item);
@@ -140,7 +142,7 @@ SW_TASK(write_chunks) {
     SW_MAYBE_UNUSED const uint8_t *partitions = PARTITIONS_OF(task);
     SW_MAYBE_UNUSED const int64_t first = step->first + task * SW_CHUNK;
     SW_MAYBE_UNUSED const int count = (int)(chunk_end(step, task, SW_CHUNK) - task * SW_CHUNK);
-    const aggregate_t *before = &AGGREGATES[task];
+    const aggregate_t *before = (const aggregate_t *)step->partials_in + task;
     const carry_t carry = CARRY;
 #if SW_CHECKS_FOLD
     if (SW_CHECKS_FLOATS && step->only_checks) {
@@ -157,7 +159,7 @@ SW_TASK(write_chunks) {
         write_partition(params, partitions, first, count, 2,
                         output_offset(carry, *before, 2, first));
 #endif
-#if SW_FOLDS
+#if SW_HAS_FOLD
     write_folds(params, partitions, first, count, before, output_offset(carry, *before, 0, first));
 #elif SW_MODE == SW_NUMBERS_RUNS
     int64_t number = output_offset(carry, *before, 0, first) - 1;

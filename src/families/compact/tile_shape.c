@@ -19,12 +19,12 @@ static int64_t stored_bytes(const sw_node *output, bool *is_direct) {
 
 /* How many rows of 32 items a warp gathers in shared memory before it stores them as vectors: about
  * 1.5 KiB of them. 0 if every output can be stored directly, item by item. */
-static int choose_staged_rows(const sw_compact_call *call) {
+static int choose_staged_rows(const sw_compact_operands *operands) {
     bool is_direct = true;
     int64_t bytes = 1;
     for (int p = 0; p < SW_MOST_PARTITIONS; p++)
-        bytes = sw_max(bytes, stored_bytes(call->parts[p], &is_direct));
-    bytes = sw_max(bytes, stored_bytes(call->values.out, &is_direct));
+        bytes = sw_max(bytes, stored_bytes(operands->parts[p], &is_direct));
+    bytes = sw_max(bytes, stored_bytes(operands->values.out, &is_direct));
     return is_direct ? 0 : (int)sw_max(1, 48 / bytes);
 }
 
@@ -34,34 +34,34 @@ static bool has_output_operator(const sw_node *output) {
     return output->kind == SW_ITER_MAP_OUTPUT;
 }
 
-bool sw_shape_compaction_tiles(sw_compact_call *call, sw_emitter *e, int mode,
-                               int64_t aggregate_bytes, int *staged_rows, sw_recipe *recipe) {
+bool sw_shape_compaction_tiles(const sw_compact_options *options,
+                               const sw_compact_operands *operands, sw_emitter *e,
+                               sw_compact_constants *constants, sw_recipe *recipe) {
+    const sw_folding *values = &operands->values;
+    int64_t mode = constants->mode;
+    bool has_gaps = operands->heads.heads > SW_HEADS_OF_ROWS;
     /* A tile stages zeros for the items between segments, even if it will not store them. An
      * output's operator runs when an item is staged, and must not see those. */
-    if (call->compaction->heads.kind > SW_HEADS_OF_ROWS && !call->request.fold.zero_gaps &&
-        has_output_operator(call->values.out))
-        return false;
+    if (has_gaps && !options->zeroes_gaps && has_output_operator(values->out)) return false;
     enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
     /* A mode that keeps only some items lists their 2-byte places in the tile, and has no stage for
      * a whole tile of output. That leaves more shared memory for input in flight. */
     bool lists = mode == SW_KEEPS || mode == SW_REDUCES_RUNS;
-    sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(call->values.running);
-    sw_tiled sequences[SEQUENCES] = {{.node = call->keys}, {.node = call->values.x}};
+    sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(values->running);
+    sw_tiled sequences[SEQUENCES] = {{.node = operands->keys}, {.node = values->x}};
     if (lists) sequences[LIST].node = &list;
     if (mode == SW_REDUCES_RUNS) sequences[TOTALS] = (sw_tiled){&totals, 1 << VALUES, 0};
-    if (sw_mode_writes_all(mode)) sequences[OUT] = (sw_tiled){call->values.out, 1 << VALUES, 0};
-    *staged_rows = lists ? choose_staged_rows(call) : 0;
-    for (int i = PART0; *staged_rows && i <= OUT; i++) {
-        sw_node *output = i == OUT ? call->values.out : call->parts[i - PART0];
-        sequences[i] = (sw_tiled){output, (1U << i) - (1U << PART0), *staged_rows};
+    if (sw_mode_writes_all(mode)) sequences[OUT] = (sw_tiled){values->out, 1 << VALUES, 0};
+    int staged_rows = lists ? choose_staged_rows(operands) : 0;
+    for (int i = PART0; staged_rows && i <= OUT; i++) {
+        sw_node *output = i == OUT ? values->out : operands->parts[i - PART0];
+        sequences[i] = (sw_tiled){output, (1U << i) - (1U << PART0), staged_rows};
     }
     /* Fewer blocks get larger tiles, which look back less often. More threads help where every item
      * is listed, as in a partition; and in a segmented scan of small items, where each thread would
      * otherwise fold a long chain of them. */
-    bool lists_all = call->compaction->partitions > 1;
-    bool has_long_chains = mode == SW_SCANS_RUNS &&
-                           call->compaction->heads.kind > SW_HEADS_OF_ROWS &&
-                           call->values.x->type->native->size <= 4;
+    bool lists_all = options->partitions > 1;
+    bool has_long_chains = mode == SW_SCANS_RUNS && has_gaps && values->x->type->native->size <= 4;
     const sw_tile_style style = {.blocks_per_multiprocessor = lists && !lists_all ? 2 : 3,
                                  .most_threads = lists_all         ? 512
                                                  : has_long_chains ? 384
@@ -69,12 +69,12 @@ bool sw_shape_compaction_tiles(sw_compact_call *call, sw_emitter *e, int mode,
                                  .fewest_items = 3,
                                  .most_items = 64,
                                  .looks_back = mode != SW_ONLY_COUNTS,
-                                 .checks_fold = sw_mode_folds(mode) && call->values.is_checked};
-    if (call->keys->type->native->size > SW_REGISTER_BYTES ||
-        !sw_shape_tiles(e, &style, sequences, SEQUENCES, aggregate_bytes, recipe))
+                                 .checks_fold = sw_mode_folds(mode) && values->is_checked};
+    if (operands->keys->type->native->size > SW_REGISTER_BYTES ||
+        !sw_shape_tiles(e, &style, sequences, SEQUENCES, constants->aggregate_bytes, recipe))
         return false;
-    sw_emit_define(e, "SW_LIST_STAGE", list.stage);
-    if (sw_mode_folds(mode)) sw_emit_define(e, "SW_TOTALS_STAGE", totals.stage);
-    sw_emit_define(e, "SW_STAGED_ROWS", *staged_rows);
+    constants->list_stage = list.stage;
+    constants->totals_stage = totals.stage;
+    constants->staged_rows = staged_rows;
     return true;
 }

@@ -1,8 +1,9 @@
 // The fix-up kernel. A segmented scan over the slices' carry-outs, with look-back, gives each slice
 // the earlier part of the segment that it left unfinished.
 #pragma once
+#include "open_fold.cuh"
+
 #include "device/fold/seams.cuh"
-#include "families/segmented_reduce/open_fold.cuh"
 
 struct FixUpShared : GridShared<OpenFold, JoinOpenFolds> {
     SeamsShared seams;
@@ -21,7 +22,7 @@ SW_DEVICE void check_prefixes(const sw_launch &launch, SeamsShared &shared, cons
     __syncthreads();
     seams.check(launch.params, after.value,
                 before.has_value && slice->has_carry_out && !slice->has_end, stretch);
-    const slice_t &first = static_cast<const slice_t *>(launch.step.from)[blockIdx.x * THREADS];
+    const slice_t &first = slices_of(launch.params)[blockIdx.x * THREADS];
     if (first.continued.count) blocks.check_own([&](int) { return first.continued; });
 }
 #endif
@@ -31,8 +32,7 @@ FOLD_KERNEL(fix_up_slices) {
     const JoinOpenFolds op{launch.params};
     const int first = int(blockIdx.x) * THREADS, left = int(launch.step.count) - first;
     const bool is_valid = int(threadIdx.x) < left;
-    const slice_t &slice =
-        static_cast<const slice_t *>(launch.step.from)[first + (is_valid ? threadIdx.x : 0)];
+    const slice_t &slice = slices_of(launch.params)[first + (is_valid ? threadIdx.x : 0)];
     const OpenFold mine{slice.carry_out, slice.has_carry_out, slice.has_end};
     auto &shared = shared_as<FixUpShared>();
     const int valid = left < THREADS ? left : THREADS;

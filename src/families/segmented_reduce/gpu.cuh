@@ -3,9 +3,10 @@
 // A slice is many tiles long, so there is one search for a block, and none for a thread. In each
 // tile the block turns the segments' ends into head flags, runs a segmented scan, and then stores
 // one segment a thread. A tile within one long segment takes a plain block reduce instead.
+#include "fix_up.cuh"
+
 #include "device/fold/runs.cuh"
 #include "device/fold/tiles.cuh"
-#include "families/segmented_reduce/fix_up.cuh"
 
 using swath::ALL_LANES;
 using swath::WARP_SIZE;
@@ -34,7 +35,8 @@ constexpr int LONG_SEGMENT = SW_GATHERS ? TILE / 8 : TILE / 2;
 // probes go where segments of one length would put the point. The point then moves back to a round
 // place, or to the start of its segment.
 SW_DEVICE path_point_t find_slice_start(const sw_step &step, const int64_t *params, int64_t block) {
-    const int64_t length = path_length(params), diagonal = diagonal_of(&step, length, block);
+    const int64_t length = path_length(params),
+                  diagonal = diagonal_of(&step, params, length, block);
     int64_t low = 0, high = SW_SEGMENTS;
     const auto probe_from = [&](int64_t first, int64_t stride) {
         const int64_t probe = first + (swath::lane_index() + 1) * stride - 1;
@@ -65,7 +67,7 @@ class SliceFolder {
   public:
     SW_DEVICE SliceFolder(const sw_launch &launch, SliceShared &shared)
         : params(launch.params), shared(shared), copier(shared.copier),
-          result(static_cast<slice_t *>(launch.step.to)[blockIdx.x]) {
+          result(slices_of(launch.params)[blockIdx.x]) {
         for (int side = swath::warp_index(); side < 2; side += THREADS / WARP_SIZE) {
             const path_point_t point = find_slice_start(launch.step, params, blockIdx.x + side);
             if (swath::lane_index() == 0) shared.points[side] = point;
@@ -136,6 +138,7 @@ class SliceFolder {
         at.place += tile.count;
         const bool ends = at.place == segment_end && at.segment < to.segment;
         if (threadIdx.x == 0 && ends) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): thread 0 has just set it.
             shared.last.value = carry.value;
             carry.present = false;
             finish(tile, at.segment, offsets_at(params, at.segment),

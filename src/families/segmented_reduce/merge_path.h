@@ -9,6 +9,8 @@
  * Unlike the SpMV, the fix-up joins pieces in order and without atomics, so the operator need not
  * commute or have an identity, and floats repeat. The offsets are checked along the way. */
 #pragma once
+#include "params.h"
+
 #include "device/fold/check.h"
 #include "device/segments.h"
 
@@ -34,16 +36,19 @@ typedef struct {
 
 static_assert(sizeof(slice_t) <= SW_SLICE_BYTES, "the planner sized scratch for a smaller slice");
 
+SW_FUNCTION slice_t *slices_of(const int64_t *params) { return (slice_t *)args_of(params)->slices; }
+
 SW_FUNCTION int64_t path_length(const int64_t *params) {
     const int64_t items = boundary(params, SW_SEGMENTS) - boundary(params, 0);
     return SW_SEGMENTS + (items > 0 ? items : 0);
 }
 
-/* The diagonal where the slice of a block or task starts, on a path of `length` steps. The step's
- * `first` is the length of a slice, if the host chose one. */
-SW_FUNCTION int64_t diagonal_of(const sw_step *step, int64_t length, int64_t group) {
-    const int64_t even = step->first ? 0 : length / step->groups + 1;
-    const int64_t diagonal = group * (step->first                ? step->first
+/* The diagonal where the slice of a block or task starts, on a path of `length` steps. */
+SW_FUNCTION int64_t diagonal_of(const sw_step *step, const int64_t *params, int64_t length,
+                                int64_t group) {
+    const int64_t chosen = args_of(params)->slice_steps;
+    const int64_t even = chosen ? 0 : length / step->groups + 1;
+    const int64_t diagonal = group * (chosen                     ? chosen
                                       : even > SW_SHORTEST_SLICE ? even
                                                                  : SW_SHORTEST_SLICE);
     return diagonal < length ? diagonal : length;
@@ -67,7 +72,7 @@ SW_FUNCTION path_point_t point_on_diagonal(const int64_t *params, int64_t length
 }
 
 SW_FUNCTION void report_bad_segment(const int64_t *params) {
-    if (SW_CHECKS_SEGMENTS) sw_report(params, SW_BAD_SEGMENT);
+    if (!SW_ARE_ROWS) sw_report(params, SW_BAD_SEGMENT);
 }
 
 #if SW_CHECKS_FOLD
@@ -87,9 +92,7 @@ SW_FUNCTION stretch_t stretch_of(const int64_t *params, int64_t segment, int64_t
 /* Stores a segment's result. An argmin's index becomes relative to the segment's start. */
 SW_FUNCTION void finish_segment(const int64_t *params, int64_t segment, SW_IN(acc_t) total) {
 #if SW_FINDS_INDEX
-    acc_t found = total;
-    found.f1 -= starts_at(params, segment);
-    out_put(params, segment, found);
+    out_put(params, segment, lower_index(total, starts_at(params, segment)));
 #else
     out_put(params, segment,
             SW_HAS_INIT && !SW_CHECKS_FOLD ? combine(params, init_of(params, segment), total)
@@ -101,13 +104,11 @@ SW_FUNCTION void finish_segment(const int64_t *params, int64_t segment, SW_IN(ac
  * segment is a fault. */
 SW_FUNCTION void finish_empty(const int64_t *params, int64_t segment) {
 #if SW_FINDS_INDEX
-    acc_t none = sw_zero(acc_t);
-    none.f1 = -1;
-    out_put(params, segment, none);
+    out_put(params, segment, lower_index(sw_zero(acc_t), 1));
 #else
     if (SW_HAS_INIT)
         out_put(params, segment, init_of(params, segment));
-    else if (SW_CHECKS_SEGMENTS)
+    else if (!SW_ARE_ROWS)
         ((volatile uint8_t *)params[0])[SW_EMPTY_SEGMENT_BYTE] = 1;
 #endif
 }

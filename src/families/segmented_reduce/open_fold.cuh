@@ -1,6 +1,8 @@
 // The operator of the segmented scans in both tile kernels.
 #pragma once
-#include "families/segmented_reduce/merge_path.h"
+#include "merge_path.h"
+
+#include "swath/block/intrinsics.cuh"
 
 // What a segmented scan carries over consecutive items: their fold since the last segment end among
 // them, or the fold of all if there is none. It has no value if no item follows that end.

@@ -1,11 +1,12 @@
 /* The merge-path segmented reduce of merge_path.h, with one task for each slice. */
+#include "merge_path.h"
+
 #include "device/fold/chains.h"
-#include "families/segmented_reduce/merge_path.h"
 
 /* The merge-path search, by bisection. */
 SW_FUNCTION path_point_t find_slice_start(const sw_step *step, const int64_t *params,
                                           int64_t task) {
-    const int64_t length = path_length(params), diagonal = diagonal_of(step, length, task);
+    const int64_t length = path_length(params), diagonal = diagonal_of(step, params, length, task);
     int64_t low = 0, high = SW_SEGMENTS;
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
@@ -51,7 +52,7 @@ SW_FUNCTION void fold_places(const int64_t *params, int64_t segment, int64_t pla
 SW_TASK(fold_slices) {
     const path_point_t from = find_slice_start(step, params, task),
                        to = find_slice_start(step, params, task + 1);
-    slice_t *slice = (slice_t *)step->to + task;
+    slice_t *slice = slices_of(params) + task;
     slice->unfinished = -1;
 #if SW_CHECKS_FOLD
     slice->continued.count = 0;
@@ -86,7 +87,7 @@ SW_TASK(fold_slices) {
 
 /* Joins the pieces of the segment that ends in this slice, from left to right. */
 SW_TASK(fix_up_slices) {
-    slice_t *const slices = (slice_t *)step->from, *const last = slices + task;
+    slice_t *const slices = slices_of(params), *const last = slices + task;
     if (last->unfinished < 0) return;
     slice_t *slice = task ? last - 1 : last;
     while (slice > slices && !slice->has_end) slice--;
@@ -109,7 +110,7 @@ SW_TASK(fix_up_slices) {
 /* Folds each continued piece again, from the prefix that the fix-up found for it, and compares that
  * with what the fix-up's grouping gave. */
 SW_TASK(check_slices) {
-    const slice_t *slice = (const slice_t *)step->from + task;
+    const slice_t *slice = slices_of(params) + task;
     const stretch_t items = slice->continued;
     if (!items.count || !slice->has_before) return;
     const acc_t joined =
