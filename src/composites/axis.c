@@ -25,28 +25,19 @@ sw_status sw_split_at(const sw_iter *x, int axis, sw_columns *columns) {
     return SW_OK;
 }
 
-/* With no lines, an init that has an item for each is as good as none. */
-static void drop_empty_init(sw_fold *fold) {
-    sw_shape shape;
-    if (!fold->init.kind || sw_shape_of(&fold->init, &shape) != SW_OK || shape.count) return;
-    fold->init = (sw_iter){0};
-    fold->exclusive = false;
-}
-
 static sw_status fold_axis(bool is_scan, sw_queue queue, const sw_iter *x, int axis,
                            const sw_iter *out, const sw_op *op, const sw_fold *options) {
     const char *name = is_scan ? "scan" : "reduce";
     sw_fold fold = options ? *options : (sw_fold){0};
-    if (!is_scan && (fold.exclusive || fold.reverse))
-        return sw_fail(SW_ERROR_VALUE, "reduce: 'exclusive' and 'reverse' are options of a scan");
     sw_columns shape = {0};
-    sw_status status = sw_split_at(x, axis, &shape);
     sw_line_init init;
+    sw_status status = is_scan ? SW_OK : sw_check_reduce_options(&fold);
+    if (status == SW_OK) status = sw_split_at(x, axis, &shape);
     if (status == SW_OK) status = sw_broadcast_init(x, axis, &fold.init, &init);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
     int64_t lines = shape.outer * shape.inner;
     if (lines == 1) return (is_scan ? sw_scan : sw_reduce)(queue, *x, *out, *op, &fold);
-    if (lines == 0) drop_empty_init(&fold);
+    if (lines == 0) sw_drop_empty_init(&fold);
     if (sw_is_sequential(op))
         return sw_fold_lines_sequentially(name, is_scan, queue, x, &shape, out, op, &fold);
     if (lines && shape.length && shape.inner == 1)

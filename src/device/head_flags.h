@@ -7,9 +7,7 @@
 #include "device/launch.h"
 
 #define SW_HAS_GAPS (SW_HEADS >= SW_HEADS_OF_BOUNDARIES)
-#ifndef SW_HEAD_ARGS
 #define SW_HEAD_ARGS (args_of(params)->heads)
-#endif
 
 /* 64 bits of a bitmap. This reads three 32-bit words, so the bitmap is padded. */
 SW_FUNCTION uint64_t bits_from(const uint32_t *bitmap, int64_t i) {

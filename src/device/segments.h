@@ -9,9 +9,7 @@
 #include "device/launch.h"
 #include "device/segments_params.h"
 
-#ifndef SW_SEGMENT_ARGS
 #define SW_SEGMENT_ARGS (args_of(params)->segments)
-#endif
 #define SW_SEGMENTS (SW_SEGMENT_ARGS.count)
 #define SW_ITEMS (SW_SEGMENT_ARGS.items)
 

@@ -5,8 +5,7 @@
 static sw_status bind_and_run(sw_call *call, const sw_family *family, bool is_scan,
                               const sw_iter *x, const sw_iter *out, sw_fold_request *request) {
     const sw_fold *fold = &request->fold;
-    if (!is_scan && (fold->exclusive || fold->reverse))
-        return sw_fail(SW_ERROR_VALUE, "'exclusive' and 'reverse' are options of a scan");
+    if (!is_scan) SW_TRY(sw_check_reduce_options(fold));
     sw_shape shape;
     sw_folding folding;
     unsigned use = SW_IN_ORDER | SW_IN_PLACE | (fold->reverse ? SW_FLIPPED : 0);

@@ -1,6 +1,18 @@
 #include "host/folding.h"
 #include "model/typing.h"
 
+sw_status sw_check_reduce_options(const sw_fold *fold) {
+    if (!fold->exclusive && !fold->reverse) return SW_OK;
+    return sw_fail(SW_ERROR_VALUE, "'exclusive' and 'reverse' are options of a scan");
+}
+
+void sw_drop_empty_init(sw_fold *fold) {
+    sw_shape shape;
+    if (!fold->init.kind || sw_shape_of(&fold->init, &shape) != SW_OK || shape.count) return;
+    fold->init = (sw_iter){0};
+    fold->exclusive = false;
+}
+
 sw_status sw_bind_folding(sw_binder *binder, sw_fold_request *request, sw_folding *folding) {
     static const int8_t zero = 0, one = 1;
     const sw_op *op = request->op;

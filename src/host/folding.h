@@ -31,6 +31,11 @@ typedef struct {
     bool is_checked;        /* As device/fold/check.h describes. */
 } sw_folding;
 
+/* Refuses the options that only a scan has. */
+sw_status sw_check_reduce_options(const sw_fold *fold);
+/* For a fold of no lines or segments, where an init with an item for each is as good as none. */
+void sw_drop_empty_init(sw_fold *fold);
+
 /* Binds the operator, init and options. The request must outlive the call, and may get an init. */
 sw_status sw_bind_folding(sw_binder *binder, sw_fold_request *request, sw_folding *folding);
 

@@ -34,15 +34,11 @@ static sw_status bind_and_run(sw_call *call, const request *asked, const sw_iter
                               .needs_init = needs_init ? "a fold of no items" : NULL};
     sw_fold *fold = &folded.fold;
     if (asked->fold) *fold = *asked->fold;
-    if (fold->exclusive || fold->reverse)
-        return sw_fail(SW_ERROR_VALUE, "'exclusive' and 'reverse' are options of a scan");
-    sw_shape shape;
-    /* With no segments, an init for each of them is empty, and counts as none. */
-    if (!list->count && fold->init.kind && sw_shape_of(&fold->init, &shape) == SW_OK &&
-        !shape.count)
-        fold->init.kind = SW_ITER_NONE;
+    SW_TRY(sw_check_reduce_options(fold));
+    if (!list->count) sw_drop_empty_init(fold);
 
     sw_segmented_reduce_operands operands;
+    sw_shape shape;
     sw_folding *folding = &operands.folding;
     SW_TRY(sw_bind_whole(binder, "x", asked->x, SW_IN_ORDER, &shape, &folding->x));
     SW_TRY(packed ? sw_bind_packed_segments(binder, packed, list->starts, &operands.segments)
