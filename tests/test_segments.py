@@ -517,3 +517,9 @@ def test_bad_arguments_write_nothing(call, error):
     with pytest.raises(error):
         call(np.arange(8), out)
     assert (out == 99).all()
+
+
+def test_a_message_names_the_call_and_not_its_step():
+    halves = sw.map(lambda i: i / 2, sw.arange(3))
+    with pytest.raises(TypeError, match=r"^segmented_scan: argument 'offsets': expected integers"):
+        sw.segmented_scan(np.arange(8), halves, sw.add)

@@ -63,9 +63,9 @@ SW_FUNCTION bool is_idempotent(const int64_t *params, SW_IN(acc_t) value) {
     } while (0)
 
 /* How many of the earlier items are surely in the stretch's line, and whether it starts at one. */
-#ifndef SW_LANE_REACH
-#define SW_LANE_REACH(params, stretch) ((stretch).earlier)
-#define SW_STARTS_LANE(params, i) false
+#ifndef SW_LINE_REACH
+#define SW_LINE_REACH(params, stretch) ((stretch).earlier)
+#define SW_STARTS_LINE(params, i) false
 #endif
 #ifdef __cplusplus
 #define SW_COLD static __device__ __noinline__
@@ -213,7 +213,7 @@ SW_FUNCTION bool has_counterexample(const int64_t *params, const acc_t *before, 
     }
 
     /* What other threads had: items further and further back, and totals of as many items. */
-    const int64_t reach = SW_LANE_REACH(params, stretch);
+    const int64_t reach = SW_LINE_REACH(params, stretch);
     if (reach > 0) load_item(params, &origin, stretch, -reach);
     *running = *total;
     SW_ROLLED
@@ -249,7 +249,7 @@ SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, stret
             else if (k < 0 && is_counterexample(params, before, &item, &next))
                 return true;
         }
-        if (SW_STARTS_LANE(params, stretch.first + k)) break;
+        if (SW_STARTS_LINE(params, stretch.first + k)) break;
     }
     return false;
 }

@@ -83,8 +83,11 @@ SW_FUNCTION int64_t count_to_head(const int64_t *params, int64_t i, int directio
 }
 
 /* These keep the search of device/fold/check.h within one run. */
-#define SW_LANE_REACH(params, stretch) count_to_head(params, (stretch).first, -1, 256)
-#define SW_STARTS_LANE(params, i) is_head(params, i)
+#ifdef SW_LINE_REACH
+#error "include common.h before device/fold/check.h"
+#endif
+#define SW_LINE_REACH(params, stretch) count_to_head(params, (stretch).first, -1, 256)
+#define SW_STARTS_LINE(params, i) is_head(params, i)
 #endif
 
 /* The fold of a run up to and including its head, which is item `i`. */

@@ -22,7 +22,7 @@ static sw_status set_flags(sw_queue queue, const sw_segment_list *list, sw_head_
     const sw_flagging_args args = {sw_args_of_segments(list), heads};
     sw_call call;
     sw_bound_segments segments;
-    sw_call_begin(&call, "head flags", queue);
+    sw_call_begin(&call, "head_flags", queue);
     call.count = list->count;
     sw_status status = sw_bind_segments(&call.binder, list, &segments);
     if (status == SW_OK) status = sw_call_run(&call, &family, NULL, &segments, &args);
