@@ -49,10 +49,10 @@ static sw_status find_best_of_each(sw_composite *composite, const request *asked
     sw_segments segments = sw_boundaries(sw_counting(SW_INT64, 0, length, best->count + 1));
     segments.are_flat = true;
     /* These segments cannot be wrong, so the composite need not wait to hear of a bad one. */
-    bool checked = composite->checks_indices;
+    bool checked = composite->reports_faults;
     SW_STEP(composite,
             sw_segmented_reduce(composite->queue, *words, segments, *best, better, NULL));
-    composite->checks_indices = checked;
+    composite->reports_faults = checked;
     return SW_OK;
 }
 

@@ -23,9 +23,6 @@ typedef struct {
     int32_t thread_items; /* Of each thread of a tile: an odd number of strips. */
     float thread_items_inverse;
     uint32_t block_tiles, longer_blocks; /* The first `longer_blocks` take one tile more. */
-
-    void *from, *to, *board;
-    uint32_t share;
 } sw_step;
 
 /* A bound on the nodes of a tree over `count` values, in which a parent has `fan_in` children. */

@@ -10,7 +10,7 @@
 static const char *parsed(sw_emitter *e, const char *chars, const sw_type *to) {
     if (to->category == SW_LOGICAL) return SW_TEXT(e, "sw_string_length(%s) != 0", chars);
     const char *given = SW_TEXT(e, "bounds, SW_CHARS(%s)", chars);
-    e->checks_indices = true;
+    e->reports_faults = true;
     if (to->kind == SW_KIND_TIMEDELTA) return SW_TEXT(e, "sw_parse_timedelta(%s)", given);
     if (to->kind == SW_KIND_DATETIME)
         return SW_TEXT(e, "sw_parse_datetime(%s, %d, %" PRId64 ")", given, to->unit, to->multiple);
@@ -41,7 +41,7 @@ static const char *formatted(sw_emitter *e, const char *string, const char *valu
                              const sw_type *from) {
     const char *chars = SW_TEXT(e, "SW_CHARS(%s.chars)", string);
     int bytes = from->kind == SW_KIND_FLOAT16 ? 2 : (int)from->native->size;
-    e->checks_indices |= from->kind == SW_KIND_DATETIME;
+    e->reports_faults |= from->kind == SW_KIND_DATETIME;
     if (from->kind == SW_KIND_DATETIME)
         return SW_TEXT(e, "sw_format_datetime(bounds, %s, %s, %d, %" PRId64 ")", chars, value,
                        from->unit, from->multiple);
@@ -98,7 +98,7 @@ static void cast_leaf(sw_emitter *e, const sw_place *to, const sw_place *from) {
                 sw_real_of(e, value, source));
     } else {
         if ((source->kind == SW_KIND_TEXT) != (target->kind == SW_KIND_TEXT)) {
-            e->checks_indices = true;
+            e->reports_faults = true;
             SW_EMIT(e, "    sw_check_ascii(bounds, SW_CHARS(%s.chars));\n", value);
         }
         sw_convert_leaf(e, to, from, NULL);

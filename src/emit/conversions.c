@@ -32,7 +32,7 @@ static const char *in_unit(sw_emitter *e, const char *value, const sw_type *from
     const char *scaled = SW_TEXT(e, "%s, %" PRId64 ", %" PRId64 ", %" PRId64, value,
                                  scale.months_in, scale.multiplier, scale.divisor);
     if (sw_may_overflow(from, to)) {
-        e->checks_indices = true;
+        e->reports_faults = true;
         SW_EMIT(e, "    sw_require(bounds, !sw_time_excess(%s), SW_TIME_OVERFLOW);\n", scaled);
     }
     return SW_TEXT(e, "sw_convert_time(%s, %" PRId64 ")", scaled, scale.months_out);

@@ -53,10 +53,6 @@ bool sw_emitter_finish(sw_emitter *e, sw_buffer *program) {
     return !failed && !program->failed;
 }
 
-void sw_emit_define(sw_emitter *e, const char *name, int64_t value) {
-    SW_EMIT(e, "#define %s %" PRId64 "\n", name, value);
-}
-
 static const sw_embedded_file *find_file(const char *path) {
     const sw_embedded_file *file = sw_embedded_files;
     while (file->name && strcmp(file->name, path) != 0) file++;

@@ -17,9 +17,9 @@ typedef struct {
     const struct sw_limits *limits;
     const sw_node *arrays; /* A list of all the arrays that the call has bound. */
 
-    bool checks_indices; /* Some emitted code may report a fault in the error word. */
+    bool reports_faults; /* Some emitted code may report a fault in the error word. */
     /* A fold's check may report a fault, but only for a NaN, so no caller waits for it. */
-    bool checks_for_nan;
+    bool reports_nan_faults;
     sw_buffer text;
     sw_buffer macros; /* The name and the value of each constant, each followed by a zero byte. */
     sw_buffer linked; /* A `const sw_op *` for each LTO-IR operator that the text calls. */
@@ -43,7 +43,6 @@ void sw_emit_file(sw_emitter *e, const char *name);
 void sw_emit_constants(sw_emitter *e, const char *names, const void *values);
 /* Appends the program to `program`, and frees all but `linked`. False if memory has run out. */
 bool sw_emitter_finish(sw_emitter *e, sw_buffer *program);
-void sw_emit_define(sw_emitter *e, const char *name, int64_t value);
 /* Sets `name` to a unique identifier for the thing that the other arguments identify. Returns true
  * the first time, when the caller must emit its declaration. Names are numbered in order of first
  * use, so equal programs have equal text. */

@@ -152,6 +152,6 @@ const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression
     const char *call = function_of(e, op);
     for (int i = 0; i < typed->operand_count + op->op->capture_count; i++)
         call = SW_TEXT(e, "%s%s%s", call, i ? ", " : "(", argument(e, op, operands, i));
-    e->checks_indices |= typed->signature.takes_bounds;
+    e->reports_faults |= typed->signature.takes_bounds;
     return SW_TEXT(e, "%s%s)", call, typed->signature.takes_bounds ? ", (sw_bounds)params[0]" : "");
 }

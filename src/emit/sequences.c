@@ -108,7 +108,7 @@ static const char *read_parts(sw_emitter *e, const sw_node *node, reading *read)
  * `count_param` means that there is no check. */
 static const char *is_within(sw_emitter *e, int count_param) {
     if (count_param < 0) return "true";
-    e->checks_indices = true;
+    e->reports_faults = true;
     return SW_TEXT(e, "sw_within((sw_bounds)params[0], i, params[%d])", count_param);
 }
 

@@ -73,8 +73,6 @@ static sw_status build_every_length(const sw_build *build, sw_builder *builder) 
     enum { USUAL_LENGTH = 100 };
     const sw_queue queue = {.builder = builder};
     add_length(builder, USUAL_LENGTH), add_length(builder, 0), add_length(builder, 1);
-    add_length(builder, 1 << 15), add_length(builder, 1 << 20), add_length(builder, 1 << 27);
-    add_length(builder, 3LL << 30), add_length(builder, 1LL << 33);
     SW_TRY(build->calls(queue, USUAL_LENGTH, USUAL_LENGTH, build->context));
     if (!builder->additions)
         return sw_fail(SW_ERROR_VALUE, "serialize: no algorithm was called on the build's queue");

@@ -109,7 +109,6 @@ static sw_status run_program(const sw_request *request, sw_session *session, sw_
                     .count = call->count,
                     .arrays = call->binder.arrays,
                     .small_tiles = call->small_tiles,
-                    .call = call,
                     .session = session,
                     .program = program,
                     .argument = call->binder.params.data,
@@ -210,16 +209,4 @@ sw_status sw_call_run(sw_call *call, const sw_family *family, const void *option
     if (status == SW_OK) status = run_in_session(&request, &session);
     sw_leave(&session);
     return status;
-}
-
-static sw_status compose_old(const void *options, void *call, sw_emitter *e, sw_recipe *recipe) {
-    SW_EMIT(e, "typedef sw_no_args sw_args;\n");
-    sw_emit_file(e, "device/launch.h");
-    return (*(sw_old_composer *const *)options)(call, e, recipe);
-}
-
-sw_status sw_call_run_old(sw_call *call, sw_old_composer *compose) {
-    static const sw_family family = {compose_old, sizeof(sw_no_args), NULL, 0};
-    sw_buffer_word(&call->binder.key, (uintptr_t)compose);
-    return sw_call_run(call, &family, &compose, call, NULL);
 }

@@ -8,13 +8,12 @@
 #pragma once
 #include "engine/plan.h"
 
-typedef struct sw_call {
+typedef struct {
     const char *name;
     sw_queue queue;
     sw_binder binder;
     int64_t count;    /* Of the items to work through. The entry point sets it. */
     bool small_tiles; /* The option of that name, as the call began. */
-    const sw_limits *limits;
     /* Most calls need no more than this, and so allocate nothing. */
     int64_t inline_key[256], inline_params[128], inline_arena[512];
 } sw_call;
@@ -30,6 +29,3 @@ sw_status sw_call_end(sw_call *call, sw_status status);
  * this, so that an ahead-of-time build learns which lengths it must try. `length` should be one of
  * the caller's, and not a quotient of one. */
 bool sw_reaches(const sw_queue *queue, int64_t length, int64_t threshold);
-
-typedef sw_status sw_old_composer(sw_call *call, sw_emitter *e, sw_recipe *recipe);
-sw_status sw_call_run_old(sw_call *call, sw_old_composer *compose);

@@ -28,9 +28,7 @@ sw_status sw_compose(const sw_request *request, const sw_session *session, sw_co
                     .small_tiles = request->call->small_tiles,
                     .arrays = binder->arrays,
                     .arena = &binder->arena};
-    request->call->limits = &limits;
     sw_status status = emit_body(request, &e, &result->recipe);
-    request->call->limits = NULL;
     sw_buffer_print(&result->text, "#define SW_COMPOSED\n");
     if (e.for_gpu && request->is_portable)
         sw_buffer_print(&result->text, "#define SW_PORTABLE 1\n");
@@ -39,9 +37,9 @@ sw_status sw_compose(const sw_request *request, const sw_session *session, sw_co
         sw_buffer_print(&result->text, "#pragma GCC diagnostic error \"-Wundef\"\n");
     bool is_whole = sw_emitter_finish(&e, &result->text);
     result->linked = e.linked;
-    result->faults = e.checks_indices   ? SW_AWAITED_FAULTS
-                     : e.checks_for_nan ? SW_UNAWAITED_FAULTS
-                                        : SW_NO_FAULTS;
+    result->faults = e.reports_faults       ? SW_AWAITED_FAULTS
+                     : e.reports_nan_faults ? SW_UNAWAITED_FAULTS
+                                            : SW_NO_FAULTS;
     result->source = (sw_source){result->text.data, (const sw_op *const *)e.linked.data,
                                  (int)(e.linked.size / sizeof(void *))};
     return is_whole ? status : sw_fail_for_memory();

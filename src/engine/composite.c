@@ -20,7 +20,7 @@ sw_iter sw_temporary(sw_composite *composite, const sw_type *type, int64_t count
 sw_status sw_end_step(sw_composite *composite, sw_status status) {
     if (composite->step_scratch.size > composite->most_for_a_step)
         composite->most_for_a_step = composite->step_scratch.size;
-    composite->checks_indices |= sw_has_checked_call();
+    composite->reports_faults |= sw_has_checked_call();
     return status;
 }
 
@@ -72,7 +72,7 @@ static sw_status run(sw_queue queue, sw_steps *steps, const void *arguments, sw_
         status = run_steps(&composite, steps, arguments, undo, &session,
                            (void *)(composite.memory + sizing.used));
         sw_hold_faults(false);
-        sw_note_checked_call(composite.checks_indices);
+        sw_note_checked_call(composite.reports_faults);
         sw_status released = sw_give_back_scratch(&session, memory);
         if (status == SW_OK) status = released;
     }

@@ -13,7 +13,7 @@ typedef struct {
     uintptr_t memory;
     size_t used, most_for_a_step;
     sw_scratch step_scratch;
-    bool checks_indices;
+    bool reports_faults;
 } sw_composite;
 
 typedef sw_status sw_steps(sw_composite *composite, const void *arguments);

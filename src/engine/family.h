@@ -31,7 +31,6 @@ typedef struct {
     int64_t accumulator_bytes; /* Of a partial result. */
     int64_t carry_bytes;       /* Of what a launch leaves to the next. */
     int64_t look_back_bytes;   /* That each node of the look-back tree takes. */
-    bool checks_fold;
     bool rereads_items;    /* A kernel may read inputs again after the task that they belong to. */
     int64_t constants[32]; /* The family's own struct; see SW_KEEP_CONSTANTS. */
 } sw_recipe;

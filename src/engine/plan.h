@@ -17,7 +17,6 @@ struct sw_plan {
     bool small_tiles;
     bool is_sizing;   /* This is the first pass. */
     sw_status status; /* After a failure, launches do nothing. */
-    const struct sw_call *call;
 
     /* The rest is the engine's. */
     sw_session *session;

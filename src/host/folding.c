@@ -177,10 +177,9 @@ void sw_emit_folding(sw_emitter *e, const sw_folding *folding, sw_recipe *recipe
                                                        (!op->source || strstr(op->source, "log")),
                                       .gathers_apart = sw_gathers_apart(folding) && !e->for_gpu};
     SW_EMIT_CONSTANTS(e, SW_FOLD_CONSTANTS, &constants);
-    recipe->checks_fold = folding->is_checked;
     recipe->rereads_items = constants.checks_floats;
     if (!folding->is_checked) return;
-    *(op->grouping == SW_CHECKED_FOR_NAN ? &e->checks_for_nan : &e->checks_indices) = true;
+    *(op->grouping == SW_CHECKED_FOR_NAN ? &e->reports_nan_faults : &e->reports_faults) = true;
     sw_emit_fold_check(e, folding->running, op);
 }
 

@@ -52,7 +52,7 @@ SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t e
 #endif
 
 /* Appends the items from `i` to `end` to `total`. */
-SW_FUNCTION void fold_stretch(const int64_t *params, int64_t i, int64_t end, acc_t *total) {
+SW_FUNCTION void fold_range(const int64_t *params, int64_t i, int64_t end, acc_t *total) {
     SW_SERIAL
     for (i += fold_quickly(params, i, end, total); i < end; i++)
         *total = combine(params, *total, x_at(params, i));

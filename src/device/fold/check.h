@@ -1,6 +1,6 @@
 /* Checks a fold whose operator is not known to be associative, on the call's own items.
  *
- * A kernel folds a stretch of items one by one from the prefix that it was given, and compares the
+ * A kernel folds a range of items one by one from the prefix that it was given, and compares the
  * outcome with what the parallel grouping gave for the same place. If every such pair is equal, the
  * result is the left-to-right loop's. Without floats, a difference is a fault.
  *
@@ -16,7 +16,7 @@
 /* `count` items of one line, `stride` apart, that follow `earlier` others. */
 typedef struct {
     int64_t first, count, stride, earlier;
-} stretch_t;
+} item_range;
 
 SW_FUNCTION void report_not_associative(const int64_t *params) {
     ((volatile uint8_t *)params[0])[SW_NOT_ASSOCIATIVE_BYTE] = 1;
@@ -34,37 +34,37 @@ SW_FUNCTION bool is_idempotent(const int64_t *params, SW_IN(acc_t) value) {
 /* Compares two totals. They may differ by the rounding of about `steps` items, at their own size
  * and that of `scale`, unless the operator seems only to choose, to judge by `got` and `sample`.
  * The last three arguments are evaluated only if needed. */
-#define CHECK_TOTAL(params, got, expected, scale, steps, sample, before, stretch)                  \
+#define CHECK_TOTAL(params, got, expected, scale, steps, sample, before, range)                    \
     do {                                                                                           \
         if (__builtin_expect(                                                                      \
                 difference_of(&(got), &(expected), &(got), 0) &&                                   \
                     (difference_of(&(got), &(expected), &(scale), 16.0F + (float)(steps) / 4) ||   \
                      (is_idempotent(params, got) && is_idempotent(params, sample))),               \
                 0))                                                                                \
-            EXAMINE(params, got, expected, before, stretch);                                       \
+            EXAMINE(params, got, expected, before, range);                                         \
     } while (0)
 
 /* CHECK_TOTAL() for a task, whose loop from `before` through `items` gave `got`. */
-#define CHECK_STRETCH(params, got, expected, before, items)                                        \
+#define CHECK_RANGE(params, got, expected, before, items)                                          \
     do {                                                                                           \
-        const stretch_t stretch = items;                                                           \
-        CHECK_TOTAL(params, got, expected, before, stretch.count, x_at(params, stretch.first),     \
-                    before, stretch);                                                              \
+        const item_range range = items;                                                            \
+        CHECK_TOTAL(params, got, expected, before, range.count, x_at(params, range.first), before, \
+                    range);                                                                        \
     } while (0)
 
 #if !SW_CHECKS_FLOATS
-#define EXAMINE(params, got, expected, before, stretch) report_not_associative(params)
+#define EXAMINE(params, got, expected, before, range) report_not_associative(params)
 #else
 /* Copies go to the search, so that the originals can stay in registers. */
-#define EXAMINE(params, got, expected, before, stretch)                                            \
+#define EXAMINE(params, got, expected, before, range)                                              \
     do {                                                                                           \
         const acc_t totals[] = {got, expected, before};                                            \
-        examine(params, &totals[0], &totals[1], &totals[2], stretch);                              \
+        examine(params, &totals[0], &totals[1], &totals[2], range);                                \
     } while (0)
 
-/* How many of the earlier items are surely in the stretch's line, and whether it starts at one. */
+/* How many of the earlier items are surely in the range's line, and whether it starts at one. */
 #ifndef SW_LINE_REACH
-#define SW_LINE_REACH(params, stretch) ((stretch).earlier)
+#define SW_LINE_REACH(params, range) ((range).earlier)
 #define SW_STARTS_LINE(params, i) false
 #endif
 #ifdef __cplusplus
@@ -162,38 +162,38 @@ SW_COLD bool is_counterexample(const int64_t *params, const acc_t *a, const acc_
     return differ(&left, &right, 8) && groupings_differ(params, a, b, c, 0);
 }
 
-SW_COLD void load_item(const int64_t *params, acc_t *to, stretch_t stretch, int64_t k) {
-    *to = x_at(params, stretch.first + k * stretch.stride);
+SW_COLD void load_item(const int64_t *params, acc_t *to, item_range range, int64_t k) {
+    *to = x_at(params, range.first + k * range.stride);
 }
 
 /* An operator that only chooses among floats does not round, so any difference is a fault. */
 SW_FUNCTION bool chooses_differently(const int64_t *params, const acc_t *got, const acc_t *expected,
-                                     stretch_t stretch) {
+                                     item_range range) {
     if (!(differ(got, expected, 0) & SW_DIFFERS_PLAINLY)) return false;
     acc_t result, item;
     int origins = apply(params, &result, got, got) | apply(params, &result, expected, expected);
     SW_ROLLED
-    for (int64_t k = 0; k < stretch.count && !(origins & SW_IS_COMPUTED); k++) {
-        load_item(params, &item, stretch, k);
+    for (int64_t k = 0; k < range.count && !(origins & SW_IS_COMPUTED); k++) {
+        load_item(params, &item, range, k);
         origins |= apply(params, &result, &item, &item) | apply(params, &result, &item, got);
     }
     return !(origins & SW_IS_COMPUTED);
 }
 
-/* Tries triples of the stretch's items and totals, and of items before it. Operands stay in the
+/* Tries triples of the range's items and totals, and of items before it. Operands stay in the
  * order of their places, since an operator may count on sorted keys. */
-SW_FUNCTION bool has_counterexample(const int64_t *params, const acc_t *before, stretch_t stretch) {
+SW_FUNCTION bool has_counterexample(const int64_t *params, const acc_t *before, item_range range) {
     enum { FIRST_ITEM, OWN_TOTAL, RUNNING_TOTAL, VALUES };
     acc_t values[VALUES], item, origin;
     acc_t *total = &values[OWN_TOTAL], *running = &values[RUNNING_TOTAL];
-    load_item(params, &values[FIRST_ITEM], stretch, 0);
+    load_item(params, &values[FIRST_ITEM], range, 0);
     *total = values[FIRST_ITEM];
     join(params, running, before, total);
 
-    /* The steps that turn the stretch's own total into the loop from `before`. */
+    /* The steps that turn the range's own total into the loop from `before`. */
     SW_ROLLED
-    for (int64_t k = 1; k < stretch.count; k++) {
-        load_item(params, &item, stretch, k);
+    for (int64_t k = 1; k < range.count; k++) {
+        load_item(params, &item, range, k);
         if (is_counterexample(params, before, total, &item)) return true;
         join(params, total, total, &item);
         join(params, running, running, &item);
@@ -213,16 +213,16 @@ SW_FUNCTION bool has_counterexample(const int64_t *params, const acc_t *before, 
     }
 
     /* What other threads had: items further and further back, and totals of as many items. */
-    const int64_t reach = SW_LINE_REACH(params, stretch);
-    if (reach > 0) load_item(params, &origin, stretch, -reach);
+    const int64_t reach = SW_LINE_REACH(params, range);
+    if (reach > 0) load_item(params, &origin, range, -reach);
     *running = *total;
     SW_ROLLED
-    for (int64_t distance = 1; distance <= stretch.earlier; distance *= 2) {
+    for (int64_t distance = 1; distance <= range.earlier; distance *= 2) {
         if (distance <= reach) {
-            load_item(params, &item, stretch, -distance);
+            load_item(params, &item, range, -distance);
             if (is_counterexample(params, &origin, &item, total)) return true;
         }
-        if (distance < stretch.count) continue;
+        if (distance < range.count) continue;
         if (is_counterexample(params, running, running, running)) return true;
         join(params, running, running, running);
     }
@@ -232,15 +232,15 @@ SW_FUNCTION bool has_counterexample(const int64_t *params, const acc_t *before, 
 /* An item that the loop skips, such as a sentinel, spoils each total that starts with it. Across
  * items that change nothing, such as zeros, that shows only at the next one that does. So the
  * earlier items that leave `before` as it is are tried ahead of that next one. */
-SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, stretch_t stretch) {
+SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, item_range range) {
     enum { MOST_ITEMS = 1 << 16, MOST_CHANGES = 128 };
     acc_t item, last, next, result;
     next = *before;
     int changes = 0;
     SW_ROLLED
-    for (int64_t k = stretch.count - 1; k >= -stretch.earlier && k > -MOST_ITEMS; k--) {
-        load_item(params, &item, stretch, k);
-        if (k == stretch.count - 1 || differ(&item, &last, 0)) {
+    for (int64_t k = range.count - 1; k >= -range.earlier && k > -MOST_ITEMS; k--) {
+        load_item(params, &item, range, k);
+        if (k == range.count - 1 || differ(&item, &last, 0)) {
             if (k < 0 && ++changes > MOST_CHANGES) break;
             last = item;
             join(params, &result, before, &item);
@@ -249,7 +249,7 @@ SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, stret
             else if (k < 0 && is_counterexample(params, before, &item, &next))
                 return true;
         }
-        if (SW_STARTS_LINE(params, stretch.first + k)) break;
+        if (SW_STARTS_LINE(params, range.first + k)) break;
     }
     return false;
 }
@@ -257,15 +257,15 @@ SW_FUNCTION bool skips_wrongly(const int64_t *params, const acc_t *before, stret
 /* Searches for a counterexample after two totals have differed, and reports any. The operator gets
  * an error word of its own here, since these operands are not the loop's. */
 SW_COLD void examine(const int64_t *params, const acc_t *got, const acc_t *expected,
-                     const acc_t *before, stretch_t stretch) {
+                     const acc_t *before, item_range range) {
     volatile uint32_t fault = 0;
     int64_t own[SW_LAUNCH_VALUES];
     SW_ROLLED
     for (int k = 1; k < SW_LAUNCH_VALUES; k++) own[k] = params[k];
     own[0] = (int64_t)&fault;
-    if (stretch.count > 0 &&
-        (chooses_differently(own, got, expected, stretch) ||
-         has_counterexample(own, before, stretch) || skips_wrongly(own, before, stretch)))
+    if (range.count > 0 &&
+        (chooses_differently(own, got, expected, range) || has_counterexample(own, before, range) ||
+         skips_wrongly(own, before, range)))
         report_not_associative(params);
 }
 #endif

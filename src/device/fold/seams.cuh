@@ -15,7 +15,7 @@ struct SeamsShared {
 };
 
 // This thread's items in a tile, of which `origin` is the first of their line or an earlier one.
-SW_DEVICE stretch_t own_stretch(const Tile &tile, int thread, int64_t origin) {
+SW_DEVICE item_range thread_range(const Tile &tile, int thread, int64_t origin) {
     const int first = thread * tile.thread_items, left = tile.count - first;
     return {tile.first + first, left < tile.thread_items ? left : tile.thread_items, 1,
             tile.first + first - origin};
@@ -24,7 +24,7 @@ SW_DEVICE stretch_t own_stretch(const Tile &tile, int thread, int64_t origin) {
 // Floats in two prefixes have been rounded at the size of totals far away, so they get more slack.
 constexpr int FAR_STEPS = 1 << 15;
 
-// The seams between a block's threads. Here and below, `stretch` is a function that is called only
+// The seams between a block's threads. Here and below, `range` is a function that is called only
 // to examine a difference.
 class Seams {
   public:
@@ -41,8 +41,8 @@ class Seams {
     SW_DEVICE bool is_last_thread() const { return int(threadIdx.x) == valid - 1; }
 
     // Every thread calls it, after a block barrier. It `applies` where `total` depends on `before`.
-    template <class Stretch>
-    SW_DEVICE void check(const int64_t *params, acc_t total, bool applies, Stretch stretch) const {
+    template <class Range>
+    SW_DEVICE void check(const int64_t *params, acc_t total, bool applies, Range range) const {
         acc_t next = swath::shuffle_down(before, 1);
         if (!applies || int(threadIdx.x) >= valid) return;
         if (is_last_thread())
@@ -51,10 +51,10 @@ class Seams {
             next = shared.of_warp[swath::warp_index() + 1].value;
         if constexpr (SW_CHECKS_FLOATS) {
             const acc_t joined = combine(params, before, own);
-            CHECK_TOTAL(params, total, joined, before, SW_THREAD_ITEMS, own, before, stretch());
+            CHECK_TOTAL(params, total, joined, before, SW_THREAD_ITEMS, own, before, range());
             total = joined;
         }
-        CHECK_TOTAL(params, total, next, own, FAR_STEPS, own, before, stretch());
+        CHECK_TOTAL(params, total, next, own, FAR_STEPS, own, before, range());
     }
 
   private:
@@ -66,7 +66,7 @@ class Seams {
 // The seams between the blocks of a launch's scan of T, in two arrays of slots after the scan's
 // own. Waiting for the previous block's last total would add a twentieth to every block's life. So
 // a block leaves its prefix, and the block LAG later fetches the two while it looks back. Only the
-// launch's last blocks check their own seams. `stretch` takes the index of the block after a seam.
+// launch's last blocks check their own seams. `range` takes the index of the block after a seam.
 template <class T> class BlockSeams {
   public:
     SW_DEVICE explicit BlockSeams(const sw_launch &launch)
@@ -89,19 +89,18 @@ template <class T> class BlockSeams {
         if (blockIdx.x > LAG && is_checker()) fetch(blockIdx.x - LAG, shared.earlier_seam);
     }
 
-    template <class Stretch>
-    SW_DEVICE void check_lagging(const SeamsShared &shared, Stretch stretch) const {
-        if (blockIdx.x > LAG && is_checker())
-            compare(blockIdx.x - LAG, shared.earlier_seam, stretch);
-        if (blockIdx.x + LAG >= gridDim.x) check_own(stretch);
+    template <class Range>
+    SW_DEVICE void check_lagging(const SeamsShared &shared, Range range) const {
+        if (blockIdx.x > LAG && is_checker()) compare(blockIdx.x - LAG, shared.earlier_seam, range);
+        if (blockIdx.x + LAG >= gridDim.x) check_own(range);
     }
 
     // A barrier has followed leave_prefix().
-    template <class Stretch> SW_DEVICE void check_own(Stretch stretch) const {
+    template <class Range> SW_DEVICE void check_own(Range range) const {
         if (blockIdx.x == 0 || !is_checker()) return;
         swath::Slot<acc_t> seam[2];
         fetch(blockIdx.x, seam);
-        compare(blockIdx.x, seam, stretch);
+        compare(blockIdx.x, seam, range);
     }
 
   private:
@@ -115,10 +114,10 @@ template <class T> class BlockSeams {
         prefixes.await(block, seam[1].value);
     }
 
-    template <class Stretch>
-    SW_DEVICE void compare(unsigned block, const swath::Slot<acc_t> *seam, Stretch stretch) const {
+    template <class Range>
+    SW_DEVICE void compare(unsigned block, const swath::Slot<acc_t> *seam, Range range) const {
         const acc_t total = seam[0].value, prefix = seam[1].value;
-        CHECK_TOTAL(params, total, prefix, total, FAR_STEPS, prefix, total, stretch(block));
+        CHECK_TOTAL(params, total, prefix, total, FAR_STEPS, prefix, total, range(block));
     }
 
     const int64_t *params;

@@ -49,7 +49,7 @@ SW_TASK(fold_items) {
     const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
     int64_t i = step->first + task * SW_CHUNK;
     acc_t total = task == 0 && HAS_SEED(step) ? SEED(step, params) : x_at(params, i++);
-    fold_stretch(params, i, end, &total);
+    fold_range(params, i, end, &total);
     finish(step, params, task, &total);
 }
 #endif

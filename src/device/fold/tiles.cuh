@@ -25,7 +25,7 @@ SW_DEVICE Partial launch_seed(const sw_launch &launch) {
 }
 
 // Appends this thread's items to `fold`: one by one if the fold is checked, else a strip at a time.
-SW_DEVICE void fold_runs(const int64_t *params, const Tile &tile, Partial &fold) {
+SW_DEVICE void fold_strips(const int64_t *params, const Tile &tile, Partial &fold) {
     if constexpr (SW_CHECKS_FOLD)
         return visit_strips<x_tile>(params, tile, [&](const acc_t &item, bool starts_strip) {
             fold.present |= !starts_strip;
@@ -48,14 +48,14 @@ SW_DEVICE void fold_runs(const int64_t *params, const Tile &tile, Partial &fold)
 // Every thread calls left_of() once the carry is ready. If that gives a value, the loop is the one
 // that starts from it, which also tries the carry as a right operand. Gives the thread its own end
 // of that loop. Every thread has read the tile when any returns.
-template <class Left, class Stretch>
+template <class Left, class Range>
 SW_DEVICE acc_t append_checked(const int64_t *params, swath::WarpTotals<acc_t, THREADS> &warps,
                                SeamsShared &seams_shared, Copier &copier, const Tile &tile,
-                               Partial &carry, Left left_of, Stretch stretch) {
+                               Partial &carry, Left left_of, Range range) {
     const Combine op{params};
     const int valid = tile.busy_threads();
     Partial mine, before = threadIdx.x == 0 ? carry : Partial();
-    fold_runs(params, tile, mine);
+    fold_strips(params, tile, mine);
     const swath::BlockScan scan(warps, before.present ? op(before.value, mine.value) : mine.value,
                                 op, valid);
     if (threadIdx.x == 0)
@@ -67,10 +67,10 @@ SW_DEVICE acc_t append_checked(const int64_t *params, swath::WarpTotals<acc_t, T
     const Seams seams(seams_shared, before.value, mine.value, valid,
                       [&] { return left.present ? op(left.value, scan.total()) : scan.total(); });
     Partial running = before;
-    fold_runs(params, tile, running);
+    fold_strips(params, tile, running);
     copier.release_shared();
     __syncthreads();
-    seams.check(params, running.value, before.present, stretch);
+    seams.check(params, running.value, before.present, range);
     return running.value;
 }
 #endif

@@ -68,9 +68,9 @@ SW_FUNCTION void check_column(const sw_step *step, const int64_t *params, const 
     const acc_t next = prefix_of(step, params, t, SW_HAS_INIT, 1, j);
     const acc_t before = t->chunk ? prefix_of(step, params, t, SW_HAS_INIT, 0, j)
                                   : init_of(params, COLUMN(t, t->line, j));
-    CHECK_STRETCH(params, total, next, before,
-                  sw_make(stretch_t, INDEX(t, 0, j), t->rows, t->row_step,
-                          t->chunk * args_of(params)->chunk_rows));
+    CHECK_RANGE(params, total, next, before,
+                sw_make(item_range, INDEX(t, 0, j), t->rows, t->row_step,
+                        t->chunk * args_of(params)->chunk_rows));
 }
 #endif
 

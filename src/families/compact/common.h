@@ -86,7 +86,7 @@ SW_FUNCTION int64_t count_to_head(const int64_t *params, int64_t i, int directio
 #ifdef SW_LINE_REACH
 #error "include common.h before device/fold/check.h"
 #endif
-#define SW_LINE_REACH(params, stretch) count_to_head(params, (stretch).first, -1, 256)
+#define SW_LINE_REACH(params, range) count_to_head(params, (range).first, -1, 256)
 #define SW_STARTS_LINE(params, i) is_head(params, i)
 #endif
 

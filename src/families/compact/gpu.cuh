@@ -105,9 +105,9 @@ FOLD_KERNEL(compact_tiles) {
 #if SW_CHECKS_FOLD
     const BlockSeams<aggregate_t> blocks(launch);
     const auto up_to_head = [&](const Tile &of, int thread) {
-        stretch_t stretch = own_stretch(of, thread, 0);
-        stretch.count = count_to_head(params, stretch.first, 1, stretch.count);
-        return stretch;
+        item_range range = thread_range(of, thread, 0);
+        range.count = count_to_head(params, range.first, 1, range.count);
+        return range;
     };
     const auto start_of = [&](int block) { return up_to_head(Tile(step, block), 0); };
     blocks.fetch_earlier(shared.seams);

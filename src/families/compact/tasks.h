@@ -98,8 +98,8 @@ SW_FUNCTION void check_chunk(const int64_t *params, int64_t first, int count,
     SW_SERIAL
     for (int k = 0; !total && k < count; k++)
         running = combine(params, running, x_at(params, first + k));
-    CHECK_STRETCH(params, running, before[1].value, before->value,
-                  sw_make(stretch_t, first, count, 1, first));
+    CHECK_RANGE(params, running, before[1].value, before->value,
+                sw_make(item_range, first, count, 1, first));
 }
 #endif
 

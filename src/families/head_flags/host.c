@@ -12,7 +12,7 @@ static sw_status compose(const void *options, void *segments, sw_emitter *e, sw_
     static const sw_kernels tasks = {"families/head_flags/tasks.h", {"flag_segments"}, plan_flags};
     (void)options;
     recipe->kernels = &tasks;
-    e->checks_indices = true;
+    e->reports_faults = true;
     sw_shape_tasks(e, 1, recipe);
     return sw_emit_segments(e, segments);
 }
@@ -74,5 +74,5 @@ void sw_bind_head_flags(sw_binder *binder, const sw_head_flags *heads, sw_head_o
 }
 
 void sw_emit_head_flags(sw_emitter *e, const sw_head_options *options) {
-    e->checks_indices |= options->heads > SW_HEADS_OF_ROWS;
+    e->reports_faults |= options->heads > SW_HEADS_OF_ROWS;
 }

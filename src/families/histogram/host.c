@@ -129,7 +129,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
     SW_TRY(sw_type_output(e->arena, operands->counts, SW_INT64));
     SW_TRY(sw_type_output(e->arena, operands->edges_out, bins->edge_type));
     recipe->kernels = e->for_gpu ? &blocks : &tasks;
-    if (options->checks_edges) e->checks_indices = true;
+    if (options->checks_edges) e->reports_faults = true;
     sw_emit_bins(e, bins, sample, recipe);
     sw_shape_tasks(e, 0, recipe); /* On a GPU too, for sum_tables. */
     if (e->for_gpu) shape_blocks(x, options->counter_bits, e, recipe);

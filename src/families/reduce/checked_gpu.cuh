@@ -15,18 +15,18 @@ FOLD_KERNEL(reduce_tiles) {
         if (threadIdx.x == 0) finish_reduce(launch, carry.value);
         return;
     }
-    const TileRange range(step);
-    if (blockIdx.x > 0 && range.end - range.first > 1) {
+    const TileRange tiles(step);
+    if (blockIdx.x > 0 && tiles.end - tiles.first > 1) {
         left = launch_seed(launch);
         if (!left.present) left = Partial(x_at(params, 0));
     }
 
     Copier copier(shared.copier);
 #pragma unroll 1
-    for (unsigned index = range.first;; index++) {
+    for (unsigned index = tiles.first;; index++) {
         const Tile tile(step, int(index));
-        const bool is_last = index + 1 == range.end;
-        const auto stretch = [&] { return own_stretch(tile, int(threadIdx.x), 0); };
+        const bool is_last = index + 1 == tiles.end;
+        const auto range = [&] { return thread_range(tile, int(threadIdx.x), 0); };
         const auto left_of = [&] {
             if (!is_last) return left;
             LookBack<acc_t, THREADS, Combine> tree(shared.tree, step, op);
@@ -39,8 +39,8 @@ FOLD_KERNEL(reduce_tiles) {
             return left;
         };
         load_tile(x_tile::Arrays(), copier, params, tile, step);
-        const acc_t total = append_checked(params, shared.warps, shared.seams, copier, tile, carry,
-                                           left_of, stretch);
+        const acc_t total =
+            append_checked(params, shared.warps, shared.seams, copier, tile, carry, left_of, range);
         if (!is_last) continue;
         const BlockSeams<acc_t> blocks(launch);
         if (int(threadIdx.x) == tile.busy_threads() - 1) {
@@ -49,7 +49,7 @@ FOLD_KERNEL(reduce_tiles) {
         }
         blocks.leave_prefix(left.value);
         __syncthreads();
-        blocks.check_own([&](int) { return own_stretch(tile, 0, 0); });
+        blocks.check_own([&](int) { return thread_range(tile, 0, 0); });
         return;
     }
 }

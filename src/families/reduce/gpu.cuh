@@ -38,7 +38,7 @@ SW_KERNEL(reduce_tiles, THREADS) {
         const Tile tile(launch.step, int(index));
         load_tile(x_tile::Arrays(), copier, launch.params, tile, launch.step);
         Partial mine;
-        fold_runs(launch.params, tile, mine);
+        fold_strips(launch.params, tile, mine);
         if (index + 1 < range.end) copier.release_shared();
         mine.value = swath::block_reduce(shared.warps, mine.value, op, tile.busy_threads());
         if (threadIdx.x == 0) total.append(mine.value, op);

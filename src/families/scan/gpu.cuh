@@ -16,12 +16,12 @@ FOLD_KERNEL(scan_tiles) {
     load_tile(x_tile::Arrays(), copier, params, tile, launch.step);
 
     Partial mine;
-    fold_runs(params, tile, mine);
+    fold_strips(params, tile, mine);
     GridScan scan(shared, launch.step, mine.value, op, tile.busy_threads(),
                   [&] { return launch_seed(launch); });
 #if SW_CHECKS_FOLD
     const BlockSeams<acc_t> blocks(launch);
-    const auto start_of = [&](int block) { return own_stretch(Tile(launch.step, block), 0, 0); };
+    const auto start_of = [&](int block) { return thread_range(Tile(launch.step, block), 0, 0); };
     blocks.fetch_earlier(shared.seams);
 #endif
     Partial running = scan.before_in_launch();
@@ -44,7 +44,7 @@ FOLD_KERNEL(scan_tiles) {
     if (seams.is_last_thread()) blocks.leave_total(running.value);
     store_and_check(store, [&] {
         seams.check(params, running.value, has_prefix,
-                    [&] { return own_stretch(tile, int(threadIdx.x), 0); });
+                    [&] { return thread_range(tile, int(threadIdx.x), 0); });
         blocks.check_lagging(shared.seams, start_of);
     });
 #else

@@ -14,8 +14,8 @@ SW_FUNCTION void check_chunk(const sw_step *step, const int64_t *params, const a
                              int64_t chunk, const acc_t *total) {
     const int64_t first = step->first + chunk * SW_CHUNK;
     if (chunk)
-        CHECK_STRETCH(params, *total, prefixes[chunk], prefixes[chunk - 1],
-                      sw_make(stretch_t, first, SW_CHUNK, 1, first));
+        CHECK_RANGE(params, *total, prefixes[chunk], prefixes[chunk - 1],
+                    sw_make(item_range, first, SW_CHUNK, 1, first));
 }
 
 /* Only checks the chunks, whose scanned totals are in `partials_in`. */

@@ -53,7 +53,7 @@ static void plan_tasks(sw_plan *plan) {
     sw_plan_tasks(plan, FOLD_SLICES, 1, step);
     if (step.count == 1) return;
     sw_plan_tasks(plan, FIX_UP_SLICES, 1, step);
-    if (plan->recipe->checks_fold) sw_plan_tasks(plan, CHECK_SLICES, 1, step);
+    if (plan->recipe->kernels->names[CHECK_SLICES]) sw_plan_tasks(plan, CHECK_SLICES, 1, step);
 }
 
 static const sw_kernels tiles = {
@@ -89,7 +89,7 @@ static bool shape_tiles(const sw_folding *folding, sw_emitter *e, reduce_constan
     return true;
 }
 
-/* A slice_t has two accumulators, and a third with a stretch_t if the fold is checked. */
+/* A slice_t has two accumulators, and a third with a item_range if the fold is checked. */
 static int64_t slice_bytes_of(const sw_folding *folding) {
     int64_t size = folding->running->size, bytes = 16 + sw_round_up(2 * size, 8);
     return folding->is_checked ? bytes + 32 + sw_round_up(size, 8) : bytes;
@@ -115,7 +115,7 @@ sw_status sw_compose_segmented_reduce(const void *chosen, void *bound, sw_emitte
     constants.slice_bytes = slice_bytes_of(folding);
     constants.shortest_slice = recipe->group_items;
     SW_KEEP_CONSTANTS(e, recipe, SW_SEGMENTED_REDUCE_CONSTANTS, &constants);
-    e->checks_indices |= !options->are_rows;
+    e->reports_faults |= !options->are_rows;
     sw_emit_folding(e, folding, recipe);
     sw_emit_items(e, folding, tiled);
     if (tiled && (operands->segments.options.gathers || folding->is_checked))

@@ -16,12 +16,12 @@ SW_DEVICE void check_prefixes(const sw_launch &launch, SeamsShared &shared, cons
                               const OpenFold &before, const OpenFold &after, int valid) {
     const BlockSeams<OpenFold> blocks(launch);
     const Seams seams(shared, before.value, slice->carry_out, valid, [&] { return after.value; });
-    const auto stretch = [&] { return slice->continued; };
+    const auto range = [&] { return slice->continued; };
     blocks.leave_prefix(before.value);
     if (seams.is_last_thread()) blocks.leave_total(after.value);
     __syncthreads();
     seams.check(launch.params, after.value,
-                before.has_value && slice->has_carry_out && !slice->has_end, stretch);
+                before.has_value && slice->has_carry_out && !slice->has_end, range);
     const slice_t &first = slices_of(launch.params)[blockIdx.x * THREADS];
     if (first.continued.count) blocks.check_own([&](int) { return first.continued; });
 }

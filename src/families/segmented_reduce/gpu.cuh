@@ -156,13 +156,13 @@ class SliceFolder {
         const bool is_continued = start < first_place;
         if (SW_HAS_INIT && at.place == start) carry = Partial(init_of(params, at.segment));
         if (is_continued && at.place == first_place && threadIdx.x == 0)
-            result.continued = own_stretch(items, 0, origin);
+            result.continued = thread_range(items, 0, origin);
         Partial left;
         if (is_continued)
             left = Partial(SW_HAS_INIT ? init_of(params, at.segment) : x_at(params, origin));
         append_checked(
             params, shared.plain_warps, shared.seams, copier, items, carry, [&] { return left; },
-            [&] { return own_stretch(items, int(threadIdx.x), origin); });
+            [&] { return thread_range(items, int(threadIdx.x), origin); });
     }
 
     // Leaves each segment's total in Totals, at the next head. The threads fold twice, the second
@@ -189,13 +189,13 @@ class SliceFolder {
         __syncthreads();
         seams.check(params, total, !heads, [&] {
             return stretch_of(params, segment_at(own), own,
-                              own_stretch(tile, int(threadIdx.x), 0).count);
+                              thread_range(tile, int(threadIdx.x), 0).count);
         });
     }
 #else
     SW_DEVICE void append_to_carry(const Tile &items) {
         Partial mine;
-        fold_runs(params, items, mine);
+        fold_strips(params, items, mine);
         copier.release_shared();
         mine.value = swath::block_reduce(shared.plain_warps, mine.value, Combine{params},
                                          items.busy_threads());

@@ -29,8 +29,8 @@ typedef struct {
     bool has_end;                    /* Some segment ends in the slice. */
 #if SW_CHECKS_FOLD
     bool has_before;
-    stretch_t continued; /* The slice's items of a segment that began before it. */
-    acc_t before;        /* For tasks: the fold of that segment up to those items. */
+    item_range continued; /* The slice's items of a segment that began before it. */
+    acc_t before;         /* For tasks: the fold of that segment up to those items. */
 #endif
 } slice_t;
 
@@ -82,9 +82,9 @@ SW_FUNCTION void report_bad_segment(const int64_t *params) {
     (SW_HAS_INIT ? combine(params, init_of(params, segment), item) : item)
 
 /* `count` items of a segment from `place` on, as device/fold/check.h takes them. */
-SW_FUNCTION stretch_t stretch_of(const int64_t *params, int64_t segment, int64_t place,
-                                 int64_t count) {
-    return sw_make(stretch_t, place + shift_of(params, segment), count, 1,
+SW_FUNCTION item_range stretch_of(const int64_t *params, int64_t segment, int64_t place,
+                                  int64_t count) {
+    return sw_make(item_range, place + shift_of(params, segment), count, 1,
                    place - boundary(params, segment));
 }
 #endif

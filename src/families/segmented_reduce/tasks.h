@@ -24,13 +24,13 @@ SW_FUNCTION path_point_t find_slice_start(const sw_step *step, const int64_t *pa
 SW_FUNCTION void fold_places(const int64_t *params, int64_t segment, int64_t place, int64_t end,
                              acc_t *total, slice_t *slice) {
     if (place >= end) return;
-    const stretch_t items = stretch_of(params, segment, place, end - place);
+    const item_range items = stretch_of(params, segment, place, end - place);
     *total = x_at(params, items.first);
     if (items.earlier == 0)
         *total = start_segment(params, segment, *total);
     else
         slice->continued = items;
-    fold_stretch(params, items.first + 1, items.first + items.count, total);
+    fold_range(params, items.first + 1, items.first + items.count, total);
 }
 #else
 /* Folds a segment's places from `place` to `end`, a chunk at a time so that floats stay accurate.
@@ -41,8 +41,8 @@ SW_FUNCTION void fold_places(const int64_t *params, int64_t segment, int64_t pla
     SW_SERIAL
     for (int64_t first = place; first < end; first += SW_CHUNK) {
         acc_t chunk = x_at(params, first + shift);
-        fold_stretch(params, first + 1 + shift,
-                     (end - first > SW_CHUNK ? first + SW_CHUNK : end) + shift, &chunk);
+        fold_range(params, first + 1 + shift,
+                   (end - first > SW_CHUNK ? first + SW_CHUNK : end) + shift, &chunk);
         *total = first == place ? chunk : combine(params, *total, chunk);
     }
 }
@@ -111,12 +111,12 @@ SW_TASK(fix_up_slices) {
  * with what the fix-up's grouping gave. */
 SW_TASK(check_slices) {
     const slice_t *slice = slices_of(params) + task;
-    const stretch_t items = slice->continued;
+    const item_range items = slice->continued;
     if (!items.count || !slice->has_before) return;
     const acc_t joined =
         combine(params, slice->before, slice->has_end ? slice->closing : slice->carry_out);
     acc_t running = slice->before;
-    fold_stretch(params, items.first, items.first + items.count, &running);
-    CHECK_STRETCH(params, running, joined, slice->before, items);
+    fold_range(params, items.first, items.first + items.count, &running);
+    CHECK_RANGE(params, running, joined, slice->before, items);
 }
 #endif

@@ -84,7 +84,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
         return SW_OK;
     }
     recipe->kernels = has_columns ? &column_tasks : &segment_tasks;
-    e->checks_indices |= options->lines_are == SW_LINES_ARE_SEGMENTS;
+    e->reports_faults |= options->lines_are == SW_LINES_ARE_SEGMENTS;
     shape_tasks(folding, e, recipe);
     if (!has_columns) sw_emit_head_flags(e, &operands->heads);
     sw_emit_folding(e, folding, recipe);
