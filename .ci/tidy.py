@@ -45,7 +45,11 @@ def built_jobs(build: Path) -> Iterator[Job]:
             yield [path, "-p", build]
 
 
-def toolkit_jobs() -> Iterator[Job]:
+def toolkit_jobs(folder: Path) -> Iterator[Job]:
+    """Needs nvcc and fetches CUB's headers, unless `folder` has no source that uses them."""
+    paths = files("bench/**/*.cu", "examples/**/*.cu", NEEDS_TOOLKIT)
+    if not any(path.is_relative_to(folder) for path in paths):
+        return
     nvcc = shutil.which("nvcc") or sys.exit("Checking bench/ needs the CUDA toolkit's nvcc.")
     toolkit = Path(nvcc).resolve().parents[1]
     cuda = ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
@@ -53,7 +57,7 @@ def toolkit_jobs() -> Iterator[Job]:
     includes = [f"-I{ROOT / 'bench'}", *INCLUDES, "-isystem", cccl.strip()]
     # Paths would else end deep inside CUB. The sources' own templates are analysed one by one.
     cuda += [*ANALYZER, "c++-template-inlining=false"]
-    for path in files("bench/**/*.cu", "examples/**/*.cu", NEEDS_TOOLKIT):
+    for path in paths:
         yield [path, "--", *cuda, "-std=c++17", *includes]
 
 
@@ -110,8 +114,10 @@ def passes(job: Job) -> bool:
 def main(build: Path, folder: Path = ROOT) -> None:
     emulated = [path for path in files("tests/**/*.cu") if path != ROOT / NEEDS_TOOLKIT]
     test_kernels: list[Job] = [[path, "--", *OPTIONS[".cu"]] for path in emulated]
-    jobs = [*toolkit_jobs(), *kernel_jobs(), *built_jobs(build), *test_kernels]
+    jobs = [*toolkit_jobs(folder), *kernel_jobs(), *built_jobs(build), *test_kernels]
     jobs = [job for job in jobs if Path(job[0]).is_relative_to(folder)]
+    if not jobs:
+        sys.exit(f"There are no sources to check in {folder}.")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(passes, jobs)).count(False)
     print(f"clang-tidy: {failures} of {len(jobs)} sources have findings")

@@ -95,7 +95,7 @@ def test_every_algorithm_has_a_case():
     algorithms = {
         n for n, f in functions.items() if "out" in (getattr(f, "__kwdefaults__", 0) or ())
     }
-    assert algorithms == {name.split()[0] for name in CASES}
+    assert algorithms == {name.split()[0] for name in CASES}, "each algorithm needs a row in CASES"
 
 
 @pytest.mark.parametrize("case", CASES)

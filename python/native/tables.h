@@ -3,7 +3,7 @@
 #include <swath/swath.h>
 
 /* What Python passes for a parameter, or a member of a struct, of each C type. None is all zeros.
- */
+ * Call.input() and Call.destination() give the Views and Nodes, and binding_for() the operators. */
 typedef enum {
     AS_INPUT,            /* sw_iter: a View or a Node. */
     AS_OUTPUT,           /* sw_output: a View or a Node. */
@@ -13,7 +13,7 @@ typedef enum {
     AS_OPERATOR_POINTER, /* const sw_op *: one such operator, or a list of them. */
     AS_TYPE,             /* const sw_type *: a dtype. */
     AS_TEXT,             /* const char *: a str. */
-    AS_FLAG,             /* bool. */
+    AS_FLAG,             /* bool: any object, so check a user's with as_flag(). */
     AS_INT,              /* int, or an enum. */
     AS_INT64,
     AS_DOUBLE,

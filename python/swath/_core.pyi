@@ -122,7 +122,9 @@ class Call:
 
     device: int
     stream: int
-    def input(self, x: Any, argument: str, /) -> Lowered: ...
+    def input(self, x: Any, argument: str, /) -> Lowered:
+        """Admits an array, list or lazy sequence. `argument` names it in messages."""
+
     def arrays(
         self, xs: tuple[Any, ...], argument: str, /
     ) -> tuple[tuple[Lowered, ...], tuple[np.dtype[Any], ...]] | None:

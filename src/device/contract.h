@@ -22,7 +22,7 @@
 #else
 #include "device/prelude.h"
 
-/* Declares a type that the composer defines for each call. The linter gets the example instead. */
+/* Declares a type that the composer defines by sw_emit_type(). The linter gets the example. */
 #ifdef SW_COMPOSED
 #define SW_GENERATED_TYPE(name, example) typedef name name
 #else

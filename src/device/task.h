@@ -1,10 +1,13 @@
 /* Task kernels, the portable form of every family. A launch is a loop over independent tasks, most
  * of which work through a chunk of SW_CHUNK items. Tasks never wait for each other. The CPU's pool
- * gives each thread ranges of them; a GPU runs one a thread, for records too large for tiles.
+ * gives each thread ranges of them, and a GPU runs one a thread. They compile as C and as CUDA C++.
  *
- * SW_TASK(name) is followed by the body of one task, which sees `step`, `params` and `task`. Before
- * a loop, SW_ITEMS_ARE_INDEPENDENT lets a CPU vectorise it, SW_ITEMS_ADD_TO(...) does so though it
- * adds to those variables, and SW_SERIAL keeps a GPU from unrolling it. */
+ * SW_TASK(name) is followed by the body of one task. It sees `task`, its number in the launch;
+ * `step`, the planner's sw_step; and `params`, for generated functions and args_of(). Its items
+ * go from `task * SW_CHUNK` to chunk_end(), counted from `step->first`.
+ *
+ * Before a loop, SW_ITEMS_ARE_INDEPENDENT lets a CPU vectorise it, SW_ITEMS_ADD_TO(...) does so
+ * though it adds to those variables, and SW_SERIAL keeps a GPU from unrolling it. */
 #pragma once
 #include "device/launch.h"
 #include "device/task_params.h"
@@ -26,7 +29,6 @@
 #define SW_ITEMS_ARE_INDEPENDENT _Pragma("unroll 1")
 #define SW_ITEMS_ADD_TO(...) _Pragma("unroll 1")
 #define SW_SERIAL _Pragma("unroll 1")
-#define SW_PRAGMA(...)
 #else
 #ifdef SW_HAS_POLLS
 #define SW_POLL() sw_poll()

@@ -228,7 +228,9 @@ typedef struct {
     const sw_type *type;
 } sw_expression;
 
-/* An expression that applies an operator to operands of the types that it was typed for. */
+/* An expression that applies an operator to operands of the types that it was typed for. It reads
+ * captures from `params`, so the function around it must take those. Its type is
+ * `op->typed.result`, but a 16-bit float is not rounded until sw_as_stored(). */
 const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression *operands);
 
 /* ---- linked.c ---- */

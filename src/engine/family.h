@@ -9,7 +9,7 @@ typedef struct sw_plan sw_plan;
 
 /* Kernels that compile together, and the planner that launches them by their place in `names`. */
 typedef struct {
-    const char *source; /* The embedded file. */
+    const char *source; /* The embedded file, by its path from src/. */
     const char *names[SW_MAX_KERNELS + 1];
     void (*plan)(sw_plan *plan);
 } sw_kernels;
@@ -45,7 +45,7 @@ typedef struct {
     sw_composer *compose;
     size_t args_bytes;
     const char *option_names; /* SW_NAMES() of its list of options, or NULL. */
-    size_t options_bytes;
+    size_t options_bytes;     /* Of the struct of that list's SW_MEMBERS(). */
 } sw_family;
 
 /* For a composer: defines the macros of `LIST` from the struct `*values`, which planners then get

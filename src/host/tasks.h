@@ -5,7 +5,8 @@
 /* ---- For composers ---- */
 
 /* Sets the recipe's shape, and defines SW_TASK_CONSTANTS. The shape depends on types and the kind
- * of device alone. `folded_bytes` is the size of a partial result, or 0. */
+ * of device alone. `folded_bytes` is the size of a partial result, or 0, with which a GPU's chunk
+ * is one item. The composer still sets `recipe->kernels`. */
 void sw_shape_tasks(sw_emitter *e, int64_t folded_bytes, sw_recipe *recipe);
 /* sw_shape_tasks() for a fold, which also defines SW_FOLD_TASK_CONSTANTS. Returns their
  * `chunks_in_step`. */
@@ -14,7 +15,8 @@ int64_t sw_shape_fold_tasks(sw_emitter *e, const sw_folding *folding, int64_t fo
 
 /* ---- For planners ---- */
 
-/* Launches a task for each `length` of the step's count, and at least one. */
+/* Launches a task for each `length` of the step's count, and at least one. `kernel` is a place in
+ * sw_kernels' `names`. For tasks of SW_CHUNK items, `length` is the recipe's `group_items`. */
 void sw_plan_tasks(sw_plan *plan, int kernel, int64_t length, sw_step step);
 
 /* Cuts the items into windows of the recipe's `launch_groups` chunks, so that scratch does not grow

@@ -18,8 +18,10 @@ typedef enum { SW_FORWARD, SW_BACKWARD, SW_SCATTERED } sw_direction;
 /* Flags for how an algorithm uses a sequence. */
 enum {
     SW_WRITTEN = 1,
-    SW_IN_ORDER = 2, /* Accessed item after item, and not at indices that depend on data. */
-    /* Accessed only at the algorithm's own index, so an output may alias an input. */
+    /* Accessed item after item, and not at indices that depend on data. This only tunes. */
+    SW_IN_ORDER = 2,
+    /* Accessed only at the algorithm's own index. An output may lie on an input, item for item, if
+     * both have this. Otherwise sw_call_run() refuses their overlap, but for SW_AT_END. */
     SW_IN_PLACE = 4,
     SW_FLIPPED = 8,   /* Indexed from the last item to the first. */
     SW_AT_END = 16,   /* Written only when all reading has ended. */

@@ -3,11 +3,13 @@
 #pragma once
 #include "model/node.h"
 
-/* sw_type_op() for a bound operator. It also types and checks the operator's captures. */
+/* Checks that the operator takes `count` operands of these types, types its captures, and sets
+ * `op->typed.result`. `wanted`, the type that the result will be stored as or NULL, is only a hint:
+ * check the result with sw_check_conversion() or sw_type_output(). */
 sw_status sw_type_bound_op(sw_arena *arena, sw_bound_op *op, const sw_type *const *operands,
                            int count, const sw_type *wanted);
-/* Infers the type of every node of an input. `wanted` is the type that its items will be stored as,
- * or NULL if that is not known. */
+/* Infers the type of every node of an input, so that `node->type` is its items'. `wanted` is the
+ * type that they will be stored as, or NULL if that is not known. */
 sw_status sw_type_input(sw_arena *arena, sw_node *node, const sw_type *wanted);
 /* Checks that values of type `given` can be written to an output, and types its nodes. */
 sw_status sw_type_output(sw_arena *arena, sw_node *node, const sw_type *given);

@@ -73,6 +73,7 @@ def bound_now(bind: Binder, op: Any) -> Bound:
 
 
 def map_binding(op: Any, operands: tuple[DType, ...], needs_result: bool) -> Binding:
+    """The binding of an operator that is no fold's. It has a `result` only if `needs_result`."""
     bind = specialise(op, operands)
     if not needs_result:
         return Binding(bind)
