@@ -24,7 +24,8 @@ static void *allocate(sw_queue owner, size_t bytes) {
     return allocations[allocation_count++].data;
 }
 
-void *host_memory(size_t bytes) { return memset(allocate(sw_cpu(), bytes), 0, bytes); }
+/* At least one byte, since none would give a null pointer, which memset() and memcmp() refuse. */
+void *host_memory(size_t bytes) { return memset(allocate(sw_cpu(), bytes + !bytes), 0, bytes); }
 
 void *to_device(const void *host, size_t bytes) {
     void *device = allocate(queue, bytes);
