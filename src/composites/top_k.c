@@ -74,10 +74,14 @@ static sw_status list_candidates(sw_composite *composite, const request *asked, 
     return SW_OK;
 }
 
+/* A build is told the threshold rounded up to a power of two. Its k may grow with the length that
+ * it tries, and exact thresholds could then give it new lengths without end. */
 static bool uses_chunks(const sw_queue *queue, const request *asked) {
-    if (asked->k == 0 || asked->k > INT64_MAX / FEWEST_ITEMS_EACH) return false;
+    if (asked->k == 0 || asked->k > INT64_MAX / 2 / FEWEST_ITEMS_EACH) return false;
     int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? 0 : FEWEST_ITEMS;
-    return sw_reaches(queue, asked->count, sw_max(fewest, FEWEST_ITEMS_EACH * asked->k));
+    int64_t threshold = sw_max(fewest, FEWEST_ITEMS_EACH * asked->k), rounded = 1;
+    while (rounded < threshold) rounded *= 2;
+    return sw_reaches(queue, asked->count, rounded) || asked->count >= threshold;
 }
 
 static sw_status find_top(sw_composite *composite, const void *arguments) {

@@ -27,5 +27,6 @@ sw_status sw_call_end(sw_call *call, sw_status status);
 
 /* Whether `length` is at least `threshold`. Every choice of a program by a length is made through
  * this, so that an ahead-of-time build learns which lengths it must try. `length` should be one of
- * the caller's, and not a quotient of one. */
+ * the caller's, and not a quotient of one. `threshold` must come from a small set, since the build
+ * tries every pair of them. */
 bool sw_reaches(const sw_queue *queue, int64_t length, int64_t threshold);

@@ -102,9 +102,36 @@ static void bad_builds_are_refused(void) {
     CHECK_ERROR(build_sums(sw_cpu(), 4, 0, NULL), SW_ERROR_VALUE, "build-time placeholder");
 }
 
+typedef struct {
+    int calls;
+    int64_t longest;
+} lengths_tried;
+
+/* The key does not fit the items, so that top_k chooses by their length but compiles nothing. */
+static sw_status build_an_eighth(sw_queue on, int64_t count, int64_t other_count, void *context) {
+    lengths_tried *tried = context;
+    if (++tried->calls > 64 * 64) return SW_ERROR_STOPPED;
+    if (count > tried->longest) tried->longest = count;
+    const sw_op key = sw_c_op("int key(int a) { return a; }");
+    int64_t k = count / 8 + 1;
+    sw_top_k(on, sw_proxy(SW_FLOAT32, count), k, sw_proxy(SW_FLOAT32, k), (sw_iter){0}, &key, true);
+    return tried->calls == 1 ? build_sums(on, count, other_count, NULL) : SW_OK;
+}
+
+static void a_build_ends_where_k_grows_with_the_length(void) {
+    lengths_tried tried = {0};
+    sw_build build = {(int[]){sw_gpu_architecture(queue.device)}, 1, build_an_eighth, &tried, NULL};
+    void *data;
+    size_t size;
+    CHECK_OK(sw_serialize(&build, &data, &size));
+    free(data);
+    CHECK(tried.longest > 1LL << 32);
+}
+
 void test_ahead(void) {
     RUN(a_blob_runs_its_calls_and_no_others);
     RUN(a_blob_for_another_gpu_is_refused);
     RUN(damage_is_found);
     RUN(bad_builds_are_refused);
+    RUN(a_build_ends_where_k_grows_with_the_length);
 }
