@@ -63,13 +63,13 @@ static PyObject *part_of(View *view, const char *argument, PyObject *const *args
                          Py_ssize_t count) {
     int64_t size = view->iter.count, first = integer_or(count > 1 ? args[1] : NULL, 0);
     int64_t step = integer_or(count > 2 ? args[2] : NULL, 1);
-    int64_t room = first < 0 || first >= size ? 0 : step > 0 ? size - first : first + 1;
-    int64_t length = PyErr_Occurred() ? 0 : integer_or(args[0], room);
+    int64_t available = first < 0 || first >= size ? 0 : step > 0 ? size - first : first + 1;
+    int64_t length = PyErr_Occurred() ? 0 : integer_or(args[0], available);
     if (PyErr_Occurred()) return NULL;
-    if (length < 0 || length > room)
+    if (length < 0 || length > available)
         return PyErr_Format(PyExc_ValueError,
                             "argument '%s' has %lld items, but the call asks for %lld", argument,
-                            (long long)room, (long long)length);
+                            (long long)available, (long long)length);
     if (length == size && step > 0 && view->iter.ndim == 1) return Py_NewRef((PyObject *)view);
     int64_t stride = step * item_size(view);
     char *data = length ? (char *)view->iter.data + first * item_size(view) : NULL;

@@ -81,9 +81,9 @@ static sw_status run(sw_queue queue, sw_steps *steps, const void *arguments, sw_
 }
 
 sw_status sw_run_steps(sw_queue queue, sw_steps *steps, const void *arguments) {
-    int64_t room[256];
+    int64_t inline_arena[256];
     sw_undo undo = {.keeps_all = queue.keeps_outputs,
-                    .arena = {.next = (char *)room, .left = sizeof room}};
+                    .arena = {.next = (char *)inline_arena, .left = sizeof inline_arena}};
     depth++;
     sw_status status = run(queue, steps, arguments, &undo);
     depth--;

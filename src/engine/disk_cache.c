@@ -22,7 +22,7 @@ typedef struct {
 /* Entries, and those that a process began and did not finish. Other files are not ours. */
 #define ENTRY_PATTERN "swath-????????????????.kernel*"
 
-enum { PATH_ROOM = PATH_MAX + 64 };
+enum { PATH_CAPACITY = PATH_MAX + 64 };
 
 const char *sw_disk_folder(void) {
     static _Thread_local char folder[PATH_MAX];
@@ -33,10 +33,10 @@ const char *sw_disk_folder(void) {
     return snprintf(folder, sizeof folder, "%s%s", base, below) < PATH_MAX ? folder : NULL;
 }
 
-static bool entry_path(const sw_buffer *identity, char path[PATH_ROOM]) {
+static bool entry_path(const sw_buffer *identity, char path[PATH_CAPACITY]) {
     const char *folder = sw_disk_folder();
     if (folder)
-        snprintf(path, PATH_ROOM, "%s/swath-%016" PRIx64 ".kernel", folder,
+        snprintf(path, PATH_CAPACITY, "%s/swath-%016" PRIx64 ".kernel", folder,
                  sw_hash(identity->data, identity->size, 0));
     return folder;
 }
@@ -57,7 +57,7 @@ static bool unpack(const sw_buffer *entry, const sw_buffer *identity, sw_buffer 
 }
 
 bool sw_disk_fetch(const sw_buffer *identity, sw_buffer *binary) {
-    char path[PATH_ROOM];
+    char path[PATH_CAPACITY];
     if (!entry_path(identity, path)) return false;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (file < 0) return false;
@@ -83,7 +83,7 @@ static void make_parents(char *path) {
 
 void sw_disk_store(const sw_buffer *identity, const sw_buffer *binary) {
     static _Atomic int64_t bytes_until_trim;
-    char path[PATH_ROOM], draft[PATH_ROOM + 8];
+    char path[PATH_CAPACITY], draft[PATH_CAPACITY + 8];
     if (!entry_path(identity, path)) return;
     make_parents(path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);

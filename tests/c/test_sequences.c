@@ -66,11 +66,12 @@ static void select_fills_what_fits_and_counts_all(void) {
     sw_iter x = input(host, LONG);
     for (int64_t i = 0; i < LONG; i++)
         if (host[i] > 0) host[kept++] = host[i];
-    const int64_t rooms[] = {LONG, kept, kept - 1, 1000, 0};
-    for (size_t i = 0; i < COUNT_OF(rooms); i++) {
-        sw_iter out = output(rooms[i]), count = output(1);
+    const int64_t capacities[] = {LONG, kept, kept - 1, 1000, 0};
+    for (size_t i = 0; i < COUNT_OF(capacities); i++) {
+        sw_iter out = output(capacities[i]), count = output(1);
         CHECK_OK(sw_select(queue, x, out, count, sw_c_op(POSITIVE)));
-        CHECK(holds(count, &kept, 1) && holds(out, host, rooms[i] < kept ? rooms[i] : kept));
+        CHECK(holds(count, &kept, 1) &&
+              holds(out, host, capacities[i] < kept ? capacities[i] : kept));
     }
     sw_iter out = output(4), count = output(1);
     CHECK_OK(sw_select(queue, sw_array(NULL, SW_INT64, 0), out, count, sw_c_op(POSITIVE)));
@@ -136,13 +137,13 @@ static void reduce_by_key_starts_each_run_from_init(void) {
         sums[runs - 1] += values[i];
     }
     /* The last run's fold is stored apart from the others. */
-    for (int64_t room = runs - 1; room <= runs + 1; room++) {
-        sw_iter keys_out = output(runs), out = output(room), count = output(1);
+    for (int64_t capacity = runs - 1; capacity <= runs + 1; capacity++) {
+        sw_iter keys_out = output(runs), out = output(capacity), count = output(1);
         CHECK_OK(sw_reduce_by_key(queue, input(keys, LONG), input(values, LONG), keys_out, out,
                                   count, sw_builtin(SW_ADD), NULL,
                                   &(sw_fold){.init = sw_value(&init, SW_INT64)}));
         CHECK(holds(count, &runs, 1) && holds(keys_out, firsts, runs));
-        CHECK(holds(out, sums, room < runs ? room : runs));
+        CHECK(holds(out, sums, capacity < runs ? capacity : runs));
     }
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <swath/swath.h>
 
-enum { MOST_FIELDS = 4, NAME_ROOM = 6 };
+enum { MOST_FIELDS = 4, NAME_CAPACITY = 6 };
 
 typedef struct {
     const uint8_t *next, *end;
@@ -17,15 +17,15 @@ static size_t number(reader *from) {
     return first < 192 ? first : ((size_t)2 << (first - 192)) - byte(from);
 }
 
-static const char *name(reader *from, char room[NAME_ROOM]) {
-    int length = byte(from) % NAME_ROOM;
-    for (int i = 0; i < length; i++) room[i] = (char)byte(from);
-    room[length] = 0;
-    return room;
+static const char *name(reader *from, char text[NAME_CAPACITY]) {
+    int length = byte(from) % NAME_CAPACITY;
+    for (int i = 0; i < length; i++) text[i] = (char)byte(from);
+    text[length] = 0;
+    return text;
 }
 
 static const sw_type *type(reader *from) {
-    char names[MOST_FIELDS][NAME_ROOM];
+    char names[MOST_FIELDS][NAME_CAPACITY];
     uint8_t choice = byte(from);
     if (choice < 32) return sw_scalar((sw_kind)choice);
     size_t size = number(from);

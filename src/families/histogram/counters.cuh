@@ -71,7 +71,8 @@ template <int BITS> struct BinCounters {
 struct ByteCounters {
     static constexpr bool NEEDS_BARRIERS = false;
     static constexpr int VALUES = 256, LANES = swath::WARP_SIZE;
-    static_assert(VALUES * LANES * 4 <= SW_SHARED_BYTES, "the planner left too little room");
+    static_assert(VALUES * LANES * 4 <= SW_SHARED_BYTES,
+                  "the planner left too little shared memory");
     swath::BlockHistogram<SW_THREADS> counters;
 
     SW_DEVICE explicit ByteCounters(int) : counters(shared_words(), VALUES * LANES) {

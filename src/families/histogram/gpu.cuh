@@ -14,7 +14,7 @@ struct Larger {
 // Reduces the threads' maxima, and stores the block's. Every thread of the block calls it.
 SW_DEVICE void store_partial(sw_partial_maxima &partials, sw_maxima mine) {
     using Shared = swath::WarpTotals<sw_maxima, SW_THREADS>;
-    static_assert(sizeof(Shared) <= SW_SHARED_BYTES, "the planner left too little room");
+    static_assert(sizeof(Shared) <= SW_SHARED_BYTES, "the planner left too little shared memory");
     mine = swath::block_reduce(*reinterpret_cast<Shared *>(shared_words()), mine, Larger());
     if (threadIdx.x == 0) partials.parts[blockIdx.x] = mine;
     if (threadIdx.x == 0 && blockIdx.x == 0) partials.count = gridDim.x;
