@@ -121,3 +121,12 @@ def test_no_driver():
     assert default == "0 cpu"
     assert "no NVIDIA driver" in message
     assert any(line.startswith("cuda: no GPU: no NVIDIA driver") for line in config)
+
+
+@pytest.mark.parametrize(("axis", "error"), [(0.5, TypeError), (2**32, ValueError)])
+def test_the_extension_refuses_an_integer_that_c_cannot_hold(axis, error):
+    """An algorithm's Python function may pass an integer on without checking it."""
+    call = sw._core.begin(None, None)
+    items, out = call.input(np.ones(3), "x"), call.output(np.empty(()), None)
+    with pytest.raises(error, match="argument 'axis'"):
+        call.run("reduce_axis", items, axis, out, sw.add.compiled, None)

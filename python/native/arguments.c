@@ -31,6 +31,20 @@ static const sw_op *lower_operators(Lowering *lowering, PyObject *object) {
     return ops;
 }
 
+/* The integer, if a signed type whose greatest value is `most` holds it; else raises. */
+static int64_t integer_for(const member *member, PyObject *object, int64_t most) {
+    if (!PyIndex_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "argument '%s': expected an integer, got %R", member->name,
+                     object);
+        return 0;
+    }
+    int overflows;
+    int64_t value = PyLong_AsLongLongAndOverflow(object, &overflows);
+    if (overflows || value > most || value < -most - 1)
+        PyErr_Format(PyExc_ValueError, "argument '%s' is out of range: %R", member->name, object);
+    return value;
+}
+
 /* `base` is the member's struct, which starts as zeros. */
 static bool lower_member(Lowering *lowering, const member *member, PyObject *object, void *base) {
     if (object == Py_None) return true;
@@ -49,8 +63,8 @@ static bool lower_member(Lowering *lowering, const member *member, PyObject *obj
         *(void **)place = pointed = take_memory(lowering, member->layout->size);
         return pointed && lower_struct(lowering, member->layout, object, pointed);
     case AS_FLAG: *(bool *)place = PyObject_IsTrue(object); break;
-    case AS_INT: *(int *)place = (int)PyLong_AsLong(object); break;
-    case AS_INT64: *(int64_t *)place = PyLong_AsLongLong(object); break;
+    case AS_INT: *(int *)place = (int)integer_for(member, object, INT_MAX); break;
+    case AS_INT64: *(int64_t *)place = integer_for(member, object, INT64_MAX); break;
     case AS_DOUBLE: *(double *)place = PyFloat_AsDouble(object); break;
     }
     return !PyErr_Occurred();

@@ -135,7 +135,7 @@ static FAST_FUNCTION(empty_tensor) {
     PyObject *shape = args[1], *kind = PyObject_GetItem(torch.dtypes, args[2]);
     if (!kind || kind == Py_None) return kind;
     PyObject *allocator = allocator_for(like), *tensor = NULL;
-    PyObject *strides = allocator ? dense_strides(shape) : NULL;
+    PyObject *strides = allocator && allocator != Py_None ? dense_strides(shape) : NULL;
     if (strides)
         tensor = PyObject_CallFunctionObjArgs(allocator, shape, strides, kind, NULL);
     else if (!PyErr_Occurred())

@@ -1,5 +1,5 @@
 /* The faults that a kernel can report in the error word (sw_bounds in device/prelude.h). The host
- * includes this file too, and turns them into messages in engine/faults.c. */
+ * includes this file too, and turns them into messages in model/fault_messages.c. */
 #pragma once
 
 /* An index out of range, and a segment whose bounds are out of range or order. */

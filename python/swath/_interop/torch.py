@@ -106,9 +106,9 @@ _core.use_torch(
     # A build without CUDA lacks this, and has no tensor that would need it.
     current_gpu=getattr(torch._C, "_cuda_getDevice", None),
     # The allocators of torch.compile's generated code. They skip PyTorch's dispatcher, which takes
-    # half the time of `new_empty`.
-    empty_on_cpu=torch._C._dynamo.guards._empty_strided_cpu,
-    empty_on_current_gpu=torch._C._dynamo.guards._empty_strided_cuda,
+    # half the time of `new_empty`. They are private, so `new_empty` serves a release without them.
+    empty_on_cpu=getattr(torch._C._dynamo.guards, "_empty_strided_cpu", None),
+    empty_on_current_gpu=getattr(torch._C._dynamo.guards, "_empty_strided_cuda", None),
     new_empty=lambda tensor, shape, kind: tensor.new_empty(shape, dtype=kind),
 )
 TORCH = Library(
