@@ -47,7 +47,7 @@ bool sw_emitter_finish(sw_emitter *e, sw_buffer *program) {
         if (strstr(e->text.data, name)) sw_buffer_print(program, "#define %s %s\n", name, value);
         at += strlen(name) + strlen(value) + 2;
     }
-    if (!failed) sw_buffer_print(program, "%s", e->text.data);
+    if (!failed) sw_buffer_append(program, e->text.data, e->text.size);
     sw_buffer_free(&e->text);
     sw_buffer_free(&e->macros);
     return !failed && !program->failed;
