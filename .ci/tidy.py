@@ -94,9 +94,14 @@ def kernel_jobs() -> Iterator[Job]:
     embedded = files("src/device/**/*.*h", "src/families/*/*h", "include/swath/block.cuh")
     others = [path for path in embedded if path not in reached and not path.name.endswith("host.h")]
     for path in roots + others:
-        checks = "--checks=" + ",".join(UNSUITED_TO_KERNELS if path in roots else [NO_ANALYZER])
+        suffixes = [".c", ".cu"] if path.suffix == ".h" else [".cu"]
         for macros in example_macros(included_by(path, [])):
-            for suffix in [".c", ".cu"] if path.suffix == ".h" else [".cu"]:
+            for suffix in suffixes:
+                # The analyzer takes most of the time, so it follows a file in one language only.
+                is_analyzed = path in roots and suffix == suffixes[0]
+                checks = "--checks=" + ",".join(
+                    UNSUITED_TO_KERNELS if is_analyzed else [NO_ANALYZER]
+                )
                 yield [path, checks, "--", *OPTIONS[suffix], "-Werror=undef", *macros]
 
 
