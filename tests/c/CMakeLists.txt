@@ -40,10 +40,12 @@ foreach(function malloc calloc realloc posix_memalign strdup)
   target_link_options(test_no_memory PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-add_executable(test_self_check harness.c test_self_check.c)
-target_link_libraries(test_self_check PRIVATE swath_objects)
+foreach(name self_check axis_order)
+  add_executable(test_${name} harness.c test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE swath_objects)
+endforeach()
 
-foreach(name threads no_memory self_check)
+foreach(name threads no_memory self_check axis_order)
   target_compile_definitions(test_${name} PRIVATE _GNU_SOURCE)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES
