@@ -19,6 +19,12 @@ def reduce_floats():
     return time_in_turn(wall_ms, lambda: sw.reduce(x, sw.add), x.sum)
 
 
+def sum_transposed():
+    x = random_floats().reshape(4096, 4096).T
+    expect(abs(sw.reduce(x, sw.add) - x.sum(dtype=np.float64)) < 0.1)
+    return time_in_turn(wall_ms, lambda: sw.reduce(x, sw.add), x.sum)
+
+
 def reduce_pixels():
     channels = np.random.default_rng(0).integers(0, 256, (COUNT, 3), np.int32)
     pixels = channels.ravel().view(Pixel.dtype)
@@ -42,6 +48,7 @@ def argmax_floats():
 
 ROWS = [
     Row("cpu.reduce.f32", reduce_floats),
+    Row("cpu.sum.transposed", sum_transposed),
     Row("cpu.reduce.pixel", reduce_pixels),
     Row("cpu.scan.f32", scan_floats),
     Row("cpu.argmax.f32", argmax_floats),

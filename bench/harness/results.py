@@ -39,10 +39,14 @@ def ratio_text(ratio: float) -> str:
     return f"{ratio:.{2 if ratio < CAP else 0}f}"
 
 
+def capped_mean(ratios: list[float]) -> float:
+    return statistics.geometric_mean(min(ratio, CAP) for ratio in ratios)
+
+
 def headline_of(ratios: dict[str, float]) -> str:
-    capped = [min(ratios[row_id], CAP) for row_id in HEADLINE]
-    mean, median = statistics.geometric_mean(capped), statistics.median(capped)
-    return f"a geometric mean of {mean:.2f} and a median of {median:.2f} over {len(capped)} rows"
+    chosen = [ratios[row_id] for row_id in HEADLINE]
+    mean, median = capped_mean(chosen), statistics.median(chosen)
+    return f"a geometric mean of {mean:.2f} and a median of {median:.2f} over {len(chosen)} rows"
 
 
 def print_table(title: str, results: Results) -> None:

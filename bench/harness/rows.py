@@ -36,6 +36,12 @@ def wall_ms(work: Work) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
+def finished_ms(wait: Work, work: Work) -> float:
+    """By the wall clock, from an idle device until `wait` has seen the work end."""
+    wait()
+    return wall_ms(lambda: (work(), wait()))
+
+
 def device_ms(work: Work) -> float:
     """By CUDA events on CuPy's current stream."""
     import cupy

@@ -5,19 +5,10 @@ import itertools
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from harness.results import BENCH, ratio_text
+from harness.results import BENCH, capped_mean, ratio_text
 
-SWEEP_SHAPES = {
-    "int32": "`int32`",
-    "float16": "`float16`",
-    "misaligned": "Misaligned",
-    "field": "A field",
-    "nest": "Nested",
-    "record5": "5 B",
-    "record24": "24 B",
-    "record100": "100 B",
-    "record1000": "1000 B",
-}
+SWEEP_COLUMNS = ("seed", "number", "algorithm", "call", "swath_ms", "peer_ms")
+TIE = 0.95  # A ratio of at least this is no loss.
 
 
 def markdown(header: Iterable[str], lines: Iterable[Iterable[str]]) -> str:
@@ -44,19 +35,27 @@ def read(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader((BENCH / f"results/{name}.csv").read_text().splitlines()))
 
 
-def sweep(device: str) -> str:
-    """For each Python feature, its time on 10 items and its multiples of a copy on 10⁷."""
-    cases = {(r["feature"], r["shape"], int(r["items"])): r for r in read(f"sweep-{device}")}
-    features = sorted({feature for feature, _, _ in cases if "." not in feature})
-    shapes = [shape for shape in SWEEP_SHAPES if (features[0], shape, 10**7) in cases]
+def sweep_summary(calls: list[dict[str, str]]) -> str:
+    """For each algorithm of a sweep, and for all, the mean of its ratios and its worst call."""
 
-    def line(feature: str) -> list[str]:
-        small = [float(cases[face + feature, "int32", 10]["ms"]) for face in ("c.", "")]
-        copies = [cases[feature, shape, 10**7]["copies"] for shape in shapes]
-        return [f"`{feature}`", *map(time_text, small), *copies]
+    def ratio(call: dict[str, str]) -> float:
+        return float(call["peer_ms"]) / float(call["swath_ms"])
 
-    header = ["Algorithm", "Small, C", "Small, Python", *map(SWEEP_SHAPES.get, shapes)]
-    return markdown(header, map(line, features))
+    def line(name: str, group: list[dict[str, str]]) -> list[str]:
+        ratios, worst = list(map(ratio, group)), min(group, key=ratio)
+        counts = len(group), sum(each < TIE for each in ratios)
+        figures = capped_mean(ratios), ratio(worst)
+        return [name, *map(str, counts), *(f"{each:.3g}" for each in figures), worst["call"]]
+
+    algorithms = sorted({call["algorithm"] for call in calls})
+    lines = [line(f"`{a}`", [call for call in calls if call["algorithm"] == a]) for a in algorithms]
+    whole = [*line(f"All, from seed {calls[0]['seed']}", calls)[:-1], ""]
+    header = ["Algorithm", "Calls", f"Under {TIE}", "Mean", "Worst", "The worst call"]
+    return markdown(header, [*lines, whole])
+
+
+def sweep(name: str) -> str:
+    return sweep_summary(read(f"sweep-{name}"))
 
 
 def soak() -> str:
@@ -84,8 +83,7 @@ def generators() -> str:
 
 
 WHOLE_TABLES: dict[str, Callable[[], str]] = {
-    "sweep-h100": partial(sweep, "h100"),
-    "sweep-cpu": partial(sweep, "cpu"),
+    **{f"sweep-{name}": partial(sweep, name) for name in ("h100", "cpu", "records-h100")},
     "soak": soak,
     "generators": generators,
 }
