@@ -17,6 +17,7 @@ from ._algorithms.compaction import (
 )
 from ._algorithms.grouping import group_by, unique
 from ._algorithms.histograms import histogram
+from ._algorithms.order_statistics import top_k
 from ._algorithms.search import searchsorted
 from ._algorithms.segmented import (
     segment_ids,
@@ -26,7 +27,7 @@ from ._algorithms.segmented import (
     segmented_scan,
     segmented_select,
 )
-from ._algorithms.sorting import argsort, merge, segmented_sort, sort, sort_by_key, top_k
+from ._algorithms.sorting import argsort, merge, segmented_sort, sort, sort_by_key
 from ._array.array import Array, asarray, concatenate, empty, zeros
 from ._atomics import atomic_add
 from ._config import (

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, SupportsIndex
 import dask.array as da
 import numpy as np
 
-from swath._algorithms import histograms, sorting
+from swath._algorithms import histograms, order_statistics
 from swath._algorithms.basic import transform
 from swath._algorithms.ordering import KeyLike, bound_key
 from swath._algorithms.sizing import COUNT
@@ -97,7 +97,7 @@ class _Best(NamedTuple):
 
 
 def _best_of_chunk(chunk: Any, *, k: int, **options: Any) -> _Best:
-    items, indices = sorting.top_k(chunk, min(k, chunk.size), **options)
+    items, indices = order_statistics.top_k(chunk, min(k, chunk.size), **options)
     return _Best(stored(items), stored(indices), chunk.size)
 
 
