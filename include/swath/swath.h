@@ -354,6 +354,11 @@ SW_API sw_status sw_shape_of(const sw_iter *iter, sw_shape *shape);
 /** Widens `shape` so that both it and `other` broadcast to it, by NumPy's rules. SW_ERROR_VALUE if
  * they cannot, or if that makes 2^63 items or more. */
 SW_API sw_status sw_broadcast(sw_shape *shape, const sw_shape *other);
+/** Finds strides for a new array of adjacent items, in the shape that the `count` inputs broadcast
+ * to, and with their order of axes in memory. Where they disagree it is C order, as in NumPy.
+ * `strides` gets one for each axis. sw_transform() is quickest into such an array. */
+SW_API sw_status sw_result_strides(const sw_iter *xs, int count, size_t item_size,
+                                   int64_t *strides);
 
 /** @} */
 

@@ -139,29 +139,35 @@ static FAST_FUNCTION(output) {
     return has_arguments(count, 2) ? output_for((Call *)self, args[0], args[1]) : NULL;
 }
 
-/* A NumPy array, or None if NumPy lacks the dtype. */
-static PyObject *empty_in_numpy(PyObject *shape, PyObject *dtype) {
+/* A NumPy array, or None if NumPy lacks the dtype. `strides` count items, and may be None. */
+static PyObject *empty_in_numpy(PyObject *shape, PyObject *dtype, PyObject *strides) {
     const sw_type *type = type_of(dtype, NULL);
     int64_t lengths[SW_MAX_DIMS];
     int ndim = type ? numbers_from(shape, lengths) : -1;
     if (ndim < 0) return NULL;
-    if (sw_type_info_of(type).has_halves) return call_hook(hooks.empty_numpy, "(OO)", shape, dtype);
+    if (sw_type_info_of(type).has_halves)
+        return call_hook(hooks.empty_numpy, "(OOO)", shape, dtype, strides);
     PyArray_Descr *copy = (PyArray_Descr *)copy_dtype(dtype);
-    return copy ? PyArray_Empty(ndim, lengths, copy, 0) : NULL;
+    if (!copy) return NULL;
+    if (strides == Py_None || !sw_size_of(type)) return PyArray_Empty(ndim, lengths, copy, 0);
+    int64_t steps[SW_MAX_DIMS];
+    numbers_from(strides, steps);
+    for (int d = 0; d < ndim; d++) steps[d] = (int64_t)((uint64_t)steps[d] * sw_size_of(type));
+    return PyArray_NewFromDescr(&PyArray_Type, copy, ndim, lengths, steps, NULL, 0, NULL);
 }
 
 /* An array of the first array's library, or None if that cannot hold the result. */
-static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype) {
+static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype, PyObject *strides) {
     PyObject *library = call->first ? call->first->library : NULL;
     bool is_numpy = !library || PyTuple_GetItem(library, LIBRARY_DESCRIBE) == Py_None;
     if (queue_of(call).device == SW_CPU && (is_numpy || PyTuple_Size(shape) == 0)) {
-        PyObject *array = empty_in_numpy(shape, dtype);
+        PyObject *array = empty_in_numpy(shape, dtype, strides);
         if (array != Py_None) return array;
         Py_DECREF(array);
     }
     PyObject *empty = library ? PyTuple_GetItem(library, LIBRARY_EMPTY) : Py_None;
     if (empty == Py_None) return Py_NewRef(Py_None);
-    return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, NULL);
+    return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, strides, NULL);
 }
 
 /* A view of a new result. A new tensor is plain, so the checks of users' tensors are skipped. */
@@ -178,11 +184,12 @@ static FAST_FUNCTION(empty) {
     if (count == 3 && Py_TYPE(args[2]) != view_type)
         return call_hook(hooks.empty_for_node, "(OOOO)", self, args[0], args[1], args[2]);
     Call *call = (Call *)self;
-    PyObject *array = empty_in_library(call, args[0], args[1]);
+    PyObject *strides = call->result_strides ? call->result_strides : Py_None;
+    PyObject *array = empty_in_library(call, args[0], args[1], strides);
     if (array == Py_None) {
         Py_DECREF(array);
-        array = call_hook(hooks.new_array, "(OOiN)", args[0], args[1], call->device,
-                          PyLong_FromVoidPtr(call->stream));
+        array = call_hook(hooks.new_array, "(OOiNO)", args[0], args[1], call->device,
+                          PyLong_FromVoidPtr(call->stream), strides);
     }
     PyObject *view = array ? admitted(call, view_of_new(call, array), "out") : NULL;
     PyObject *pair = view ? PyTuple_Pack(2, array, view) : NULL;
@@ -190,6 +197,30 @@ static FAST_FUNCTION(empty) {
     Py_XDECREF(array);
     Py_XDECREF(view);
     return pair;
+}
+
+static bool are_in_c_order(const int64_t *strides, int ndim) {
+    for (int d = 1; d < ndim; d++)
+        if (strides[d] > strides[d - 1]) return false;
+    return true;
+}
+
+static PyObject *order_like(PyObject *self, PyObject *inputs) {
+    Call *call = (Call *)self;
+    int64_t spare[256], strides[SW_MAX_DIMS] = {0};
+    Lowering lowering = {.spare = (char *)spare, .spare_bytes = sizeof spare};
+    const sw_iter *xs;
+    int count, ndim = 0;
+    bool is_lowered = lower_sequences(&lowering, inputs, false, &xs, &count);
+    sw_status status = is_lowered ? sw_result_strides(xs, count, 1, strides) : SW_OK;
+    end_lowering(&lowering);
+    if (!is_lowered) return NULL;
+    if (status != SW_OK) return raise_status(status);
+    while (ndim < SW_MAX_DIMS && strides[ndim]) ndim++;
+    Py_CLEAR(call->result_strides);
+    if (!are_in_c_order(strides, ndim) && !(call->result_strides = tuple_of(strides, ndim)))
+        return NULL;
+    Py_RETURN_NONE;
 }
 
 /* New results as callers get them: a 0-d NumPy array as a scalar, and others after their library's
@@ -247,6 +278,7 @@ static void destroy(PyObject *self) {
     Py_XDECREF((PyObject *)((Call *)self)->first);
     Py_XDECREF(((Call *)self)->foreign);
     Py_XDECREF(((Call *)self)->returned);
+    Py_XDECREF(((Call *)self)->result_strides);
     free_instance(self);
 }
 
@@ -255,6 +287,7 @@ static PyMethodDef methods[] = {
     FAST_ENTRY("arrays", arrays),
     FAST_ENTRY("output", output),
     {"fit", fit_results, METH_VARARGS, NULL},
+    {"order_like", order_like, METH_O, NULL},
     FAST_ENTRY("empty", empty),
     FAST_ENTRY("destination", destination),
     {"finish", finish, METH_NOARGS, NULL},

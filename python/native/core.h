@@ -189,6 +189,7 @@ typedef struct {
     void *first_stream;     /* Its own stream. */
     PyObject *foreign;  /* A list of the views that streams.c must order or keep alive, or NULL. */
     PyObject *returned; /* What the algorithm gives its caller. */
+    PyObject *result_strides; /* Of new results, in items; or NULL for C order. */
     bool made_its_result, fills_given_output;
 } Call;
 

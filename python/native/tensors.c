@@ -130,16 +130,16 @@ static PyObject *allocator_for(const View *like) {
 }
 
 static FAST_FUNCTION(empty_tensor) {
-    if (!has_arguments(count, 3)) return NULL;
+    if (!has_arguments(count, 4)) return NULL;
     const View *like = (View *)args[0];
     PyObject *shape = args[1], *kind = PyObject_GetItem(torch.dtypes, args[2]);
     if (!kind || kind == Py_None) return kind;
     PyObject *allocator = allocator_for(like), *tensor = NULL;
-    PyObject *strides = allocator && allocator != Py_None ? dense_strides(shape) : NULL;
-    if (strides)
-        tensor = PyObject_CallFunctionObjArgs(allocator, shape, strides, kind, NULL);
-    else if (!PyErr_Occurred())
-        tensor = call_hook(torch.new_empty, "(OOO)", like->owner, shape, kind);
+    PyObject *strides = args[3] == Py_None ? dense_strides(shape) : Py_NewRef(args[3]);
+    if (!PyErr_Occurred())
+        tensor = allocator && allocator != Py_None
+                     ? PyObject_CallFunctionObjArgs(allocator, shape, strides, kind, NULL)
+                     : call_hook(torch.new_empty, "(OOOO)", like->owner, shape, strides, kind);
     Py_XDECREF(strides);
     Py_DECREF(kind);
     return tensor;

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "composites/steps.h"
 #include "families/axis/host.h"
+#include "host/reordering.h"
 #include "host/sort_job.h"
 #include "model/words.h"
 
@@ -205,8 +206,11 @@ static sw_status refused(const char *name, sw_status status) {
     return sw_fail(status, "%s: %s", name, sw_last_error());
 }
 
-static sw_status run(sw_queue queue, request asked) {
+static sw_status run_on(sw_queue queue, const sw_iter *keys, const sw_iter *values,
+                        const void *arguments) {
+    request asked = *(const request *)arguments;
     sw_sort_job *job = &asked.job;
+    job->columns[SW_KEY_COLUMN].in = keys, job->columns[SW_VALUE_COLUMN].in = values;
     asked.on_gpu = queue.device != SW_CPU;
     sw_status status = inspect_arguments(&asked);
     if (status != SW_OK) return refused(job->name, status);
@@ -215,6 +219,12 @@ static sw_status run(sw_queue queue, request asked) {
     if (asked.segments || !can_move(&asked, job->columns[SW_VALUE_COLUMN].type))
         return sw_run_composite(job->name, queue, sort_in_steps, &asked);
     return run_job(queue, job);
+}
+
+static sw_status run(sw_queue queue, request asked) {
+    const sw_column *columns = asked.job.columns;
+    return sw_run_in_c_order(asked.job.name, queue, columns[SW_KEY_COLUMN].in,
+                             columns[SW_VALUE_COLUMN].in, run_on, &asked);
 }
 
 static request sort_of(const char *name, const sw_iter *keys, const sw_iter *values,

@@ -4,44 +4,12 @@
 // its consecutive items from there a strip of SW_STRIP at a time, so a tile need not fit in
 // registers.
 #pragma once
-#include "device/step.h"
+#include "device/cursor.cuh"
 #include "device/tile_params.h"
-#include "swath/block/load_store.cuh"
 
 constexpr int THREADS = SW_THREADS;
 
 using Copier = swath::BulkCopier<THREADS>;
-
-enum class Order { FORWARD, BACKWARD, SCATTERED };
-
-// The emitter describes each array by a struct with SIZE, ALIGNMENT, STAGE (its offset in shared
-// memory), ORDER, STREAMING and address(); or unless it is stored as WHOLE items, put().
-template <class... Array> struct ArrayList {};
-
-template <class... A, class... B>
-SW_DEVICE ArrayList<A..., B...> operator+(ArrayList<A...>, ArrayList<B...>) {
-    return {};
-}
-
-// SW_TILED(name, T) declares the struct `name` that sw_emit_input() or sw_emit_output() generates
-// for a tiled sequence of T. The linter gets this example, which has the members of both.
-#ifdef SW_COMPOSED
-#define SW_TILED(name, T) struct name
-#else
-template <class T> struct ExampleTile {
-    struct Array {
-        static constexpr int SIZE = sizeof(T), ALIGNMENT = alignof(T), STAGE = SW_FIRST_STAGE;
-        static constexpr Order ORDER = Order::FORWARD;
-        static constexpr bool WHOLE = true, STREAMING = true;
-        static uint8_t *address(const int64_t *params, int64_t i);
-    };
-    using Arrays = ArrayList<Array>;
-    // Item `i` of the sequence, whose arrays' bytes are item `j` of the strip.
-    template <class Strip> static T at(const int64_t *params, int64_t i, Strip &strip, int j);
-    template <class Strip> static void put(const int64_t *params, Strip &strip, int j, const T &);
-};
-#define SW_TILED(name, T) using name = ExampleTile<T>
-#endif
 
 // The kernel's own part of shared memory.
 template <class Shared> SW_DEVICE Shared &shared_as() {
@@ -81,21 +49,15 @@ template <class Array> struct Stage {
     static constexpr bool BULK = Array::ORDER != Order::SCATTERED && Array::WHOLE;
     static constexpr bool MIRRORED = BULK && Array::ORDER == Order::BACKWARD;
 
-    static SW_DEVICE uint8_t *item(int index) {
-        return swath::dynamic_shared() + Array::STAGE + index * Array::SIZE;
-    }
+    static SW_DEVICE uint8_t *item(int index) { return staged_item<Array>(index); }
 
     static SW_DEVICE swath::TileCopy<THREADS> copy(const int64_t *params, const Tile &tile) {
         const int64_t lowest = tile.first + (MIRRORED ? tile.count - 1 : 0);
         return {item(0), Array::address(params, lowest), tile.count * Array::SIZE};
     }
 
-    template <int ALIGNMENT> struct Raw {
-        swath::Unit<ALIGNMENT> units[Array::SIZE / sizeof(swath::Unit<ALIGNMENT>)];
-    };
-
     static SW_DEVICE void mirror(const Tile &tile) {
-        auto *items = reinterpret_cast<Raw<Array::SIZE> *>(item(0));
+        auto *items = reinterpret_cast<RawItem<Array, Array::SIZE> *>(item(0));
         for (int low = int(threadIdx.x); low < tile.count / 2; low += THREADS) {
             const auto spare = items[low];
             items[low] = items[tile.count - 1 - low];
@@ -104,29 +66,19 @@ template <class Array> struct Stage {
     }
 
     static SW_DEVICE void gather(const int64_t *params, const Tile &tile) {
-        using Item = Raw<Array::ALIGNMENT>;
         if constexpr (!BULK)
-            swath::copy_striped<THREADS, Item>(
-                tile.count, [](int at) { return reinterpret_cast<Item *>(item(at)); },
-                [&](int at) {
-                    return reinterpret_cast<Item *>(Array::address(params, tile.first + at));
-                });
+            gather_items<THREADS>(Cursor<Array>(params, tile.first), tile.count, [](int at) {
+                return Gathered{at, unsigned(at)};
+            });
     }
 
     // GROUP threads store `count` staged items, from `at` on, as those from `first` on.
     template <int GROUP>
     static SW_DEVICE void scatter(const int64_t *params, int at, int64_t first, int count,
                                   int rank) {
+        const Cursor<Array> cursor(params, first);
 #pragma unroll 2
-        for (int k = rank; k < count; k += GROUP) {
-            if constexpr (Array::WHOLE) {
-                using Item = Raw<Array::ALIGNMENT>;
-                *reinterpret_cast<Item *>(Array::address(params, first + k)) =
-                    *reinterpret_cast<const Item *>(item(at + k));
-            } else {
-                Array::put(params, first + k, item(at + k));
-            }
-        }
+        for (int k = rank; k < count; k += GROUP) cursor.store(params, first, k, item(at + k));
     }
 
     static SW_DEVICE void store_by_warp(const int64_t *params, int at, int64_t first, int count) {
@@ -180,6 +132,7 @@ template <class... Array>
 SW_DEVICE void finish_tile_load(ArrayList<Array...>, Copier &copier, const int64_t *params,
                                 const Tile &tile) {
     (Stage<Array>::gather(params, tile), ...);
+    if constexpr ((!Stage<Array>::BULK || ...)) swath::await_async_copies();
     copier.finish_loads();
     (Stage<Array>::after_load(params, tile), ...);
 }
@@ -213,31 +166,6 @@ SW_DEVICE void store_tile(ArrayList<Array...>, Copier &copier, const int64_t *pa
     copier.begin_stores();
     (Stage<Array>::store(copier, params, tile), ...);
     copier.finish_stores();
-}
-
-template <class Array, int COUNT> struct ArrayStrip {
-    using Unit = swath::Unit<COUNT * Array::SIZE>;
-    Unit units[COUNT * Array::SIZE / sizeof(Unit)];
-
-    SW_DEVICE void load(int at) {
-        swath::load_units(reinterpret_cast<const Unit *>(Stage<Array>::item(at)), units);
-    }
-    SW_DEVICE void store(int at) {
-        swath::store_units(reinterpret_cast<Unit *>(Stage<Array>::item(at)), units);
-    }
-};
-
-// The bytes of COUNT consecutive items of each array, in registers.
-template <class Arrays, int COUNT> struct Strip;
-template <class... Array, int COUNT>
-struct Strip<ArrayList<Array...>, COUNT> : ArrayStrip<Array, COUNT>... {
-    SW_DEVICE void load([[maybe_unused]] int at) { (ArrayStrip<Array, COUNT>::load(at), ...); }
-    SW_DEVICE void store([[maybe_unused]] int at) { (ArrayStrip<Array, COUNT>::store(at), ...); }
-};
-
-template <class Array, int COUNT>
-SW_DEVICE uint8_t *item_bytes(ArrayStrip<Array, COUNT> &strip, int index) {
-    return reinterpret_cast<uint8_t *>(strip.units) + index * Array::SIZE;
 }
 
 template <int COUNT> struct Length { static constexpr int value = COUNT; };

@@ -238,10 +238,23 @@ const char *sw_applied(sw_emitter *e, const sw_bound_op *op, const sw_expression
 /* An expression that calls an LTO-IR operator on operands of the types that it was typed for. */
 const char *sw_linked_call(sw_emitter *e, const sw_bound_op *op, const sw_expression *operands);
 
+/* ---- lines.c ---- */
+
+/* Whether a CPU kernel should go through the sequences by device/lines.h. `out` may be NULL. */
+bool sw_gains_by_lines(const sw_node *x, const sw_node *out);
+/* Emits that file's functions. Readers and writers of the sequences that are emitted later take a
+ * line's parameters, and an index within it. */
+void sw_emit_lines(sw_emitter *e, sw_node *x, sw_node *out);
+/* Notes that a GPU kernel's strips of the sequence each lie within a line. */
+void sw_mark_lines(sw_node *node);
+
 /* ---- sequences.c ---- */
 
 /* An expression for item `i` of an input, read directly and not through a tile. */
 const char *sw_item(sw_emitter *e, const sw_node *node);
+/* An expression for the position of a terminal's item `i`: an array's address, a counter's value,
+ * or how far a generator's state advances. */
+const char *sw_position(sw_emitter *e, const sw_node *terminal);
 /* An expression for the address of an array's item `i`. */
 const char *sw_address(sw_emitter *e, const sw_node *array);
 /* The name of a function `T (params, i)` that reads an input with a bounds check. For an index

@@ -9,13 +9,18 @@
 
 #include <inttypes.h>
 
-/* An expression for the position of a terminal's item `i`: an array's address, a counter's value,
- * or how far a generator's state advances. */
-static const char *position(sw_emitter *e, const sw_node *terminal) {
+const char *sw_position(sw_emitter *e, const sw_node *terminal) {
     const char *name;
     int param = terminal->param;
     if (terminal->kind == SW_ITER_ARRAY && terminal->order != SW_SCATTERED)
         return SW_TEXT(e, "(params[%d] + i * %" PRId64 ")", param, terminal->strides[0]);
+    if (terminal->goes_by_lines && !e->for_gpu) {
+        const char *stride = terminal->inner_stride == SW_STILL ? "0"
+                             : terminal->inner_stride == SW_ADJACENT
+                                 ? SW_TEXT(e, "%" PRId64, terminal->type->size)
+                                 : SW_TEXT(e, "params[%d]", param + SW_STRIDE_PARAM);
+        return SW_TEXT(e, "(params[%d] + i * %s)", param, stride);
+    }
     if (sw_declare(e, "position", terminal, NULL, 0, &name)) {
         SW_EMIT(e, "SW_FUNCTION int64_t %s(const int64_t *params, int64_t i) {\n", name);
         SW_EMIT(e, "    uint64_t at = params[%d];\n", param + SW_ORIGIN_PARAM);
@@ -29,7 +34,7 @@ static const char *position(sw_emitter *e, const sw_node *terminal) {
 }
 
 const char *sw_address(sw_emitter *e, const sw_node *array) {
-    return SW_TEXT(e, "sw_memory(%s)", position(e, array));
+    return SW_TEXT(e, "sw_memory(%s)", sw_position(e, array));
 }
 
 /* The state of emitting one read of an input. A part that the input uses more than once is computed
@@ -45,7 +50,7 @@ static const char *read_item(sw_emitter *e, const sw_node *node, const char **st
 static const char *write_item(sw_emitter *e, const sw_node *node, sw_expression value,
                               const char **staged);
 
-/* Declares the struct that describes one stage to device/tile.cuh, and returns its name. It has
+/* Declares the struct that describes one stage to device/strips.cuh, and returns its name. It has
  * address() if whole items can be copied, and otherwise put(), which stores one item. */
 static const char *stage_struct(sw_emitter *e, const sw_node *node) {
     static const char *const orders[] = {"FORWARD", "BACKWARD", "SCATTERED"};
@@ -68,11 +73,13 @@ static const char *stage_struct(sw_emitter *e, const sw_node *node) {
             "struct %s {\n"
             "    static constexpr int SIZE = %" PRId64 ", ALIGNMENT = %" PRId64 ", STAGE = %" PRId64
             ";\n"
+            "    static constexpr int PARAM = %d, DIMENSIONS = %d;\n"
             "    static constexpr Order ORDER = Order::%s;\n"
-            "    static constexpr bool WHOLE = %d, STREAMING = %d;\n"
+            "    static constexpr bool WHOLE = %d, STREAMING = %d, IS_STILL = %d;\n"
             "    SW_FUNCTION %s\n};\n",
-            name, type->size, node->alignment, node->stage, orders[node->order], whole,
-            (node->iter->flags & SW_STREAMING) != 0, member);
+            name, type->size, node->alignment, node->stage, node->param, (int)sw_max(node->ndim, 1),
+            orders[node->order], whole, (node->iter->flags & SW_STREAMING) != 0,
+            node->goes_by_lines && node->inner_stride == SW_STILL, member);
     return name;
 }
 
@@ -140,7 +147,7 @@ void sw_emit_address(sw_emitter *e, const char *name, const sw_node *node) {
 static sw_expression advanced_state(sw_emitter *e, const sw_node *generator) {
     const sw_type *type = generator->state->type;
     const sw_expression operands[] = {{sw_item(e, generator->state), type},
-                                      {position(e, generator), SW_INT64}};
+                                      {sw_position(e, generator), SW_INT64}};
     const char *advanced = sw_applied(e, generator->advance, operands);
     return (sw_expression){sw_converted(e, advanced, generator->advance->typed.result, type), type};
 }
@@ -167,10 +174,10 @@ static const char *read_by_kind(sw_emitter *e, const sw_node *node, reading *rea
     case SW_ITER_VALUE:
         return SW_TEXT(e, "%s((const uint8_t *)(params + %d))", sw_loader(e, node->type, 8),
                        node->param);
-    case SW_ITER_COUNTING: return sw_converted(e, position(e, node), SW_INT64, node->type);
+    case SW_ITER_COUNTING: return sw_converted(e, sw_position(e, node), SW_INT64, node->type);
     case SW_ITER_SHUFFLED:
         sw_emit_file(e, "device/shuffle.h");
-        return SW_TEXT(e, "sw_permuted(%s, params[%d], params[%d])", position(e, node),
+        return SW_TEXT(e, "sw_permuted(%s, params[%d], params[%d])", sw_position(e, node),
                        node->param - 2, node->param - 1);
     case SW_ITER_TAKE: {
         const char *reader = sw_checked_reader(e, node->source, limit_param(node));

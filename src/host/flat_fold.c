@@ -1,21 +1,46 @@
 #include "host/flat_fold.h"
 #include "families/sequential/host.h"
+#include "host/reordering.h"
 #include "host/tasks.h"
+#include "model/axis_order.h"
 
-static sw_status bind_and_run(sw_call *call, const sw_family *family, bool is_scan,
-                              const sw_iter *x, const sw_iter *out, sw_fold_request *request) {
-    const sw_fold *fold = &request->fold;
+typedef struct {
+    const char *name;
+    const sw_family *family;
+    bool is_scan, takes_any_order;
+    const sw_iter *out;
+    const sw_op *op;
+    const sw_fold *fold; /* Or NULL. */
+} flat_fold;
+
+static sw_status bind_and_run(sw_call *call, const sw_iter *x, const flat_fold *asked) {
+    sw_fold_request request = {.op = asked->op};
+    if (asked->fold) request.fold = *asked->fold;
+    const sw_fold *fold = &request.fold;
+    bool is_scan = asked->is_scan;
     if (!is_scan) SW_TRY(sw_check_reduce_options(fold));
     sw_shape shape;
     sw_folding folding;
     unsigned use = SW_IN_ORDER | SW_IN_PLACE | (fold->reverse ? SW_FLIPPED : 0);
-    SW_TRY(sw_bind_whole(&call->binder, "x", x, use, &shape, &folding.x));
-    SW_TRY(sw_bind_exactly(&call->binder, "out", out, SW_WRITTEN | (is_scan ? use : SW_AT_END),
-                           is_scan ? shape.count : 1, &folding.out));
-    if (!is_scan && shape.count == 0) request->needs_init = "a fold of no items";
-    SW_TRY(sw_bind_folding(&call->binder, request, &folding));
+    sw_iter items = *x;
+    SW_TRY(sw_argument_shape("x", x, &shape));
+    if (asked->takes_any_order) sw_to_memory_order(&call->binder.arena, &items, &shape);
+    SW_TRY(sw_bind(&call->binder, "x", &items, &shape, use, &folding.x));
+    SW_TRY(sw_bind_exactly(&call->binder, "out", asked->out,
+                           SW_WRITTEN | (is_scan ? use : SW_AT_END), is_scan ? shape.count : 1,
+                           &folding.out));
+    if (!is_scan && shape.count == 0) request.needs_init = "a fold of no items";
+    SW_TRY(sw_bind_folding(&call->binder, &request, &folding));
     call->count = shape.count;
-    return sw_call_run(call, family, NULL, &folding, NULL);
+    return sw_call_run(call, asked->family, NULL, &folding, NULL);
+}
+
+static sw_status run(sw_queue queue, const sw_iter *x, const sw_iter *none, const void *arguments) {
+    const flat_fold *asked = arguments;
+    (void)none;
+    sw_call call;
+    sw_call_begin(&call, asked->name, queue);
+    return sw_call_end(&call, bind_and_run(&call, x, asked));
 }
 
 sw_status sw_run_flat_fold(const char *name, const sw_family *family, bool is_scan, sw_queue queue,
@@ -23,11 +48,10 @@ sw_status sw_run_flat_fold(const char *name, const sw_family *family, bool is_sc
                            const sw_fold *fold) {
     if (sw_is_sequential(op))
         return sw_fold_lines_sequentially(name, is_scan, queue, x, NULL, out, op, fold);
-    sw_fold_request request = {.op = op};
-    if (fold) request.fold = *fold;
-    sw_call call;
-    sw_call_begin(&call, name, queue);
-    return sw_call_end(&call, bind_and_run(&call, family, is_scan, x, out, &request));
+    const flat_fold asked = {name, family, is_scan, !is_scan && sw_commutes(op->kind),
+                             out,  op,     fold};
+    return asked.takes_any_order ? run(queue, x, NULL, &asked)
+                                 : sw_run_in_c_order(name, queue, x, NULL, run, &asked);
 }
 
 /* A compaction reads its window twice, and so keeps it within a cache. A flat fold's may be much

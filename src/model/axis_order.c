@@ -7,6 +7,7 @@
 
 /* The nodes that one sequence's walk may visit. Shared parts would make it exponential. */
 enum { MOST_VISITS = 256 };
+enum { CACHE_LINE = 64 };
 
 static uint64_t magnitude(int64_t stride) {
     return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
@@ -105,9 +106,14 @@ sw_axes sw_memory_order(const sw_stride_table *table) {
     return order;
 }
 
+static sw_axes c_order(int ndim) {
+    sw_axes order = {.count = ndim};
+    for (int d = 0; d < ndim; d++) order.at[d] = d;
+    return order;
+}
+
 sw_axes sw_agreed_order(const sw_stride_table *table) {
-    sw_axes order = {.count = table->shape->ndim};
-    for (int d = 0; d < order.count; d++) order.at[d] = d;
+    sw_axes order = c_order(table->shape->ndim);
     sort_axes(table, true, order.at, order.count);
     return order;
 }
@@ -138,6 +144,38 @@ int sw_conflicting_axis(const sw_stride_table *table, int inner) {
         int axis = sw_innermost_axis(table, row);
         if (magnitude(row->strides[axis]) < magnitude(row->strides[inner]))
             found = axis, most = row->bytes;
+    }
+    return found;
+}
+
+static sw_crossing crossing_of(const sw_shape *shape, const sw_stride_row *row, const int *axes,
+                               int count) {
+    /* Short inner axes that do not fill a cache line act as one larger item. */
+    for (int64_t inside = 1; count > 1; inside *= shape->length[axes[--count]]) {
+        uint64_t stride = magnitude(row->strides[axes[count - 1]]), least = stride;
+        sw_crossing found = {0};
+        int64_t distance = inside * shape->length[axes[count - 1]];
+        for (int d = count - 2; d >= 0; distance *= shape->length[axes[d--]]) {
+            uint64_t outer = magnitude(row->strides[axes[d]]);
+            if (!outer || outer >= least || outer >= CACHE_LINE) continue;
+            least = outer;
+            int64_t visits = (int64_t)((stride < CACHE_LINE ? stride : CACHE_LINE) / outer);
+            found = (sw_crossing){row, axes[d], distance, visits};
+        }
+        if (found.row) return found;
+        int64_t run = inside * shape->length[axes[count - 1]];
+        if (run >= CACHE_LINE || run * row->item_bytes >= CACHE_LINE) break;
+    }
+    return (sw_crossing){0};
+}
+
+sw_crossing sw_find_crossing(const sw_stride_table *table, const sw_axes *order) {
+    const sw_axes axes = order ? *order : c_order(table->shape->ndim);
+    sw_crossing found = {0};
+    for (const sw_stride_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (row->bytes <= (found.row ? found.row->bytes : 0)) continue;
+        sw_crossing crossing = crossing_of(table->shape, row, axes.at, axes.count);
+        if (crossing.visits > 1) found = crossing;
     }
     return found;
 }
@@ -191,24 +229,69 @@ static bool reshape_strides(const sw_shape *from, const int64_t *given, const sw
     return true;
 }
 
-/* A memo of the part lists viewed so far. A subsequence that occurs twice gets one copy, so the
+/* A memo of the part lists copied so far. A subsequence that occurs twice gets one copy, so the
  * binder still recognises it as shared. */
-typedef struct viewed {
+typedef struct copied {
     const sw_iter *original;
     int count;
-    struct viewed *next;
+    struct copied *next;
     sw_iter parts[];
-} viewed;
+} copied;
+
+typedef struct {
+    sw_arena *arena;
+    sw_terminal_changer *change;
+    void *context;
+    copied *done;
+} changing;
+
+static bool change_part(changing *job, sw_iter *x, bool is_written) {
+    if (x->skipped) {
+        const sw_iter *resolved = x;
+        if (sw_resolve_skipped(job->arena, &resolved) != SW_OK) return false;
+        *x = *resolved;
+    }
+    if (!sw_has_parts(x)) return x->kind == SW_ITER_DISCARD || job->change(job->context, x);
+    if (x->kind == SW_ITER_TAKE && is_written) {
+        bool ranks_matter = sw_has_parts(x->source) && !(x->flags & SW_REARRANGES);
+        if (!(x->flags & SW_DISTINCT) || ranks_matter) return false;
+        is_written = false;
+    }
+    for (const copied *each = job->done; each; each = each->next)
+        if (each->original == x->parts && each->count == x->part_count) {
+            x->parts = each->parts;
+            return true;
+        }
+    size_t bytes = (size_t)x->part_count * sizeof(sw_iter);
+    copied *made = sw_arena_take(job->arena, sizeof *made + bytes);
+    if (!made) return false;
+    *made = (copied){x->parts, x->part_count, job->done};
+    job->done = made;
+    x->parts = memcpy(made->parts, x->parts, bytes);
+    for (int i = 0; i < made->count; i++)
+        if (!change_part(job, &made->parts[i], is_written)) return false;
+    return true;
+}
+
+bool sw_change_terminals(sw_arena *arena, sw_iter *x, bool is_written, sw_terminal_changer *change,
+                         void *context) {
+    sw_iter made = *x;
+    if (!change_part(&(changing){arena, change, context, NULL}, &made, is_written)) return false;
+    *x = made;
+    return true;
+}
 
 typedef struct {
     sw_arena *arena;
     const sw_shape *own; /* The sequence's shape if it is reshaped, and otherwise NULL. */
     const sw_shape *shape;
     const sw_axes *order;
-    viewed *done;
 } viewing;
 
-static bool view_terminal(const viewing *job, sw_iter *terminal) {
+/* A reverse above the terminal flips every axis, so it is the same in any shape or order. */
+static bool view_terminal(void *context, sw_iter *terminal) {
+    const viewing *job = context;
+    if (!terminal->ndim) return true;
     int64_t given[SW_MAX_DIMS], strides[SW_MAX_DIMS] = {0};
     if (has_strides(terminal)) {
         broadcast_strides(terminal, job->own ? job->own : job->shape, job->own ? given : strides);
@@ -226,44 +309,59 @@ static bool view_terminal(const viewing *job, sw_iter *terminal) {
     return true;
 }
 
-/* Replaces `*x` by its view. A reverse flips every axis, so it is the same in any shape or order.
- */
-static bool view_part(viewing *job, sw_iter *x, bool is_written) {
-    if (x->skipped) {
-        const sw_iter *resolved = x;
-        if (sw_resolve_skipped(job->arena, &resolved) != SW_OK) return false;
-        *x = *resolved;
-    }
-    if (!sw_has_parts(x)) return x->kind == SW_ITER_DISCARD || !x->ndim || view_terminal(job, x);
-    if (x->kind == SW_ITER_TAKE && is_written) {
-        bool ranks_matter = sw_has_parts(x->source) && !(x->flags & SW_REARRANGES);
-        if (!(x->flags & SW_DISTINCT) || ranks_matter) return false;
-        is_written = false;
-    }
-    for (const viewed *each = job->done; each; each = each->next)
-        if (each->original == x->parts && each->count == x->part_count) {
-            x->parts = each->parts;
-            return true;
-        }
-    size_t bytes = (size_t)x->part_count * sizeof(sw_iter);
-    viewed *made = sw_arena_take(job->arena, sizeof *made + bytes);
-    if (!made) return false;
-    *made = (viewed){x->parts, x->part_count, job->done};
-    job->done = made;
-    x->parts = memcpy(made->parts, x->parts, bytes);
-    for (int i = 0; i < made->count; i++)
-        if (!view_part(job, &made->parts[i], is_written)) return false;
-    return true;
-}
-
 bool sw_view(sw_arena *arena, const sw_iter *x, const sw_shape *shape, const sw_axes *order,
              bool is_written, sw_iter *view) {
     sw_shape own;
     if (sw_shape_of(x, &own) != SW_OK) return false;
     bool reshapes = own.count == shape->count && own.count > 1;
-    viewing job = {arena, reshapes ? &own : NULL, shape, order, NULL};
+    viewing job = {arena, reshapes ? &own : NULL, shape, order};
     sw_iter made = *x;
-    if (!view_part(&job, &made, is_written)) return false;
+    if (!sw_change_terminals(arena, &made, is_written, view_terminal, &job)) return false;
     *view = made;
     return true;
+}
+
+/* Flips the axes along which an array runs backwards, so that they may merge with the others. */
+static void run_forwards(sw_arena *arena, sw_iter *array) {
+    bool flips = false;
+    for (int d = 0; array->strides && d < array->ndim; d++) flips |= array->strides[d] < 0;
+    int64_t *strides = flips ? sw_arena_take(arena, (size_t)array->ndim * sizeof *strides) : NULL;
+    if (!strides) return;
+    uintptr_t first = (uintptr_t)array->data;
+    for (int d = 0; d < array->ndim; d++) {
+        strides[d] = (int64_t)magnitude(array->strides[d]);
+        if (array->strides[d] < 0) first -= (uint64_t)(array->shape[d] - 1) * (uint64_t)strides[d];
+    }
+    array->data = (void *)first, array->strides = strides;
+}
+
+void sw_to_memory_order(sw_arena *arena, sw_iter *x, sw_shape *shape) {
+    if (shape->ndim < 2 || shape->count < 2) return;
+    if (x->kind == SW_ITER_ARRAY) run_forwards(arena, x);
+    sw_stride_table table;
+    sw_tabulate_strides(&table, shape, x, 1);
+    const sw_axes order = sw_memory_order(&table);
+    if (!sw_is_c_order(&order, shape) && sw_view(arena, x, shape, &order, false, x))
+        *shape = sw_permuted_shape(shape, &order);
+}
+
+sw_status sw_result_strides(const sw_iter *xs, int count, size_t item_size, int64_t *strides) {
+    const sw_iter all = sw_zip(xs, count, NULL);
+    sw_shape shape;
+    sw_status status = sw_argument_shape("xs", &all, &shape);
+    if (status == SW_OK && !strides && shape.ndim)
+        status = sw_fail(SW_ERROR_VALUE, "argument 'strides' is NULL");
+    if (status != SW_OK) return sw_fail(status, "result_strides: %s", sw_last_error());
+    sw_stride_table table;
+    sw_tabulate_strides(&table, &shape, xs, count);
+    sw_axes order = sw_agreed_order(&table);
+    if (!shape.count || sw_is_c_order(&order, &shape)) order = c_order(shape.ndim);
+    size_t stride = item_size;
+    for (int d = shape.ndim - 1; d >= 0; d--) {
+        strides[order.at[d]] = (int64_t)stride;
+        if (__builtin_mul_overflow(stride, sw_max(shape.length[order.at[d]], 1), &stride) ||
+            stride > INT64_MAX)
+            return sw_fail(SW_ERROR_VALUE, "result_strides: the result has 2^63 bytes or more");
+    }
+    return SW_OK;
 }

@@ -82,3 +82,26 @@ bool sw_view(sw_arena *arena, const sw_iter *x, const sw_shape *shape, const sw_
              bool is_written, sw_iter *view);
 /* The shape of such a view. */
 sw_shape sw_permuted_shape(const sw_shape *shape, const sw_axes *order);
+
+/* Changes a terminal in place, keeping its kind and type. False if it cannot. */
+typedef bool sw_terminal_changer(void *context, sw_iter *terminal);
+/* The walk behind sw_view(): replaces `*x` by a copy in the arena, in which `change` has had each
+ * terminal that is accessed at the sequence's own index. It fails where sw_view() would. */
+bool sw_change_terminals(sw_arena *arena, sw_iter *x, bool is_written, sw_terminal_changer *change,
+                         void *context);
+
+/* For an input whose order does not matter: replaces `*x` by its view in memory order, in which an
+ * array also runs forwards along every axis. One of fewer than two axes stays as it is. */
+void sw_to_memory_order(sw_arena *arena, sw_iter *x, sw_shape *shape);
+
+/* A loop *crosses* an array if it uses a small part of each cache line, and comes back for the rest
+ * only when an outer axis moves on. */
+typedef struct {
+    const sw_stride_row *row; /* NULL if no array is crossed. */
+    int axis;                 /* That outer axis. */
+    int64_t distance;         /* The items that the loop visits before it comes back. */
+    int64_t visits;           /* How often it comes to each cache line. */
+} sw_crossing;
+
+/* The largest array that a loop over the axes in `order` crosses. A NULL order is C order. */
+sw_crossing sw_find_crossing(const sw_stride_table *table, const sw_axes *order);

@@ -107,6 +107,9 @@ static sw_status bind_array(sw_binder *binder, const sw_shape *shape, sw_node *n
     node->order = node->ndim > 1 || sw_abs(node->strides[0]) != size ? SW_SCATTERED
                   : node->strides[0] > 0                             ? SW_FORWARD
                                                                      : SW_BACKWARD;
+    node->inner_stride = node->strides[0] == size ? SW_ADJACENT
+                         : node->strides[0]       ? SW_SPACED
+                                                  : SW_STILL;
     /* An array is either naturally aligned or not at all. With only those two classes, a slice of
      * an aligned array never needs another program. Large records, and strings that are not copied
      * in bulk, are the exception: they get their actual alignment, up to 16. */
@@ -277,7 +280,8 @@ static sw_status bind_node(sw_binder *binder, const char *argument, const sw_ite
                             is_array && use & SW_WRITTEN && sw_stores_whole(node),
                             iter->flags & (is_array ? SW_STREAMING : SW_IN_RANGE),
                             use & SW_MODIFIED,
-                            sw_is_one_value(iter)};
+                            sw_is_one_value(iter),
+                            (uint8_t)node->inner_stride};
     sw_buffer_append(&binder->key, structure, sizeof structure);
     return SW_OK;
 }

@@ -15,6 +15,9 @@
 /* How an array's items lie in memory: contiguous, contiguous in reverse, or any other way. */
 typedef enum { SW_FORWARD, SW_BACKWARD, SW_SCATTERED } sw_direction;
 
+/* An array's innermost stride after merging: any other, the size of an item, or 0. */
+typedef enum { SW_SPACED, SW_ADJACENT, SW_STILL } sw_inner_stride;
+
 /* Flags for how an algorithm uses a sequence. */
 enum {
     SW_WRITTEN = 1,
@@ -90,8 +93,11 @@ struct sw_node {
     int ndim;                           /* The number of dimensions after merging. */
     int64_t origin, *lengths, *strides; /* Innermost first. */
 
+    bool goes_by_lines; /* Code is being emitted for indices within one line; see emit/lines.c. */
+
     /* For an array. */
     sw_direction order;
+    sw_inner_stride inner_stride;
     int64_t alignment; /* An alignment that every item's address has. */
     sw_node *next_array;
 

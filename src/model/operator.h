@@ -39,6 +39,9 @@ typedef struct {
     const sw_type *result; /* NULL for void. */
 } sw_typed_op;
 
+/* Whether the operator is a built-in whose fold may take the items in any order. */
+static inline bool sw_commutes(sw_op_kind kind) { return kind >= SW_ADD && kind <= SW_LOGICAL_OR; }
+
 /* Whether the sequence is a single value. An operator gets such a capture by value, and any other
  * through a view. */
 static inline bool sw_is_one_value(const sw_iter *iter) {

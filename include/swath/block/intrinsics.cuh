@@ -8,6 +8,12 @@
 #define SW_HAS_PTX 0
 #endif
 
+#if SW_HAS_PTX && __CUDA_ARCH__ >= 800
+#define SW_HAS_ASYNC_COPY 1
+#else
+#define SW_HAS_ASYNC_COPY 0
+#endif
+
 #if SW_HAS_PTX && __CUDA_ARCH__ >= 900
 #define SW_HAS_BULK_COPY 1
 #else
@@ -96,6 +102,23 @@ SW_DEVICE void store_relaxed(WordPair *at, WordPair pair) {
 #else
     static_cast<volatile WordPair *>(at)->first = pair.first;
     static_cast<volatile WordPair *>(at)->second = pair.second;
+#endif
+}
+
+#if SW_HAS_ASYNC_COPY
+// Starts a copy of 4, 8 or 16 aligned bytes from global to shared memory, which takes no register.
+template <class T> SW_DEVICE void copy_async(T *shared, const T *global) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                     static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+                 "l"(global), "n"(sizeof(T))
+                 : "memory");
+}
+#endif
+
+// Waits for this thread's copy_async() calls.
+SW_DEVICE void await_async_copies() {
+#if SW_HAS_ASYNC_COPY
+    asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 

@@ -185,7 +185,8 @@ def transform(
     Returns
     -------
     array
-        ``op(*items)`` at each position, in the inputs' common shape.
+        ``op(*items)`` at each position, in the inputs' common shape. As in NumPy, its axes lie in
+        memory in the inputs' order.
 
     See Also
     --------
@@ -208,6 +209,8 @@ def transform(
     binding, bound = binding_for(map_binding, op, types, needs_type)
     wanted = binding.result if dtype is None else as_dtype(dtype)
     shape = _core.common_shape(operands) if out is None else ()
+    if len(shape) > 1:
+        call.order_like(operands)
     target = call.destination(out, shape, wanted, operands[0], binding.result)
     if out is not None and dtype is not None and (target.dtype is None or wanted != target.dtype):
         raise TypeError(f"transform: 'dtype' is {wanted}, which 'out' does not hold")

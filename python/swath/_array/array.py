@@ -14,7 +14,15 @@ from swath._core import CPU
 from swath._interop.adapter import OWN
 from swath._interop.devices import chosen_device, device_name, parse_device
 from swath._interop.export import Exportable
-from swath._interop.memory import HostArray, allocate, copy_to, download, layout_of, with_layout
+from swath._interop.memory import (
+    HostArray,
+    allocate,
+    copy_to,
+    download,
+    in_bytes,
+    layout_of,
+    with_layout,
+)
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lazy
 from swath._sequences import assigning
@@ -335,9 +343,15 @@ def _completed(dtype: DType, *sources: DType) -> DType:
     return completions[0] if len(set(completions)) == 1 else np.result_type(*completions)
 
 
-def new_array(shape: Shape, dtype: DType, device: int, stream: int) -> Array:
-    """An array that `stream` may write at once."""
-    return Array(allocate(shape, dtype, device, stream))
+def new_array(
+    shape: Shape, dtype: DType, device: int, stream: int, strides: Shape | None = None
+) -> Array:
+    """An array that `stream` may write at once. `strides` count items, and leave no gaps."""
+    view = allocate(shape, dtype, device, stream)
+    if strides:
+        steps = in_bytes(strides, dtype)
+        view = _core.view_at(view.owner, OWN, view.address, shape, steps, dtype, device, False, 0)
+    return Array(view)
 
 
 def asarray(x: ArrayLike, *, device: DeviceLike | None = None) -> Array:

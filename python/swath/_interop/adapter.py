@@ -12,7 +12,8 @@ class Library(NamedTuple):
 
     describe: Callable[[Any, "Library"], View] | None  # None: NumPy, which the extension reads.
     stream: Callable[[int], int] | None = None  # Gives a device's current stream.
-    empty: Callable[[View, Shape, DType], Any] | None = None  # Gives None for a dtype it lacks.
+    # Gives None for a dtype it lacks. The strides count items, and are None for C order.
+    empty: Callable[[View, Shape, DType, Shape | None], Any] | None = None
     exchange: Any = None  # DLPack's C table, which also gives the current stream.
     owns_order: bool = False  # Its allocator is stream-ordered, so a call need not hold its arrays.
     written: Callable[[Any], Any] | None = None  # Is called with each array that is an output.

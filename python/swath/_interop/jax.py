@@ -71,8 +71,8 @@ def _borrow(jax_device: Any, shape: Shape, dtype: DType) -> View:
     )
 
 
-def _empty(like: View, shape: Shape, dtype: DType) -> _Unfinished | None:
-    """Allocates a result. None for a dtype that JAX lacks or, without x64, would narrow."""
+def _empty(like: View, shape: Shape, dtype: DType, _strides: Shape | None) -> _Unfinished | None:
+    """Allocates a result in C order. None for a dtype that JAX lacks or would narrow."""
     known = for_numpy(dtype)
     if to_dlpack(dtype) is None or jax.dtypes.canonicalize_dtype(known) != known:
         return None

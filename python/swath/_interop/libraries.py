@@ -1,6 +1,7 @@
 """Picks the adapter for a class of arrays. Those for NumPy, CuPy and the protocols are here."""
 
 import functools
+import math
 import sys
 from typing import Any
 
@@ -11,14 +12,15 @@ from swath._core import View, view_at
 from swath._types.dtypes import BFLOAT16, DType, Shape, for_numpy
 
 from .adapter import OWN, Library
+from .memory import in_bytes
 from .unwrapping import check_plain, reader_for, refusal, unwrapped
 
 NUMPY = Library(None)
 
 
-def empty_numpy(shape: Shape, dtype: DType) -> np.ndarray[Any, Any] | None:
+def empty_numpy(shape: Shape, dtype: DType, strides: Shape | None) -> np.ndarray[Any, Any] | None:
     dtype = for_numpy(dtype)
-    return None if dtype == BFLOAT16 else np.empty(shape, dtype)
+    return None if dtype == BFLOAT16 else np.ndarray(shape, dtype, strides=in_bytes(strides, dtype))
 
 
 def _describe_unwrapped(array: Any, _: Library) -> View:
@@ -37,14 +39,17 @@ def _cupy() -> Library:
         data = a.data
         return view_at(a, library, data.ptr, a.shape, a.strides, a.dtype, data.device_id, False, 0)
 
-    def empty(like: View, shape: Shape, dtype: DType) -> Any:
+    def empty(like: View, shape: Shape, dtype: DType, strides: Shape | None) -> Any:
         if current_device() != like.device:
             with cupy.cuda.Device(like.device):
-                return empty(like, shape, dtype)
+                return empty(like, shape, dtype, strides)
         if dtype.itemsize == 2 and dtype == BFLOAT16 and (dtype := for_numpy(dtype)) == BFLOAT16:
             return None
         try:
-            return ndarray(shape, _core.copy_dtype(dtype))
+            if strides is None:
+                return ndarray(shape, _core.copy_dtype(dtype))
+            memory = cupy.cuda.alloc(math.prod(shape) * dtype.itemsize)
+            return ndarray(shape, _core.copy_dtype(dtype), memory, in_bytes(strides, dtype))
         except (TypeError, ValueError):
             return None
 

@@ -46,6 +46,11 @@ def with_layout(view: View, layout: HostArray, library: Library | None = None) -
     )
 
 
+def in_bytes(strides: Shape | None, dtype: DType) -> Shape | None:
+    """Strides that count items, as bytes."""
+    return strides and tuple([stride * dtype.itemsize for stride in strides])
+
+
 def allocate(
     shape: Shape,
     dtype: DType,

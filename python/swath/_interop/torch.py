@@ -109,7 +109,7 @@ _core.use_torch(
     # half the time of `new_empty`. They are private, so `new_empty` serves a release without them.
     empty_on_cpu=getattr(torch._C._dynamo.guards, "_empty_strided_cpu", None),
     empty_on_current_gpu=getattr(torch._C._dynamo.guards, "_empty_strided_cuda", None),
-    new_empty=lambda tensor, shape, kind: tensor.new_empty(shape, dtype=kind),
+    new_empty=lambda like, shape, strides, kind: like.new_empty_strided(shape, strides, dtype=kind),
 )
 TORCH = Library(
     _core.describe_tensor,

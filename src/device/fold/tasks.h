@@ -44,6 +44,24 @@ SW_TASK(fold_items) {
     const int count = fold_chunks(step, params, task, 0, totals);
     EACH_CHUNK(j) if (j < count) finish(step, params, task * SW_CHUNKS_IN_STEP + j, &totals[j]);
 }
+#elif defined(SW_HAS_LINES)
+#include "device/lines.h"
+
+SW_TASK(fold_items) {
+    const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
+    int64_t i = step->first + task * SW_CHUNK;
+    const bool has_seed = task == 0 && HAS_SEED(step);
+    line_params line = new_line(params);
+    if (!has_seed) enter_line(params, line.params, i++);
+    acc_t total = has_seed ? SEED(step, params) : x_at(line.params, 0);
+    for (int64_t count = rest_of_line(params, i); i < end; count = line_length(params)) {
+        count = at_most(count, end - i);
+        enter_line(params, line.params, i);
+        fold_range(line.params, 0, count, &total);
+        i += count;
+    }
+    finish(step, params, task, &total);
+}
 #else
 SW_TASK(fold_items) {
     const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);

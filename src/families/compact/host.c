@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "families/compact/call_host.h"
 #include "families/sequential/host.h"
+#include "host/reordering.h"
 
 static const sw_iter *or_discard(const sw_iter *output) {
     static const sw_iter discard = {.kind = SW_ITER_DISCARD};
@@ -122,10 +123,18 @@ static sw_status bind_and_run(sw_call *call, const sw_compaction *compaction) {
     return sw_call_run(call, &family, &options, &operands, &args);
 }
 
+static sw_status run(sw_queue queue, const sw_iter *keys, const sw_iter *values,
+                     const void *arguments) {
+    sw_compaction compaction = *(const sw_compaction *)arguments;
+    compaction.keys = keys, compaction.values = values;
+    sw_call call;
+    sw_call_begin(&call, compaction.name, queue);
+    return sw_call_end(&call, bind_and_run(&call, &compaction));
+}
+
 sw_status sw_compact(sw_queue queue, const sw_compaction *compaction) {
     if (compaction->op && sw_is_sequential(compaction->op))
         return sw_fold_runs_sequentially(queue, compaction);
-    sw_call call;
-    sw_call_begin(&call, compaction->name, queue);
-    return sw_call_end(&call, bind_and_run(&call, compaction));
+    return sw_run_in_c_order(compaction->name, queue, compaction->keys, compaction->values, run,
+                             compaction);
 }

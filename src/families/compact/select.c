@@ -1,6 +1,7 @@
 /* count, select and partition, as compactions. */
 #include "base/error.h"
 #include "families/compact/host.h"
+#include "model/axis_order.h"
 
 static sw_status compact_by_predicates(const char *name, sw_queue queue, const sw_iter *x,
                                        const sw_iter *outs, const sw_iter *counts,
@@ -19,7 +20,13 @@ static sw_status compact_by_predicates(const char *name, sw_queue queue, const s
 }
 
 sw_status sw_count(sw_queue queue, sw_iter x, sw_iter count, sw_op predicate) {
-    return compact_by_predicates("count", queue, &x, NULL, &count, &predicate, 1);
+    int64_t storage[128];
+    sw_arena arena = {.next = (char *)storage, .left = sizeof storage};
+    sw_shape shape;
+    if (sw_shape_of(&x, &shape) == SW_OK) sw_to_memory_order(&arena, &x, &shape);
+    sw_status status = compact_by_predicates("count", queue, &x, NULL, &count, &predicate, 1);
+    sw_arena_free(&arena);
+    return status;
 }
 
 sw_status sw_select(sw_queue queue, sw_iter x, sw_iter out, sw_iter count, sw_op predicate) {

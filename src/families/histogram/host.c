@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "families/histogram/bins_host.h"
 #include "host/tasks.h"
+#include "model/axis_order.h"
 #include "model/typing.h"
 
 enum { FIND_MIN_MAX, PREPARE_BINS, COUNT_SAMPLES, SUM_TABLES };
@@ -165,7 +166,10 @@ static sw_status bind_and_run(sw_call *call, const sw_iter *x, const sw_bins *bi
     sw_histogram_options options;
     sw_shape shape;
     int64_t bin_count;
-    SW_TRY(sw_bind_whole(binder, "x", x, SW_IN_ORDER, &shape, &operands.x));
+    sw_iter samples = *x;
+    SW_TRY(sw_argument_shape("x", x, &shape));
+    sw_to_memory_order(&binder->arena, &samples, &shape);
+    SW_TRY(sw_bind(binder, "x", &samples, &shape, SW_IN_ORDER, &operands.x));
     SW_TRY(sw_bind_bins(binder, bins, operands.x->type, &operands.bins, &options, &bin_count));
     SW_TRY(sw_bind_exactly(binder, "counts", counts, SW_WRITTEN | SW_AT_END, bin_count,
                            &operands.counts));

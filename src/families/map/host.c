@@ -32,6 +32,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
         return SW_OK;
     }
     if (options->by_leaves && sw_compose_leaves(map, e, recipe)) return SW_OK;
+    if (sw_compose_strided(options, map, e, recipe)) return SW_OK;
     const sw_tiled sequences[] = {{.node = x}, {.node = out, .replaces = 1}};
     bool tiled = sw_shape_tiles(e, &style, sequences, 2, 0, recipe);
     if (!tiled) sw_shape_tasks(e, 0, recipe);
@@ -41,7 +42,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
     return SW_OK;
 }
 
-static const sw_family family = {compose, sizeof(sw_no_args), SW_NAMES(SW_MAP_OPTIONS),
+static const sw_family family = {compose, sizeof(sw_map_args), SW_NAMES(SW_MAP_OPTIONS),
                                  sizeof(sw_map_options)};
 
 static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x,
@@ -58,7 +59,14 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     if (!fits)
         return sw_fail(SW_ERROR_VALUE, "argument 'out' has the shape %s, but the input's is %s",
                        sw_describe_shape(&wanted).text, sw_describe_shape(&given).text);
-    sw_iter bytes[2];
+    sw_iter views[2], bytes[2];
+    sw_map_args matrix = {0};
+    bool transposes = false;
+    if (wanted.ndim > 1 && wanted.count > 1) {
+        views[0] = *x, views[1] = *out;
+        x = &views[0], out = &views[1];
+        transposes = sw_arrange_axes(&call->binder.arena, &views[0], &views[1], &wanted, &matrix);
+    }
     bool moves = sw_only_moves(x, out);
     if (moves && given.count == wanted.count && sw_as_bytes(x, out, bytes)) {
         x = &bytes[0], out = &bytes[1];
@@ -66,6 +74,7 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     }
     moves = moves && sw_is_worth_moving(x, out);
     sw_map_options options = {.is_transform = is_transform,
+                              .transposes = transposes,
                               .by_leaves =
                                   call->queue.device != SW_CPU && sw_goes_by_leaves(x, out)};
     /* Where threads share an item, one may write a part before another has read it. */
@@ -75,8 +84,10 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     SW_TRY(sw_bind(&call->binder, "x", x, &wanted, use, &map.x));
     SW_TRY(sw_bind(&call->binder, "out", out, &wanted, use | SW_WRITTEN, &map.out));
     if (moves) options.move_bytes = sw_move_unit(&map);
+    if (call->queue.device != SW_CPU && !transposes)
+        options.vector_items = sw_vector_items(call, &map);
     call->count = wanted.count;
-    return sw_call_run(call, &family, &options, &map, NULL);
+    return sw_call_run(call, &family, &options, &map, &matrix);
 }
 
 static sw_status run(const char *name, bool is_transform, sw_queue queue, const sw_iter *x,

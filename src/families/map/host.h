@@ -1,4 +1,4 @@
-/* What the map family's host files share. host.c binds the call and picks one of three programs. */
+/* What the map family's host files share. host.c binds the call and picks a program. */
 #pragma once
 #include "engine/call.h"
 #include "families/map/params.h"
@@ -10,6 +10,18 @@ typedef struct {
 typedef struct {
     sw_node *x, *out;
 } sw_map_operands;
+
+/* ---- strided.c: arrays that are permuted, sliced or broadcast ---- */
+
+/* Replaces the sequences and the output's shape, which has several axes, by their views in the
+ * order that suits memory. Returns the option `transposes`, for which it also begins `matrix`. */
+bool sw_arrange_axes(sw_arena *arena, sw_iter *x, sw_iter *out, sw_shape *shape,
+                     sw_map_args *matrix);
+/* The option `vector_items`, for a GPU. */
+int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map);
+/* False, with nothing done, if the kernels of flat arrays serve as well. */
+bool sw_compose_strided(const sw_map_options *options, const sw_map_operands *map, sw_emitter *e,
+                        sw_recipe *recipe);
 
 /* ---- move.c: copies that change no item, and so can move bytes whatever the fields are ---- */
 

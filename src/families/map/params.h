@@ -5,7 +5,20 @@
 #define SW_MAP_OPTIONS(X)                                                                          \
     X(is_transform, 0) /* `x` maps the caller's operator, which may have effects of its own. */    \
     X(by_leaves, 0)    /* A warp casts or compares each large record; see leaves_gpu.cuh. */       \
-    X(move_bytes, 16)  /* If not 0, items go as they are, in units of so many bytes. */
+    X(move_bytes, 16)  /* If not 0, items go as they are, in units of so many bytes. */            \
+    X(transposes, 1)   /* The arrays' orders of axes differ, so items go by blocks. */             \
+    X(vector_items, 4) /* If not 0, the lines of strided arrays are aligned vectors of so many. */
+
+/* For the kernels that take the items as a matrix, in C order, and work on blocks of it. */
+typedef struct {
+    int64_t row_length, row_count;
+    int64_t block_width, blocks_across;
+    int64_t block_height; /* Before planning, how many rows lie together in a transposed array. */
+    int64_t pitch;        /* The items from one row of a stage to the next. */
+} sw_map_args;
+
+/* For vectors_gpu.cuh. */
+#define SW_VECTOR_CONSTANTS(X) X(thread_vectors, 2) /* That a thread loads before it stores. */
 
 /* For move_tasks.h. */
 #define SW_MOVE_CONSTANTS(X)                                                                       \
@@ -18,9 +31,10 @@
     X(wants_equal, 1) /* The comparison is ==, and not !=. */
 
 #ifndef SW_HOST
-typedef sw_no_args sw_args;
+typedef sw_map_args sw_args;
 
-/* Generated for each call. The tile kernel has the structs x_tile and out_tile instead. */
+/* Generated for each call. The GPU kernels of small items have the structs x_tile and out_tile
+ * instead. */
 SW_GENERATED_TYPE(item_t, int32_t);
 SW_FUNCTION item_t x_at(const int64_t *params, int64_t i);
 SW_FUNCTION void out_put(const int64_t *params, int64_t i, SW_IN(item_t) value);

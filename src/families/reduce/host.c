@@ -67,6 +67,10 @@ static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_
     } else if (!tiled) {
         sw_shape_flat_fold_tasks(e, folding, recipe);
         recipe->kernels = &tasks;
+        /* Lines regroup the items by their strides, which only a built-in operator allows. */
+        if (!e->for_gpu && folding->op->op->kind != SW_OP_SOURCE &&
+            sw_gains_by_lines(folding->x, NULL))
+            sw_emit_lines(e, folding->x, NULL);
     }
     /* The second path compiles the operator again, which is slow for large accumulators. */
     const struct {

@@ -1,0 +1,47 @@
+// An elementwise map of broadcast or sliced arrays whose lines are whole, aligned vectors. A thread
+// finds each array's address once for a strip of SW_VECTOR_ITEMS, and moves that strip between
+// memory and registers with one instruction. Nothing goes through shared memory.
+// It is compiled only with X(vector_items, 4).
+#include "params.h"
+
+#include "device/launch.h"
+#include "device/strips.cuh"
+
+SW_TILED(x_tile, item_t);
+SW_TILED(out_tile, item_t);
+
+// The strip of an array that repeats one item along a line holds only that.
+template <class Array> using LineStrip = ArrayStrip<Array, Array::IS_STILL ? 1 : SW_VECTOR_ITEMS>;
+
+template <class Arrays> struct Vectors;
+template <class... Array> struct Vectors<ArrayList<Array...>> : LineStrip<Array>... {
+    template <class One> static SW_DEVICE auto *in_memory(const int64_t *params, int64_t i) {
+        return reinterpret_cast<typename LineStrip<One>::Unit *>(One::address(params, i));
+    }
+    SW_DEVICE void load([[maybe_unused]] const int64_t *params, [[maybe_unused]] int64_t i) {
+        ((LineStrip<Array>::units[0] = *in_memory<Array>(params, i)), ...);
+    }
+    SW_DEVICE void store([[maybe_unused]] const int64_t *params, [[maybe_unused]] int64_t i) {
+        ((*in_memory<Array>(params, i) = LineStrip<Array>::units[0]), ...);
+    }
+};
+
+SW_KERNEL(map_vectors, SW_THREADS) {
+    constexpr int64_t APART = int64_t{SW_THREADS} * SW_VECTOR_ITEMS; // A thread's strips.
+    const int64_t *params = launch.params, count = launch.step.count;
+    const int64_t first = APART * SW_THREAD_VECTORS * blockIdx.x + SW_VECTOR_ITEMS * threadIdx.x;
+    Vectors<x_tile::Arrays> in[SW_THREAD_VECTORS];
+#pragma unroll
+    for (int k = 0; k < SW_THREAD_VECTORS; k++)
+        if (first + k * APART < count) in[k].load(params, first + k * APART);
+#pragma unroll
+    for (int k = 0; k < SW_THREAD_VECTORS; k++) {
+        const int64_t i = first + k * APART;
+        if (i >= count) return;
+        Vectors<out_tile::Arrays> out;
+#pragma unroll
+        for (int j = 0; j < SW_VECTOR_ITEMS; j++)
+            out_tile::put(params, out, j, x_tile::at(params, i + j, in[k], j));
+        out.store(params, i);
+    }
+}

@@ -1,0 +1,110 @@
+#include "host/reordering.h"
+#include "base/process.h"
+#include "engine/composite.h"
+#include "model/axis_order.h"
+
+enum {
+    /* Fewer items stay in a cache, and take less time than the copy's launch and scratch. */
+    FEWEST_ITEMS = 1 << 19,
+    FEWEST_IN_SMALL_TILES = 1 << 12,
+    FEWEST_VISITS = 4,   /* To a cache line. The copy and its reading cost three. */
+    LEAST_DISTANCE = 16, /* The nearest cache still holds a line after fewer items. */
+};
+
+static bool is_worth_copying(const sw_stride_table *table) {
+    const sw_crossing crossing = sw_find_crossing(table, NULL);
+    int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? FEWEST_IN_SMALL_TILES : FEWEST_ITEMS;
+    return crossing.visits >= FEWEST_VISITS && crossing.distance >= LEAST_DISTANCE &&
+           table->shape->count >= fewest;
+}
+
+static bool has_crossed_array(const sw_iter *x) {
+    if (!x || !x->kind || (!sw_has_parts(x) && x->ndim < 2)) return false;
+    sw_shape shape;
+    if (sw_shape_of(x, &shape) != SW_OK || shape.ndim < 2) return false;
+    sw_stride_table table;
+    sw_tabulate_strides(&table, &shape, x, 1);
+    return is_worth_copying(&table);
+}
+
+typedef struct {
+    const sw_iter *inputs[2];
+    sw_ordered_algorithm *run;
+    const void *arguments;
+} request;
+
+typedef struct {
+    sw_composite *composite;
+    sw_arena arena;
+    const sw_shape *shape; /* Of the input. */
+    sw_status status;
+} copying;
+
+/* Items are copied as unsigned integers where they can be, so that few programs serve all types. */
+static const sw_type *copied_type(const sw_type *type) {
+    switch (type->size) {
+    case 1: return SW_UINT8;
+    case 2: return SW_UINT16;
+    case 4: return SW_UINT32;
+    case 8: return SW_UINT64;
+    default: return type;
+    }
+}
+
+/* Replaces a crossed array by a copy of its distinct items, with the same broadcast axes. */
+static bool copy_if_crossed(void *context, sw_iter *array) {
+    copying *job = context;
+    if (array->kind != SW_ITER_ARRAY || array->ndim < 2 || !array->strides) return true;
+    sw_stride_table table;
+    sw_tabulate_strides(&table, job->shape, array, 1);
+    if (!is_worth_copying(&table)) return true;
+
+    int64_t lengths[SW_MAX_DIMS], count = 1;
+    int64_t *strides = sw_arena_take(&job->arena, (size_t)array->ndim * sizeof *strides);
+    if (!strides) return false;
+    for (int d = array->ndim - 1; d >= 0; d--) {
+        lengths[d] = array->strides[d] ? array->shape[d] : 1;
+        strides[d] = array->strides[d] ? count * array->type->size : 0;
+        count *= lengths[d];
+    }
+    sw_iter from = *array, to = sw_temporary(job->composite, copied_type(array->type), count);
+    from.type = to.type, from.shape = to.shape = lengths, to.ndim = from.ndim;
+    job->status = sw_end_step(job->composite, sw_copy(job->composite->queue, from, to));
+    array->data = to.data, array->strides = strides, array->flags = to.flags;
+    return job->status == SW_OK;
+}
+
+static sw_status copy_and_run(copying *job, const request *asked) {
+    sw_iter copies[2];
+    const sw_iter *inputs[] = {asked->inputs[0], asked->inputs[1]};
+    for (int i = 0; i < 2; i++) {
+        if (!has_crossed_array(inputs[i])) continue;
+        sw_shape shape;
+        SW_TRY(sw_shape_of(inputs[i], &shape));
+        job->shape = &shape;
+        copies[i] = *inputs[i];
+        inputs[i] = &copies[i];
+        if (!sw_change_terminals(&job->arena, &copies[i], false, copy_if_crossed, job))
+            return job->status != SW_OK ? job->status : sw_fail_for_memory();
+    }
+    sw_queue queue = job->composite->queue;
+    return sw_end_step(job->composite, asked->run(queue, inputs[0], inputs[1], asked->arguments));
+}
+
+static sw_status steps(sw_composite *composite, const void *arguments) {
+    int64_t storage[128];
+    copying job = {composite, {.next = (char *)storage, .left = sizeof storage}, NULL, SW_OK};
+    sw_status status = copy_and_run(&job, arguments);
+    sw_arena_free(&job.arena);
+    return status;
+}
+
+sw_status sw_run_in_c_order(const char *name, sw_queue queue, const sw_iter *a, const sw_iter *b,
+                            sw_ordered_algorithm *run, const void *arguments) {
+    /* A blob has only the programs that serve every length. */
+    if (!queue.blob && !queue.builder && (has_crossed_array(a) || has_crossed_array(b))) {
+        sw_status status = sw_run_composite(name, queue, steps, &(request){{a, b}, run, arguments});
+        if (status != SW_ERROR_MEMORY) return status;
+    }
+    return run(queue, a, b, arguments);
+}
