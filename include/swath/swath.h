@@ -244,6 +244,7 @@ typedef enum sw_iter_kind {
     SW_ITER_REVERSE,    /**< sw_reverse(). */
     SW_ITER_MAP_OUTPUT, /**< sw_map_output(). */
     SW_ITER_GENERATE,   /**< sw_generate(). */
+    SW_ITER_ROWS,       /**< sw_rows(). */
 } sw_iter_kind;
 
 /** The flags of an array or a take. */
@@ -319,6 +320,11 @@ SW_API sw_iter sw_zip(const sw_iter *xs, int count, const char *const *names);
 SW_API sw_iter sw_take(const sw_iter *x, const sw_iter *indices);
 /** The input or output `x` from its last item to its first: every axis is flipped. */
 SW_API sw_iter sw_reverse(const sw_iter *x);
+/** The input or output `x`, of the shape (n, ...), as n items. Their width is not compiled in, and
+ * a fold goes element by element. sw_take(), sw_reverse() and sw_iter_advance() of rows are rows.
+ * An output for rows is such a sequence too, or any whose last axes are a row's. docs/rows.md lists
+ * the algorithms that take rows; any other gives SW_ERROR_TYPE. */
+SW_API sw_iter sw_rows(const sw_iter *x);
 
 /** An output that takes any number of items. What only it would get is not loaded, computed or
  * stored. */
@@ -871,7 +877,8 @@ enum { SW_MAX_RESULTS = 8 /**< The most results of an sw_fitting. */ };
 
 /** A result whose length the data decide. */
 typedef struct sw_result {
-    sw_output items; /**< As allocated: an array of one dimension, or a zip of such. */
+    sw_output items; /**< As allocated: an array, or a zip of such, with an item or a row at each
+                        first index. */
     void *owner;     /**< What the caller needs to release it. */
     int64_t length;  /**< How many of its first items are filled. */
 } sw_result;

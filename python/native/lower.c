@@ -105,6 +105,7 @@ static bool lower_node(Lowering *lowering, PyObject *node, bool written, sw_iter
                lower_counter(lowering, node, iter);
     case SW_ITER_GENERATE: return lower_generator(lowering, node, iter);
     case SW_ITER_TAKE: return lower_take(lowering, node, written, iter);
+    case SW_ITER_ROWS:
     case SW_ITER_ZIP:
         return lower_sequences(lowering, parts, written, &iter->parts, &iter->part_count) &&
                lower_names(lowering, PyTuple_GetItem(node, NAMES), iter);

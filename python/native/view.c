@@ -188,10 +188,12 @@ static PyObject *first_items(PyObject *self, PyObject *number) {
     const View *view = (View *)self;
     int64_t length = PyLong_AsLongLong(number);
     if (PyErr_Occurred()) return NULL;
-    if (view->iter.ndim != 1 || length < 0 || length > view->iter.count)
-        return PyErr_Format(PyExc_ValueError, "expected a length within a view of one dimension");
+    if (view->iter.ndim < 1 || length < 0 || length > view->shape[0])
+        return PyErr_Format(PyExc_ValueError, "expected a length within the view's first axis");
     View *copy = (View *)copy_view(view, view->owner, view->library, 0);
-    if (copy) copy->shape[0] = copy->iter.count = length;
+    if (!copy) return NULL;
+    copy->iter.count = length ? view->iter.count / view->shape[0] * length : 0;
+    copy->shape[0] = length;
     return (PyObject *)copy;
 }
 

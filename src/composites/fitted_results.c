@@ -51,14 +51,22 @@ static sw_status run_and_count(const fitting_call *call, int64_t *lengths) {
     return SW_OK;
 }
 
-/* Cuts an array of one dimension, or a zip of such, to its first `length` items. */
+/* Cuts an array, or a zip of such, to `length` along its first axis. */
 static sw_status cut(sw_arena *arena, sw_iter *items, int64_t length) {
     if (items->kind == SW_ITER_ARRAY && items->ndim == 1) {
         items->shape = NULL, items->count = length;
         return SW_OK;
     }
+    if (items->kind == SW_ITER_ARRAY && items->ndim > 1 && items->shape) {
+        size_t bytes = (size_t)items->ndim * sizeof *items->shape;
+        int64_t *shape = sw_arena_take(arena, bytes);
+        if (!shape) return sw_fail_for_memory();
+        items->shape = memcpy(shape, items->shape, bytes);
+        shape[0] = length;
+        return SW_OK;
+    }
     if (items->kind != SW_ITER_ZIP)
-        return sw_fail(SW_ERROR_VALUE, "a result must be an array of one dimension, or a zip");
+        return sw_fail(SW_ERROR_VALUE, "a result must be an array with an axis, or a zip");
     sw_iter *parts = sw_arena_take(arena, (size_t)items->part_count * sizeof *parts);
     if (!parts) return sw_fail_for_memory();
     for (int i = 0; i < items->part_count; i++) {

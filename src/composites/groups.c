@@ -1,5 +1,6 @@
 /* unique and group_by: a stable sort, which makes equal keys a run, and then an algorithm on
  * runs. */
+#include "composites/row_items.h"
 #include "composites/steps.h"
 
 static const sw_op same_key = {.kind = SW_SAME_KEY}, tie_nans = {.kind = SW_TIE_NANS};
@@ -12,10 +13,7 @@ static bool has_complex(const sw_type *type) {
     return has;
 }
 
-/* The order that makes each group one run. Complex NaNs are all one key, but have an order among
- * them. That would reorder their group's values, and in a record it would part keys that are equal,
- * so they are made to tie. */
-static sw_order order_of_groups(const sw_type *key) {
+sw_order sw_order_of_groups(const sw_type *key) {
     return (sw_order){.key = has_complex(key) ? &tie_nans : NULL};
 }
 
@@ -50,7 +48,7 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
     sw_iter positions = sw_counting(index, 0, 1, sorted.count), none = {0}, nowhere = sw_discard();
     sw_iter order = sw_temporary(composite, index, needs_order ? sorted.count : 0);
     /* Of plain complex NaNs, NumPy keeps the first in their own order. */
-    const sw_order by_groups = order_of_groups(sorted.type);
+    const sw_order by_groups = sw_order_of_groups(sorted.type);
     SW_TRY(sw_sort_step(composite, &asked->x, needs_order ? &positions : NULL, &sorted,
                         needs_order ? &order : NULL,
                         sw_is_record(sorted.type) ? &by_groups : NULL));
@@ -75,6 +73,7 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
 
 sw_status sw_unique(sw_queue queue, sw_iter x, sw_iter out, sw_iter count,
                     const sw_unique_extras *extras) {
+    if (sw_are_rows(&x)) return sw_unique_row_items(queue, &x, &out, &count, extras);
     unique_request asked = {.x = x, .items = out, .count = count};
     if (extras) asked.extras = *extras;
     return sw_run_composite("unique", queue, find_unique, &asked);
@@ -91,7 +90,7 @@ static sw_status fold_groups(sw_composite *composite, const void *arguments) {
     sw_iter keys, values;
     SW_TRY(temporary_like(composite, "keys", &asked->keys, &keys));
     SW_TRY(temporary_like(composite, "values", &asked->values, &values));
-    const sw_order order = order_of_groups(keys.type);
+    const sw_order order = sw_order_of_groups(keys.type);
     SW_TRY(sw_sort_step(composite, &asked->keys, &asked->values, &keys, &values, &order));
     SW_STEP(composite,
             sw_reduce_by_key(composite->queue, keys, values, asked->keys_out, asked->values_out,
@@ -101,6 +100,8 @@ static sw_status fold_groups(sw_composite *composite, const void *arguments) {
 
 sw_status sw_group_by(sw_queue queue, sw_iter keys, sw_iter values, sw_iter keys_out,
                       sw_iter values_out, sw_iter count, sw_op op, const sw_fold *fold) {
+    if (sw_are_rows(&keys) || sw_are_rows(&values))
+        return sw_group_row_items(queue, &keys, &values, &keys_out, &values_out, &count, &op, fold);
     const group_request asked = {keys, values, keys_out, values_out, count, op, fold};
     return sw_run_composite("group_by", queue, fold_groups, &asked);
 }

@@ -1,4 +1,5 @@
 /* The scans of segments and of rows: a scan by key, with head flags in place of the keys. */
+#include "composites/row_items.h"
 #include "composites/rows.h"
 #include "families/compact/host.h"
 
@@ -33,6 +34,8 @@ static sw_compaction scan_of(const char *name, const sw_iter *x, const sw_iter *
 
 sw_status sw_segmented_scan(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out, sw_op op,
                             const sw_fold *fold) {
+    if (sw_are_rows(&x))
+        return sw_fold_row_items("segmented_scan", true, queue, &x, &segments, &out, &op, fold);
     const request asked = {&segments, scan_of("segmented_scan", &x, &out, &op, fold)};
     return sw_run_composite(asked.compaction.name, queue, scan_segments, &asked);
 }

@@ -2,6 +2,7 @@
  * with `less`, for the merge sort. What is too large to move in every pass is sorted as its index,
  * and gathered once at the end. */
 #include "base/numbers.h"
+#include "composites/row_items.h"
 #include "composites/steps.h"
 #include "families/axis/host.h"
 #include "host/reordering.h"
@@ -242,11 +243,15 @@ sw_status sw_sort_step(sw_composite *composite, const sw_iter *keys, const sw_it
 }
 
 sw_status sw_sort(sw_queue queue, sw_iter x, sw_iter out, const sw_order *order) {
+    if (sw_are_rows(&x)) return sw_sort_row_items("sort", queue, &x, NULL, &out, NULL, order);
     return run(queue, sort_of("sort", &x, NULL, &out, NULL, order));
 }
 
 sw_status sw_sort_by_key(sw_queue queue, sw_iter keys, sw_iter values, sw_iter keys_out,
                          sw_iter values_out, const sw_order *order) {
+    if (sw_are_rows(&keys) || sw_are_rows(&values))
+        return sw_sort_row_items("sort_by_key", queue, &keys, &values, &keys_out, &values_out,
+                                 order);
     return run(queue, sort_of("sort_by_key", &keys, &values, &keys_out, &values_out, order));
 }
 
@@ -319,6 +324,7 @@ static sw_status sort_lines(sw_queue queue, sw_iter x, const int *axis, sw_iter 
 }
 
 sw_status sw_argsort(sw_queue queue, sw_iter x, sw_iter out, const sw_order *order) {
+    if (sw_are_rows(&x)) return sw_argsort_row_items(queue, &x, &out, order);
     return sort_lines(queue, x, NULL, out, true, order);
 }
 

@@ -54,3 +54,7 @@ sw_status sw_clear_indices(sw_composite *composite, sw_iter indices);
 /* sw_sort_by_key() as a step. `values` and the outputs may be NULL. */
 sw_status sw_sort_step(sw_composite *composite, const sw_iter *keys, const sw_iter *values,
                        const sw_iter *keys_out, const sw_iter *values_out, const sw_order *order);
+/* The order that makes each group one run. Complex NaNs are all one key, but have an order among
+ * them. That would reorder their group's values, and in a record it would part keys that are equal,
+ * so they are made to tie. */
+sw_order sw_order_of_groups(const sw_type *key);

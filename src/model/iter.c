@@ -65,6 +65,10 @@ sw_iter sw_reverse(const sw_iter *x) {
     return (sw_iter){.kind = SW_ITER_REVERSE, .parts = x, .part_count = 1};
 }
 
+sw_iter sw_rows(const sw_iter *x) {
+    return (sw_iter){.kind = SW_ITER_ROWS, .parts = x, .part_count = 1};
+}
+
 sw_iter sw_discard(void) { return (sw_iter){.kind = SW_ITER_DISCARD}; }
 
 sw_iter sw_map_output(const sw_op *op, const sw_iter *out) {

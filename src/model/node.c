@@ -5,6 +5,7 @@
 #include "device/slots_params.h"
 #include "model/advance.h"
 #include "model/ltoir.h"
+#include "model/row_list.h"
 
 #include <inttypes.h>
 
@@ -249,6 +250,7 @@ static sw_node *find_same(sw_node *seen, const sw_iter *iter, unsigned use) {
 
 static sw_status bind_node(sw_binder *binder, const char *argument, const sw_iter *iter,
                            const sw_shape *shape, unsigned use, sw_node **seen, sw_node **bound) {
+    if (iter->kind == SW_ITER_ROWS) return sw_refuse_rows(argument);
     if (iter->skipped) SW_TRY(sw_resolve_skipped(&binder->arena, &iter));
     if (iter->kind == SW_ITER_REVERSE)
         return bind_node(binder, argument, iter->parts, shape, use ^ (SW_FLIPPED | SW_REVERSED),

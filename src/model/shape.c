@@ -117,6 +117,12 @@ static sw_status shape_of_parts(const sw_iter *iter, sw_shape *shape, int depth,
     return known->failed ? sw_fail_for_memory() : SW_OK;
 }
 
+static sw_status keep_first_axis(sw_shape *shape) {
+    if (shape->ndim == 0) return sw_fail(SW_ERROR_VALUE, "rows need an array with an axis");
+    shape->ndim = 1, shape->count = shape->length[0];
+    return SW_OK;
+}
+
 static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int depth,
                                       sw_buffer *known) {
     switch (iter->kind) {
@@ -130,6 +136,7 @@ static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int 
     case SW_ITER_REVERSE:
     case SW_ITER_MAP:
     case SW_ITER_ZIP:
+    case SW_ITER_ROWS:
     case SW_ITER_MAP_OUTPUT: break;
     default: return sw_fail(SW_ERROR_VALUE, "expected a sequence, such as sw_array() makes");
     }
@@ -137,7 +144,8 @@ static sw_status shape_before_advance(const sw_iter *iter, sw_shape *shape, int 
         return sw_fail(SW_ERROR_VALUE, "expected at least one input");
     if (depth == SW_MAX_NESTING)
         return sw_fail(SW_ERROR_VALUE, "sequences may nest at most %d deep", SW_MAX_NESTING);
-    return shape_of_parts(iter, shape, depth, known);
+    SW_TRY(shape_of_parts(iter, shape, depth, known));
+    return iter->kind == SW_ITER_ROWS ? keep_first_axis(shape) : SW_OK;
 }
 
 static sw_status shape_at_depth(const sw_iter *iter, sw_shape *shape, int depth, sw_buffer *known) {

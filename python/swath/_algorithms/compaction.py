@@ -243,7 +243,7 @@ def run_lengths(
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run("run_lengths", items, *outputs, counted, test)
 
-    return compact(call, run, [(plain(items.dtype), items), (COUNT, items)], out, (items, test))
+    return compact(call, run, [(plain(items.dtype), items), (COUNT, None)], out, (items, test))
 
 
 def run_ids(

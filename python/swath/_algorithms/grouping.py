@@ -11,7 +11,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
-from .sizing import COUNT, compact, given_outputs
+from .sizing import COUNT, Results, compact, given_outputs
 
 
 def unique(
@@ -56,8 +56,8 @@ def unique(
     return_index = as_flag("return_index", return_index)
     return_inverse = as_flag("return_inverse", return_inverse)
     return_counts = as_flag("return_counts", return_counts)
-    results = [(plain(items.dtype), items)]
-    results += [(COUNT, items) for is_asked in (return_index, return_counts) if is_asked]
+    results: Results = [(plain(items.dtype), items)]
+    results += [(COUNT, None) for is_asked in (return_index, return_counts) if is_asked]
     inverse, place = None, 2 if return_index else 1
     inverse_target: Lowered | None = None
     if return_inverse and out is None:

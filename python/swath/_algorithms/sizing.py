@@ -19,6 +19,8 @@ NOWHERE = Node(_core.ITER_DISCARD, None, ())
 
 # Runs the algorithm into these outputs and this count.
 Run = Callable[[tuple[Lowered, ...], Lowered], None]
+# Each result's dtype, and the input that its items come from, if any.
+Results = list[tuple[DType, Any]]
 
 
 def bound_test(op: Any, *operands: DType) -> Bound | None:
@@ -56,7 +58,7 @@ def given_outputs(out: Any, count: int) -> Sequence[Any]:
 
 
 def outputs_of(
-    call: Call, out: Any, shape: Shape, results: Sequence[tuple[DType, Lowered]]
+    call: Call, out: Any, shape: Shape, results: Results
 ) -> tuple[Any, tuple[Lowered, ...]]:
     """`out` or new results, and what fills them. `results` has each one's dtype and its input."""
     if out is None:
@@ -78,7 +80,7 @@ def _first_items(result: Any, length: int) -> Any:
 def compact(
     call: Call,
     run: Run,
-    results: Sequence[tuple[DType, Lowered]],
+    results: Results,
     out: Any,
     used: tuple[Any, ...],
     partitions: int = 1,

@@ -32,7 +32,8 @@ def _sort(
     shape: Shape = (items.size,) if axis is None else items.shape
     if axis is not None:
         lines_along(name, shape, axis)
-    target = call.destination(out, shape, COUNT if of_indices else plain(items.dtype), items)
+    dtype, like = (COUNT, None) if of_indices else (plain(items.dtype), items)
+    target = call.destination(out, shape, dtype, like)
     if axis is None:
         call.run(name, items, target, order)
     else:

@@ -71,7 +71,7 @@ class Exportable:
         return self._view
 
     def _first_items(self, length: int) -> Self:
-        """Cuts a new result of one dimension, which nobody else has seen yet, in place."""
+        """Cuts the first axis of a new result, which nobody else has seen yet, in place."""
         self._view = self._view.first_items(length)
         return self
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from swath._core import Call, View
+from swath._core import ITER_ROWS, ITER_TAKE, Call, View
 from swath._types.dtypes import DType, Shape
 
 Layout = np.ndarray[Any, Any]
@@ -39,11 +39,23 @@ Lowered: TypeAlias = View | Node
 Members: TypeAlias = dict[str, Any]
 
 
+def elements_of(items: Lowered) -> Lowered | None:
+    """What `sw.rows` was given, if the items are rows."""
+    while type(items) is Node and items.kind == ITER_TAKE:
+        items = items.parts[1]
+    return items.parts[0] if type(items) is Node and items.kind == ITER_ROWS else None
+
+
 class Lazy:
     """How a lazy sequence is lowered. `LazySequence`, in `_sequences`, adds what users see."""
 
     shape: Shape
     is_open = False  # Whether it only discards, and so takes any number of items.
+
+    @property
+    def row_shape(self) -> Shape | None:
+        """The shape of each item, if the items are rows. `item_type` is then their elements'."""
+        return None
 
     def item_type(self) -> DType:
         raise TypeError(f"{self!r} is only an output, and has no items")
@@ -65,6 +77,11 @@ class Lazy:
     def cut(self, cut: Cut, shape: Shape) -> "Lazy":
         """The sequence of `shape` that results from applying `cut` to each array within."""
         raise NotImplementedError
+
+    @property
+    def stored_shape(self) -> Shape:
+        """The shape of an array of the items."""
+        return self.shape + (self.row_shape or ())
 
     @property
     def ndim(self) -> int:

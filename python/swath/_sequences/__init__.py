@@ -3,9 +3,9 @@
 Pickles name the classes below by this package, and hold their attributes; see docs/records.md.
 """
 
-from .kinds import Arange, Discard, Map, MapOutput, Shuffled, Take, Zip
+from .kinds import Arange, Discard, Map, MapOutput, Rows, Shuffled, Take, Zip
 
-__all__ = ["Arange", "Discard", "Map", "MapOutput", "Shuffled", "Take", "Zip"]
+__all__ = ["Arange", "Discard", "Map", "MapOutput", "Rows", "Shuffled", "Take", "Zip"]
 
-for _kind in Arange, Discard, Map, MapOutput, Shuffled, Take, Zip:
+for _kind in Arange, Discard, Map, MapOutput, Rows, Shuffled, Take, Zip:
     _kind.__module__ = __name__

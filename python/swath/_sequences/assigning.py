@@ -87,6 +87,10 @@ def lowered(call: Call, values: View | Lazy, argument: str) -> Lowered:
     return _core.value(layout_of(view).copy()) if is_argument else view
 
 
+def _stored_shape(x: View | Lazy) -> Shape:
+    return x.shape if isinstance(x, View) else x.stored_shape
+
+
 def check_fits(values: Shape, target: Shape) -> None:
     """Checks that the values broadcast to the target. They may have extra leading axes of 1."""
     padded = (1,) * (len(values) - len(target)) + target
@@ -101,7 +105,7 @@ def assign(
 
     After a fault the target is restored, unless it `is_new` and so has nothing to keep.
     """
-    check_fits(values.shape, target.shape)
+    check_fits(_stored_shape(values), _stored_shape(target))
     call = _core.begin(None, None)
     output = call.output(target, type_of(target))
     call.run("cast_into" if is_new else "assign", lowered(call, values, "value"), output, level)
@@ -145,7 +149,7 @@ def evaluate(sequence: Lazy, device: Any) -> View:
     items = sequence.read(call, "x")
     if call.device == _core.ANY_DEVICE:
         call = _core.begin(None, device_name(chosen_device(device)))
-    result = allocate(items.shape, plain(items.dtype), call.device, call.stream)
+    result = allocate(sequence.stored_shape, plain(items.dtype), call.device, call.stream)
     call.run("copy", items, call.output(result.flagged(_core.OWNS_PADDING), items.dtype))
     call.result(None)
     return result

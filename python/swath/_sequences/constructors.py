@@ -23,11 +23,22 @@ from swath._types.hints import (
 )
 
 from .base import LazySequence
-from .kinds import Arange, Discard, Map, MapOutput, Shuffled, Stored, Take, Zip, common_shape
+from .kinds import Arange, Discard, Map, MapOutput, Rows, Shuffled, Stored, Take, Zip, common_shape
 
 
 def _as_lazy(x: Any, argument: str) -> LazySequence:
     return x if isinstance(x, LazySequence) else _stored(x, argument)
+
+
+def _as_part(x: Any, argument: str) -> LazySequence:
+    """A sequence for a map, zip or index, none of which takes rows."""
+    part = _as_lazy(x, argument)
+    if part.row_shape is None:
+        return part
+    raise TypeError(
+        f"argument '{argument}' has rows, from sw.rows(), which are not taken here. Pass the array "
+        "itself: a map or zip goes inside sw.rows(), as in sw.rows(sw.map(op, x))."
+    )
 
 
 def _stored(x: Any, argument: str) -> Stored:
@@ -37,7 +48,7 @@ def _stored(x: Any, argument: str) -> Stored:
 
 def _as_parts(xs: tuple[Any, ...]) -> tuple[LazySequence, ...]:
     """Converts inputs to sequences. A Python number becomes a value that suits any device."""
-    return tuple(_as_lazy(np.asarray(x)[()] if np.isscalar(x) else x, "xs") for x in xs)
+    return tuple(_as_part(np.asarray(x)[()] if np.isscalar(x) else x, "xs") for x in xs)
 
 
 def checked_count(count: Any) -> int:
@@ -188,7 +199,7 @@ def map(op: OperatorLike, *xs: ArrayLike) -> LazySequence:
     >>> np.asarray(squares)
     array([0, 1, 4, 9])
     """
-    op, parts = without_numbers(op, xs, lambda x: _as_lazy(x, "xs"), lambda p: p.item_type())
+    op, parts = without_numbers(op, xs, lambda x: _as_part(x, "xs"), lambda p: p.item_type())
     mapped = Map(op, parts, common_shape(parts))
     mapped.item_type()  # So that a faulty operator is reported where it is given.
     return mapped
@@ -263,12 +274,51 @@ def take(x: ArrayLike, indices: ArrayLike, *, distinct: bool = False) -> LazySeq
     array([30, 10, 30])
     """
     flags = _core.DISTINCT if as_flag("distinct", distinct) else 0
-    taken = Take(_as_lazy(x, "x"), _as_lazy(indices, "indices"), flags)
+    taken = Take(_as_lazy(x, "x"), _as_part(indices, "indices"), flags)
     if (kind := taken.indices.item_type()).kind not in "iu":
         raise TypeError(
             f"take: the indices must be integers, got {kind}. For a mask, use sw.select."
         )
     return taken
+
+
+def rows(x: ArrayLike) -> LazySequence:
+    """Makes a lazy sequence, for input or output, whose items are the rows of an array.
+
+    Operators go element by element, and results are arrays with a row for each item. The rows'
+    width is not compiled in. See :doc:`/docs/rows` for the algorithms that take rows.
+
+    Parameters
+    ----------
+    x : array_like
+        Of the shape ``(n, ...)``, with any strides.
+
+    Returns
+    -------
+    lazy sequence
+        Of n items. A `take`, slice or `reverse` of it is rows too.
+
+    Raises
+    ------
+    ValueError
+        If `x` has no axis.
+
+    Examples
+    --------
+    >>> table = np.array([[1, 2], [10, 20], [100, 200]])
+    >>> sw.select(sw.rows(table), [True, False, True])
+    array([[  1,   2],
+           [100, 200]])
+    >>> sw.segmented_reduce(sw.take(sw.rows(table), [0, 1, 1, 2]), [0, 3, 4], sw.add)
+    array([[ 21,  42],
+           [100, 200]])
+    """
+    elements = _as_lazy(x, "x")
+    if elements.row_shape is not None:
+        return elements
+    if not elements.shape:
+        raise ValueError("rows: argument 'x' has no axis. Pass an array of the shape (n, ...).")
+    return Rows(elements)
 
 
 def reverse(x: ArrayLike) -> LazySequence:
@@ -358,4 +408,4 @@ def map_output(op: OperatorLike, out: ArrayLike) -> LazySequence:
     >>> total
     array([64])
     """
-    return MapOutput(op, _as_lazy(out, "out"))
+    return MapOutput(op, _as_part(out, "out"))

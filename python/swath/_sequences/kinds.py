@@ -205,6 +205,10 @@ class Take(Compound):
     def __post_init__(self) -> None:
         self.shape = self.indices.shape
 
+    @property
+    def row_shape(self) -> Shape | None:
+        return self.source.row_shape
+
     @memoized_per_traversal
     def item_type(self) -> DType:
         return self.source.item_type()
@@ -225,6 +229,35 @@ class Take(Compound):
 
     def cut_parts(self, cut: Cut, shape: Shape) -> Compound:
         return Take(self.source, self.indices.cut(cut, shape), self.flags)
+
+
+@dataclass(eq=False, repr=False)
+class Rows(LazySequence):
+    elements: LazySequence
+
+    def __post_init__(self) -> None:
+        self.shape = self.elements.shape[:1]
+
+    @property
+    def row_shape(self) -> Shape:
+        return self.elements.shape[1:]
+
+    def item_type(self) -> DType:
+        return self.elements.item_type()
+
+    def read(self, call: Call, argument: str) -> Lowered:
+        elements = self.elements.read(call, argument)
+        return Node(_core.ITER_ROWS, elements.dtype, self.shape, (elements,))
+
+    def write(self, call: Call, given: DType) -> Lowered:
+        return Node(_core.ITER_ROWS, None, self.shape, (self.elements.write(call, given),))
+
+    def needs_type(self) -> bool:
+        return self.elements.needs_type()
+
+    def cut(self, cut: Cut, shape: Shape) -> LazySequence:
+        places = _positions(self.shape).cut(cut, shape)
+        return Take(self, places, _core.IN_RANGE | _core.DISTINCT)
 
 
 class Discard(LazySequence):

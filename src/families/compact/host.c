@@ -1,6 +1,7 @@
 /* Binds the arguments of a compaction. */
 #include "families/compact/host.h"
 #include "base/numbers.h"
+#include "composites/row_items.h"
 #include "families/compact/call_host.h"
 #include "families/sequential/host.h"
 #include "host/reordering.h"
@@ -133,6 +134,7 @@ static sw_status run(sw_queue queue, const sw_iter *keys, const sw_iter *values,
 }
 
 sw_status sw_compact(sw_queue queue, const sw_compaction *compaction) {
+    if (sw_compacts_rows(&queue, compaction)) return sw_compact_rows(queue, compaction);
     if (compaction->op && sw_is_sequential(compaction->op))
         return sw_fold_runs_sequentially(queue, compaction);
     return sw_run_in_c_order(compaction->name, queue, compaction->keys, compaction->values, run,

@@ -1,5 +1,6 @@
 /* transform, copy and assign. All are one copy, from a sequence that may map an operator. */
 #include "families/map/host.h"
+#include "composites/row_items.h"
 #include "host/tasks.h"
 #include "host/tiles.h"
 #include "model/typing.h"
@@ -98,6 +99,7 @@ static sw_status run(const char *name, bool is_transform, sw_queue queue, const 
 }
 
 sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) {
+    if (sw_are_rows(&x) || sw_are_rows(&out)) return sw_copy_rows("copy", queue, &x, &out, NULL);
     return run("copy", false, queue, &x, &out);
 }
 
@@ -112,6 +114,7 @@ sw_status sw_cast_into(sw_queue queue, sw_iter x, sw_iter out, sw_casting castin
     const sw_iter *from = sw_array_behind(&x), *to = sw_array_behind(&out);
     if (from && to && from->type == to->type) return run("assign", false, queue, &x, &out);
     sw_op cast = sw_builtin(SW_CAST_UNDER(casting));
+    if (sw_are_rows(&x) || sw_are_rows(&out)) return sw_copy_rows("assign", queue, &x, &out, &cast);
     sw_iter mapped = sw_map(&cast, &x, 1);
     return run("assign", false, queue, &mapped, &out);
 }

@@ -1,6 +1,7 @@
 /* reduce: the composer, and the planners of its tile and task kernels. */
 #include "families/reduce/host.h"
 #include "base/numbers.h"
+#include "composites/row_items.h"
 #include "families/reduce/params.h"
 #include "families/scan/host.h"
 #include "host/flat_fold.h"
@@ -93,5 +94,7 @@ sw_status sw_reduce_as(const char *name, sw_queue queue, const sw_iter *x, const
 }
 
 sw_status sw_reduce(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold) {
+    if (sw_are_rows(&x))
+        return sw_fold_row_items("reduce", false, queue, &x, NULL, &out, &op, fold);
     return sw_reduce_as("reduce", queue, &x, &out, &op, fold);
 }

@@ -1,5 +1,6 @@
 /* scan: the composer, and the planners of its task kernels. */
 #include "families/scan/host.h"
+#include "composites/row_items.h"
 #include "families/scan/params.h"
 #include "host/flat_fold.h"
 #include "host/tasks.h"
@@ -84,6 +85,7 @@ static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_
 }
 
 sw_status sw_scan(sw_queue queue, sw_iter x, sw_iter out, sw_op op, const sw_fold *fold) {
+    if (sw_are_rows(&x)) return sw_fold_row_items("scan", true, queue, &x, NULL, &out, &op, fold);
     static const sw_family family = {.compose = compose, .args_bytes = sizeof(sw_no_args)};
     return sw_run_flat_fold("scan", &family, true, queue, &x, &out, &op, fold);
 }

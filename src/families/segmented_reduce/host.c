@@ -1,6 +1,7 @@
 /* The entry points of the segmented reduce, and its binder. */
 #include "families/segmented_reduce/host.h"
 #include "base/numbers.h"
+#include "composites/row_items.h"
 #include "composites/rows.h"
 #include "families/segmented_reduce/call_host.h"
 #include "families/sequential/host.h"
@@ -83,6 +84,8 @@ sw_status sw_reduce_segments(const char *name, sw_queue queue, const sw_iter *x,
 
 sw_status sw_segmented_reduce(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
                               sw_op op, const sw_fold *fold) {
+    if (sw_are_rows(&x))
+        return sw_fold_row_items("segmented_reduce", false, queue, &x, &segments, &out, &op, fold);
     return sw_reduce_segments("segmented_reduce", queue, &x, &segments, &out, &op, fold, false);
 }
 

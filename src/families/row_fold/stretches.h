@@ -1,0 +1,130 @@
+/* A task's fold of consecutive rows of one segment, down its strip. */
+#pragma once
+#include "strips.h"
+
+#include "device/segments.h"
+
+/* A segment, in the terms of device/segments.h. */
+typedef struct {
+    int64_t number, start, end; /* Its places, which are within the rows or the packed offsets. */
+} segment_t;
+
+/* What a task has folded so far. */
+typedef struct {
+    acc_t totals[SW_STRIP];
+    bool is_started; /* False while it has folded nothing, and there is no init. */
+} running_t;
+
+SW_FUNCTION int64_t row_step(const int64_t *params) {
+    return SW_IS_SCAN && args_of(params)->is_reversed ? -1 : 1;
+}
+
+/* The row of `x` at a place in the segment. A reversed scan mirrors each segment's places. */
+SW_FUNCTION int64_t row_at(const int64_t *params, const segment_t *segment, int64_t place) {
+    if (row_step(params) < 0) place = segment->end - 1 - (place - segment->start);
+    return place + shift_of(params, segment->number);
+}
+
+SW_FUNCTION void clear_totals(const strip_t *strip, acc_t *totals) {
+    EACH_TOTAL(strip, j) totals[j] = sw_zero(acc_t);
+}
+
+/* Begins a fold, with the segment's init if the rows to come are its first. */
+SW_FUNCTION void begin_fold(const int64_t *params, const strip_t *strip, const segment_t *segment,
+                            bool is_first, running_t *running) {
+    clear_totals(strip, running->totals);
+    running->is_started = SW_HAS_INIT && is_first;
+    if (!running->is_started) return;
+    const int64_t line = segment->number * args_of(params)->init_stride;
+    EACH_COLUMN(strip, j) running->totals[j] = init_of(params, line + COLUMN(strip, j));
+}
+
+/* Appends `value`, an expression in the column `j`. Only a sequential fold with an init has items
+ * that are no acc_t, and it is always started. */
+#if SW_HAS_INIT && !SW_CUTS_SEGMENTS
+#define APPEND(params, strip, running, j, value)                                                   \
+    EACH_TOTAL(strip, j)(running)->totals[j] = combine(params, (running)->totals[j], value)
+#else
+#define APPEND(params, strip, running, j, value)                                                   \
+    do {                                                                                           \
+        if ((running)->is_started) {                                                               \
+            EACH_TOTAL(strip, j)                                                                   \
+            (running)->totals[j] = combine(params, (running)->totals[j], value);                   \
+        } else {                                                                                   \
+            EACH_TOTAL(strip, j)(running)->totals[j] = value;                                      \
+        }                                                                                          \
+        (running)->is_started = true;                                                              \
+    } while (0)
+#endif
+
+/* Up to SW_BATCH rows that are being loaded. One that is not `present` is past the stretch's end,
+ * or had a bad index. */
+typedef struct {
+    loaded_t rows[SW_BATCH];
+    bool present[SW_BATCH];
+} batch_t;
+
+#define EACH_IN_BATCH(k) UNROLLED for (int k = 0; k < SW_BATCH; k++)
+
+SW_FUNCTION void load_batch(const int64_t *params, const strip_t *strip, int64_t first, int count,
+                            batch_t *batch) {
+    int64_t rows[SW_BATCH];
+    EACH_IN_BATCH(k) {
+        rows[k] = !SW_X_IS_INDEXED || k < count ? x_row(params, first + k * row_step(params)) : -1;
+        batch->present[k] = k < count && is_x_row(rows[k]);
+    }
+    if (SW_X_IS_DENSE && args_of(params)->is_aligned) {
+        EACH_IN_BATCH(k)
+        if (batch->present[k]) load_strip(params, strip, rows[k], true, &batch->rows[k]);
+    } else {
+        EACH_IN_BATCH(k)
+        if (batch->present[k]) load_strip(params, strip, rows[k], false, &batch->rows[k]);
+    }
+}
+
+#if SW_SUMS_BATCHES
+/* Widening is slow on a GPU, and so few numbers add up accurately without. */
+SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const batch_t *batch,
+                            int64_t, bool, running_t *running) {
+    operand_t sums[SW_STRIP];
+    if (!batch->present[0]) return;
+    EACH_TOTAL(strip, j) sums[j] = operand_of(params, strip, batch->rows[0], j);
+    EACH_IN_BATCH(k) {
+        if (k == 0 || !batch->present[k]) continue;
+        EACH_TOTAL(strip, j)
+        sums[j] = add_operands(sums[j], operand_of(params, strip, batch->rows[k], j));
+    }
+    APPEND(params, strip, running, j, widened(sums[j]));
+}
+#else
+SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const batch_t *batch,
+                            int64_t first, bool stores, running_t *running) {
+    EACH_IN_BATCH(k) {
+        if (!batch->present[k]) continue;
+        const int64_t row = first + k * row_step(params);
+#if SW_EXCLUSIVE
+        acc_t before[SW_STRIP];
+        EACH_TOTAL(strip, j) before[j] = running->totals[j];
+#endif
+        APPEND(params, strip, running, j, widened(operand_of(params, strip, batch->rows[k], j)));
+#if SW_EXCLUSIVE
+        if (stores) store_strip(params, strip, row, before);
+#else
+        if (SW_IS_SCAN && stores) store_strip(params, strip, row, running->totals);
+#endif
+    }
+}
+#endif
+
+/* Appends the segment's rows from `place` up to `end`. A scan that `stores` does so for each. */
+SW_FUNCTION void fold_stretch(const int64_t *params, const strip_t *strip, const segment_t *segment,
+                              int64_t place, int64_t end, bool stores, running_t *running) {
+    int64_t row = row_at(params, segment, place);
+    SW_SERIAL
+    for (int64_t left = end - place; left > 0; left -= SW_BATCH) {
+        batch_t batch;
+        load_batch(params, strip, row, (int)at_most(left, SW_BATCH), &batch);
+        fold_batch(params, strip, &batch, row, stores, running);
+        row += SW_BATCH * row_step(params);
+    }
+}
