@@ -20,30 +20,44 @@ template <class Array> class Cursor {
     } axes[INNER_AXES ? INNER_AXES : 1];
     uint64_t base, inner_stride;
 
+    static SW_DEVICE const int64_t *axis_params(const int64_t *params, int axis) {
+        return params + Array::PARAM + 2 + PER_AXIS * axis;
+    }
+
   public:
     // The stride of an axis. They count from the innermost.
     static SW_DEVICE int64_t stride(const int64_t *params, int axis) {
         if (Array::ORDER == Order::FORWARD) return Array::SIZE;
-        return params[Array::PARAM + (axis < INNER_AXES ? 2 + PER_AXIS * axis + STRIDE : 1)];
+        if (Array::IS_STILL && axis == 0) return 0;
+        return axis < INNER_AXES ? axis_params(params, axis)[STRIDE] : params[Array::PARAM + 1];
     }
 
-    SW_DEVICE Cursor(const int64_t *params, int64_t first) : axes(), base(), inner_stride() {
+    // A cursor at item 0 of an array that has at most CURSOR_REACH items.
+    SW_DEVICE explicit Cursor(const int64_t *params) : axes(), base(), inner_stride() {
         if constexpr (Array::WHOLE) {
             base = params[Array::PARAM], inner_stride = stride(params, 0);
 #pragma unroll
             for (int d = 0; d < INNER_AXES; d++) {
-                const int64_t *axis = params + Array::PARAM + 2 + PER_AXIS * d, index = first;
+                const int64_t *axis = axis_params(params, d);
+                axes[d] = {0, unsigned(uint64_t(axis[MULTIPLIER]) >> 32) + 1, unsigned(axis[SHIFT]),
+                           stride(params, d + 1) - uint64_t(axis[LENGTH]) * stride(params, d)};
+            }
+        }
+    }
+
+    // A cursor at item `first` of any array.
+    SW_DEVICE Cursor(const int64_t *params, int64_t first) : Cursor(params) {
+        if constexpr (Array::WHOLE) {
+#pragma unroll
+            for (int d = 0; d < INNER_AXES; d++) {
+                const int64_t *axis = axis_params(params, d), index = first;
                 base += sw_peel_dimension(&first, axis);
                 const int64_t place = index - first * axis[LENGTH], left = axis[LENGTH] - place;
-                const uint64_t carry =
-                    stride(params, d + 1) - uint64_t(axis[LENGTH]) * axis[STRIDE];
+                axes[d].place = unsigned(place);
                 // An offset passes the end of a longer axis at most once, so only its end counts.
                 if (axis[LENGTH] > CURSOR_REACH)
                     axes[d] = {left < CURSOR_REACH ? CURSOR_REACH - unsigned(left) : 0,
-                               (1U << 31) + 1, 29, carry};
-                else
-                    axes[d] = {unsigned(place), unsigned(uint64_t(axis[MULTIPLIER]) >> 32) + 1,
-                               unsigned(axis[SHIFT]), carry};
+                               (1U << 31) + 1, 29, axes[d].carry_bytes};
             }
             base += uint64_t(first) * stride(params, INNER_AXES);
         }
@@ -95,5 +109,16 @@ SW_DEVICE void gather_items(const Cursor<Array> &cursor, int count, Place place)
         return;
     }
 #endif
-    swath::copy_striped<THREADS, Item>(count, to, from);
+    // Past the end, a batch loads the last item again, which is quicker than a test of each load.
+    constexpr int BATCH = sizeof(Item) <= 4 ? 16 : sizeof(Item) <= 32 ? 64 / sizeof(Item) : 1;
+#pragma unroll 1
+    for (int first = int(threadIdx.x); first < count; first += BATCH * THREADS) {
+        Item batch[BATCH];
+#pragma unroll
+        for (int k = 0; k < BATCH; k++)
+            batch[k] = *from(first + k * THREADS < count ? first + k * THREADS : count - 1);
+#pragma unroll
+        for (int k = 0; k < BATCH; k++)
+            if (first + k * THREADS < count) *to(first + k * THREADS) = batch[k];
+    }
 }

@@ -50,8 +50,10 @@ sw_status sw_run_flat_fold(const char *name, const sw_family *family, bool is_sc
         return sw_fold_lines_sequentially(name, is_scan, queue, x, NULL, out, op, fold);
     const flat_fold asked = {name, family, is_scan, !is_scan && sw_commutes(op->kind),
                              out,  op,     fold};
-    return asked.takes_any_order ? run(queue, x, NULL, &asked)
-                                 : sw_run_in_c_order(name, queue, x, NULL, run, &asked);
+    /* The internal operators of argmin and argmax get their items in memory order too. */
+    return !is_scan && op->kind != SW_OP_SOURCE
+               ? run(queue, x, NULL, &asked)
+               : sw_run_in_c_order(name, queue, x, NULL, run, &asked);
 }
 
 /* A compaction reads its window twice, and so keeps it within a cache. A flat fold's may be much

@@ -4,27 +4,49 @@
 #include "model/axis_order.h"
 
 enum {
-    /* Fewer items stay in a cache, and take less time than the copy's launch and scratch. */
-    FEWEST_ITEMS = 1 << 19,
+    /* Fewer items take less time than the copy's launch and scratch. */
+    FEWEST_ON_A_GPU = 1 << 19,
+    FEWEST_ON_THE_CPU = 1 << 14,
     FEWEST_IN_SMALL_TILES = 1 << 12,
+    /* A larger array may be a mapped file, and the host's allocator does not refuse what it lacks.
+     */
+    MOST_CPU_BYTES = 1 << 30,
     FEWEST_VISITS = 4,   /* To a cache line. The copy and its reading cost three. */
     LEAST_DISTANCE = 16, /* The nearest cache still holds a line after fewer items. */
+    SHORTEST_LINE = 8,   /* That the CPU copies faster than it finds the items' addresses. */
 };
 
-static bool is_worth_copying(const sw_stride_table *table) {
-    const sw_crossing crossing = sw_find_crossing(table, NULL);
-    int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? FEWEST_IN_SMALL_TILES : FEWEST_ITEMS;
-    return crossing.visits >= FEWEST_VISITS && crossing.distance >= LEAST_DISTANCE &&
-           table->shape->count >= fewest;
+/* Whether the table has one array, of numbers or small records, whose axes do not merge. */
+static bool is_sliced(const sw_stride_table *table) {
+    const sw_shape *shape = table->shape;
+    const sw_stride_row *row = table->rows;
+    int axes[SW_MAX_DIMS];
+    for (int d = 0; d < shape->ndim; d++) axes[d] = d;
+    return table->row_count == 1 && row->item_bytes && row->item_bytes <= 8 &&
+           row->bytes >= (double)shape->count * (double)row->item_bytes &&
+           shape->length[shape->ndim - 1] >= SHORTEST_LINE &&
+           !sw_axes_merge(table, axes, shape->ndim);
 }
 
-static bool has_crossed_array(const sw_iter *x) {
+static bool is_worth_copying(const sw_stride_table *table, bool on_cpu) {
+    int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? FEWEST_IN_SMALL_TILES
+                     : on_cpu                               ? FEWEST_ON_THE_CPU
+                                                            : FEWEST_ON_A_GPU;
+    if (table->shape->count < fewest) return false;
+    for (int i = 0; on_cpu && i < table->row_count; i++)
+        if (table->rows[i].bytes > MOST_CPU_BYTES) return false;
+    const sw_crossing crossing = sw_find_crossing(table, NULL);
+    return (crossing.visits >= FEWEST_VISITS && crossing.distance >= LEAST_DISTANCE) ||
+           (on_cpu && is_sliced(table));
+}
+
+static bool has_array_to_copy(const sw_queue *queue, const sw_iter *x) {
     if (!x || !x->kind || (!sw_has_parts(x) && x->ndim < 2)) return false;
     sw_shape shape;
     if (sw_shape_of(x, &shape) != SW_OK || shape.ndim < 2) return false;
     sw_stride_table table;
     sw_tabulate_strides(&table, &shape, x, 1);
-    return is_worth_copying(&table);
+    return is_worth_copying(&table, queue->device == SW_CPU);
 }
 
 typedef struct {
@@ -51,13 +73,13 @@ static const sw_type *copied_type(const sw_type *type) {
     }
 }
 
-/* Replaces a crossed array by a copy of its distinct items, with the same broadcast axes. */
-static bool copy_if_crossed(void *context, sw_iter *array) {
+/* Replaces an array by a copy of its distinct items, with the same broadcast axes. */
+static bool copy_if_worthwhile(void *context, sw_iter *array) {
     copying *job = context;
     if (array->kind != SW_ITER_ARRAY || array->ndim < 2 || !array->strides) return true;
     sw_stride_table table;
     sw_tabulate_strides(&table, job->shape, array, 1);
-    if (!is_worth_copying(&table)) return true;
+    if (!is_worth_copying(&table, job->composite->queue.device == SW_CPU)) return true;
 
     int64_t lengths[SW_MAX_DIMS], count = 1;
     int64_t *strides = sw_arena_take(&job->arena, (size_t)array->ndim * sizeof *strides);
@@ -78,13 +100,13 @@ static sw_status copy_and_run(copying *job, const request *asked) {
     sw_iter copies[2];
     const sw_iter *inputs[] = {asked->inputs[0], asked->inputs[1]};
     for (int i = 0; i < 2; i++) {
-        if (!has_crossed_array(inputs[i])) continue;
+        if (!has_array_to_copy(&job->composite->queue, inputs[i])) continue;
         sw_shape shape;
         SW_TRY(sw_shape_of(inputs[i], &shape));
         job->shape = &shape;
         copies[i] = *inputs[i];
         inputs[i] = &copies[i];
-        if (!sw_change_terminals(&job->arena, &copies[i], false, copy_if_crossed, job))
+        if (!sw_change_terminals(&job->arena, &copies[i], false, copy_if_worthwhile, job))
             return job->status != SW_OK ? job->status : sw_fail_for_memory();
     }
     sw_queue queue = job->composite->queue;
@@ -102,7 +124,8 @@ static sw_status steps(sw_composite *composite, const void *arguments) {
 sw_status sw_run_in_c_order(const char *name, sw_queue queue, const sw_iter *a, const sw_iter *b,
                             sw_ordered_algorithm *run, const void *arguments) {
     /* A blob has only the programs that serve every length. */
-    if (!queue.blob && !queue.builder && (has_crossed_array(a) || has_crossed_array(b))) {
+    if (!queue.blob && !queue.builder &&
+        (has_array_to_copy(&queue, a) || has_array_to_copy(&queue, b))) {
         sw_status status = sw_run_composite(name, queue, steps, &(request){{a, b}, run, arguments});
         if (status != SW_ERROR_MEMORY) return status;
     }

@@ -9,10 +9,7 @@ namespace swath {
 // loads a batch before it stores any, so that its loads are in flight together.
 template <int THREADS, class Item, class To, class From>
 SW_DEVICE void copy_striped(int count, To to, From from) {
-    constexpr int BATCH = sizeof(Item) <= 2    ? 16
-                          : sizeof(Item) <= 8  ? 8
-                          : sizeof(Item) <= 32 ? 64 / sizeof(Item)
-                                               : 1;
+    constexpr int BATCH = sizeof(Item) <= 8 ? 8 : sizeof(Item) <= 32 ? 64 / sizeof(Item) : 1;
 #pragma unroll 1
     for (int first = static_cast<int>(threadIdx.x); first < count; first += BATCH * THREADS) {
         Item batch[BATCH];

@@ -105,6 +105,19 @@ SW_DEVICE void store_relaxed(WordPair *at, WordPair pair) {
 #endif
 }
 
+// Stores to global memory with one instruction. The compiler would split a Vector whose words it
+// has just computed.
+template <class T> SW_DEVICE void store_whole(T *at, const T &unit) {
+#if SW_HAS_PTX
+    if constexpr (sizeof(T) == sizeof(Vector))
+        asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(unit.word[0]),
+                     "r"(unit.word[1]), "r"(unit.word[2]), "r"(unit.word[3])
+                     : "memory");
+    else
+#endif
+        *at = unit;
+}
+
 #if SW_HAS_ASYNC_COPY
 // Starts a copy of 4, 8 or 16 aligned bytes from global to shared memory, which takes no register.
 template <class T> SW_DEVICE void copy_async(T *shared, const T *global) {

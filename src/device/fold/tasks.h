@@ -47,6 +47,25 @@ SW_TASK(fold_items) {
 #elif defined(SW_HAS_LINES)
 #include "device/lines.h"
 
+/* Lines that are too short for chains are instead combined with each other, item by item, which
+ * vectorises. Appends whole lines from item `i` on to `total`, and returns their items' number. */
+SW_FUNCTION int64_t fold_short_lines(const int64_t *params, int64_t *line, int64_t i, int64_t end,
+                                     acc_t *total) {
+    enum { LONGEST = SW_COMMUTATIVE ? 8 * SW_CHAINS : 1 };
+    const int64_t length = line_length(params), first = i;
+    if (length > LONGEST || length < 8 || end - i < 2 * length) return 0;
+    acc_t columns[LONGEST];
+    enter_line(params, line, i);
+    for (int64_t j = 0; j < length; j++) columns[j] = x_at(line, j);
+    for (i += length; i + length <= end; i += length) {
+        enter_line(params, line, i);
+        SW_ITEMS_ARE_INDEPENDENT
+        for (int64_t j = 0; j < length; j++) columns[j] = combine(line, columns[j], x_at(line, j));
+    }
+    for (int64_t j = 0; j < length; j++) *total = combine(params, *total, columns[j]);
+    return i - first;
+}
+
 SW_TASK(fold_items) {
     const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
     int64_t i = step->first + task * SW_CHUNK;
@@ -59,6 +78,7 @@ SW_TASK(fold_items) {
         enter_line(params, line.params, i);
         fold_range(line.params, 0, count, &total);
         i += count;
+        i += fold_short_lines(params, line.params, i, end, &total);
     }
     finish(step, params, task, &total);
 }

@@ -5,6 +5,8 @@
 #include "host/tiles.h"
 #include "model/typing.h"
 
+#include <stdlib.h>
+
 static void plan_tasks(sw_plan *plan) {
     if (plan->count)
         sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
@@ -64,6 +66,7 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     sw_map_args matrix = {0};
     bool transposes = false;
     if (wanted.ndim > 1 && wanted.count > 1) {
+        sw_bind_text(&call->binder, getenv("SW_K_KEY"));
         views[0] = *x, views[1] = *out;
         x = &views[0], out = &views[1];
         transposes = sw_arrange_axes(&call->binder.arena, &views[0], &views[1], &wanted, &matrix);
@@ -85,9 +88,9 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     SW_TRY(sw_bind(&call->binder, "x", x, &wanted, use, &map.x));
     SW_TRY(sw_bind(&call->binder, "out", out, &wanted, use | SW_WRITTEN, &map.out));
     if (moves) options.move_bytes = sw_move_unit(&map);
+    call->count = wanted.count;
     if (call->queue.device != SW_CPU && !transposes)
         options.vector_items = sw_vector_items(call, &map);
-    call->count = wanted.count;
     return sw_call_run(call, &family, &options, &map, &matrix);
 }
 

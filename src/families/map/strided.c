@@ -103,13 +103,21 @@ static sw_step count_blocks(sw_map_args *args, int64_t count) {
                          args->blocks_across * sw_ceil_div(args->row_count, args->block_height)};
 }
 
+/* A block's row has a cache line of a transposed array for each item. If their distance is a
+ * multiple of a large power of two, they compete for a few sets of the cache, and so must be few.
+ */
+static int64_t cpu_block_width(const sw_node *arrays) {
+    for (const sw_node *array = arrays; array; array = array->next_array)
+        if (array->strides[0] && array->strides[0] % 1024 == 0) return 16;
+    return 128;
+}
+
 static void plan_lines(sw_plan *plan) {
-    enum { CPU_WIDTH = 32 };
     sw_map_args *args = plan->args;
     int64_t chunk = plan->recipe->group_items;
     if (!plan->count) return;
     if (((const sw_map_options *)plan->options)->transposes)
-        shape_blocks(args, chunk, knob("SW_K_WIDTH", CPU_WIDTH), 0);
+        shape_blocks(args, chunk, cpu_block_width(plan->arrays), 0);
     else
         *args = (sw_map_args){.row_length = plan->count, .block_width = chunk, .block_height = 1};
     const sw_step step = count_blocks(args, plan->count);
@@ -157,7 +165,8 @@ int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map) {
     for (const sw_node *array = call->binder.arrays; array; array = array->next_array)
         is_strided |= array->use & SW_IN_ORDER && array->order == SW_SCATTERED;
     /* A blob's programs must serve any address. */
-    if (!is_strided || call->queue.blob || call->queue.builder) return 0;
+    if (!is_strided || call->queue.blob || call->queue.builder || call->count > CURSOR_REACH)
+        return 0;
     int64_t items = VECTOR / sw_max(largest_item(map->x), largest_item(map->out));
     for (const sw_node *array = call->binder.arrays; array && items; array = array->next_array) {
         if (!(array->use & SW_IN_ORDER)) continue;
@@ -187,7 +196,7 @@ static void shape_vectors(int64_t items, sw_emitter *e, sw_recipe *recipe) {
         SW_MEMBERS(SW_VECTOR_CONSTANTS)
     } constants = {.thread_vectors = knob("SW_K_UNROLL", items < VECTOR ? 2 : 1)};
     SW_EMIT_CONSTANTS(e, SW_VECTOR_CONSTANTS, &constants);
-    sw_emit_file(e, "device/strips.cuh");
+    sw_emit_file(e, "device/cursor.cuh");
     recipe->threads = e->small_tiles ? SW_WARP : VECTOR_THREADS;
     recipe->group_items = recipe->threads * constants.thread_vectors * items;
 }

@@ -4,8 +4,8 @@
 // It is compiled only with X(vector_items, 4).
 #include "params.h"
 
+#include "device/cursor.cuh"
 #include "device/launch.h"
-#include "device/strips.cuh"
 
 SW_TILED(x_tile, item_t);
 SW_TILED(out_tile, item_t);
@@ -15,28 +15,30 @@ template <class Array> using LineStrip = ArrayStrip<Array, Array::IS_STILL ? 1 :
 
 template <class Arrays> struct Vectors;
 template <class... Array> struct Vectors<ArrayList<Array...>> : LineStrip<Array>... {
-    template <class One> static SW_DEVICE auto *in_memory(const int64_t *params, int64_t i) {
-        return reinterpret_cast<typename LineStrip<One>::Unit *>(One::address(params, i));
+    template <class One> static SW_DEVICE auto *in_memory(const int64_t *params, int i) {
+        return reinterpret_cast<typename LineStrip<One>::Unit *>(Cursor<One>(params).item(i));
     }
-    SW_DEVICE void load([[maybe_unused]] const int64_t *params, [[maybe_unused]] int64_t i) {
+    SW_DEVICE void load([[maybe_unused]] const int64_t *params, [[maybe_unused]] int i) {
         ((LineStrip<Array>::units[0] = *in_memory<Array>(params, i)), ...);
     }
-    SW_DEVICE void store([[maybe_unused]] const int64_t *params, [[maybe_unused]] int64_t i) {
-        ((*in_memory<Array>(params, i) = LineStrip<Array>::units[0]), ...);
+    SW_DEVICE void store([[maybe_unused]] const int64_t *params, [[maybe_unused]] int i) {
+        (swath::store_whole(in_memory<Array>(params, i), LineStrip<Array>::units[0]), ...);
     }
 };
 
 SW_KERNEL(map_vectors, SW_THREADS) {
-    constexpr int64_t APART = int64_t{SW_THREADS} * SW_VECTOR_ITEMS; // A thread's strips.
-    const int64_t *params = launch.params, count = launch.step.count;
-    const int64_t first = APART * SW_THREAD_VECTORS * blockIdx.x + SW_VECTOR_ITEMS * threadIdx.x;
+    constexpr int APART = SW_THREADS * SW_VECTOR_ITEMS; // A thread's strips.
+    const int64_t *params = launch.params;
+    const int count = int(launch.step.count); // It is within a cursor's reach.
+    const int first =
+        APART * SW_THREAD_VECTORS * int(blockIdx.x) + SW_VECTOR_ITEMS * int(threadIdx.x);
     Vectors<x_tile::Arrays> in[SW_THREAD_VECTORS];
 #pragma unroll
     for (int k = 0; k < SW_THREAD_VECTORS; k++)
-        if (first + k * APART < count) in[k].load(params, first + k * APART);
+        in[k].load(params, first + k * APART < count ? first + k * APART : 0);
 #pragma unroll
     for (int k = 0; k < SW_THREAD_VECTORS; k++) {
-        const int64_t i = first + k * APART;
+        const int i = first + k * APART;
         if (i >= count) return;
         Vectors<out_tile::Arrays> out;
 #pragma unroll

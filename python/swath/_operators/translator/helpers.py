@@ -7,15 +7,18 @@ from .datatypes import INT128, Scalar
 from .program import Program
 
 _HELPERS = {
+    # A negative quotient rounds down if its dividend and result are both complemented. So one
+    # unsigned division serves, which for a constant divisor is a multiplication and a shift.
     "floor_divide": """T NAME(T a, T b) {
     if (b == 0) return 0;
-    if (b == -1) return (T)(0 - (UNSIGNED)a);
-    return a / b - (a % b != 0 && (a ^ b) < 0);
+    UNSIGNED flip = 0 - (UNSIGNED)(b < 0 ? a > 0 : a < 0), turn = 0 - (UNSIGNED)(b < 0);
+    return (T)((((a ^ turn) - turn) ^ flip) / ((b ^ turn) - turn) ^ flip);
 }""",
     "modulo": """T NAME(T a, T b) {
-    if (b == 0 || b == -1) return 0;
-    T rest = a % b;
-    return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+    if (b == 0) return 0;
+    UNSIGNED flip = 0 - (UNSIGNED)(b < 0 ? a > 0 : a < 0), turn = 0 - (UNSIGNED)(b < 0);
+    UNSIGNED size = (b ^ turn) - turn, rest = (((a ^ turn) - turn) ^ flip) % size;
+    return (T)((((rest ^ flip) + (size & flip)) ^ turn) - turn);
 }""",
     "real_floor_divide": """T NAME(T a, T b) {
     if (b == 0) return a / b;
@@ -60,6 +63,6 @@ def helper(program: Program, operation: str, of: Scalar, *arguments: str) -> str
     """Adds the helper's definition to the program, and returns the C expression that calls it."""
     name = f"py_{operation}_{of.c}"
     text = _HELPERS[operation].replace("T", of.c).replace("NAME", name)
-    text = text.replace("UNSIGNED", f"unsigned {of.c}" if of is INT128 else "uint64_t")
+    text = text.replace("UNSIGNED", f"unsigned {of.c}" if of is INT128 else f"uint{of.bits}_t")
     program.helpers[name] = f"static inline {text}\n\n"
     return f"{name}({', '.join(arguments)})"
