@@ -639,7 +639,8 @@ typedef struct sw_fold {
 
 /** Folds the init and the items of `x`, in order, into `out[0]`. `op` must be associative, and need
  * not commute. With no items it stores the init; with no init either, 0 for SW_ADD and 1 for
- * SW_MULTIPLY, and any other operator is SW_ERROR_VALUE. */
+ * SW_MULTIPLY, and any other operator is SW_ERROR_VALUE. A built-in takes the items in the order of
+ * memory, so its rounding may follow the strides. */
 SW_API sw_status sw_reduce(sw_queue queue, sw_iter x, sw_output out, sw_op op, const sw_fold *fold);
 /** Stores in `out[i]` the fold of the init and the items of `x` up to i. `op` must be associative,
  * and need not commute. An exclusive scan needs an init, unless `op` is SW_ADD or SW_MULTIPLY.

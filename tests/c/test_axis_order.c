@@ -30,6 +30,8 @@ static void orders_follow_strides_and_bytes(void) {
     CHECK(is_order(memory_order((sw_iter[]){bytes, sw_reverse(&fortran)}, 2, &table), 2, 1, 0));
     CHECK(is_order(sw_agreed_order(&table), 0, 1, 2));
     CHECK(sw_conflicting_axis(&table, 0) == 2);
+    const sw_crossing crossing = sw_find_crossing(&table, NULL);
+    CHECK(crossing.axis == 0 && crossing.distance == 12 && crossing.visits == 6);
 
     CHECK(is_order(memory_order(&spread, 1, &table), 2, 0, 1));
     CHECK(is_order(sw_agreed_order(&table), 0, 1, 2));

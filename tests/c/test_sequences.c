@@ -247,6 +247,44 @@ static void bad_arguments_are_refused(void) {
     CHECK(holds(out, NULL, 0) && holds(count, NULL, 0));
 }
 
+static void a_result_takes_its_inputs_order_of_axes(void) {
+    const int64_t shape[] = {3, 2}, numbers[] = {0, 1, 2, 3, 4, 5};
+    int64_t strides[2];
+    sw_iter xs[] = {sw_strided(input(numbers, 6).data, SW_INT64, 2, shape, (int64_t[]){8, 24}),
+                    sw_strided(numbers, SW_INT64, 2, shape, NULL)};
+    CHECK_OK(sw_result_strides(xs, 2, 4, strides));
+    CHECK(strides[0] == 8 && strides[1] == 4);
+    CHECK_OK(sw_result_strides(xs, 1, 8, strides));
+    CHECK(strides[0] == 8 && strides[1] == 24);
+    sw_iter out = output(6);
+    CHECK_OK(sw_copy(queue, xs[0], sw_strided(out.data, SW_INT64, 2, shape, strides)));
+    CHECK(holds(out, numbers, 6));
+    CHECK_ERROR(sw_result_strides(xs, 0, 8, strides), SW_ERROR_VALUE, "at least one input");
+    CHECK_ERROR(sw_result_strides(xs, 1, 8, NULL), SW_ERROR_VALUE, "'strides'");
+    CHECK_ERROR(sw_result_strides(xs, 1, SIZE_MAX / 4, strides), SW_ERROR_VALUE, "2^63 bytes");
+}
+
+/* The scan would copy its input to scratch, and does without if there is too little. */
+static void a_transposed_scan_needs_no_more_scratch_than_a_flat_one(void) {
+    enum { SIDE = 200, COUNT = SIDE * SIDE };
+    const int64_t *host = sample(COUNT, 0), shape[] = {SIDE, SIDE}, strides[] = {8, 8L * SIDE};
+    int64_t *expected = host_memory(sizeof(int64_t[COUNT]));
+    for (int i = 0; i < COUNT; i++) expected[i] = host[i % SIDE * SIDE + i / SIDE];
+    running_sum(expected, expected, COUNT, 1);
+    const sw_iter flat = input(host, COUNT), x = sw_strided(flat.data, SW_INT64, 2, shape, strides);
+    sw_scratch scratches[2] = {0};
+    sw_queue given = queue;
+    for (int i = 0; i < 2; i++) {
+        sw_iter out = output(COUNT);
+        given.scratch = &scratches[i];
+        CHECK_OK(sw_scan(given, i ? x : flat, out, sw_builtin(SW_ADD), NULL));
+        scratches[i].data = device_filled(0, scratches[i].size);
+        CHECK_OK(sw_scan(given, x, out, sw_builtin(SW_ADD), NULL));
+        CHECK(holds(out, expected, COUNT));
+    }
+    CHECK(scratches[1].size >= scratches[0].size + sizeof(int64_t[COUNT]) - 1);
+}
+
 void test_sequences(void) {
     RUN(inputs_and_outputs_nest);
     RUN(select_fills_what_fits_and_counts_all);
@@ -259,6 +297,8 @@ void test_sequences(void) {
     RUN(the_last_item_for_an_index_stays);
     if (!on_gpu()) RUN(a_part_that_occurs_twice_is_computed_once);
     if (!on_gpu()) RUN(counts_masks_and_lengths);
+    if (!on_gpu()) RUN(a_result_takes_its_inputs_order_of_axes);
+    if (!on_gpu()) RUN(a_transposed_scan_needs_no_more_scratch_than_a_flat_one);
     RUN(bad_sequences_are_refused);
     RUN(bad_arguments_are_refused);
 }
