@@ -54,7 +54,7 @@ def test_outer_products_of_whole_and_broken_vectors(backend, small_tiles):
 
 
 def test_a_result_has_numpys_order_of_axes():
-    """Only the strides matter here, so a trivial operator serves, and mostly one program."""
+    """It only allocates, since each layout would compile a program."""
     rng = np.random.default_rng(0)
     for _ in range(300):
         shape = tuple(rng.integers(1, 4, rng.integers(2, 6)))

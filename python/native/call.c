@@ -199,28 +199,43 @@ static FAST_FUNCTION(empty) {
     return pair;
 }
 
-static bool are_in_c_order(const int64_t *strides, int ndim) {
+static bool descend(const int64_t *strides, int ndim) {
     for (int d = 1; d < ndim; d++)
-        if (strides[d] > strides[d - 1]) return false;
+        if (strides[d] < 0 || strides[d] > strides[d - 1]) return false;
     return true;
+}
+
+/* The usual case, which needs no question to the library. */
+static bool are_views_in_c_order(PyObject *inputs) {
+    for (Py_ssize_t i = 0, size = PyTuple_Size(inputs); i < size; i++) {
+        const View *view = (View *)PyTuple_GetItem(inputs, i);
+        if (Py_TYPE((PyObject *)view) != view_type || !descend(view->strides, view->iter.ndim))
+            return false;
+    }
+    return true;
+}
+
+static bool find_result_strides(Call *call, PyObject *inputs, int ndim) {
+    int64_t spare[256], strides[SW_MAX_DIMS];
+    Lowering lowering = {.spare = (char *)spare, .spare_bytes = sizeof spare};
+    const sw_iter *xs;
+    int count;
+    bool is_lowered = lower_sequences(&lowering, inputs, false, &xs, &count);
+    sw_status status = is_lowered ? sw_result_strides(xs, count, 1, strides) : SW_OK;
+    end_lowering(&lowering);
+    if (!is_lowered) return false;
+    if (status != SW_OK) return raise_status(status);
+    return descend(strides, ndim) || (call->result_strides = tuple_of(strides, ndim));
 }
 
 static PyObject *order_like(PyObject *self, PyObject *inputs) {
     Call *call = (Call *)self;
-    int64_t spare[256], strides[SW_MAX_DIMS] = {0};
-    Lowering lowering = {.spare = (char *)spare, .spare_bytes = sizeof spare};
-    const sw_iter *xs;
-    int count, ndim = 0;
-    bool is_lowered = lower_sequences(&lowering, inputs, false, &xs, &count);
-    sw_status status = is_lowered ? sw_result_strides(xs, count, 1, strides) : SW_OK;
-    end_lowering(&lowering);
-    if (!is_lowered) return NULL;
-    if (status != SW_OK) return raise_status(status);
-    while (ndim < SW_MAX_DIMS && strides[ndim]) ndim++;
     Py_CLEAR(call->result_strides);
-    if (!are_in_c_order(strides, ndim) && !(call->result_strides = tuple_of(strides, ndim)))
-        return NULL;
-    Py_RETURN_NONE;
+    PyObject *shape = common_shape(NULL, inputs);
+    int ndim = shape ? (int)PyTuple_Size(shape) : 0;
+    if (ndim > 1 && !are_views_in_c_order(inputs) && !find_result_strides(call, inputs, ndim))
+        Py_CLEAR(shape);
+    return shape;
 }
 
 /* New results as callers get them: a 0-d NumPy array as a scalar, and others after their library's

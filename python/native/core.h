@@ -138,6 +138,8 @@ View *make_view(PyObject *owner, PyObject *library, void *data, int ndim, const 
                 const int64_t *strides, PyObject *dtype, int device);
 /* A value for a NumPy scalar or an array of one item. */
 View *value_of(PyObject *object);
+/* The shape that a tuple of views and nodes broadcast to. */
+PyObject *common_shape(PyObject *self, PyObject *sequences);
 extern PyMethodDef view_functions[];
 
 /* ---- dlpack.c ---- */

@@ -216,7 +216,7 @@ static bool shape_of(PyObject *sequence, sw_shape *shape) {
     return shape->ndim >= 0;
 }
 
-static PyObject *common_shape(PyObject *self, PyObject *sequences) {
+PyObject *common_shape(PyObject *self, PyObject *sequences) {
     (void)self;
     sw_shape shape = {0}, other = {0};
     for (Py_ssize_t i = 0; i < PyTuple_Size(sequences); i++) {

@@ -144,8 +144,8 @@ class Call:
     ) -> list[tuple[Any, int]]:
         """sw_fit_results(): each result and its length. `run` gets None for a discard."""
 
-    def order_like(self, inputs: tuple[Lowered, ...], /) -> None:
-        """Gives new results, which must have the inputs' common shape, their order of axes."""
+    def order_like(self, inputs: tuple[Lowered, ...], /) -> _Shape:
+        """Gives new results the inputs' order of axes, and returns the shape they must have."""
 
     @overload
     def empty(self, shape: _Shape, dtype: np.dtype[Any], /) -> tuple[Any, View]: ...

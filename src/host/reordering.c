@@ -6,38 +6,39 @@
 enum {
     /* Fewer items take less time than the copy's launch and scratch. */
     FEWEST_ON_A_GPU = 1 << 19,
-    FEWEST_ON_THE_CPU = 1 << 14,
-    FEWEST_IN_SMALL_TILES = 1 << 12,
+    FEWEST_ON_THE_CPU = 1 << 12,
     /* A larger array may be a mapped file, and the host's allocator does not refuse what it lacks.
      */
     MOST_CPU_BYTES = 1 << 30,
     FEWEST_VISITS = 4,   /* To a cache line. The copy and its reading cost three. */
     LEAST_DISTANCE = 16, /* The nearest cache still holds a line after fewer items. */
-    SHORTEST_LINE = 8,   /* That the CPU copies faster than it finds the items' addresses. */
 };
 
 /* Whether the table has one array, of numbers or small records, whose axes do not merge. */
-static bool is_sliced(const sw_stride_table *table) {
-    const sw_shape *shape = table->shape;
-    const sw_stride_row *row = table->rows;
-    int axes[SW_MAX_DIMS];
-    for (int d = 0; d < shape->ndim; d++) axes[d] = d;
-    return table->row_count == 1 && row->item_bytes && row->item_bytes <= 8 &&
-           row->bytes >= (double)shape->count * (double)row->item_bytes &&
-           shape->length[shape->ndim - 1] >= SHORTEST_LINE &&
-           !sw_axes_merge(table, axes, shape->ndim);
+static bool is_strided(const sw_stride_table *table) {
+    int axes[SW_MAX_DIMS], ndim = table->shape->ndim;
+    for (int d = 0; d < ndim; d++) axes[d] = d;
+    return table->row_count == 1 && table->rows->item_bytes && table->rows->item_bytes <= 8 &&
+           !sw_axes_merge(table, axes, ndim);
 }
 
-static bool is_worth_copying(const sw_stride_table *table, bool on_cpu) {
-    int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? FEWEST_IN_SMALL_TILES
-                     : on_cpu                               ? FEWEST_ON_THE_CPU
-                                                            : FEWEST_ON_A_GPU;
-    if (table->shape->count < fewest) return false;
-    for (int i = 0; on_cpu && i < table->row_count; i++)
-        if (table->rows[i].bytes > MOST_CPU_BYTES) return false;
+typedef enum { NO_COPY, OF_DISTINCT_ITEMS, OF_ALL_ITEMS } copy_kind;
+
+/* Broadcast axes are filled in only for an array that is the whole input. Within a lazy sequence,
+ * they are how a caller avoids that memory. */
+static copy_kind choose_copy(const sw_stride_table *table, bool on_cpu, bool is_whole_input) {
+    int64_t count = table->shape->count;
+    int64_t fewest =
+        on_cpu || sw_option_value(SW_OPTION_SMALL_TILES) ? FEWEST_ON_THE_CPU : FEWEST_ON_A_GPU;
+    if (count < fewest) return NO_COPY;
+    if (on_cpu && is_strided(table)) {
+        double bytes = (double)count * (double)table->rows->item_bytes;
+        if (bytes <= MOST_CPU_BYTES && (is_whole_input || table->rows->bytes >= bytes))
+            return OF_ALL_ITEMS;
+    }
     const sw_crossing crossing = sw_find_crossing(table, NULL);
-    return (crossing.visits >= FEWEST_VISITS && crossing.distance >= LEAST_DISTANCE) ||
-           (on_cpu && is_sliced(table));
+    bool pays = crossing.visits >= FEWEST_VISITS && crossing.distance >= LEAST_DISTANCE;
+    return pays && !(on_cpu && crossing.row->bytes > MOST_CPU_BYTES) ? OF_DISTINCT_ITEMS : NO_COPY;
 }
 
 static bool has_array_to_copy(const sw_queue *queue, const sw_iter *x) {
@@ -46,7 +47,7 @@ static bool has_array_to_copy(const sw_queue *queue, const sw_iter *x) {
     if (sw_shape_of(x, &shape) != SW_OK || shape.ndim < 2) return false;
     sw_stride_table table;
     sw_tabulate_strides(&table, &shape, x, 1);
-    return is_worth_copying(&table, queue->device == SW_CPU);
+    return choose_copy(&table, queue->device == SW_CPU, !sw_has_parts(x)) != NO_COPY;
 }
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     sw_composite *composite;
     sw_arena arena;
     const sw_shape *shape; /* Of the input. */
+    bool is_array;         /* The input has no parts. */
     sw_status status;
 } copying;
 
@@ -73,20 +75,22 @@ static const sw_type *copied_type(const sw_type *type) {
     }
 }
 
-/* Replaces an array by a copy of its distinct items, with the same broadcast axes. */
+/* Replaces an array by its copy in C order. */
 static bool copy_if_worthwhile(void *context, sw_iter *array) {
     copying *job = context;
     if (array->kind != SW_ITER_ARRAY || array->ndim < 2 || !array->strides) return true;
     sw_stride_table table;
     sw_tabulate_strides(&table, job->shape, array, 1);
-    if (!is_worth_copying(&table, job->composite->queue.device == SW_CPU)) return true;
+    copy_kind kind = choose_copy(&table, job->composite->queue.device == SW_CPU, job->is_array);
+    if (kind == NO_COPY) return true;
 
     int64_t lengths[SW_MAX_DIMS], count = 1;
     int64_t *strides = sw_arena_take(&job->arena, (size_t)array->ndim * sizeof *strides);
     if (!strides) return false;
     for (int d = array->ndim - 1; d >= 0; d--) {
-        lengths[d] = array->strides[d] ? array->shape[d] : 1;
-        strides[d] = array->strides[d] ? count * array->type->size : 0;
+        bool is_copied = array->strides[d] || kind == OF_ALL_ITEMS;
+        lengths[d] = is_copied ? array->shape[d] : 1;
+        strides[d] = is_copied ? count * array->type->size : 0;
         count *= lengths[d];
     }
     sw_iter from = *array, to = sw_temporary(job->composite, copied_type(array->type), count);
@@ -103,7 +107,7 @@ static sw_status copy_and_run(copying *job, const request *asked) {
         if (!has_array_to_copy(&job->composite->queue, inputs[i])) continue;
         sw_shape shape;
         SW_TRY(sw_shape_of(inputs[i], &shape));
-        job->shape = &shape;
+        job->shape = &shape, job->is_array = !sw_has_parts(inputs[i]);
         copies[i] = *inputs[i];
         inputs[i] = &copies[i];
         if (!sw_change_terminals(&job->arena, &copies[i], false, copy_if_worthwhile, job))
@@ -115,7 +119,8 @@ static sw_status copy_and_run(copying *job, const request *asked) {
 
 static sw_status steps(sw_composite *composite, const void *arguments) {
     int64_t storage[128];
-    copying job = {composite, {.next = (char *)storage, .left = sizeof storage}, NULL, SW_OK};
+    copying job = {.composite = composite,
+                   .arena = {.next = (char *)storage, .left = sizeof storage}};
     sw_status status = copy_and_run(&job, arguments);
     sw_arena_free(&job.arena);
     return status;

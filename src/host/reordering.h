@@ -1,8 +1,8 @@
 /* For algorithms that must take their items in C order. A large array that this order crosses
  * (model/axis_order.h), such as a transposed matrix, is first copied to scratch by the map family's
  * transposing tiles. The copy moves its bytes twice more, while reading it in place would fetch
- * each cache line once for each of its items. The CPU also copies a sliced array, since it then
- * needs no division for each item, and can vectorise. */
+ * each cache line once for each of its items. The CPU also copies a sliced or broadcast array,
+ * since it then needs no division for each item, and can vectorise. */
 #pragma once
 #include <swath/swath.h>
 

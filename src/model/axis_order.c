@@ -313,7 +313,9 @@ bool sw_view(sw_arena *arena, const sw_iter *x, const sw_shape *shape, const sw_
              bool is_written, sw_iter *view) {
     sw_shape own;
     if (sw_shape_of(x, &own) != SW_OK) return false;
-    bool reshapes = own.count == shape->count && own.count > 1;
+    bool reshapes = own.count == shape->count && own.count > 1 &&
+                    (own.ndim != shape->ndim ||
+                     memcmp(own.length, shape->length, (size_t)own.ndim * sizeof *own.length) != 0);
     viewing job = {arena, reshapes ? &own : NULL, shape, order};
     sw_iter made = *x;
     if (!sw_change_terminals(arena, &made, is_written, view_terminal, &job)) return false;

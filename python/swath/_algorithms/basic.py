@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from swath import _core
 from swath._core import Call, begin
 from swath._lowering.lazy import Lazy, Lowered
 from swath._operators.bindings import binding_for, map_binding
@@ -208,9 +207,7 @@ def transform(
     needs_type = dtype is None if out is None else isinstance(out, Lazy) and out.needs_type()
     binding, bound = binding_for(map_binding, op, types, needs_type)
     wanted = binding.result if dtype is None else as_dtype(dtype)
-    shape = _core.common_shape(operands) if out is None else ()
-    if len(shape) > 1:
-        call.order_like(operands)
+    shape = call.order_like(operands) if out is None else ()
     target = call.destination(out, shape, wanted, operands[0], binding.result)
     if out is not None and dtype is not None and (target.dtype is None or wanted != target.dtype):
         raise TypeError(f"transform: 'dtype' is {wanted}, which 'out' does not hold")

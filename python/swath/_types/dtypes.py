@@ -31,14 +31,19 @@ _ALIGNMENT = "__cuda_alignment__"
 _DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
 
 
+@functools.cache
+def _from_torch(dtype: Any) -> DType:
+    name = str(dtype).removeprefix("torch.")
+    return BFLOAT16 if name == "bfloat16" else np.dtype(name)
+
+
 def as_dtype(spelling: Any) -> DType:
     """The dtype for anything that NumPy takes as one, a struct class, or a PyTorch dtype.
 
     It is a copy, since the caller may rename the fields of its own.
     """
     if type(spelling).__module__ == "torch":
-        name = str(spelling).removeprefix("torch.")
-        return BFLOAT16 if name == "bfloat16" else np.dtype(name)
+        return _from_torch(spelling)
     return _core.copy_dtype(_replace_numbers(np.dtype(spelling), _own_spelling))
 
 

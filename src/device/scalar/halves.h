@@ -37,10 +37,11 @@ SW_FUNCTION uint16_t sw_to_float16(float x) {
     /* Below 2^-14, adding 0.5 rounds to a multiple of 2^-24, which is the subnormal's value. */
     uint32_t subnormal = sw_float_bits(sw_bits_float(size) + 0.5f) - 0x3f000000;
     uint32_t normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    uint32_t half = size > 0x7f800000    ? 0x7e00
-                    : size >= 0x47800000 ? 0x7c00
-                    : size >= 0x38800000 ? normal
-                                         : subnormal;
+    /* A mask chooses between those, since GCC does not vectorise a float operation under a branch.
+     */
+    uint32_t is_normal = 0 - (uint32_t)(size >= 0x38800000);
+    uint32_t finite = (normal & is_normal) | (subnormal & ~is_normal);
+    uint32_t half = (finite < 0x7c00 ? finite : 0x7c00) | (uint32_t)(size > 0x7f800000) << 9;
     return (uint16_t)(half | (bits >> 16 & 0x8000));
 #endif
 }

@@ -69,7 +69,7 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
         sw_bind_text(&call->binder, getenv("SW_K_KEY"));
         views[0] = *x, views[1] = *out;
         x = &views[0], out = &views[1];
-        transposes = sw_arrange_axes(&call->binder.arena, &views[0], &views[1], &wanted, &matrix);
+        transposes = sw_arrange_axes(call, &views[0], &views[1], &wanted, &matrix);
     }
     bool moves = sw_only_moves(x, out);
     if (moves && given.count == wanted.count && sw_as_bytes(x, out, bytes)) {

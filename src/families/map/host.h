@@ -15,8 +15,7 @@ typedef struct {
 
 /* Replaces the sequences and the output's shape, which has several axes, by their views in the
  * order that suits memory. Returns the option `transposes`, for which it also begins `matrix`. */
-bool sw_arrange_axes(sw_arena *arena, sw_iter *x, sw_iter *out, sw_shape *shape,
-                     sw_map_args *matrix);
+bool sw_arrange_axes(sw_call *call, sw_iter *x, sw_iter *out, sw_shape *shape, sw_map_args *matrix);
 /* The option `vector_items`, for a GPU. */
 int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map);
 /* False, with nothing done, if the kernels of flat arrays serve as well. */

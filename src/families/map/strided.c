@@ -16,6 +16,7 @@ enum {
     SIDE = 64,              /* The items that a block's rows and columns should have at least. */
     LEAST_DISTANCE = 8,     /* A flat loop that returns to a cache line sooner needs no blocks. */
     CURSOR_REACH = 1 << 30, /* See device/cursor.cuh. */
+    SHORTEST_LINE = 8,      /* That the CPU gains by. */
     VECTOR = 16,
     VECTOR_THREADS = 256,
 };
@@ -52,7 +53,25 @@ static void form_matrix(const sw_stride_table *table, const sw_crossing *crossin
     *matrix = (sw_map_args){.row_length = across, .block_height = down};
 }
 
-bool sw_arrange_axes(sw_arena *arena, sw_iter *x, sw_iter *out, sw_shape *shape,
+/* The CPU takes longer to enter a line of a few items than to step through them by strides. So if
+ * the innermost axes are short and do not merge with the next, that one goes inside them. */
+static bool turn_short_lines(const sw_stride_table *table, sw_axes *order, sw_map_args *matrix) {
+    const int64_t *lengths = table->shape->length;
+    int next = order->count - 1;
+    int64_t line = 1;
+    while (next > 0 && line * lengths[order->at[next]] < SHORTEST_LINE)
+        line *= lengths[order->at[next--]];
+    int axis = order->at[next], count = order->count - next;
+    if (line == 1 || lengths[axis] < 2L * SHORTEST_LINE ||
+        sw_axes_merge(table, order->at + next, count))
+        return false;
+    for (int d = next; d < order->count - 1; d++) order->at[d] = order->at[d + 1];
+    order->at[order->count - 1] = axis;
+    *matrix = (sw_map_args){.row_length = lengths[axis], .block_height = line};
+    return true;
+}
+
+bool sw_arrange_axes(sw_call *call, sw_iter *x, sw_iter *out, sw_shape *shape,
                      sw_map_args *matrix) {
     sw_stride_table table;
     sw_tabulate_strides(&table, shape, out, 1);
@@ -62,8 +81,12 @@ bool sw_arrange_axes(sw_arena *arena, sw_iter *x, sw_iter *out, sw_shape *shape,
     if (out_has_strides) sw_add_strides(&table, x);
     const sw_crossing crossing = sw_find_crossing(&table, &order);
     bool transposes = crossing.distance >= knob("SW_K_DISTANCE", LEAST_DISTANCE);
-    if (transposes) form_matrix(&table, &crossing, &order, matrix);
+    if (call->queue.device == SW_CPU && turn_short_lines(&table, &order, matrix))
+        transposes = true;
+    else if (transposes)
+        form_matrix(&table, &crossing, &order, matrix);
     if (sw_is_c_order(&order, shape)) return transposes;
+    sw_arena *arena = &call->binder.arena;
     sw_iter x_view;
     if (!sw_view(arena, x, shape, &order, false, &x_view) ||
         !sw_view(arena, out, shape, &order, true, out))
