@@ -68,8 +68,10 @@ void sw_tabulate_strides(sw_stride_table *table, const sw_shape *shape, const sw
 
 /* A stable insertion sort from the innermost axis outwards. Each axis moves inwards past those that
  * the arrays vote to have outside it, and looks beyond those on which no array has a vote. */
-static void sort_axes(const sw_stride_table *table, bool needs_all_votes, int *axes, int count) {
-    for (int from = count - 2; from >= 0; from--) {
+static void sort_axes(const sw_stride_table *table, bool needs_all_votes, sw_axes *order,
+                      int first) {
+    int *axes = order->at, count = (int)sw_min(order->count, SW_MAX_DIMS);
+    for (int from = count - 2; from >= first; from--) {
         int axis = axes[from], to = from;
         for (int next = from + 1; next < count; next++) {
             double inside = 0, outside = 0;
@@ -102,7 +104,7 @@ sw_axes sw_memory_order(const sw_stride_table *table) {
     int still = order.count;
     for (int d = 0; d < ndim; d++)
         if (some_array_moves(table, d)) order.at[order.count++] = d;
-    sort_axes(table, false, order.at + still, ndim - still);
+    sort_axes(table, false, &order, still);
     return order;
 }
 
@@ -114,7 +116,7 @@ static sw_axes c_order(int ndim) {
 
 sw_axes sw_agreed_order(const sw_stride_table *table) {
     sw_axes order = c_order(table->shape->ndim);
-    sort_axes(table, true, order.at, order.count);
+    sort_axes(table, true, &order, 0);
     return order;
 }
 
@@ -142,7 +144,7 @@ int sw_conflicting_axis(const sw_stride_table *table, int inner) {
     for (const sw_stride_row *row = table->rows; row < table->rows + table->row_count; row++) {
         if (row->bytes <= most || !row->strides[inner]) continue;
         int axis = sw_innermost_axis(table, row);
-        if (magnitude(row->strides[axis]) < magnitude(row->strides[inner]))
+        if (axis >= 0 && magnitude(row->strides[axis]) < magnitude(row->strides[inner]))
             found = axis, most = row->bytes;
     }
     return found;
@@ -267,9 +269,11 @@ static bool change_part(changing *job, sw_iter *x, bool is_written) {
     if (!made) return false;
     *made = (copied){x->parts, x->part_count, job->done};
     job->done = made;
-    x->parts = memcpy(made->parts, x->parts, bytes);
-    for (int i = 0; i < made->count; i++)
+    x->parts = made->parts;
+    for (int i = 0; i < made->count; i++) {
+        made->parts[i] = made->original[i];
         if (!change_part(job, &made->parts[i], is_written)) return false;
+    }
     return true;
 }
 

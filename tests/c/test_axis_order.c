@@ -73,7 +73,7 @@ static void views_keep_each_item(void) {
                 CHECK(item_of(&view, i) == item_of(&x, item_of(&places, i)));
             viewed++;
         } else {
-            CHECK(memcmp(&own, &shape, sizeof own) != 0);
+            CHECK(memcmp(own.length, shape.length, sizeof own.length) != 0);
             refused++;
         }
         sw_arena_free(&arena);
