@@ -105,7 +105,14 @@ SW_DEVICE void gather_items(const Cursor<Array> &cursor, int count, Place place)
         for (int k = int(threadIdx.x); k < count; k += THREADS)
 #pragma unroll
             for (int unit = 0; unit < Array::SIZE / Array::ALIGNMENT; unit++)
+#ifdef SW_KNOB_HINT
+                asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(
+                                 unsigned(__cvta_generic_to_shared(to(k)->units + unit))),
+                             "l"(from(k)->units + unit), "n"(Array::ALIGNMENT)
+                             : "memory");
+#else
                 swath::copy_async(to(k)->units + unit, from(k)->units + unit);
+#endif
         return;
     }
 #endif

@@ -70,7 +70,8 @@ void sw_tabulate_strides(sw_stride_table *table, const sw_shape *shape, const sw
  * the arrays vote to have outside it, and looks beyond those on which no array has a vote. */
 static void sort_axes(const sw_stride_table *table, bool needs_all_votes, sw_axes *order,
                       int first) {
-    int *axes = order->at, count = (int)sw_min(order->count, SW_MAX_DIMS);
+    int *axes = order->at, count = order->count;
+    if (count < 2) return;
     for (int from = count - 2; from >= first; from--) {
         int axis = axes[from], to = from;
         for (int next = from + 1; next < count; next++) {

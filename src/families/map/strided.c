@@ -122,8 +122,8 @@ static void shape_blocks(sw_map_args *args, int64_t items, int64_t width, int64_
 static sw_step count_blocks(sw_map_args *args, int64_t count) {
     args->row_count = count / args->row_length;
     args->blocks_across = sw_ceil_div(args->row_length, args->block_width);
-    return (sw_step){.groups =
-                         args->blocks_across * sw_ceil_div(args->row_count, args->block_height)};
+    args->blocks_down = sw_ceil_div(args->row_count, args->block_height);
+    return (sw_step){.groups = args->blocks_across * args->blocks_down};
 }
 
 /* A block's row has a cache line of a transposed array for each item. If their distance is a
@@ -164,6 +164,7 @@ static void plan_transposing(sw_plan *plan) {
     args->block_height = sw_max(1, sw_min(args->block_height, CURSOR_REACH / args->row_length));
     args->pitch = args->block_width + (args->block_width % (2 * word_items) ? 0 : word_items);
     const sw_step step = count_blocks(args, plan->count);
+    args->band_height = sw_min(args->blocks_down, knob("SW_K_BAND", 8));
     sw_plan_launch(plan, 0, step.groups, &step);
 }
 
@@ -231,6 +232,7 @@ bool sw_compose_strided(const sw_map_options *options, const sw_map_operands *ma
                                  .fewest_items = 1};
     /* The output needs no stage. It is listed so that its items' size is checked. */
     const sw_tiled sequences[] = {{.node = map->x}, {.node = map->out, .rows = 1}};
+    if (getenv("SW_K_HINT")) SW_EMIT(e, "#define SW_KNOB_HINT\n");
     if (getenv("SW_K_SYNC")) SW_EMIT(e, "#define SW_KNOB_SYNC\n");
     if (!e->for_gpu && sw_gains_by_lines(map->x, map->out)) {
         sw_shape_tasks(e, 0, recipe);
