@@ -64,21 +64,40 @@ typedef struct {
     bool present[SW_BATCH];
 } batch_t;
 
+/* Hides that a loop's variable advances evenly. NVRTC would else keep the address of each row of a
+ * batch in registers of its own, which halves the threads that a multiprocessor holds. */
+#if defined(__CUDA_ARCH__) && !defined(SW_PORTABLE)
+#define HIDE_INDUCTION(variable) asm volatile("" : "+l"(variable))
+#else
+#define HIDE_INDUCTION(variable)
+#endif
+
 #define EACH_IN_BATCH(k) UNROLLED for (int k = 0; k < SW_BATCH; k++)
 
 SW_FUNCTION void load_batch(const int64_t *params, const strip_t *strip, int64_t first, int count,
                             batch_t *batch) {
-    int64_t rows[SW_BATCH];
+    int64_t locations[SW_BATCH];
+#if SW_X_IS_INDEXED
     EACH_IN_BATCH(k) {
-        rows[k] = !SW_X_IS_INDEXED || k < count ? x_row(params, first + k * row_step(params)) : -1;
-        batch->present[k] = k < count && is_x_row(rows[k]);
+        const int64_t row = k < count ? x_row(params, first + k * row_step(params)) : -1;
+        batch->present[k] = row >= 0;
+        locations[k] = locate_strip(params, strip, row);
     }
+#else
+    int64_t location = locate_strip(params, strip, first);
+    EACH_IN_BATCH(k) {
+        HIDE_INDUCTION(location);
+        batch->present[k] = k < count;
+        locations[k] = location;
+        location += row_step(params) * X_PITCH;
+    }
+#endif
     if (SW_X_IS_DENSE && args_of(params)->is_aligned) {
         EACH_IN_BATCH(k)
-        if (batch->present[k]) load_strip(params, strip, rows[k], true, &batch->rows[k]);
+        if (batch->present[k]) load_strip(params, strip, locations[k], true, &batch->rows[k]);
     } else {
         EACH_IN_BATCH(k)
-        if (batch->present[k]) load_strip(params, strip, rows[k], false, &batch->rows[k]);
+        if (batch->present[k]) load_strip(params, strip, locations[k], false, &batch->rows[k]);
     }
 }
 
@@ -88,11 +107,11 @@ SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const b
                             int64_t, bool, running_t *running) {
     operand_t sums[SW_STRIP];
     if (!batch->present[0]) return;
-    EACH_TOTAL(strip, j) sums[j] = operand_of(params, strip, batch->rows[0], j);
+    EACH_TOTAL(strip, j) sums[j] = operand_of(params, batch->rows[0], j);
     EACH_IN_BATCH(k) {
         if (k == 0 || !batch->present[k]) continue;
         EACH_TOTAL(strip, j)
-        sums[j] = add_operands(sums[j], operand_of(params, strip, batch->rows[k], j));
+        sums[j] = add_operands(sums[j], operand_of(params, batch->rows[k], j));
     }
     APPEND(params, strip, running, j, widened(sums[j]));
 }
@@ -106,7 +125,7 @@ SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const b
         acc_t before[SW_STRIP];
         EACH_TOTAL(strip, j) before[j] = running->totals[j];
 #endif
-        APPEND(params, strip, running, j, widened(operand_of(params, strip, batch->rows[k], j)));
+        APPEND(params, strip, running, j, widened(operand_of(params, batch->rows[k], j)));
 #if SW_EXCLUSIVE
         if (stores) store_strip(params, strip, row, before);
 #else

@@ -1,10 +1,8 @@
-/* How a task of a row fold reads and writes its *strip*: up to SW_STRIP columns of every row. The
- * tasks that cover a row between them are a *team*.
+/* How a task of a row fold reads and writes its *strip*: up to SW_STRIP adjacent columns of every
+ * row. The tasks that cover a row between them are a *team*.
  *
- * On the CPU a strip's columns are adjacent, so the loops over them vectorise. On a GPU they are
- * one aligned vector if the addresses allow, and else a team's width apart; either way,
- * neighbouring threads access neighbouring bytes. Each column is folded alone, so that changes no
- * result. */
+ * On the CPU the loops over a strip's columns vectorise. A GPU thread accesses a strip as one vector
+ * if the addresses allow, and neighbouring threads have neighbouring strips, so loads coalesce. */
 #pragma once
 #include "params.h"
 
@@ -12,25 +10,22 @@
 #include "device/task.h"
 
 typedef struct {
-    int64_t first, step; /* Its first column, and the distance to each next one. */
+    int64_t first; /* Its first column. */
     int columns;
 } strip_t;
 
-/* The strip of the task that is number `member` of its team. */
-SW_FUNCTION strip_t strip_of(const int64_t *params, int64_t member) {
-    const int64_t width = SW_ROW_ARGS.width;
-    strip_t strip = {member * SW_STRIP, 1, (int)at_most(width - member * SW_STRIP, SW_STRIP)};
-#ifdef __cplusplus
-    if (args_of(params)->is_aligned) return strip;
-    strip = {member, args_of(params)->team_size, 1};
-    for (int j = 1; j < SW_STRIP; j++) strip.columns += member + j * strip.step < width;
-#endif
-    return strip;
+/* Splits a task's number into its team's, which it returns, and its strip. */
+SW_FUNCTION int64_t join_team(const int64_t *params, int64_t task, strip_t *strip) {
+    const int64_t size = args_of(params)->team_size, team = task / size;
+    strip->first = (task - team * size) * SW_STRIP;
+    strip->columns = (int)at_most(SW_ROW_ARGS.width - strip->first, SW_STRIP);
+    return team;
 }
+
+#define COLUMN(strip, j) ((strip)->first + (j))
 
 #ifdef __cplusplus
 #define UNROLLED _Pragma("unroll")
-#define COLUMN(strip, j) ((strip)->first + (j) * (strip)->step)
 #define EACH_COLUMN_IN_TURN(strip, j)                                                              \
     UNROLLED for (int j = 0; j < SW_STRIP; j++) if (!j || j < (strip)->columns)
 #define EACH_COLUMN EACH_COLUMN_IN_TURN
@@ -39,7 +34,6 @@ SW_FUNCTION strip_t strip_of(const int64_t *params, int64_t member) {
     UNROLLED for (int j = 0; j < SW_STRIP; j++) if (SW_SUMS_BATCHES || !j || j < (strip)->columns)
 #else
 #define UNROLLED
-#define COLUMN(strip, j) ((strip)->first + (j))
 #define EACH_COLUMN_IN_TURN(strip, j) for (int j = 0; j < (strip)->columns; j++)
 #define EACH_COLUMN(strip, j) SW_ITEMS_ARE_INDEPENDENT EACH_COLUMN_IN_TURN(strip, j)
 #define EACH_TOTAL EACH_COLUMN
@@ -65,40 +59,48 @@ template <int BYTES> union strip_bytes {
 };
 #endif
 
-/* load_strip() starts to read a stored row, and operand_of() gives column `j` of what it left in a
- * loaded_t. A GPU thread decodes only then, so that it can have several loads in flight. */
+/* Where the strip of a stored row of `x` is: its address if the rows are dense, and otherwise the
+ * index of its first element. X_PITCH is the distance to the next row's. */
+#define X_PITCH (SW_X_IS_DENSE ? SW_ROW_ARGS.x.stride : SW_ROW_ARGS.width)
+SW_FUNCTION int64_t locate_strip(const int64_t *params, const strip_t *strip, int64_t row) {
+    const int64_t first =
+        SW_X_IS_DENSE ? SW_ROW_ARGS.x.address + strip->first * SW_X_BYTES : strip->first;
+    return first + row * X_PITCH;
+}
+
+/* load_strip() starts to read a located strip, and operand_of() gives column `j` of what it left in
+ * a loaded_t. A GPU thread decodes only then, so that it can have several loads in flight. */
 #if defined(__cplusplus) && SW_X_IS_DENSE
 using loaded_t = strip_bytes<SW_X_BYTES>;
 
-SW_FUNCTION void load_strip(const int64_t *params, const strip_t *strip, int64_t row,
+SW_FUNCTION void load_strip(const int64_t *, const strip_t *strip, int64_t location,
                             bool is_aligned, loaded_t *loaded) {
-    const uint8_t *first = in_row(&SW_ROW_ARGS.x, row, strip->first * SW_X_BYTES);
+    const uint8_t *first = sw_memory(location);
     if (is_aligned) {
         loaded->vectors[0] = *reinterpret_cast<const loaded_t::vector_t *>(first);
     } else {
         const auto *units = reinterpret_cast<const loaded_t::unit_t *>(first);
-        EACH_COLUMN(strip, j) loaded->units[j] = units[j * strip->step];
+        EACH_COLUMN(strip, j) loaded->units[j] = units[j];
     }
 }
-#define operand_of(params, strip, loaded, j) decode_element((const uint8_t *)&(loaded).units[j])
+#define operand_of(params, loaded, j) decode_element((const uint8_t *)&(loaded).units[j])
 #elif defined(__cplusplus)
 struct loaded_t {
     operand_t operands[SW_STRIP];
 };
 
-SW_FUNCTION void load_strip(const int64_t *params, const strip_t *strip, int64_t row, bool,
+SW_FUNCTION void load_strip(const int64_t *params, const strip_t *strip, int64_t location, bool,
                             loaded_t *loaded) {
-    EACH_COLUMN(strip, j) loaded->operands[j] = element_at(params, ELEMENT_INDEX(row, strip, j));
+    EACH_COLUMN(strip, j) loaded->operands[j] = element_at(params, location + j);
 }
-#define operand_of(params, strip, loaded, j) ((loaded).operands[j])
+#define operand_of(params, loaded, j) ((loaded).operands[j])
 #else
 typedef int64_t loaded_t;
-#define load_strip(params, strip, row, is_aligned, loaded) (*(loaded) = (row))
+#define load_strip(params, strip, location, is_aligned, loaded) (*(loaded) = (location))
 #if SW_X_IS_DENSE
-#define operand_of(params, strip, row, j)                                                          \
-    decode_element(in_row(&SW_ROW_ARGS.x, row, COLUMN(strip, j) * SW_X_BYTES))
+#define operand_of(params, location, j) decode_element(sw_memory(location) + (int64_t)(j)*SW_X_BYTES)
 #else
-#define operand_of(params, strip, row, j) element_at(params, ELEMENT_INDEX(row, strip, j))
+#define operand_of(params, location, j) element_at(params, (location) + (j))
 #endif
 #endif
 
@@ -118,7 +120,7 @@ SW_FUNCTION void store_strip(const int64_t *params, const strip_t *strip, int64_
                       k++) reinterpret_cast<bytes_t::vector_t *>(first)[k] = bytes.vectors[k];
     } else {
         auto *units = reinterpret_cast<bytes_t::unit_t *>(first);
-        EACH_COLUMN(strip, j) units[j * strip->step] = bytes.units[j];
+        EACH_COLUMN(strip, j) units[j] = bytes.units[j];
     }
 #else
     EACH_COLUMN(strip, j) encode_result(first + j * SW_OUT_BYTES, narrowed(totals[j]));

@@ -77,13 +77,6 @@ SW_FUNCTION acc_t *partial_of(const int64_t *params, const strip_t *strip, int64
     return (acc_t *)sw_memory((int64_t)args_of(params)->partials) + ELEMENT_INDEX(chunk, strip, j);
 }
 
-/* Splits a task's number into its team's, which it returns, and its strip. */
-SW_FUNCTION int64_t join_team(const int64_t *params, int64_t task, strip_t *strip) {
-    const int64_t size = args_of(params)->team_size, team = task / size;
-    *strip = strip_of(params, task - team * size);
-    return team;
-}
-
 /* ---- The first pass ---- */
 
 /* The long segment in which a chunk starts, found by bisection; or -1. */
@@ -94,7 +87,9 @@ SW_FUNCTION int64_t find_owner(const int64_t *params, int64_t chunk, int shift) 
     if (high == 0) return -1;
     while (high - low > 1) {
         const int64_t middle = low + (high - low) / 2;
-        *(offsets_at(params, middle) <= place ? &low : &high) = middle;
+        if (offsets_at(params, middle) <= place)
+ low = middle;
+ else high = middle;
     }
     const segment_t segment = segment_at(params, low);
     const bool holds = segment.start <= place && place < segment.end;
@@ -173,15 +168,17 @@ SW_TASK(fold_segments) {
  * chunk `first` on. If it `scans`, each entry becomes the fold so far. */
 SW_FUNCTION void fold_entries(const int64_t *params, const strip_t *strip, int64_t first,
                               int64_t count, int64_t level_shift, bool scans, running_t *running) {
+    enum { BATCH = SW_BATCH < 4 ? SW_BATCH : 4 };
     const int64_t span = (int64_t)1 << level_shift;
     SW_SERIAL
-    for (int64_t chunk = first + span - 1; count > 0; count -= SW_BATCH, chunk += SW_BATCH * span) {
-        acc_t entries[SW_BATCH][SW_STRIP];
-        EACH_IN_BATCH(k) {
+    for (int64_t chunk = first + span - 1; count > 0; count -= BATCH, chunk += BATCH * span) {
+        HIDE_INDUCTION(chunk);
+        acc_t entries[BATCH][SW_STRIP];
+        UNROLLED for (int k = 0; k < BATCH; k++) {
             if (k >= count) continue;
             EACH_COLUMN(strip, j) entries[k][j] = *partial_of(params, strip, chunk + k * span, j);
         }
-        EACH_IN_BATCH(k) {
+        UNROLLED for (int k = 0; k < BATCH; k++) {
             if (k >= count) continue;
             APPEND(params, strip, running, j, entries[k][j]);
             if (!scans) continue;
