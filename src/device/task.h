@@ -4,7 +4,8 @@
  *
  * SW_TASK(name) is followed by the body of one task. It sees `task`, its number in the launch;
  * `step`, the planner's sw_step; and `params`, for generated functions and args_of(). Its items
- * go from `task * SW_CHUNK` to chunk_end(), counted from `step->first`.
+ * go from `task * SW_CHUNK` to chunk_end(), counted from `step->first`. SW_RESIDENT_TASK(name,
+ * blocks) is one whose GPU kernel is an SW_RESIDENT_KERNEL.
  *
  * Before a loop, SW_ITEMS_ARE_INDEPENDENT lets a CPU vectorise it, SW_ITEMS_ADD_TO(...) does so
  * though it adds to those variables, and SW_SERIAL keeps a GPU from unrolling it. */
@@ -18,9 +19,12 @@
     SW_FUNCTION void name##_task(const sw_step *step, const int64_t *params, int64_t task)
 
 #ifdef __cplusplus
-#define SW_TASK(name)                                                                              \
+#define SW_TASK(name) SW_TASK_IN(name, SW_KERNEL(name, SW_THREADS))
+#define SW_RESIDENT_TASK(name, blocks)                                                             \
+    SW_TASK_IN(name, SW_RESIDENT_KERNEL(name, SW_THREADS, blocks))
+#define SW_TASK_IN(name, kernel)                                                                   \
     SW_TASK_BODY(name);                                                                            \
-    SW_KERNEL(name, SW_THREADS) {                                                                  \
+    kernel {                                                                                       \
         int64_t task = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;                             \
         if (task < launch.step.groups) name##_task(&launch.step, launch.params, task);             \
     }                                                                                              \
@@ -47,6 +51,7 @@
         }                                                                                          \
     }                                                                                              \
     SW_TASK_BODY(name)
+#define SW_RESIDENT_TASK(name, blocks) SW_TASK(name)
 /* An operator that updates an array makes its items depend on each other. */
 #ifdef SW_HAS_UPDATES
 #define SW_PRAGMA(...)

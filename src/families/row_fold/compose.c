@@ -16,10 +16,12 @@ enum {
     CPU_STRIP_BYTES = 2048,   /* Of a task's totals. */
     CPU_TASK_ELEMENTS = 8192, /* That are worth a task. */
     CPU_MOST_TEAMS = 4096,
-    GPU_THREADS = 128,       /* Of a block. */
-    GPU_VECTOR_BYTES = 16,   /* Of a thread's strip of `x`, */
-    GPU_STRIP_BYTES = 64,    /* unless its totals would take more than this. */
-    GPU_BATCH = 8,           /* For a reduce by a built-in. Other folds take half as many. */
+    GPU_THREADS = 128,          /* Of a block. */
+    GPU_FEWEST_BLOCKS = 4,      /* On a multiprocessor; */
+    GPU_FEWEST_LEAN_BLOCKS = 6, /* or for a sum with few totals. More would spill. */
+    GPU_VECTOR_BYTES = 16,      /* Of a thread's strip of `x`, */
+    GPU_STRIP_BYTES = 64,       /* unless its totals would take more than this. */
+    GPU_BATCH = 8,              /* For a reduce by a built-in. Other folds take half as many. */
     GPU_BUSY_THREADS = 1024, /* For each multiprocessor. Chunks grow while they make more tasks. */
     /* The short segments get at most so many times the busy threads. Runs get fewer, since only the
      * device knows their number, and most teams might find none. */
@@ -130,6 +132,9 @@ static fold_constants shape_tasks(const sw_row_fold_options *options,
         if (sw_max(element_bytes, total_bytes) <= GPU_STRIP_BYTES)
             c.batch = KNOB("ROWS_BATCH", is_light ? GPU_BATCH : GPU_BATCH / 2);
         c.sums_batches = is_light && op->kind == SW_ADD && c.cuts_segments;
+        bool is_lean =
+            c.sums_batches && c.strip * total_bytes <= 32 && !operands->rows.options.x_is_indexed;
+        c.fewest_blocks = KNOB("ROWS_BLOCKS", is_lean ? GPU_FEWEST_LEAN_BLOCKS : GPU_FEWEST_BLOCKS);
         recipe->threads = KNOB("ROWS_THREADS", GPU_THREADS);
         recipe->resident_groups = (int64_t)GPU_BUSY_THREADS * e->limits->multiprocessors;
     } else if (e->small_tiles) {

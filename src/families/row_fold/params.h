@@ -12,6 +12,7 @@
 #define SW_ROW_FOLD_CONSTANTS(X)                                                                   \
     X(strip, 4)               /* The most columns of a task. */                                    \
     X(batch, 4)               /* The rows that a GPU thread loads at once. */                      \
+    X(fewest_blocks, 4)       /* That a multiprocessor must hold, which bounds the registers. */   \
     X(x_bytes, 4)             /* Of an element of dense rows: a power of two, at most 16. */       \
     X(out_bytes, 4)           /* Likewise. */                                                      \
     X(cuts_segments, 1, 1, 0) /* Long segments are cut into pieces; 0 for a sequential fold. */    \

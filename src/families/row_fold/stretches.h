@@ -75,30 +75,25 @@ typedef struct {
 #define EACH_IN_BATCH(k) UNROLLED for (int k = 0; k < SW_BATCH; k++)
 
 SW_FUNCTION void load_batch(const int64_t *params, const strip_t *strip, int64_t first, int count,
-                            batch_t *batch) {
-    int64_t locations[SW_BATCH];
+                            bool is_aligned, batch_t *batch) {
 #if SW_X_IS_INDEXED
+    int64_t rows[SW_BATCH];
+    EACH_IN_BATCH(k) rows[k] = k < count ? x_row(params, first + k * row_step(params)) : -1;
     EACH_IN_BATCH(k) {
-        const int64_t row = k < count ? x_row(params, first + k * row_step(params)) : -1;
-        batch->present[k] = row >= 0;
-        locations[k] = locate_strip(params, strip, row);
+        batch->present[k] = rows[k] >= 0;
+        if (!batch->present[k]) continue;
+        load_strip(params, strip, locate_strip(params, strip, rows[k]), is_aligned,
+                   &batch->rows[k]);
     }
 #else
     int64_t location = locate_strip(params, strip, first);
     EACH_IN_BATCH(k) {
         HIDE_INDUCTION(location);
-        batch->present[k] = k < count;
-        locations[k] = location;
+        batch->present[k] = k == 0 || k < count;
+        if (batch->present[k]) load_strip(params, strip, location, is_aligned, &batch->rows[k]);
         location += row_step(params) * X_PITCH;
     }
 #endif
-    if (SW_X_IS_DENSE && args_of(params)->is_aligned) {
-        EACH_IN_BATCH(k)
-        if (batch->present[k]) load_strip(params, strip, locations[k], true, &batch->rows[k]);
-    } else {
-        EACH_IN_BATCH(k)
-        if (batch->present[k]) load_strip(params, strip, locations[k], false, &batch->rows[k]);
-    }
 }
 
 #if SW_SUMS_BATCHES
@@ -142,7 +137,11 @@ SW_FUNCTION void fold_stretch(const int64_t *params, const strip_t *strip, const
     SW_SERIAL
     for (int64_t left = end - place; left > 0; left -= SW_BATCH) {
         batch_t batch;
-        load_batch(params, strip, row, (int)at_most(left, SW_BATCH), &batch);
+        const int count = (int)at_most(left, SW_BATCH);
+        if (IS_ALIGNED(params))
+            load_batch(params, strip, row, count, true, &batch);
+        else
+            load_batch(params, strip, row, count, false, &batch);
         fold_batch(params, strip, &batch, row, stores, running);
         row += SW_BATCH * row_step(params);
     }

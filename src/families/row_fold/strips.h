@@ -1,8 +1,9 @@
 /* How a task of a row fold reads and writes its *strip*: up to SW_STRIP adjacent columns of every
  * row. The tasks that cover a row between them are a *team*.
  *
- * On the CPU the loops over a strip's columns vectorise. A GPU thread accesses a strip as one vector
- * if the addresses allow, and neighbouring threads have neighbouring strips, so loads coalesce. */
+ * On the CPU the loops over a strip's columns vectorise. A GPU thread accesses a strip as one
+ * vector if the addresses allow, and neighbouring threads have neighbouring strips, so loads
+ * coalesce. */
 #pragma once
 #include "params.h"
 
@@ -29,6 +30,7 @@ SW_FUNCTION int64_t join_team(const int64_t *params, int64_t task, strip_t *stri
 #define EACH_COLUMN_IN_TURN(strip, j)                                                              \
     UNROLLED for (int j = 0; j < SW_STRIP; j++) if (!j || j < (strip)->columns)
 #define EACH_COLUMN EACH_COLUMN_IN_TURN
+#define IS_ALIGNED(params) (SW_X_IS_DENSE && args_of(params)->is_aligned)
 /* For arithmetic on registers. A built-in operator may run on spare columns, which saves tests. */
 #define EACH_TOTAL(strip, j)                                                                       \
     UNROLLED for (int j = 0; j < SW_STRIP; j++) if (SW_SUMS_BATCHES || !j || j < (strip)->columns)
@@ -37,6 +39,7 @@ SW_FUNCTION int64_t join_team(const int64_t *params, int64_t task, strip_t *stri
 #define EACH_COLUMN_IN_TURN(strip, j) for (int j = 0; j < (strip)->columns; j++)
 #define EACH_COLUMN(strip, j) SW_ITEMS_ARE_INDEPENDENT EACH_COLUMN_IN_TURN(strip, j)
 #define EACH_TOTAL EACH_COLUMN
+#define IS_ALIGNED(params) false
 #endif
 
 #define ELEMENT_INDEX(row, strip, j) ((row)*SW_ROW_ARGS.width + COLUMN(strip, j))
@@ -98,7 +101,8 @@ SW_FUNCTION void load_strip(const int64_t *params, const strip_t *strip, int64_t
 typedef int64_t loaded_t;
 #define load_strip(params, strip, location, is_aligned, loaded) (*(loaded) = (location))
 #if SW_X_IS_DENSE
-#define operand_of(params, location, j) decode_element(sw_memory(location) + (int64_t)(j)*SW_X_BYTES)
+#define operand_of(params, location, j)                                                            \
+    decode_element(sw_memory(location) + (int64_t)(j)*SW_X_BYTES)
 #else
 #define operand_of(params, location, j) element_at(params, (location) + (j))
 #endif
@@ -115,7 +119,7 @@ SW_FUNCTION void store_strip(const int64_t *params, const strip_t *strip, int64_
     using bytes_t = strip_bytes<SW_OUT_BYTES>;
     bytes_t bytes;
     EACH_TOTAL(strip, j) encode_result((uint8_t *)&bytes.units[j], narrowed(totals[j]));
-    if (args_of(params)->is_aligned) {
+    if (IS_ALIGNED(params)) {
         UNROLLED for (int k = 0; k < bytes_t::VECTORS;
                       k++) reinterpret_cast<bytes_t::vector_t *>(first)[k] = bytes.vectors[k];
     } else {

@@ -88,8 +88,9 @@ SW_FUNCTION int64_t find_owner(const int64_t *params, int64_t chunk, int shift) 
     while (high - low > 1) {
         const int64_t middle = low + (high - low) / 2;
         if (offsets_at(params, middle) <= place)
- low = middle;
- else high = middle;
+            low = middle;
+        else
+            high = middle;
     }
     const segment_t segment = segment_at(params, low);
     const bool holds = segment.start <= place && place < segment.end;
@@ -122,7 +123,7 @@ SW_FUNCTION void finish_segment(const int64_t *params, const strip_t *strip,
 /* The first teams share out the short segments, and each of the others takes a chunk. Those mostly
  * only search, which then overlaps the end of the launch. Both kinds go through one loop, so that
  * the operator is compiled once. */
-SW_TASK(fold_segments) {
+SW_RESIDENT_TASK(fold_segments, SW_FEWEST_BLOCKS) {
     const sw_args *args = args_of(params);
     strip_t strip;
     const int64_t team = join_team(params, task, &strip), chunk = team - args->segment_teams;

@@ -47,11 +47,12 @@ static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_
     recipe->kernels = x->is_unused ? &sw_no_kernels : &tasks;
     if (x->is_unused) return SW_OK;
 
-    const move_constants constants = {.batch = is_dense || x->type->size <= 16 ? GPU_BATCH : 1};
+    const move_constants constants = {
+        .batch = is_dense || x->type->size <= 16 ? KNOB("ROWS_MOVE_BATCH", GPU_BATCH) : 1};
     SW_KEEP_CONSTANTS(e, recipe, SW_ROW_MOVE_CONSTANTS, &constants);
     recipe->group_items = e->small_tiles ? 75 : is_dense ? CPU_TASK_BYTES : CPU_TASK_ELEMENTS;
     if (e->for_gpu) {
-        recipe->threads = e->small_tiles ? SW_WARP : GPU_THREADS;
+        recipe->threads = e->small_tiles ? SW_WARP : KNOB("ROWS_MOVE_THREADS", GPU_THREADS);
         recipe->group_items = recipe->threads * constants.batch;
         recipe->launch_groups = e->small_tiles ? 3 : GPU_MOST_BLOCKS * e->limits->multiprocessors;
     }
@@ -85,6 +86,7 @@ static sw_status bind_and_run(sw_call *call, const sw_row_pair *rows) {
         args.unit_bytes = call->queue.device == SW_CPU ? 1 : sw_low_bit(bits | 16);
         args.row_units = bytes / args.unit_bytes;
     }
+    sw_bind_text(&call->binder, getenv("ROWS_KEY"));
     return sw_call_run(call, &family, NULL, &bound, &args);
 }
 
