@@ -11,7 +11,7 @@
 template <int OFFSET> struct TotalsStage {
     static constexpr int SIZE = sizeof(acc_t), STAGE = OFFSET;
     static constexpr Order ORDER = Order::FORWARD;
-    static constexpr bool WHOLE = true;
+    static constexpr bool WHOLE = true, IS_STILL = false;
     using Arrays = ArrayList<TotalsStage>;
 
     template <class Strip> SW_FUNCTION acc_t at(const int64_t *, int64_t, Strip &strip, int j) {
