@@ -243,7 +243,7 @@ static PyObject *order_like(PyObject *self, PyObject *inputs) {
 static PyObject *deliver(PyObject *self, PyObject *result) {
     const View *first = ((Call *)self)->first;
     if (PyArray_Check(result)) return PyArray_Return((PyArrayObject *)Py_NewRef(result));
-    if (!PyTuple_CheckExact(result)) {
+    if (!PyTuple_Check(result)) {
         PyObject *hook = first ? PyTuple_GetItem(first->library, LIBRARY_FINISH) : Py_None;
         return hook == Py_None ? Py_NewRef(result)
                                : PyObject_CallFunctionObjArgs(hook, result, NULL);
@@ -253,7 +253,8 @@ static PyObject *deliver(PyObject *self, PyObject *result) {
         PyObject *item = deliver(self, PyTuple_GetItem(result, i));
         if (!item || PyTuple_SetItem(tuple, i, item) < 0) Py_CLEAR(tuple);
     }
-    return tuple;
+    if (!tuple || PyTuple_CheckExact(result)) return tuple;
+    return PyObject_CallMethod((PyObject *)Py_TYPE(result), "_make", "(N)", tuple);
 }
 
 /* Delivers new results, after waiting for any fault that the call's kernels may report. */

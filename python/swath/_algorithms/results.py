@@ -5,6 +5,7 @@ from typing import Any
 from swath import _core
 from swath._core import Call
 from swath._lowering.lazy import Lowered, Node, elements_of
+from swath._types.columns import named_columns
 from swath._types.dtypes import DType, Shape
 
 
@@ -20,4 +21,6 @@ def empty_for_node(
         return call.empty(shape, dtype)
     columns = [call.empty(shape, dtype[i], part) for i, part in enumerate(like.parts)]
     arrays, outputs = zip(*columns, strict=True)
+    if like.names is not None:
+        arrays = named_columns(like.names, arrays)
     return arrays, Node(_core.ITER_ZIP, None, shape, outputs)

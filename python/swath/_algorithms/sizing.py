@@ -70,8 +70,8 @@ def outputs_of(
 
 def _first_items(result: Any, length: int) -> Any:
     """A view of the start of a new array, or of each column of a zip."""
-    if type(result) is tuple:
-        return tuple([_first_items(column, length) for column in result])
+    if isinstance(result, tuple):
+        return tuple.__new__(type(result), [_first_items(column, length) for column in result])
     if hasattr(result, "__swath_view__"):
         return result._first_items(length)
     return result if len(result) == length else result[:length]
