@@ -19,17 +19,35 @@ typedef struct {
     sw_node *x, *out, *count;
 } expand_operands;
 
-/* Tasks that interleave their places are launched all together or not at all. */
-static void plan_expansion(sw_plan *plan) {
-    const expand_constants *constants = plan->constants;
-    int64_t chunk = plan->recipe->group_items;
-    int64_t count = sw_round_up(plan->count, constants->interleaved * chunk);
-    sw_plan_tasks(plan, 0, chunk, (sw_step){.count = count});
+static void plan_tasks(sw_plan *plan) {
+    sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
+}
+
+/* Only the device knows the number of places, so the blocks cover as many as `out` can take. */
+static void plan_slices(sw_plan *plan) {
+    const sw_expand_args *args = plan->args;
+    int64_t blocks =
+        plan->count ? sw_ceil_div(plan->count + args->segments.count, plan->recipe->group_items)
+                    : 1;
+    sw_plan_launch(plan, 0, blocks, &(sw_step){.count = plan->count, .groups = blocks});
+}
+
+static void shape_expansion(sw_emitter *e, sw_recipe *recipe) {
+    static const sw_kernels tasks = {"families/expand/tasks.h", {"expand_segments"}, plan_tasks};
+    static const sw_kernels slices = {"families/expand/gpu.cuh", {"expand_slices"}, plan_slices};
+    recipe->kernels = e->for_gpu ? &slices : &tasks;
+    if (!e->for_gpu) {
+        sw_shape_tasks(e, 1, recipe);
+        return;
+    }
+    const expand_constants constants = {.thread_places = e->small_tiles ? 8 : 40};
+    SW_EMIT_CONSTANTS(e, SW_EXPAND_CONSTANTS, &constants);
+    recipe->threads = e->small_tiles ? 2 * SW_WARP : 256;
+    recipe->group_items = recipe->threads * constants.thread_places;
+    recipe->shared_bytes = 2 * (int)recipe->group_items + SW_EXPAND_FIXED_BYTES;
 }
 
 static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_recipe *recipe) {
-    static const sw_kernels tasks = {
-        "families/expand/tasks.h", {"expand_segments"}, plan_expansion};
     const expand_options *options = chosen;
     const expand_operands *operands = bound;
     if (options->copies) SW_TRY(sw_type_input(e->arena, operands->x, NULL));
@@ -37,10 +55,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
     SW_TRY(sw_type_output(e->arena, operands->out, item));
     SW_TRY(sw_type_output(e->arena, operands->count, SW_INT64));
     if (options->copies) sw_mark_unused(operands->x, operands->out);
-    recipe->kernels = &tasks;
-    sw_shape_tasks(e, 1, recipe);
-    const expand_constants constants = {.interleaved = e->for_gpu ? SW_WARP : 1};
-    SW_KEEP_CONSTANTS(e, recipe, SW_EXPAND_CONSTANTS, &constants);
+    shape_expansion(e, recipe);
     sw_emit_type(e, "item_t", item);
     if (options->copies) sw_emit_input(e, "x", operands->x, item, false);
     sw_emit_output(e, "out", operands->out, item, false);

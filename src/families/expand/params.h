@@ -6,8 +6,11 @@
     X(copies, 0,                                                                                   \
       1) /* A place gets the item of `x` that it stands for; else its segment's number. */
 
+/* For gpu.cuh. */
 #define SW_EXPAND_CONSTANTS(X)                                                                     \
-    X(interleaved, 1, 32) /* How many neighbouring tasks take their places in turn. */
+    X(thread_places, 40) /* The most that a thread has: an odd number of eights. */
+
+enum { SW_EXPAND_FIXED_BYTES = 128 }; /* Of a block's shared memory, beside 2 for each place. */
 
 typedef struct {
     sw_segment_args segments; /* Its `items` is the capacity of `out`. */
