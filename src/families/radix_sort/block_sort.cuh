@@ -260,11 +260,19 @@ SW_DEVICE void sort_bucket(const int64_t *params, Storage &shared, Copier &copie
 #endif
         write_item(params, start + i, item);
     };
-    if (SW_RARELY(!is_sorted)) {
-        sort_by_digits(params, shared, bucket);
+    if (const sw_run_args &runs = args_of(params)->runs; SW_RARELY(!is_sorted || runs.length)) {
+        if (!is_sorted) sort_by_digits(params, shared, bucket);
         for_each_item<THREADS>(
-            bucket.count, [&](int i) { return item_in(bucket.tile, shared.radix.origins[i]); },
-            write);
+            bucket.count,
+            [&](int i) {
+                return is_sorted ? sorted_item(i) : item_in(bucket.tile, shared.radix.origins[i]);
+            },
+            [&](int i, const item_t &item) {
+                if (runs.length)
+                    set_item(buffer_at(params, runs.location, listed.start), i, item);
+                else
+                    write(i, item);
+            });
     } else {
         for_each_item<THREADS>(bucket.count, sorted_item, write);
     }
@@ -272,8 +280,20 @@ SW_DEVICE void sort_bucket(const int64_t *params, Storage &shared, Copier &copie
     __syncthreads();
 }
 
+// A small bucket of a sort that has no list of them: a run, or else `row_items` in whole rows.
+SW_DEVICE sw_small_bucket unlisted_bucket(const int64_t *params, int64_t number) {
+    if (const sw_run_args &runs = args_of(params)->runs; runs.length) {
+        const unsigned line = unsigned(number) / runs.line_runs,
+                       skipped = unsigned(number) % runs.line_runs * runs.length;
+        return {line * runs.line_items + skipped,
+                int(smaller(runs.length, runs.line_items - skipped)), 0, SW_INPUT, false};
+    }
+    const int64_t items = args_of(params)->row_items, start = number * items;
+    return {start, int(smaller(items, args_of(params)->count - start)), 0, SW_INPUT, true};
+}
+
 // Blocks take the small buckets in turn, and fetch 32 of their entries at a time. If there is no
-// list, the step's groups are the small buckets, of `row_items` each.
+// list, the step's groups are the small buckets.
 SW_RESIDENT_KERNEL(sort_small_buckets, THREADS, SW_BLOCK_SORT_BLOCKS) {
     const int64_t *params = launch.params;
     auto &shared = shared_memory<Storage, SW_BLOCK_SORT_BYTES>();
@@ -283,13 +303,11 @@ SW_RESIDENT_KERNEL(sort_small_buckets, THREADS, SW_BLOCK_SORT_BLOCKS) {
         are_listed ? state_of(params).small_buckets : unsigned(launch.step.groups);
     for (unsigned number = blockIdx.x, turn = 0; number < buckets; number += gridDim.x, turn++) {
         if (turn % WARP_SIZE == 0) {
-            const int64_t own = number + int64_t(thread_index()) * gridDim.x,
-                          start = own * args_of(params)->row_items;
-            const int count = int(smaller(args_of(params)->row_items, launch.step.count - start));
+            const int64_t own = number + int64_t(thread_index()) * gridDim.x;
             if (warp_index() == 0 && own < buckets)
-                shared.buckets[lane_index()] =
-                    are_listed ? in_scratch(args_of(params)->small_buckets)[own]
-                               : sw_small_bucket{start, count, 0, SW_INPUT, true};
+                shared.buckets[lane_index()] = are_listed
+                                                   ? in_scratch(args_of(params)->small_buckets)[own]
+                                                   : unlisted_bucket(params, own);
             __syncthreads();
         }
         const sw_small_bucket *listed = &shared.buckets[turn % WARP_SIZE];

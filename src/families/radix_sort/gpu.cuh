@@ -10,9 +10,11 @@
 //    (digits.cuh), or those of the segments (windows.cuh).
 // 2. partition_buckets (partition.cuh) makes all the scatter passes in one launch.
 // 3. sort_small_buckets (block_sort.cuh) sorts each small bucket, and writes the outputs.
+// A short input has only the third, and then merge_runs (merge.cuh).
 #include "families/radix_sort/params.h"
 
 #include "families/radix_sort/block_sort.cuh"
+#include "families/radix_sort/merge.cuh"
 #include "families/radix_sort/partition.cuh"
 #if SW_HEADS
 #include "families/radix_sort/windows.cuh"

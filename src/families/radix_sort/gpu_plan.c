@@ -3,11 +3,15 @@
 #include "base/numbers.h"
 #include "families/radix_sort/host.h"
 
-enum { BEGIN, PARTITION, BLOCK_SORT };
+#include <stdlib.h>
+
+enum { BEGIN, PARTITION, BLOCK_SORT, MERGE };
 enum {
     MOST_CHUNK_TILES = 8,
     LEAST_TILE_BYTES = 16 << 10, /* So that its row of counts is a sixteenth of it. */
     FREE_LIST_BYTES = 768 << 10, /* Lists this small are not worth a batch's launches. */
+    MOST_MERGE_SEARCHES =
+        4 << 20, /* Over all passes and items. More take longer than scatter passes. */
     /* A window has its first head, its small bucket, and another for its last segment. */
     WINDOW_BYTES = sizeof(int64_t) + 2 * sizeof(sw_small_bucket),
 };
@@ -170,6 +174,47 @@ static void sort_batches(sw_plan *plan, sw_radix_args *args) {
     }
 }
 
+/* The fewest ways with which so many passes merge `runs` into one. */
+static int64_t ways_for(int64_t runs, int passes) {
+    for (int64_t ways = 1;; ways++) {
+        int64_t merged = 1;
+        for (int pass = 0; pass < passes; pass++) merged *= ways;
+        if (merged >= runs) return ways;
+    }
+}
+
+/* The passes that merge so many runs of each line, or 0 if scatter passes are quicker. Small
+ * tiles never merge, so that tests reach the scatter passes with few items. */
+static int merge_passes(const sw_plan *plan, int64_t runs) {
+    int passes = 0;
+    for (int64_t left = runs; left > 1; left = sw_ceil_div(left, SW_MERGE_WAYS)) passes++;
+    int64_t most = getenv("SW_MERGE") ? atoll(getenv("SW_MERGE")) : MOST_MERGE_SEARCHES;
+    if (plan->count > most || plan->small_tiles) return 0;
+    return plan->count * passes * (ways_for(runs, passes) - 1) <= most ? passes : 0;
+}
+
+/* Block-sorts each line as runs, and merges those. The last pass reads the alternate buffer, since
+ * the other may be the output. */
+static void sort_by_merging(sw_plan *plan, sw_radix_args *args, int64_t line_items, int64_t runs,
+                            int passes) {
+    sw_plan_buffers(plan, job_of(plan), &args->buffers, true, passes > 1);
+    int64_t length = sw_ceil_div(line_items, runs);
+    runs = sw_ceil_div(line_items, length);
+    args->runs = (sw_run_args){(uint32_t)length, (uint32_t)line_items, (uint32_t)runs,
+                               .location = passes % 2 ? SW_ALTERNATE_BUFFER : SW_OUTPUT_BUFFER};
+    launch_block_sort(plan, plan->count / line_items * runs);
+    int64_t blocks = sw_ceil_div(plan->count, SW_MERGE_THREADS);
+    for (; passes > 0; passes--) {
+        args->runs.ways = (uint32_t)ways_for(runs, passes);
+        args->runs.location = passes % 2 ? SW_ALTERNATE_BUFFER : SW_OUTPUT_BUFFER;
+        args->runs.is_last_pass = passes == 1;
+        sw_plan_launch_as(plan, MERGE, blocks, SW_MERGE_THREADS, 0,
+                          &(sw_step){.count = plan->count, .groups = blocks});
+        args->runs.length *= args->runs.ways;
+        runs = sw_ceil_div(runs, args->runs.ways);
+    }
+}
+
 /* An input that is one small bucket needs only the block sort, and so do rows that each fit in
  * one. */
 static void plan_blocks(sw_plan *plan) {
@@ -177,7 +222,11 @@ static void plan_blocks(sw_plan *plan) {
     sw_radix_args *args = plan->args;
     int64_t small_items = shape_of(plan)->small_bucket_items;
     int64_t longest = job->heads.heads == SW_HEADS_OF_ROWS ? args->heads.row_length : plan->count;
-    if (longest > small_items) {
+    int64_t runs = sw_ceil_div(longest, small_items);
+    int passes = runs > 1 && !sw_alternate_holds_heads(job) ? merge_passes(plan, runs) : 0;
+    if (passes) {
+        sort_by_merging(plan, args, longest, runs, passes);
+    } else if (runs > 1) {
         sw_plan_buffers(plan, job, &args->buffers, true, true);
         plan_tiles(plan, args);
         plan_batches(plan, args);
@@ -189,6 +238,7 @@ static void plan_blocks(sw_plan *plan) {
     }
 }
 
-const sw_kernels sw_radix_blocks = {"families/radix_sort/gpu.cuh",
-                                    {"begin_sort", "partition_buckets", "sort_small_buckets"},
-                                    plan_blocks};
+const sw_kernels sw_radix_blocks = {
+    "families/radix_sort/gpu.cuh",
+    {"begin_sort", "partition_buckets", "sort_small_buckets", "merge_runs"},
+    plan_blocks};

@@ -9,6 +9,8 @@
  * tile, chunk    A GPU block scatters a bucket a tile at a time, and counts it a chunk of tiles at
  *                a time. A CPU task does both for a chunk.
  * fused bucket   A bucket of so few tiles that one block both counts and scatters it.
+ * run            Consecutive items of one line that are in order. A GPU sorts a short input as runs
+ *                of one small bucket each, and then merges those.
  * level          The scatter passes over all buckets of one depth.
  * window         A fixed number of consecutive items. The segments that start in one go together.
  * batch          Consecutive windows. Where a GPU's lists would be large beside the items, its
@@ -61,6 +63,8 @@ enum {
     SW_SAMPLES_A_DIGIT = 16, /* The most keys sampled for each digit. */
     SW_FUSED_TILES = 2,      /* The most tiles in a fused bucket. */
 };
+
+enum { SW_MERGE_WAYS = 8, SW_MERGE_THREADS = 256 }; /* Of merge.cuh. */
 
 /* ---- In scratch ---- */
 
@@ -120,6 +124,14 @@ typedef struct {
 
 /* ---- The kernels' arguments ---- */
 
+/* The runs that the block sort writes, or a merge pass reads. A line is a row, or all the items. */
+typedef struct {
+    uint32_t length; /* Of each but a line's last. 0 if the sort makes no runs. */
+    uint32_t line_items, line_runs;
+    uint32_t ways; /* The runs that the pass merges into one. */
+    int32_t location, is_last_pass;
+} sw_run_args;
+
 typedef struct {
     sw_buffers buffers;
     sw_head_args heads;
@@ -156,6 +168,7 @@ typedef struct {
     int64_t sample_count; /* A power of two. */
     int64_t max_skew;     /* Even digits will do if none gets this many times the mean. */
     int64_t row_items;    /* Without lists: the items of each small bucket, which has whole rows. */
+    sw_run_args runs;
     int64_t batches;
     int64_t batch_start, batch_end; /* The buckets that start here are partitioned now. */
 } sw_radix_args;
