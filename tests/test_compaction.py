@@ -1,5 +1,6 @@
 """count, select and partition."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -94,6 +95,34 @@ def test_a_zip_gives_a_tuple_of_columns(backend):
     x = integers(5000)
     kept = sw.select(sw.zip(value=backend.put(x), index=sw.arange(5000)), lambda p: p.value < 0)
     assert_results(kept, x[x < 0], np.flatnonzero(x < 0))
+    assert kept.index is kept[1]
+    assert_results(pickle.loads(pickle.dumps(kept)), x[x < 0], np.flatnonzero(x < 0))
+
+
+def test_only_a_named_zip_names_its_columns():
+    x = np.array([2, 1])
+    assert type(sw.sort(sw.zip(x, x))) is tuple
+    columns = sw.sort(sw.zip(**{"class": x, "pair": sw.zip(a=x, b=-x)}))
+    assert pickle.loads(pickle.dumps(columns))._fields == ("_0", "pair")
+    assert columns.pair.b.tolist() == [-1, -2]
+
+
+@pytest.mark.usefixtures("small_tiles")
+def test_bytes_fill_an_output_of_any_length(backend):
+    for length in LENGTHS:
+        x = random_bytes(length, np.int8, length)
+        kept = two_parts(x)[0]
+        for capacity in (len(kept) // 2, length + 9):
+            out = Guarded(backend, capacity, np.int8)
+            assert backend.get(sw.select(backend.put(x), odd, out=out.array)) == len(kept)
+            out.assert_filled_from(kept)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f2"])
+def test_narrow_items_in_full_size_tiles(real_gpu, dtype):
+    x = rng().integers(0, 200, 10**7 + 1).astype(dtype)
+    for least in (0, 100, 199):
+        assert_same(host(sw.select(real_gpu.put(x), real_gpu.put(x >= least))), x[x >= least])
 
 
 @pytest.mark.usefixtures("small_tiles")

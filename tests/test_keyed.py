@@ -226,6 +226,17 @@ def test_outputs_may_be_the_inputs(backend):
     assert_same(host(y), scanned)
 
 
+@pytest.mark.parametrize("op", [sw.add, sw.sequential(lambda a, b: a + b)], ids=["tree", "loop"])
+def test_a_reversed_scan_has_the_same_runs(backend, small_tiles, op):
+    if op is not sw.add:
+        skip_emulator(backend)
+    keys, values = rng().integers(0, 9, (2, 3000))
+    arguments = backend.put(keys), backend.put(values), op
+    scanned = sw.scan_by_key(*arguments, equal=lambda a, b: a <= b, reverse=True)
+    lasts = lasts_of(heads_of(keys, np.less_equal))
+    assert_same(host(scanned), scan_runs(values[::-1], lasts[::-1], np.add)[::-1])
+
+
 def test_a_scan_may_overwrite_its_keys(backend):
     """Each tile reads the key before it, which the tile before may have overwritten."""
     skip_emulator(backend)

@@ -138,6 +138,15 @@ def check_ordered_folds(backend, segments):
         assert_same(host(sw.segmented_scan(*arguments)), segments.scatter(scanned))
 
 
+def check_reversed_scan(backend, segments, op=compose):
+    if segments.overlap:
+        return
+    x, ends = random_affine(segments.items), segments.items - segments.starts
+    flipped = Segments(segments.items, ends - segments.lengths, ends)
+    scanned = sw.segmented_scan(backend.put(x), segments.put(backend), op, reverse=True)
+    assert_same(host(scanned), flipped.scatter(flipped.scan(x[::-1], compose_arrays))[::-1])
+
+
 def check_the_rest(backend, segments):
     x = rng().integers(-50, 50, segments.items, np.int32)
     arguments = backend.put(x), segments.put(backend)
@@ -149,10 +158,15 @@ def check_the_rest(backend, segments):
 
 
 @pytest.mark.usefixtures("small_tiles")
-@pytest.mark.parametrize("check", [check_ordered_folds, check_the_rest])
+@pytest.mark.parametrize("check", [check_ordered_folds, check_reversed_scan, check_the_rest])
 def test_segments_at_every_edge(backend, check):
     for segments in segments_at_every_edge():
         check(backend, segments)
+
+
+def test_a_sequential_scan_in_reverse(backend):
+    skip_emulator(backend)
+    check_reversed_scan(backend, inset(3000), sw.sequential(compose))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

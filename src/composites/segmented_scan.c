@@ -13,6 +13,7 @@ static sw_status scan_segments(sw_composite *composite, const void *arguments) {
     sw_compaction compaction = asked->compaction;
     sw_segment_list list;
     SW_TRY(sw_list_segments(asked->segments, compaction.values, &list));
+    list.is_flipped = compaction.fold && compaction.fold->reverse;
     SW_TRY(sw_flag_heads(composite, &list, 0, &compaction.heads));
     SW_STEP(composite, sw_compact(composite->queue, &compaction));
     return SW_OK;

@@ -1,6 +1,10 @@
-/* segmented_select. The predicate's results go to an array of flags. A segmented sum and a scan of
- * those give the new offsets, and then the flagged items are stored one segment after another. */
+/* segmented_select. One select runs the predicate, and also leaves a bitmap of the items that it
+ * keeps. A scan of the words' population counts makes that a rank dictionary, which tells in two
+ * loads how many items are kept before any offset. */
+#include "base/numbers.h"
+#include "composites/steps.h"
 #include "engine/overlap.h"
+#include "families/compact/host.h"
 #include "families/expand/host.h"
 #include "host/folding.h"
 #include "host/segments.h"
@@ -18,48 +22,110 @@ static sw_op capturing(const char *source, const sw_iter *captures, int count) {
     return op;
 }
 
-/* Stores the flagged items, for boundaries. The segments adjoin in the order of `x`, so this is one
- * select of the items between the first and the last boundary. */
-static sw_status keep_between(sw_composite *composite, const request *asked,
-                              const sw_segment_list *list, sw_iter flags) {
-    sw_op inside = capturing(
-        "bool inside(bool flag, int64_t i, Offsets offsets) {\n"
-        "    const int64_t first = sw_at(offsets, 0), last = sw_at(offsets, sw_len(offsets) - 1);\n"
-        "    return flag & (first <= i) & (i < last);\n"
+#define POPCOUNT_SOURCE                                                                            \
+    "int64_t ones_in(uint32_t bits) {\n"                                                           \
+    "    bits -= bits >> 1 & 0x55555555U;\n"                                                       \
+    "    bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);\n"                               \
+    "    return ((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24;\n"                       \
+    "}\n"
+
+/* The captures of kept_before(). */
+enum { BITS, SUMS, ITEMS, DICTIONARY_PARTS };
+
+/* The operator that checks a segment, and gives the number of items kept before its end. */
+static sw_op kept_before(const sw_iter dictionary[DICTIONARY_PARTS]) {
+    return capturing(
+        POPCOUNT_SOURCE
+        "int64_t rank(Start first, End last, Bits bits, Sums sums, int64_t items, sw_bounds "
+        "bounds) {\n"
+        "    const int64_t start = first, end = last;\n"
+        "    if (start < 0 || start > end || end > items) *bounds = SW_BAD_SEGMENT;\n"
+        "    if (end <= 0 || end > items) return 0;\n"
+        "    const uint32_t later = sw_at(bits, (end - 1) / 32) >> (end - 1) % 32 >> 1;\n"
+        "    return sw_at(sums, (end - 1) / 32) - ones_in(later);\n"
         "}",
-        list->starts, 1);
-    sw_iter columns[] = {flags, sw_counting(SW_INT64, 0, 1, list->items)};
-    SW_STEP(composite, sw_select_masked(composite->queue, *asked->x, sw_map(&inside, columns, 2),
-                                        *asked->out, *asked->count));
+        dictionary, DICTIONARY_PARTS);
+}
+
+/* Runs the predicate in a select that `outputs` completes, and builds the dictionary of that. */
+static sw_status select_and_index(sw_composite *composite, const request *asked,
+                                  const sw_segment_list *list, sw_compaction outputs,
+                                  sw_iter dictionary[DICTIONARY_PARTS]) {
+    int64_t words = sw_ceil_div(list->items, 32);
+    dictionary[BITS] = sw_temporary(composite, SW_UINT32, words);
+    dictionary[SUMS] = sw_temporary(composite, SW_INT64, words);
+    dictionary[ITEMS] = sw_value(&list->items, SW_INT64);
+    outputs.name = "select", outputs.keys_name = "x", outputs.parts_name = "out";
+    outputs.rule = SW_BY_PREDICATES, outputs.mode = SW_KEEPS, outputs.partitions = 1;
+    outputs.keys = asked->x, outputs.tests = asked->predicate;
+    outputs.kept_bits = dictionary[BITS].data;
+    SW_STEP(composite, sw_compact(composite->queue, &outputs));
+    const sw_op count_bits = sw_c_op(POPCOUNT_SOURCE);
+    SW_STEP(composite, sw_scan(composite->queue, sw_map(&count_bits, &dictionary[BITS], 1),
+                               dictionary[SUMS], sw_builtin(SW_ADD), NULL));
     return SW_OK;
 }
 
-/* Stores the flagged items, for ranges, which may overlap and come in any order. It lists the
- * indices of all flagged items. A range's own are consecutive in that list, from the lower bound of
- * its start on, and an expansion copies them. */
+/* Segments between boundaries adjoin in the order of `x`, so the select itself stores the items,
+ * those from the first boundary up to the last. */
+static sw_status keep_between(sw_composite *composite, const request *asked,
+                              const sw_segment_list *list) {
+    static const int64_t zero = 0;
+    const sw_iter items = sw_value(&list->items, SW_INT64);
+    const sw_op clamp = capturing("int64_t clamp(Offset offset, int64_t items) {\n"
+                                  "    const int64_t at = offset;\n"
+                                  "    return at < 0 ? 0 : at > items ? items : at;\n"
+                                  "}",
+                                  &items, 1);
+    const sw_iter first_and_last = sw_counting(SW_INT64, 0, list->count, 2);
+    const sw_iter ends = sw_unchecked_take(list->starts, &first_and_last);
+    const sw_iter extent = sw_temporary(composite, SW_INT64, 2);
+    SW_STEP(composite, sw_transform(composite->queue, &ends, 1, extent, clamp));
+    sw_iter dictionary[DICTIONARY_PARTS];
+    SW_TRY(select_and_index(
+        composite, asked, list,
+        (sw_compaction){.parts = asked->out, .counts = asked->count, .extent = extent.data},
+        dictionary));
+    if (list->count == 0) {
+        SW_STEP(composite,
+                sw_copy(composite->queue, sw_value(&zero, SW_INT64), *asked->offsets_out));
+        return SW_OK;
+    }
+    const sw_op before = sw_c_op("int64_t before(int64_t k) { return k ? k - 1 : 0; }");
+    const sw_iter numbers = sw_counting(SW_INT64, 0, 1, list->count + 1),
+                  earlier = sw_map(&before, &numbers, 1);
+    const sw_iter sides[] = {sw_unchecked_take(list->starts, &earlier), *list->starts};
+    const sw_op rank = kept_before(dictionary);
+    SW_STEP(composite, sw_copy(composite->queue, sw_map(&rank, sides, 2), *asked->offsets_out));
+    return SW_OK;
+}
+
+/* Ranges may overlap and come in any order, so the select stores the indices of all the items that
+ * it keeps. A range's own are consecutive in that list, and an expansion copies their items. */
 static sw_status keep_in_ranges(sw_composite *composite, const request *asked,
-                                const sw_segment_list *list, sw_iter flags, const sw_iter *packed) {
-    sw_iter found[] = {sw_temporary(composite, SW_INT64, list->items),
-                       sw_temporary(composite, SW_INT64, 1)};
-    SW_STEP(composite, sw_select_masked(composite->queue, sw_counting(SW_INT64, 0, 1, list->items),
-                                        flags, found[0], found[1]));
-    sw_op rank =
-        capturing("int64_t rank(Start start, Indices indices, Count count) {\n"
-                  "    int64_t low = 0, high = sw_at(count, 0);\n"
-                  "    while (low < high) {\n"
-                  "        const int64_t middle = low + (high - low) / 2;\n"
-                  "        if (sw_at(indices, middle) < (int64_t)start) low = middle + 1;\n"
-                  "        else high = middle;\n"
-                  "    }\n"
-                  "    return low;\n"
-                  "}",
-                  found, 2);
-    sw_iter firsts = sw_temporary(composite, SW_INT64, list->count),
-            numbers = sw_counting(SW_INT64, 0, 1, list->count);
-    sw_iter starts = sw_take(list->starts, &numbers), kept = sw_take(asked->x, &found[0]);
-    SW_STEP(composite, sw_transform(composite->queue, &starts, 1, firsts, rank));
-    const sw_expansion items = {packed, list->count, &firsts, &kept, asked->out, asked->count};
+                                const sw_segment_list *list) {
+    const sw_type *index = sw_index_type(&composite->queue, list->items);
+    const sw_iter places = sw_counting(index, 0, 1, list->items),
+                  found = sw_temporary(composite, index, list->items);
+    sw_iter dictionary[DICTIONARY_PARTS], packed;
+    SW_TRY(select_and_index(
+        composite, asked, list,
+        (sw_compaction){.values_name = "x", .out_name = "out", .values = &places, .out = &found},
+        dictionary));
+    const sw_op rank = kept_before(dictionary);
+    const sw_op length =
+        sw_c_op("int64_t length(int64_t a, int64_t b) { return b > a ? b - a : 0; }");
+    const sw_iter numbers = sw_counting(SW_INT64, 0, 1, list->count),
+                  starts = sw_unchecked_take(list->starts, &numbers);
+    const sw_iter sides[] = {starts, starts, sw_unchecked_take(list->ends, &numbers)};
+    const sw_iter ranks[] = {sw_temporary(composite, SW_INT64, list->count),
+                             sw_map(&rank, &sides[1], 2)};
+    SW_STEP(composite, sw_transform(composite->queue, sides, 2, ranks[0], rank));
+    SW_TRY(sw_sum_lengths(composite, sw_map(&length, ranks, 2), list->count, &packed));
+    const sw_iter kept = sw_unchecked_take(asked->x, &found);
+    const sw_expansion items = {&packed, list->count, &ranks[0], &kept, asked->out, asked->count};
     SW_STEP(composite, sw_expand_segments(composite->queue, &items));
+    SW_STEP(composite, sw_copy(composite->queue, packed, *asked->offsets_out));
     return SW_OK;
 }
 
@@ -96,23 +162,8 @@ static sw_status select_in_segments(sw_composite *composite, const void *argumen
     sw_call together;
     sw_call_begin(&together, "together", composite->queue);
     SW_TRY(sw_call_end(&together, check_together(&together.binder, asked)));
-
-    sw_iter flags = sw_temporary(composite, SW_BOOL, list.items), shaped = flags;
-    SW_TRY(sw_shape_of(asked->x, &shape));
-    shaped.ndim = shape.ndim;
-    shaped.shape = shape.length;
-    static const bool yes = true;
-    sw_iter pair[] = {sw_map(asked->predicate, asked->x, 1), sw_value(&yes, SW_BOOL)};
-    SW_STEP(composite, sw_transform(composite->queue, pair, 2, shaped, sw_builtin(SW_LOGICAL_AND)));
-
-    sw_iter lengths = sw_temporary(composite, SW_INT64, list.count), packed;
-    SW_STEP(composite, sw_segmented_reduce(composite->queue, flags, *asked->segments, lengths,
-                                           sw_builtin(SW_ADD), NULL));
-    SW_TRY(sw_sum_lengths(composite, lengths, list.count, &packed));
-    SW_TRY(list.ends ? keep_in_ranges(composite, asked, &list, flags, &packed)
-                     : keep_between(composite, asked, &list, flags));
-    SW_STEP(composite, sw_copy(composite->queue, packed, *asked->offsets_out));
-    return SW_OK;
+    SW_TRY(sw_check_lazy_segments(&list));
+    return (list.ends ? keep_in_ranges : keep_between)(composite, asked, &list);
 }
 
 sw_status sw_segmented_select(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,

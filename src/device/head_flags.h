@@ -21,12 +21,16 @@ SW_FUNCTION uint64_t bits_below(int64_t count) {
     return count <= 0 ? 0 : count >= 64 ? ~(uint64_t)0 : ((uint64_t)1 << count) - 1;
 }
 
+/* The items from extent[0] up to extent[1]. */
+SW_FUNCTION uint64_t bits_within(const int64_t *extent, int64_t i) {
+    extent = (const int64_t *)sw_memory((int64_t)extent);
+    return bits_below(extent[1] - i) & ~bits_below(extent[0] - i);
+}
+
 /* The items that lie in a segment. */
 SW_FUNCTION uint64_t inside_from(const int64_t *params, int64_t i) {
     if (SW_HEADS == SW_HEADS_OF_RANGES) return bits_from(SW_HEAD_ARGS.inside, i);
-    if (SW_HEADS != SW_HEADS_OF_BOUNDARIES) return ~(uint64_t)0;
-    const int64_t *extent = (const int64_t *)sw_memory((int64_t)SW_HEAD_ARGS.extent);
-    return bits_below(extent[1] - i) & ~bits_below(extent[0] - i);
+    return SW_HEADS == SW_HEADS_OF_BOUNDARIES ? bits_within(SW_HEAD_ARGS.extent, i) : ~(uint64_t)0;
 }
 
 #define is_inside(params, i) (inside_from(params, i) & 1)

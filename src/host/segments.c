@@ -23,8 +23,6 @@ static sw_status check_offsets(sw_arena *arena, sw_node *offsets) {
     return check_integers(offsets->type);
 }
 
-/* Checks lazy offsets before sw_pack_segments() passes them to its own operator, where a wrong type
- * would get a message that does not name the argument. */
 static sw_status check_lazy_offsets(const sw_iter *offsets) {
     if (offsets->kind == SW_ITER_ARRAY) return SW_OK;
     sw_call call;
@@ -33,6 +31,11 @@ static sw_status check_lazy_offsets(const sw_iter *offsets) {
     sw_call_begin(&call, "offsets", sw_cpu());
     sw_status status = sw_bind_whole(&call.binder, "offsets", offsets, 0, &shape, &node);
     return sw_call_end(&call, status == SW_OK ? check_offsets(&call.binder.arena, node) : status);
+}
+
+sw_status sw_check_lazy_segments(const sw_segment_list *list) {
+    SW_TRY(check_lazy_offsets(list->starts));
+    return list->ends ? check_lazy_offsets(list->ends) : SW_OK;
 }
 
 sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_segment_list *list) {
@@ -83,8 +86,7 @@ sw_status sw_sum_lengths(sw_composite *composite, sw_iter lengths, int64_t count
 }
 
 sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list, sw_iter *packed) {
-    SW_TRY(check_lazy_offsets(list->starts));
-    if (list->ends) SW_TRY(check_lazy_offsets(list->ends));
+    SW_TRY(sw_check_lazy_segments(list));
     int64_t longest = INT64_MAX / sw_max(list->count, 1); /* So that the sum cannot wrap. */
     sw_iter limits[] = {sw_value(&list->items, SW_INT64), sw_value(&longest, SW_INT64)};
     sw_op length =

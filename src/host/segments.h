@@ -10,11 +10,16 @@ typedef struct {
     const sw_iter *ends; /* NULL if `starts` holds the boundaries. */
     int64_t count;       /* Of segments. */
     int64_t items;       /* That the segments must stay within. */
+    bool is_flipped;     /* Head flags number the items from the last. */
 } sw_segment_list;
 
 /* Checks the caller's segments of `x`, and describes them in `list`. `x` may be NULL for no limit.
  */
 sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_segment_list *list);
+
+/* Checks the types of lazy offsets, before a composite passes them to an operator of its own, where
+ * a wrong one would get a message that does not name the argument. */
+sw_status sw_check_lazy_segments(const sw_segment_list *list);
 
 /* The most that the segments' lengths can add up to, or INT64_MAX. Ranges may overlap, so each of
  * them can have all the items. */

@@ -239,7 +239,8 @@ static void bad_arguments_are_refused(void) {
     CHECK_ERROR(sw_partition(queue, x, twice, output(2), &positive, 2), SW_ERROR_VALUE,
                 "share memory");
     CHECK_ERROR(sw_run_ids(queue, three, out, NULL), SW_ERROR_VALUE, "expected 3 items");
-    CHECK_ERROR(sw_scan_by_key(queue, x, x, out, add, NULL, &(sw_fold){.reverse = true}),
+    CHECK_ERROR(sw_reduce_by_key(queue, x, x, sw_discard(), out, sw_discard(), add, NULL,
+                                 &(sw_fold){.reverse = true}),
                 SW_ERROR_VALUE, "'reverse'");
     CHECK_ERROR(sw_reduce_by_key(queue, x, x, sw_discard(), out, count, add, NULL,
                                  &(sw_fold){.exclusive = true}),

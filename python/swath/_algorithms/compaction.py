@@ -353,6 +353,7 @@ def scan_by_key(
     init: ArrayLike | None = None,
     *,
     exclusive: bool = False,
+    reverse: bool = False,
     equal: OperatorLike | None = None,
     dtype: DTypeLike | None = None,
     out: ArrayLike | None = None,
@@ -371,6 +372,8 @@ def scan_by_key(
         The first operand of each run's scan.
     exclusive : bool, default False
         Leaves each item out of its own result.
+    reverse : bool, default False
+        Scans each run from its last value to its first. The runs are the same.
     equal : operator, optional
         A run goes on while ``equal(previous, current)`` holds; by default ``==``.
     dtype : dtype, optional
@@ -390,7 +393,8 @@ def scan_by_key(
     >>> sw.scan_by_key([7, 7, 2, 7], [10, 20, 30, 40], sw.add)
     array([10, 30, 30, 40])
     """
-    call, options = begin(stream, device), {"exclusive": as_flag("exclusive", exclusive)}
+    call = begin(stream, device)
+    options = {"exclusive": as_flag("exclusive", exclusive), "reverse": as_flag("reverse", reverse)}
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     test = bound_relation("equal", runs.dtype, equal)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)

@@ -90,6 +90,7 @@ def segmented_scan(
     init: ArrayLike | None = None,
     *,
     exclusive: bool = False,
+    reverse: bool = False,
     dtype: DTypeLike | None = None,
     out: ArrayLike | None = None,
     stream: StreamLike | None = None,
@@ -109,6 +110,8 @@ def segmented_scan(
         The first operand of each segment's scan.
     exclusive : bool, default False
         Leaves each item out of its own result.
+    reverse : bool, default False
+        Scans each segment from its last item to its first.
     dtype : dtype, optional
         The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
@@ -137,6 +140,7 @@ def segmented_scan(
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (items.size,), binding.result, items, binding.running)
     fold.update(exclusive=as_flag("exclusive", exclusive), zero_gaps=out is None)
+    fold["reverse"] = as_flag("reverse", reverse)
     call.run("segmented_scan", items, segments, target, bound, fold)
     return call.finish()
 

@@ -61,6 +61,8 @@ SW_FUNCTION int64_t output_offset(SW_IN(carry_t) carry, SW_IN(aggregate_t) prefi
     return count_of(prefix, partition, index);
 }
 
+#define SW_KEPT_BITS ((uint32_t *)sw_memory((int64_t)args_of(params)->kept_bits))
+
 #if SW_HAS_FOLD
 /* The init of the run whose head is item `i`. Only rows can each have their own, and init_of() does
  * not evaluate the row otherwise. */

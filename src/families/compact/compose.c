@@ -53,7 +53,8 @@ static const char *truth_of(sw_emitter *e, const sw_bound_op *test, const sw_exp
 static void emit_rule(sw_emitter *e, const sw_compact_options *options,
                       const sw_compact_operands *operands) {
     const sw_type *key = operands->keys->type;
-    const sw_expression keys[] = {{"a", key}, {"b", key}};
+    const sw_expression keys[] = {{options->flips_keys ? "b" : "a", key},
+                                  {options->flips_keys ? "a" : "b", key}};
     if (options->rule == SW_BY_RUNS) {
         const char *equal = options->tests ? truth_of(e, operands->tests[0], keys)
                                            : SW_TEXT(e, "%s(a, b)", sw_equality_function(e, key));
@@ -85,14 +86,16 @@ static void emit_keys(sw_emitter *e, const sw_compact_operands *operands,
     sw_emit_input(e, "keys", operands->keys, key, false);
     if (tiled) sw_emit_input(e, "keys", operands->keys, key, true);
     for (int p = 0; p < SW_MOST_PARTITIONS; p++)
-        sw_emit_output(e, part_names[p], operands->parts[p], key, constants->staged_rows);
+        sw_emit_output(e, part_names[p], operands->parts[p], key,
+                       constants->staged_rows || constants->packs_kept);
     sw_emit_output(e, "counts", operands->counts, SW_INT64, false);
 }
 
 /* Writes the input `x` and the output `out`, and the operator if the mode folds. */
 static void emit_values(sw_emitter *e, const sw_folding *values,
                         const sw_compact_constants *constants, bool tiled, sw_recipe *recipe) {
-    bool stages_out = constants->staged_rows || (tiled && sw_mode_writes_all(constants->mode));
+    bool stages_out = constants->staged_rows || constants->packs_kept ||
+                      (tiled && sw_mode_writes_all(constants->mode));
     bool folds = sw_mode_folds(constants->mode);
     sw_emit_type(e, "value_t", folds ? values->running : values->accumulator);
     if (folds) {

@@ -8,6 +8,13 @@
 SW_TILED(keys_tile, compact_key_t);
 SW_TILED(x_tile, value_t);
 
+// These exist under SW_STAGED_ROWS and SW_PACKS_KEPT, and the last also in the modes that write
+// every item.
+SW_TILED(part0_tile, compact_key_t);
+SW_TILED(part1_tile, compact_key_t);
+SW_TILED(part2_tile, compact_key_t);
+SW_TILED(out_tile, value_t);
+
 // Item `at` of the tile, decoded from the input's stages.
 template <class Input> SW_DEVICE auto staged_item(const int64_t *params, const Tile &tile, int at) {
     Strip<typename Input::Arrays, 1> strip;
@@ -26,9 +33,10 @@ struct ThreadFlags {
     SW_DEVICE ThreadFlags(const int64_t *params, const Tile &tile) {
         if (SW_RULE == SW_BY_RUNS && threadIdx.x == 0 && tile.first > 0)
             previous.value = keys_at(params, tile.first - 1);
-        if (!SW_HEADS) return;
         const int first = int(threadIdx.x) * tile.thread_items;
-        if (first >= tile.count) return;
+        if (SW_MARKS_KEPT && args_of(params)->extent)
+            inside = Mask(bits_within(args_of(params)->extent, tile.first + first));
+        if (!SW_HEADS || first >= tile.count) return;
         const int count =
             tile.count - first < tile.thread_items ? tile.count - first : tile.thread_items;
         of_partition[0] = Mask(heads_from(params, tile.first + first) & bits_below(count));
@@ -59,5 +67,25 @@ struct ThreadFlags {
             for (int k = 0; k < SW_PARTITIONS; k++)
                 of_partition[k] |= Mask(flagged[k]) << (at - first);
         });
+        if (SW_MARKS_KEPT) of_partition[0] &= inside;
+    }
+
+    // Stores the masks of partition 0 in `kept_bits`. A warp's masks make a word for each item that
+    // one thread has, and a lane collects a word from the lanes whose items lie in it.
+    SW_DEVICE void mark_kept(const int64_t *params, const Tile &tile) const {
+        const int items = tile.thread_items, warp_words = swath::warp_index() * items;
+#pragma unroll 1
+        for (int word = swath::lane_index(); word - swath::lane_index() < items; word += 32) {
+            int lane = int((float(32 * word) + 0.5F) * tile.inverse),
+                got = items * (lane + 1) - 32 * word;
+            auto bits = unsigned(swath::shuffle_from(of_partition[0], lane % 32) >> (items - got));
+#pragma unroll 1
+            for (int most = 31; most > 0; most -= items, got += items) {
+                const auto next = unsigned(swath::shuffle_from(of_partition[0], ++lane % 32));
+                if (got < 32) bits |= next << got;
+            }
+            if (word < items && 32 * (warp_words + word) < tile.count)
+                SW_KEPT_BITS[tile.first / 32 + warp_words + word] = bits;
+        }
     }
 };

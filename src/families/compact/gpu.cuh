@@ -3,8 +3,14 @@
 //
 // It differs from CUB's in three ways. A thread keeps its flags as bit masks, and the items stay in
 // shared memory, so a tile can be large. Kept items are not compacted in shared memory, only their
-// 2-byte indices (scatter.cuh). And the look-back follows a fixed tree, so floats repeat.
+// 2-byte indices (scatter.cuh), unless they are no larger than those (pack.cuh). And the look-back
+// follows a fixed tree, so floats repeat.
+#include "flags.cuh"
+#if SW_PACKS_KEPT
+#include "pack.cuh"
+#else
 #include "scatter.cuh"
+#endif
 
 #include "device/fold/seams.cuh"
 
@@ -71,6 +77,7 @@ FOLD_KERNEL(compact_tiles) {
     ThreadFlags flags(params, tile);
     load_tile(keys_tile::Arrays() + x_tile::Arrays(), copier, params, tile, step);
     if (!SW_HEADS) flags.classify_keys(params, tile);
+    if (SW_MARKS_KEPT) flags.mark_kept(params, tile);
     [[maybe_unused]] const Mask heads = flags.of_partition[0];
     aggregate_t mine;
     for (int p = 0; p < SW_COUNTS; p++) mine.count[p] = count_bits(flags.of_partition[p]);
@@ -99,8 +106,8 @@ FOLD_KERNEL(compact_tiles) {
     GridScan scan(shared, step, mine, op, valid,
                   [&] { return swath::Partial<aggregate_t>(load_carry().open_run); });
 #if SW_MODE == SW_KEEPS || SW_MODE == SW_REDUCES_RUNS
-    const KeptList list(tile, flags, scan.block_total(),
-                        threadIdx.x ? scan.before_in_block().value : aggregate_t{});
+    const KeptItems kept(params, tile, flags, scan.block_total(),
+                         threadIdx.x ? scan.before_in_block().value : aggregate_t{});
 #endif
 #if SW_CHECKS_FOLD
     const BlockSeams<aggregate_t> blocks(launch);
@@ -147,7 +154,7 @@ FOLD_KERNEL(compact_tiles) {
         __syncthreads();
         aggregate_t before;
         for (int p = 0; p < SW_COUNTS; p++) before.count[p] = shared.before_tile[p];
-        store_kept(params, tile, list, carry, before);
+        kept.store(params, tile, copier, carry, before);
     };
 #endif
 #if SW_CHECKS_FOLD

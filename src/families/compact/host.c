@@ -77,16 +77,16 @@ static sw_status bind_inputs(sw_call *call, const sw_compaction *compaction, uns
     if (keys && values) SW_TRY(check_alike(compaction, &shape));
     call->count = shape.count;
     *absent = sw_repeat(&zero, SW_INT64, shape.count);
-    SW_TRY(sw_bind_whole(&call->binder, compaction->keys_name, keys ? keys : absent, SW_IN_ORDER,
-                         &shape, &operands->keys));
+    SW_TRY(sw_bind_whole(&call->binder, compaction->keys_name, keys ? keys : absent,
+                         SW_IN_ORDER | (keys ? use & SW_FLIPPED : 0), &shape, &operands->keys));
     return sw_bind_exactly(&call->binder, compaction->values_name, values ? values : absent, use,
                            shape.count, &operands->values.x);
 }
 
-/* Only rows can be reversed, by reading the whole input backwards, or have an init each. */
+/* A scan is reversed by reading the whole input backwards. Only rows can have an init each. */
 static sw_status bind_fold(sw_binder *binder, const sw_compaction *compaction,
                            sw_fold_request *request, sw_folding *values) {
-    if (request->fold.reverse && compaction->heads.kind != SW_HEADS_OF_ROWS)
+    if (request->fold.reverse && compaction->mode != SW_SCANS_RUNS)
         return sw_fail(SW_ERROR_VALUE, "'reverse' is not an option here");
     if (request->fold.exclusive && compaction->mode != SW_SCANS_RUNS)
         return sw_fail(SW_ERROR_VALUE, "'exclusive' is not an option here");
@@ -107,9 +107,13 @@ static sw_status bind_and_run(sw_call *call, const sw_compaction *compaction) {
                                                : compaction->tests != NULL,
                                   .asked_mode = compaction->mode,
                                   .partitions = compaction->partitions,
-                                  .zeroes_gaps = request.fold.zero_gaps};
+                                  .zeroes_gaps = request.fold.zero_gaps,
+                                  .marks_kept = compaction->kept_bits != NULL,
+                                  .flips_keys = request.fold.reverse && compaction->tests};
     sw_compact_operands operands = {0};
-    sw_compact_args args = {.heads = compaction->heads.args};
+    sw_compact_args args = {.heads = compaction->heads.args,
+                            .kept_bits = compaction->kept_bits,
+                            .extent = compaction->extent};
     sw_iter absent;
     unsigned use = SW_IN_ORDER | SW_IN_PLACE | (request.fold.reverse ? SW_FLIPPED : 0);
     SW_TRY(bind_inputs(call, compaction, use, &absent, &operands));

@@ -19,6 +19,9 @@ typedef struct {
     const sw_op *op;       /* With `fold`, for the modes that fold runs. */
     const sw_fold *fold;
     sw_head_flags heads; /* Under SW_BY_HEAD_FLAGS. */
+    /* For a select within segments, on the device; see sw_compact_args. Each may be NULL. */
+    uint32_t *kept_bits;
+    const int64_t *extent;
 } sw_compaction;
 
 sw_status sw_compact(sw_queue queue, const sw_compaction *compaction);

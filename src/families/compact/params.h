@@ -28,22 +28,28 @@ enum { SW_MOST_PARTITIONS = 3 };
     X(asked_mode, 1)          /* The algorithm's output mode. Kernels follow `mode`. */            \
     X(partitions, 3, 1)       /* 1 to SW_MOST_PARTITIONS. */                                       \
     X(stored_counts, 2, 1) /* The partitions whose sizes are stored: all, or all but the last. */  \
-    X(zeroes_gaps, 0)      /* A scan stores zeros for the items that are in no segment. */
+    X(zeroes_gaps, 0)      /* A scan stores zeros for the items that are in no segment. */         \
+    X(flips_keys, 0)    /* The keys are read backwards, so the equality's operands swap places. */ \
+    X(marks_kept, 1, 0) /* The args have `kept_bits`, and perhaps an `extent`. */
 
-/* The last three are for the tile kernel. A stage is given by its offset in shared memory. */
+/* The last four are for the tile kernel. A stage is given by its offset in shared memory. */
 #define SW_COMPACT_CONSTANTS(X)                                                                    \
     X(mode, 1, 2, 3, 2, 4, 0)         /* `asked_mode`, or a cheaper one if `out` discards all. */  \
     X(has_values, 1, 1, 1, 1, 1, 0)   /* Something is stored in `out`. */                          \
     X(aggregate_bytes, 8, 8, 8, 8, 4) /* sizeof(aggregate_t), as common.h asserts. */              \
     X(list_stage, 8192)               /* For the indices of the kept items. */                     \
     X(totals_stage, 16384)            /* For the runs' totals. */                                  \
-    X(staged_rows, 0, 4, 0)           /* Rows of 32 kept items that a warp stores at once, or 0. */
+    X(packs_kept, 0, 0, 0, 0, 0, 0,                                                                \
+      1)                    /* Kept items go straight to their outputs' stages, with no list. */   \
+    X(staged_rows, 0, 4, 0) /* Rows of 32 kept items that a warp stores at once, or 0. */
 
 typedef struct {
     /* How many items each output can take. Those past that are counted, and not stored. */
     int64_t part_capacity[SW_MOST_PARTITIONS], out_capacity;
     sw_head_args heads;
     uint8_t *item_partitions; /* Scratch of the task kernels: a byte for each item of a window. */
+    uint32_t *kept_bits;   /* Gets a bit for each item, which is set if it goes to partition 0. */
+    const int64_t *extent; /* If given, only items from extent[0] up to extent[1] are kept. */
 } sw_compact_args;
 
 #ifndef SW_HOST

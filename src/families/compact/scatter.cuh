@@ -6,12 +6,6 @@
 
 #include "device/fold/runs.cuh"
 
-// These exist under SW_STAGED_ROWS, and the last also in the modes that write every item.
-SW_TILED(part0_tile, compact_key_t);
-SW_TILED(part1_tile, compact_key_t);
-SW_TILED(part2_tile, compact_key_t);
-SW_TILED(out_tile, value_t);
-
 #if SW_HAS_FOLD
 using Totals = TotalsStage<SW_TOTALS_STAGE>;
 #endif
@@ -20,7 +14,7 @@ using swath::WARP_SIZE;
 
 // The indices in the tile of its kept items, in shared memory: partition 0's in order, then 1's and
 // 2's. It needs only the block's own scan.
-struct KeptList {
+struct KeptItems {
     int start[SW_PARTITIONS + 1] = {}; // Where each partition's indices begin.
 
     static SW_DEVICE uint16_t *places() {
@@ -29,8 +23,8 @@ struct KeptList {
 
     // Writes this thread's indices. `in_tile` summarises the whole tile, and `before` the items of
     // its earlier threads.
-    SW_DEVICE KeptList(const Tile &tile, const ThreadFlags &flags, const aggregate_t &in_tile,
-                       const aggregate_t &before) {
+    SW_DEVICE KeptItems(const int64_t *, const Tile &tile, const ThreadFlags &flags,
+                        const aggregate_t &in_tile, const aggregate_t &before) {
         const int first = int(threadIdx.x) * tile.thread_items;
 #pragma unroll
         for (int p = 0; p < SW_PARTITIONS; p++) {
@@ -45,6 +39,10 @@ struct KeptList {
             }
         }
     }
+
+    // Stores the listed items of every output. `before` counts the launch's items before this tile.
+    SW_DEVICE void store(const int64_t *params, const Tile &tile, Copier &, const carry_t &carry,
+                         const aggregate_t &before) const;
 };
 
 template <class... Array>
@@ -101,14 +99,12 @@ SW_LISTED_OUTPUT(part1);
 SW_LISTED_OUTPUT(part2);
 SW_LISTED_OUTPUT(out);
 
-// Stores the listed items of every output. `before` counts the launch's items before this tile.
-SW_DEVICE void store_kept(const int64_t *params, const Tile &tile, const KeptList &list,
-                          const carry_t &carry, const aggregate_t &before) {
+SW_DEVICE void KeptItems::store(const int64_t *params, const Tile &tile, Copier &,
+                                const carry_t &carry, const aggregate_t &before) const {
     const sw_args *args = args_of(params);
     const auto key = [&](int at) { return staged_item<keys_tile>(params, tile, at); };
     const auto store_partition = [&](auto output, int p, int64_t capacity, auto item) {
-        store_listed<decltype(output)>(params, KeptList::places() + list.start[p],
-                                       list.start[p + 1] - list.start[p],
+        store_listed<decltype(output)>(params, places() + start[p], start[p + 1] - start[p],
                                        output_offset(carry, before, p, tile.first), capacity, item);
     };
     store_partition(part0_listed(), 0, args->part_capacity[0], key);
@@ -123,8 +119,7 @@ SW_DEVICE void store_kept(const int64_t *params, const Tile &tile, const KeptLis
     // Totals holds at each head the fold of the run before it. The input's first head has none.
     const int64_t runs = output_offset(carry, before, 0, tile.first);
     const int skipped = runs == 0;
-    store_listed<out_listed>(params, KeptList::places() + skipped, list.start[1] - skipped,
-                             runs - 1 + skipped, args->out_capacity,
-                             [](int at) { return Totals::of(at); });
+    store_listed<out_listed>(params, places() + skipped, start[1] - skipped, runs - 1 + skipped,
+                             args->out_capacity, [](int at) { return Totals::of(at); });
 #endif
 }

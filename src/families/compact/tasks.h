@@ -19,16 +19,20 @@ SW_FUNCTION void classify_items(const int64_t *params, int64_t first, int count,
         if (k % 64 == 0) heads = heads_from(params, first + k);
         const int p = !(heads & 1);
 #else
+    SW_MAYBE_UNUSED int64_t eligible[2] = {0, count};
+    for (int side = 0; SW_MARKS_KEPT && args_of(params)->extent && side < 2; side++)
+        eligible[side] = args_of(params)->extent[side] - first;
     SW_ITEMS_ADD_TO(firsts, seconds)
     for (int k = 0; k < count; k++) {
 #if SW_RULE == SW_BY_RUNS
         const int p = first + k > 0 &&
                       same_run(params, keys_at(params, first + k - 1), keys_at(params, first + k));
 #else
-        const int p = classify(params, keys_at(params, first + k));
+        int p = classify(params, keys_at(params, first + k));
+        if (SW_MARKS_KEPT && (k < eligible[0] || k >= eligible[1])) p = 1;
 #endif
 #endif
-        if (SW_MODE != SW_ONLY_COUNTS) partitions[k] = (uint8_t)p;
+        if (SW_MODE != SW_ONLY_COUNTS || SW_MARKS_KEPT) partitions[k] = (uint8_t)p;
         firsts += p == 0;
         seconds += p == 1;
     }
@@ -138,6 +142,19 @@ SW_FUNCTION void write_folds(const int64_t *params, const uint8_t *partitions, i
 }
 #endif
 
+/* Stores the words of `kept_bits` that start in a chunk. The first chunk of a window also completes
+ * the word that the window before left open. */
+SW_FUNCTION void mark_kept(const sw_step *step, const int64_t *params, int64_t first, int count) {
+    const uint8_t *partitions = args_of(params)->item_partitions;
+    int64_t i = first == step->first ? first : (first + 31) / 32 * 32;
+    while (i < first + count) {
+        const int64_t word = i / 32, end = at_most(32 * word + 32, step->first + step->count);
+        uint32_t bits = i % 32 ? SW_KEPT_BITS[word] : 0;
+        for (; i < end; i++) bits |= (uint32_t)(partitions[i - step->first] == 0) << (i & 31);
+        SW_KEPT_BITS[word] = bits;
+    }
+}
+
 SW_TASK(write_chunks) {
     SW_MAYBE_UNUSED const uint8_t *partitions = PARTITIONS_OF(task);
     SW_MAYBE_UNUSED const int64_t first = step->first + task * SW_CHUNK;
@@ -150,6 +167,7 @@ SW_TASK(write_chunks) {
         return;
     }
 #endif
+    if (SW_MARKS_KEPT) mark_kept(step, params, first, count);
 #if SW_MODE == SW_KEEPS || SW_MODE == SW_REDUCES_RUNS
     write_partition(params, partitions, first, count, 0, output_offset(carry, *before, 0, first));
     if (SW_PARTITIONS > 1)

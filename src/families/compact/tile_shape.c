@@ -4,6 +4,8 @@
 #include "host/tiles.h"
 #include "model/typing.h"
 
+#include <stdlib.h>
+
 /* The bytes of one item over all of an output's arrays. Clears `is_direct` if some array's items
  * cannot each be stored by one instruction of 4 bytes or more. */
 static int64_t stored_bytes(const sw_node *output, bool *is_direct) {
@@ -34,6 +36,19 @@ static bool has_output_operator(const sw_node *output) {
     return output->kind == SW_ITER_MAP_OUTPUT;
 }
 
+/* Whether a kept item takes no more shared memory than its index would, and so is packed. */
+static bool packs_kept_items(const sw_compact_options *options, const sw_compact_operands *operands,
+                             int64_t mode) {
+    if (mode != SW_KEEPS || options->partitions > 1) return false;
+    sw_node *const outputs[] = {operands->parts[0], operands->values.out};
+    int64_t bytes = 0;
+    for (int i = 0; i < 2; i++) {
+        if (has_output_operator(outputs[i])) return false;
+        bytes += stored_bytes(outputs[i], &(bool){true});
+    }
+    return bytes <= (getenv("SW_PACK") ? atoi(getenv("SW_PACK")) : (int64_t)sizeof(uint16_t));
+}
+
 bool sw_shape_compaction_tiles(const sw_compact_options *options,
                                const sw_compact_operands *operands, sw_emitter *e,
                                sw_compact_constants *constants, sw_recipe *recipe) {
@@ -46,12 +61,14 @@ bool sw_shape_compaction_tiles(const sw_compact_options *options,
     enum { KEYS, VALUES, TOTALS, LIST, PART0, PART1, PART2, OUT, SEQUENCES };
     /* A mode that keeps only some items lists their 2-byte places in the tile, and has no stage for
      * a whole tile of output. That leaves more shared memory for input in flight. */
-    bool lists = mode == SW_KEEPS || mode == SW_REDUCES_RUNS;
+    bool packs = packs_kept_items(options, operands, mode);
+    bool lists = !packs && (mode == SW_KEEPS || mode == SW_REDUCES_RUNS);
     sw_node list = sw_spare_stage(SW_UINT16), totals = sw_spare_stage(values->running);
     sw_tiled sequences[SEQUENCES] = {{.node = operands->keys}, {.node = values->x}};
     if (lists) sequences[LIST].node = &list;
     if (mode == SW_REDUCES_RUNS) sequences[TOTALS] = (sw_tiled){&totals, 1 << VALUES, 0};
     if (sw_mode_writes_all(mode)) sequences[OUT] = (sw_tiled){values->out, 1 << VALUES, 0};
+    if (packs) sequences[PART0].node = operands->parts[0], sequences[OUT].node = values->out;
     int staged_rows = lists ? choose_staged_rows(operands) : 0;
     for (int i = PART0; staged_rows && i <= OUT; i++) {
         sw_node *output = i == OUT ? values->out : operands->parts[i - PART0];
@@ -62,19 +79,22 @@ bool sw_shape_compaction_tiles(const sw_compact_options *options,
      * otherwise fold a long chain of them. */
     bool lists_all = options->partitions > 1;
     bool has_long_chains = mode == SW_SCANS_RUNS && has_gaps && values->x->type->native->size <= 4;
-    const sw_tile_style style = {.blocks_per_multiprocessor = lists && !lists_all ? 2 : 3,
-                                 .most_threads = lists_all         ? 512
-                                                 : has_long_chains ? 384
-                                                                   : 256,
-                                 .fewest_items = 3,
-                                 .most_items = 64,
-                                 .looks_back = mode != SW_ONLY_COUNTS,
-                                 .checks_fold = sw_mode_folds(mode) && values->is_checked};
+    const sw_tile_style style = {
+        .blocks_per_multiprocessor = (lists || packs) && !lists_all ? 2 : 3,
+        .most_threads = packs && getenv("SW_PACK_THREADS") ? atoi(getenv("SW_PACK_THREADS"))
+                        : lists_all || packs               ? 512
+                        : has_long_chains                  ? 384
+                                                           : 256,
+        .fewest_items = 3,
+        .most_items = 64,
+        .looks_back = mode != SW_ONLY_COUNTS,
+        .checks_fold = sw_mode_folds(mode) && values->is_checked};
     if (operands->keys->type->native->size > SW_REGISTER_BYTES ||
         !sw_shape_tiles(e, &style, sequences, SEQUENCES, constants->aggregate_bytes, recipe))
         return false;
     constants->list_stage = list.stage;
     constants->totals_stage = totals.stage;
     constants->staged_rows = staged_rows;
+    constants->packs_kept = packs;
     return true;
 }

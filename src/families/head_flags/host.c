@@ -19,7 +19,7 @@ static sw_status compose(const void *options, void *segments, sw_emitter *e, sw_
 
 static sw_status set_flags(sw_queue queue, const sw_segment_list *list, sw_head_args heads) {
     static const sw_family family = {.compose = compose, .args_bytes = sizeof(sw_flagging_args)};
-    const sw_flagging_args args = {sw_args_of_segments(list), heads};
+    const sw_flagging_args args = {sw_args_of_segments(list), heads, list->is_flipped};
     sw_call call;
     sw_bound_segments segments;
     sw_call_begin(&call, "head_flags", queue);

@@ -42,6 +42,7 @@ SW_FUNCTION void set_bit(const int64_t *params, uint8_t *bitmap, pending_t *pend
 
 SW_TASK(flag_segments) {
     enum { BATCH = 8 }; /* Offsets that are in flight together. */
+    const bool is_flipped = args_of(params)->is_flipped;
     pending_t starts = {0, 0}, ends = {0, 0};
     const int64_t last = chunk_end(step, task, SW_CHUNK);
     for (int64_t first = task * SW_CHUNK; first < last; first += BATCH) {
@@ -56,8 +57,9 @@ SW_TASK(flag_segments) {
             if (!is_valid_segment(params, from[k], to[k])) {
                 sw_report(params, SW_BAD_SEGMENT);
             } else if (from[k] < to[k]) {
-                set_bit(params, STARTS, &starts, from[k]);
-                if (SW_HAS_STARTS) set_bit(params, ENDS, &ends, to[k]);
+                set_bit(params, STARTS, &starts, is_flipped ? SW_ITEMS - to[k] : from[k]);
+                if (SW_HAS_STARTS)
+                    set_bit(params, ENDS, &ends, is_flipped ? SW_ITEMS - from[k] : to[k]);
             }
         }
     }
@@ -65,6 +67,7 @@ SW_TASK(flag_segments) {
     if (SW_HAS_STARTS) flush(params, ENDS, &ends);
     if (SW_HAS_STARTS || task > 0) return;
     int64_t *extent = (int64_t *)sw_memory((int64_t)args_of(params)->heads.extent);
-    extent[0] = boundary(params, 0);
-    extent[1] = boundary(params, SW_SEGMENTS);
+    const int64_t start = boundary(params, 0), end = boundary(params, SW_SEGMENTS);
+    extent[0] = is_flipped ? SW_ITEMS - end : start;
+    extent[1] = is_flipped ? SW_ITEMS - start : end;
 }

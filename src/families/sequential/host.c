@@ -114,8 +114,6 @@ static sw_status bind_and_run(sw_call *call, request *asked) {
     const sw_fold *fold = &asked->fold.fold;
     bool has_runs = asked->lines_are == SW_LINES_ARE_RUNS;
     if (!asked->is_scan) SW_TRY(sw_check_reduce_options(fold));
-    if (has_runs && fold->reverse)
-        return sw_fail(SW_ERROR_VALUE, "'reverse' is not an option here");
     sw_shape shape;
     SW_TRY(sw_argument_shape("out", asked->out, &shape));
     const sw_sequential_args args = {.capacity = shape.is_open ? INT64_MAX : shape.count,
@@ -129,6 +127,7 @@ static sw_status bind_and_run(sw_call *call, request *asked) {
     sequential_operands operands;
     sw_folding *folding = &operands.folding;
     unsigned use = SW_IN_ORDER | (asked->is_scan ? SW_IN_PLACE : 0);
+    if (has_runs && fold->reverse) use |= SW_FLIPPED;
     SW_TRY(sw_bind_whole(binder, asked->x_name, asked->x, use, &shape, &folding->x));
     call->count = shape.count;
     int64_t results = asked->is_scan ? shape.count : has_runs ? args.capacity : asked->fold.lines;

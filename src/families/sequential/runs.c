@@ -20,8 +20,11 @@ static sw_status fold_runs(sw_composite *composite, const void *arguments) {
     sw_iter starts = sw_temporary(composite, places.type, shape.count);
     sw_iter count = sw_temporary(composite, SW_INT64, 1);
     sw_compaction listing = *compaction;
-    listing.mode = SW_KEEPS, listing.op = NULL, listing.fold = NULL;
-    listing.values = &places, listing.out = &starts, listing.counts = &count;
+    /* A reversed compaction flips its inputs, and the places must still count its own steps. */
+    const sw_fold direction = {.reverse = compaction->fold && compaction->fold->reverse};
+    const sw_iter steps = direction.reverse ? sw_reverse(&places) : places;
+    listing.mode = SW_KEEPS, listing.op = NULL, listing.fold = &direction;
+    listing.values = &steps, listing.out = &starts, listing.counts = &count;
     SW_STEP(composite, sw_compact(composite->queue, &listing));
     SW_STEP(composite, sw_fold_listed_runs(composite->queue, compaction, &starts, count.data));
     if (!compaction->counts) return SW_OK;
