@@ -122,11 +122,11 @@ GRID, OFFSETS = np.arange(12).reshape(4, 3), np.array([0, 2, 4])
         lambda x: sw.segmented_argmin(x, OFFSETS),
         lambda x: sw.segmented_select(x, OFFSETS, bool),
         lambda x: sw.segmented_sort(x, OFFSETS),
-        lambda x: sw.searchsorted(x, 1),
+        lambda x: sw.segmented_argsort(x, OFFSETS),
     ],
 )
-def test_segments_and_haystacks_have_one_axis(call):
-    with pytest.raises(ValueError, match=r"'(x|sorted)': expected one axis.*\(4, 3\).*reshape"):
+def test_segments_have_one_axis(call):
+    with pytest.raises(ValueError, match=r"'x': expected one axis.*\(4, 3\).*reshape"):
         call(GRID)
 
 

@@ -50,6 +50,45 @@ def test_every_length(backend, small_tiles, side):
             check(backend, items, np.sort(needles), side)
 
 
+def check_lines(backend, lines, count, needle_count, side="left"):
+    items = np.sort(rng(count).integers(0, count + 1, (*lines, count), "i4"))
+    needles = rng(1).integers(-1, count + 2, (*lines, needle_count), "i4")
+    needles[..., :1, :] = np.sort(needles[..., :1, :])
+    expected = np.empty(needles.shape, "i8")
+    for line in np.ndindex(lines):
+        expected[line] = np.searchsorted(items[line], needles[line], side)
+    assert_same(host(sw.searchsorted(backend.put(items), backend.put(needles), side)), expected)
+
+
+def test_line_by_line(backend, small_tiles):
+    """On a GPU these many needles take threads, a heap, several heaps a line, and trees."""
+    for count in (0, 1, 2, 31, 64, 65, 1000):
+        for needle_count in (0, 1, 100, 256, 1500, 2100):
+            check_lines(backend, (3,), count, needle_count)
+    for lines in [(1,), (0,), (2, 1, 5), (300,)]:
+        check_lines(backend, lines, 9, 7)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_lines_in_full_size_tiles(real_gpu, side):
+    for shape in [(5000, 3, 200), (900, 4096, 4096), (40, 4097, 300), (7, 300_000, 70_001)]:
+        check_lines(real_gpu, shape[:1], *shape[1:], side)
+    check_lines(real_gpu, (3,), 2**18 + 1, 2**20 + 3, side)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f8", "u1,>f8,c8"])
+def test_lines_of_other_types_and_layouts(backend, dtype):
+    if not backend.is_gpu and dtype != "f8":
+        pytest.skip("one type stands for all on the CPU")
+    skip_emulator(backend)
+    items = np.sort(few_values(4 * 90, dtype, 0).reshape(4, 90))
+    needles = few_values(4 * 700, dtype, 1).reshape(700, 4).T
+    places = sw.searchsorted(backend.put(items), backend.put(needles), "right")
+    assert_same(
+        host(places), [np.searchsorted(*line, "right") for line in zip(items, needles, strict=True)]
+    )
+
+
 def test_full_size_tiles(backend):
     skip_emulator(backend)
     for count in (2, 5000, 2**14, 2**14 + 1, 2**22 + 1):
@@ -258,6 +297,7 @@ def test_outputs(backend, small_tiles):
 
 def test_refusals(backend):
     numbers, pixels = backend.put(np.arange(300)), backend.put(np.zeros(3, Pixel.dtype))
+    grid = backend.put(np.arange(300).reshape(3, 100))
     for error, message, arguments, options in [
         (ValueError, "'side'", (numbers, 1, "middle"), {}),
         (TypeError, "'needles' does not compare", (pixels, numbers), {}),
@@ -270,6 +310,8 @@ def test_refusals(backend):
         (TypeError, "true or false", (numbers, 1), {"less": sw.minimum}),
         (TypeError, "true or false", (numbers, 1), {"less": lambda a, b: a / b}),
         (ValueError, "shape", (numbers, [1, 2]), {"out": backend.put(np.zeros(3, "i8"))}),
+        (ValueError, r"\(3, 100\).*\(\).*reshape", (grid, 1), {}),
+        (ValueError, "all their axes but the last", (grid, [[1], [2]]), {}),
         (TypeError, "hold 300", (numbers, [1]), {"out": backend.put(np.zeros(1, "u1"))}),
     ]:
         with pytest.raises(error, match=message):

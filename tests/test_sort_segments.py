@@ -50,6 +50,15 @@ def test_segments_of_every_length(backend, small_tiles, kind):
         assert_same_bits(backend.get(result), sorted_within(keys, offsets))
 
 
+def test_indices_within_segments(backend, small_tiles):
+    keys = keys_of("zipf", 3000, "i4")
+    for kind in (1, 33, 361, "mixed"):
+        offsets = boundaries(kind, 2900) + 40
+        starts = groups_of(offsets[:-1], offsets[1:], len(keys))
+        indices = sw.segmented_argsort(backend.put(keys), backend.put(offsets), descending=True)
+        assert_same(backend.get(indices), stable_order(-keys.astype("i8"), groups=starts) - starts)
+
+
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)
 def test_ties_keep_their_order_within_segments(backend, small_tiles, distribution):
     items = random_bytes(6000, [("k", "u8"), ("v", "u8")])
@@ -218,3 +227,40 @@ def test_records_along_an_axis(backend, axis):
     assert_same(backend.get(result), np.sort(items, axis, order="b"))
     order = sw.argsort(backend.put(items), axis=axis)
     assert_same(backend.get(order), np.argsort(items, axis, kind="stable"))
+
+
+def test_short_lines_are_merged_from_runs(gpu):
+    for shape in [(2, 2401), (3, 7300), (2, 19_300)]:
+        keys = keys_of("zipf", shape[0] * shape[1], "u4").reshape(shape)
+        assert_same(gpu.get(sw.argsort(gpu.put(keys), axis=1)), np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("shape", [(7, 5, 3), (50, 30, 20)], ids=["in the cache", "copied"])
+def test_values_follow_their_keys_along_any_axis_of_any_layout(backend, small_tiles, shape):
+    if shape[0] == 7:
+        not_emulated(backend)
+    keys = rng().integers(0, 50, shape, "i4").transpose(2, 0, 1)
+    values = rng().random(keys.shape, "f4")[:, ::-1]
+    for axis in (1, 0, -1)[: 1 if backend.is_emulated else None]:
+        order = np.argsort(keys, axis, kind="stable")
+        results = sw.sort_by_key(backend.put(keys), backend.put(values), axis=axis)
+        for result, column in zip(backend.get(results), (keys, values), strict=True):
+            assert_same(result, np.take_along_axis(column, order, axis))
+
+
+def test_a_result_has_the_inputs_order_of_axes():
+    keys = rng().integers(0, 50, (40, 3), "i4").T
+    assert sw.sort(keys, axis=0).strides == keys.strides
+    assert_same(sw.sort(keys), np.sort(keys, axis=None))
+    zeros = np.array([[0.0, -0.0], [0.0, -0.0]]).T
+    assert np.signbit(sw.sort(zeros)).tolist() == [False, False, True, True]
+
+
+def test_keys_and_values_along_an_axis_need_one_shape():
+    keys = np.zeros((2, 3))
+    with pytest.raises(ValueError, match=r"'keys' has the shape \(2, 3\).*'values' has \(3, 2\)"):
+        sw.sort_by_key(keys, keys.T, axis=0)
+    with pytest.raises(np.exceptions.AxisError):
+        sw.sort_by_key(keys, keys, axis=2)
+    with pytest.raises(ValueError, match=r"'out': expected shape \(2, 3\)"):
+        sw.sort_by_key(keys, keys, axis=0, out=(np.zeros((2, 3)), np.zeros((3, 2))))

@@ -792,9 +792,10 @@ typedef struct sw_search {
     bool needles_are_keys; /**< Apply the order's key to the items alone. */
 } sw_search;
 
-/** Stores for each needle how many items of `sorted`, which has one axis, go before it. Items and
- * needles are compared in the type that holds both. Items that are not in order give some place
- * from 0 to their number. */
+/** Stores for each needle how many items of `sorted` go before it. If `sorted` has several axes,
+ * each line along its last is searched for the same line of `needles`, whose other axes must be the
+ * same. Items and needles are compared in the type that holds both. Items that are not in order
+ * give some place from 0 to their number. */
 SW_API sw_status sw_searchsorted(sw_queue queue, sw_iter sorted, sw_iter needles, sw_output out,
                                  const sw_search *options);
 
@@ -839,6 +840,10 @@ SW_API sw_status sw_sort_by_bits(sw_queue queue, sw_iter keys, sw_iter values, s
 SW_API sw_status sw_segmented_sort(sw_queue queue, sw_iter keys, sw_iter values,
                                    sw_segments segments, sw_output keys_out, sw_output values_out,
                                    const sw_order *order);
+/** Stores for each segment the indices within it that would sort it stably. The segments may not
+ * overlap. `out` has an item for each of `x`, and gets 0 for those in no segment. */
+SW_API sw_status sw_segmented_argsort(sw_queue queue, sw_iter x, sw_segments segments,
+                                      sw_output out, const sw_order *order);
 /** Sorts each line along one axis of `x` stably; a negative axis counts from the last. `out` has an
  * item for each of `x`, in C order. */
 SW_API sw_status sw_sort_axis(sw_queue queue, sw_iter x, int axis, sw_output out,
@@ -847,6 +852,12 @@ SW_API sw_status sw_sort_axis(sw_queue queue, sw_iter x, int axis, sw_output out
  * counts from the last. `out` has an item for each of `x`, in C order. */
 SW_API sw_status sw_argsort_axis(sw_queue queue, sw_iter x, int axis, sw_output out,
                                  const sw_order *order);
+/** Sorts each line of the keys along one axis stably, and stores each value at the place of its
+ * key; a negative axis counts from the last. The keys and the values have one shape, and each
+ * output has an item for each key, in C order. */
+SW_API sw_status sw_sort_by_key_axis(sw_queue queue, sw_iter keys, sw_iter values, int axis,
+                                     sw_output keys_out, sw_output values_out,
+                                     const sw_order *order);
 /** Merges two inputs that are in order, in the type that holds both. Of equal items, those of `a`
  * go first. */
 SW_API sw_status sw_merge(sw_queue queue, sw_iter a, sw_iter b, sw_output out,

@@ -27,7 +27,14 @@ from ._algorithms.segmented import (
     segmented_scan,
     segmented_select,
 )
-from ._algorithms.sorting import argsort, merge, segmented_sort, sort, sort_by_key
+from ._algorithms.sorting import (
+    argsort,
+    merge,
+    segmented_argsort,
+    segmented_sort,
+    sort,
+    sort_by_key,
+)
 from ._array.array import Array, asarray, concatenate, empty, zeros
 from ._atomics import atomic_add
 from ._config import (
@@ -130,6 +137,7 @@ __all__ = [
     "segment_ids",
     "segmented_argmax",
     "segmented_argmin",
+    "segmented_argsort",
     "segmented_reduce",
     "segmented_scan",
     "segmented_select",

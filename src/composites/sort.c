@@ -1,12 +1,13 @@
 /* The public sorts and the merge. Each becomes one job (host/sort_job.h), for the radix sort or,
  * with `less`, for the merge sort. What is too large to move in every pass is sorted as its index,
  * and gathered once at the end. */
+#include "composites/sort.h"
 #include "base/numbers.h"
 #include "composites/row_items.h"
 #include "composites/steps.h"
-#include "families/axis/host.h"
 #include "host/reordering.h"
 #include "host/sort_job.h"
+#include "model/axis_order.h"
 #include "model/words.h"
 
 #include <inttypes.h>
@@ -222,10 +223,31 @@ static sw_status run_on(sw_queue queue, const sw_iter *keys, const sw_iter *valu
     return run_job(queue, job);
 }
 
+/* Whether the keys may be read in the order of their memory. They are integers, so ties are alike,
+ * and all that is stored is a flat array of them. */
+static bool order_cannot_show(const request *asked) {
+    const sw_sort_job *job = &asked->job;
+    const sw_iter *in = job->columns[SW_KEY_COLUMN].in, *out = job->columns[SW_KEY_COLUMN].out;
+    return in && in->kind == SW_ITER_ARRAY && in->ndim > 1 && in->type &&
+           in->type->category == SW_INTEGER && out && out->kind == SW_ITER_ARRAY &&
+           out->ndim == 1 && (!out->strides || out->strides[0] > 0) &&
+           !job->columns[SW_VALUE_COLUMN].in && !job->order.key && !merges(job) &&
+           !job->has_bit_range && !asked->segments && !asked->row_length;
+}
+
 static sw_status run(sw_queue queue, request asked) {
-    const sw_column *columns = asked.job.columns;
-    return sw_run_in_c_order(asked.job.name, queue, columns[SW_KEY_COLUMN].in,
-                             columns[SW_VALUE_COLUMN].in, run_on, &asked);
+    const sw_iter *keys = asked.job.columns[SW_KEY_COLUMN].in,
+                  *values = asked.job.columns[SW_VALUE_COLUMN].in;
+    sw_shape shape;
+    if (!order_cannot_show(&asked) || sw_shape_of(keys, &shape) != SW_OK)
+        return sw_run_in_c_order(asked.job.name, queue, keys, values, run_on, &asked);
+    int64_t storage[128];
+    sw_arena arena = {.next = (char *)storage, .left = sizeof storage};
+    sw_iter view = *keys;
+    sw_to_memory_order(&arena, &view, &shape);
+    sw_status status = sw_run_in_c_order(asked.job.name, queue, &view, NULL, run_on, &asked);
+    sw_arena_free(&arena);
+    return status;
 }
 
 static request sort_of(const char *name, const sw_iter *keys, const sw_iter *values,
@@ -280,58 +302,66 @@ sw_status sw_merge(sw_queue queue, sw_iter a, sw_iter b, sw_iter out, const sw_o
     return run(queue, asked);
 }
 
-/* ---- Along an axis, or flat if `axis` is NULL ---- */
+/* ---- Rows and indices ---- */
 
-static sw_status check_lines(const sw_iter *x, const int *axis, const sw_iter *out, bool of_indices,
-                             sw_columns *lines) {
-    sw_shape shape;
-    SW_TRY(sw_argument_shape("x", x, &shape));
-    *lines = (sw_columns){.outer = 1, .length = shape.count, .inner = 1};
-    if (axis) SW_TRY(sw_split_at(x, *axis, lines));
-    SW_TRY(sw_check_length("out", out, shape.count));
-    return of_indices ? sw_check_holds("out", out, lines->length - 1) : SW_OK;
-}
-
-/* Sorts each line along the axis. The lines become rows, through a take that moves the axis to the
- * end. An argsort carries flat indices, and reduces them to indices in the row as it writes
- * them. */
-static sw_status sort_lines(sw_queue queue, sw_iter x, const int *axis, sw_iter out,
-                            bool of_indices, const sw_order *order) {
-    const char *name = of_indices ? "argsort" : "sort";
-    sw_columns lines;
-    sw_status status = check_lines(&x, axis, &out, of_indices, &lines);
-    if (status != SW_OK) return refused(name, status);
-    const int64_t count = lines.outer * lines.inner * lines.length;
-    const int64_t shape[] = {lines.outer, lines.inner, lines.length};
-    const int64_t strides[] = {lines.length * lines.inner, 1, lines.inner};
-    sw_iter places = sw_counting(SW_INT64, 0, 1, count);
-    places.ndim = 3, places.shape = shape, places.strides = strides;
-    bool are_rows = lines.inner == 1 || count == 0;
-    sw_iter rows = are_rows ? x : sw_unchecked_take(&x, &places);
-    sw_iter rows_out = are_rows ? out : sw_unchecked_take(&out, &places);
-
-    sw_iter length = sw_value(&lines.length, SW_INT64);
+/* An argsort carries flat indices, and reduces them to indices in the row as it writes them. */
+sw_status sw_sort_rows(sw_queue queue, const sw_row_sort *rows) {
+    const sw_iter *values = &rows->in[SW_VALUE_COLUMN], *values_out = &rows->out[SW_VALUE_COLUMN];
+    request asked = sort_of(rows->name, rows->in, sw_is_given(values) ? values : NULL, rows->out,
+                            values_out, rows->order);
+    asked.row_length = rows->length;
+    if (!rows->gives_indices) return run(queue, asked);
+    sw_iter length = sw_value(&rows->length, SW_INT64);
     sw_op in_row = sw_c_op("int64_t in_row(Index i, int64_t length) { return i % (Index)length; }");
     in_row.captures = &length, in_row.capture_count = 1;
-    sw_iter indices = sw_counting(sw_index_type(&queue, count), 0, 1, count);
-    sw_iter indices_out = lines.length < count ? sw_map_output(&in_row, &rows_out) : rows_out;
-    request asked = of_indices ? sort_of(name, &rows, &indices, NULL, &indices_out, order)
-                               : sort_of(name, &rows, NULL, &rows_out, NULL, order);
-    asked.job.columns[SW_KEY_COLUMN].in_name = "x";
-    asked.values_are_indices = of_indices;
-    asked.row_length = lines.length;
+    sw_iter indices = sw_counting(sw_index_type(&queue, rows->count), 0, 1, rows->count);
+    sw_iter indices_out = rows->length < rows->count && sw_is_given(values_out)
+                              ? sw_map_output(&in_row, values_out)
+                              : *values_out;
+    asked.job.columns[SW_VALUE_COLUMN] = column_of("values", &indices, &indices_out);
+    asked.values_are_indices = true;
     return run(queue, asked);
 }
 
 sw_status sw_argsort(sw_queue queue, sw_iter x, sw_iter out, const sw_order *order) {
     if (sw_are_rows(&x)) return sw_argsort_row_items(queue, &x, &out, order);
-    return sort_lines(queue, x, NULL, out, true, order);
+    sw_shape shape;
+    sw_status status = sw_argument_shape("x", &x, &shape);
+    if (status == SW_OK) status = sw_check_holds("out", &out, shape.count - 1);
+    if (status != SW_OK) return refused("argsort", status);
+    return sw_sort_rows(
+        queue,
+        &(sw_row_sort){
+            "argsort", {x}, {[SW_VALUE_COLUMN] = out}, order, shape.count, shape.count, true});
 }
 
-sw_status sw_sort_axis(sw_queue queue, sw_iter x, int axis, sw_iter out, const sw_order *order) {
-    return sort_lines(queue, x, &axis, out, false, order);
+typedef struct {
+    const sw_iter *x, *out;
+    const sw_segments *segments;
+    const sw_order *order;
+} segmented_argsort;
+
+/* A scan of ones numbers the items of each segment, and the sort carries those numbers. */
+static sw_status sort_numbered_items(sw_composite *composite, const void *arguments) {
+    static const uint64_t one = 1;
+    const segmented_argsort *asked = arguments;
+    sw_segment_list list;
+    SW_TRY(sw_list_segments(asked->segments, asked->x, &list));
+    SW_TRY(sw_check_holds("out", asked->out, list.items - 1));
+    const sw_type *index = sw_index_type(&composite->queue, list.items);
+    const sw_iter numbers = sw_temporary(composite, index, list.items);
+    const sw_fold from_zero = {.accumulator = index, .exclusive = true, .zero_gaps = true};
+    SW_STEP(composite,
+            sw_segmented_scan(composite->queue, sw_repeat(&one, index, list.items),
+                              *asked->segments, numbers, sw_builtin(SW_ADD), &from_zero));
+    request sort = sort_of("segmented_argsort", asked->x, NULL, NULL, NULL, asked->order);
+    sort.job.columns[SW_VALUE_COLUMN] = column_of("values", &numbers, asked->out);
+    sort.segments = asked->segments;
+    return sw_end_step(composite, run(composite->queue, sort));
 }
 
-sw_status sw_argsort_axis(sw_queue queue, sw_iter x, int axis, sw_iter out, const sw_order *order) {
-    return sort_lines(queue, x, &axis, out, true, order);
+sw_status sw_segmented_argsort(sw_queue queue, sw_iter x, sw_segments segments, sw_iter out,
+                               const sw_order *order) {
+    const segmented_argsort asked = {&x, &out, &segments, order};
+    return sw_run_composite("segmented_argsort", queue, sort_numbered_items, &asked);
 }

@@ -41,7 +41,7 @@ static copy_kind choose_copy(const sw_stride_table *table, bool on_cpu, bool is_
     return pays && !(on_cpu && crossing.row->bytes > MOST_CPU_BYTES) ? OF_DISTINCT_ITEMS : NO_COPY;
 }
 
-static bool has_array_to_copy(const sw_queue *queue, const sw_iter *x) {
+bool sw_has_array_to_copy(const sw_queue *queue, const sw_iter *x) {
     if (!x || !x->kind || (!sw_has_parts(x) && x->ndim < 2)) return false;
     sw_shape shape;
     if (sw_shape_of(x, &shape) != SW_OK || shape.ndim < 2) return false;
@@ -104,7 +104,7 @@ static sw_status copy_and_run(copying *job, const request *asked) {
     sw_iter copies[2];
     const sw_iter *inputs[] = {asked->inputs[0], asked->inputs[1]};
     for (int i = 0; i < 2; i++) {
-        if (!has_array_to_copy(&job->composite->queue, inputs[i])) continue;
+        if (!sw_has_array_to_copy(&job->composite->queue, inputs[i])) continue;
         sw_shape shape;
         SW_TRY(sw_shape_of(inputs[i], &shape));
         job->shape = &shape, job->is_array = !sw_has_parts(inputs[i]);
@@ -130,7 +130,7 @@ sw_status sw_run_in_c_order(const char *name, sw_queue queue, const sw_iter *a, 
                             sw_ordered_algorithm *run, const void *arguments) {
     /* A blob has only the programs that serve every length. */
     if (!queue.blob && !queue.builder &&
-        (has_array_to_copy(&queue, a) || has_array_to_copy(&queue, b))) {
+        (sw_has_array_to_copy(&queue, a) || sw_has_array_to_copy(&queue, b))) {
         sw_status status = sw_run_composite(name, queue, steps, &(request){{a, b}, run, arguments});
         if (status != SW_ERROR_MEMORY) return status;
     }

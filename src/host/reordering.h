@@ -6,6 +6,9 @@
 #pragma once
 #include <swath/swath.h>
 
+/* Whether `x`, which may be NULL or zeroed, has an array for which such a copy pays. */
+bool sw_has_array_to_copy(const sw_queue *queue, const sw_iter *x);
+
 /* Runs the algorithm on two inputs, either of which may be NULL. */
 typedef sw_status sw_ordered_algorithm(sw_queue queue, const sw_iter *a, const sw_iter *b,
                                        const void *arguments);

@@ -147,7 +147,27 @@ static void each_field_of_a_key_has_a_direction(void) {
                 "'directions'");
 }
 
+static void lines_and_segments_are_sorted_and_searched_apart(void) {
+    const int64_t keys[] = {5, 1, 3, 4, 2, 6}, shape[] = {2, 3}, offsets[] = {1, 3, 6};
+    int64_t sorted[6], places[6];
+    const sw_iter x = sw_strided(keys, SW_INT64, 2, shape, NULL);
+    const sw_iter rows = sw_strided(sorted, SW_INT64, 2, shape, NULL),
+                  out = sw_array(places, SW_INT64, 6);
+    CHECK_OK(sw_sort_by_key_axis(queue, x, sw_reverse(&x), 0, rows, out, NULL));
+    CHECK(device_holds(sorted, (int64_t[]){4, 1, 3, 5, 2, 6}, sizeof sorted));
+    CHECK(device_holds(places, (int64_t[]){3, 2, 4, 6, 1, 5}, sizeof places));
+    CHECK_ERROR(sw_sort_by_key_axis(queue, x, x, 2, rows, out, NULL), SW_ERROR_VALUE,
+                "axis 2 is out of bounds for 'keys'");
+    CHECK_OK(sw_sort_axis(queue, x, -1, rows, NULL));
+    CHECK_OK(sw_searchsorted(queue, rows, x, out, NULL));
+    CHECK(device_holds(places, (int64_t[]){2, 0, 1, 1, 0, 2}, sizeof places));
+    CHECK_OK(sw_segmented_argsort(queue, sw_array(keys, SW_INT64, 6),
+                                  sw_boundaries(sw_array(offsets, SW_INT64, 3)), out, NULL));
+    CHECK(device_holds(places, (int64_t[]){0, 0, 1, 1, 0, 2}, sizeof places));
+}
+
 void test_sort(void) {
+    if (!on_gpu()) RUN(lines_and_segments_are_sorted_and_searched_apart);
     if (!on_gpu()) RUN(each_field_of_a_key_has_a_direction);
     RUN(scratch_that_fails_leaves_the_input_whole);
     RUN(scratch_is_one_copy_and_a_tenth);

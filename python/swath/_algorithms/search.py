@@ -10,7 +10,7 @@ import numpy as np
 from swath import _core
 from swath._core import Call, begin
 from swath._lowering.inputs import any_view
-from swath._lowering.lazy import Lowered
+from swath._lowering.lazy import Lowered, Members
 from swath._operators.kinds import OperatorLike
 from swath._struct import Struct
 from swath._types.dtypes import DType, is_record, promoted
@@ -91,7 +91,8 @@ def searchsorted(
     Parameters
     ----------
     sorted : array_like
-        The items, in one dimension.
+        The items. With several axes, each line along the last is in order, and is searched for
+        the same line of `needles`, whose other axes must match.
     needles : array_like
         The values to look for. `key` applies to them too, unless the items are records and the
         needles lack their fields: such needles are keys already.
@@ -121,25 +122,32 @@ def searchsorted(
     array([0, 2])
     >>> sw.searchsorted([1, 1, 3, 4], [1, 2], "right")
     array([2, 2])
+    >>> sw.searchsorted([[1, 3], [2, 4]], [[2, 4], [2, 4]])
+    array([[1, 2],
+           [0, 1]])
     """
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: argument 'side' must be 'left' or 'right', got {side!r}")
     call = begin(stream, device)
     items = call.input(sorted, "sorted")
-    reader, key_type = bound_key(items.dtype, key, order)
-    sought, are_keys = _lower_needles(call, needles, items.dtype, None if key is None else key_type)
-    if are_keys:
-        key_type = key_type if less is None else promoted(key_type, sought.dtype)
-    elif sought.dtype != items.dtype and (reader is not None or less is not None):
-        reader, key_type = bound_key(promoted(items.dtype, sought.dtype), key, order)
-    target: Lowered
-    if out is None:
-        result, target = call.empty(sought.shape, COUNT)
+    search: Members = {"right": side == "right"}
+    if key is None and order is None and less is None and descending is False:
+        arrays = call.arrays((needles,), "needles")
+        sought = arrays[0][0] if arrays else _lower_needles(call, needles, items.dtype, None)[0]
     else:
-        target = call.output(out, COUNT)
+        reader, key_type = bound_key(items.dtype, key, order)
+        sought, are_keys = _lower_needles(
+            call, needles, items.dtype, None if key is None else key_type
+        )
+        if are_keys:
+            key_type = key_type if less is None else promoted(key_type, sought.dtype)
+        elif sought.dtype != items.dtype and (reader is not None or less is not None):
+            reader, key_type = bound_key(promoted(items.dtype, sought.dtype), key, order)
+        comparison = bound_relation("less", key_type, less)
+        parts = {"key": reader, "less": comparison, **directions(descending, key_type, key, order)}
+        search.update(order=parts, needles_are_keys=are_keys)
+    target = call.destination(out, sought.shape, COUNT)
+    if out is not None:
         check_out_shape("searchsorted", target, sought.shape)
-    comparison = bound_relation("less", key_type, less)
-    parts = {"key": reader, "less": comparison, **directions(descending, key_type, key, order)}
-    search = {"order": parts, "right": side == "right", "needles_are_keys": are_keys}
     call.run("searchsorted", items, sought, target, search)
-    return call.result(result) if out is None else out
+    return call.finish()

@@ -32,12 +32,15 @@ def _sort(
     shape: Shape = (items.size,) if axis is None else items.shape
     if axis is not None:
         lines_along(name, shape, axis)
+        if out is None and len(shape) > 1:
+            call.order_like((items,))
     dtype, like = (COUNT, None) if of_indices else (plain(items.dtype), items)
     target = call.destination(out, shape, dtype, like)
     if axis is None:
         call.run(name, items, target, order)
     else:
-        check_out_shape(name, target, shape)
+        if out is not None:
+            check_out_shape(name, target, shape)
         call.run(f"{name}_axis", items, axis, target, order)
     return call.finish()
 
@@ -146,6 +149,7 @@ def sort_by_key(
     order: FieldNames | None = None,
     less: OperatorLike | None = None,
     descending: Descending = False,
+    axis: Integer | None = None,
     out: tuple[Any, ...] | None = None,
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
@@ -155,7 +159,7 @@ def sort_by_key(
     Parameters
     ----------
     keys, values : array_like
-        Of one length. A tuple of arrays is their `zip`.
+        Of one length, or with `axis` of one shape. A tuple of arrays is their `zip`.
     key : str, list of str or operator, optional
         Compares the items by these fields, or by what this function returns for them.
     order : str or list of str, optional
@@ -164,6 +168,8 @@ def sort_by_key(
         A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
     descending : bool or list of bool, default False
         Reverses the order, but not that of ties. A list has one for each field of the key.
+    axis : int, optional
+        Sorts each line along this axis.
     out : pair of arrays or lazy outputs, optional
         Get the results, and are returned.
     stream, device : optional
@@ -172,7 +178,7 @@ def sort_by_key(
     Returns
     -------
     keys, values : array
-        Both in the order of the keys.
+        Both in the order of the keys: flat, or with `axis` in their shape.
 
     Examples
     --------
@@ -183,8 +189,16 @@ def sort_by_key(
     inputs = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
     parts = ordering(inputs[0].dtype, key=key, order=order, less=less, descending=descending)
     results = [(plain(each.dtype), each) for each in inputs]
-    made, targets = outputs_of(call, out, (inputs[0].size,), results)
-    call.run("sort_by_key", *inputs, *targets, parts)
+    if axis is None:
+        made, targets = outputs_of(call, out, (inputs[0].size,), results)
+        call.run("sort_by_key", *inputs, *targets, parts)
+    else:
+        lines_along("sort_by_key", inputs[0].shape, axis)
+        call.order_like(inputs[:1])
+        made, targets = outputs_of(call, out, inputs[0].shape, results)
+        for target in () if out is None else targets:
+            check_out_shape("sort_by_key", target, inputs[0].shape)
+        call.run("sort_by_key_axis", *inputs, axis, *targets, parts)
     return call.result(made) if out is None else out
 
 
@@ -242,6 +256,64 @@ def segmented_sort(
     parts = ordering(items.dtype, key=key, order=order, less=less, descending=descending)
     target = call.destination(out, (items.size,), plain(items.dtype), items)
     call.run("segmented_sort", items, None, segments, target, None, parts)
+    return call.finish()
+
+
+def segmented_argsort(
+    x: ArrayLike,
+    offsets: ArrayLike,
+    *,
+    key: KeyLike | None = None,
+    order: FieldNames | None = None,
+    less: OperatorLike | None = None,
+    descending: Descending = False,
+    out: ArrayLike | None = None,
+    stream: StreamLike | None = None,
+    device: DeviceLike | None = None,
+) -> Result:
+    """Finds the indices that sort each segment stably; see :doc:`/docs/sorting`.
+
+    Parameters
+    ----------
+    x : array_like
+        The items, in one dimension.
+    offsets : array_like, or a pair of them
+        The boundaries, one more than there are segments, or ``(starts, ends)``.
+    key : str, list of str or operator, optional
+        Compares the items by these fields, or by what this function returns for them.
+    order : str or list of str, optional
+        Compares records by these fields first, and then by the others. Not with `key`.
+    less : operator, optional
+        A strict order ``less(a, b)`` of the items, or of their keys. It is slower than `key`.
+    descending : bool or list of bool, default False
+        Reverses the order, but not that of ties. A list has one for each field of the key.
+    out : array or lazy output, optional
+        Gets the result, and is returned.
+    stream, device : optional
+        Where the call runs; see :doc:`/docs/guide`.
+
+    Returns
+    -------
+    array
+        For each item of ``segmented_sort(x, offsets)``, the int64 index that it comes from, counted
+        from its segment's start. An item in no segment gets 0.
+
+    Raises
+    ------
+    BoundsError
+        If a segment runs backwards, outside `x` or over another.
+
+    Examples
+    --------
+    >>> sw.segmented_argsort([3, 1, 4, 1, 5], [0, 2, 2, 5])
+    array([1, 0, 1, 0, 2])
+    """
+    call = begin(stream, device)
+    items = call.input(x, "x")
+    segments, _ = segments_of(call, offsets)
+    parts = ordering(items.dtype, key=key, order=order, less=less, descending=descending)
+    target = call.destination(out, (items.size,), COUNT)
+    call.run("segmented_argsort", items, segments, target, parts)
     return call.finish()
 
 

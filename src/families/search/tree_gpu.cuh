@@ -18,6 +18,11 @@ using place_t = uint32_t;
 
 constexpr int FAN = 1 << SW_FAN_BITS;
 
+// The key of item `i` of the launch's line.
+SW_DEVICE order_key_t line_key(const int64_t *params, int64_t i) {
+    return sorted_key(params, (SW_HAS_LINES ? args_of(params)->first_item : 0) + i);
+}
+
 // The length of a level whose last place is `last`, in whole nodes so that the next is aligned.
 SW_DEVICE int64_t padded_length(place_t last) { return int64_t(last | (FAN - 1)) + 1; }
 
@@ -65,7 +70,7 @@ SW_KERNEL(build_tree, SW_THREADS) {
     if (entry >= launch.step.count) return;
     const int64_t item = item_behind(params, entry);
     static_cast<order_key_t *>(launch.args.tree)[entry] =
-        sorted_key(params, item < SORTED_COUNT ? item : SORTED_COUNT - 1);
+        line_key(params, item < SORTED_COUNT ? item : SORTED_COUNT - 1);
 }
 
 // A level above the items, whose keys a lane reads WIDTH at a time.
@@ -93,7 +98,7 @@ struct ItemLevel {
     place_t last;
 
     SW_DEVICE order_key_t at(const int64_t *params, place_t place) const {
-        return sorted_key(params, int64_t(at_most(place, last)));
+        return line_key(params, int64_t(at_most(place, last)));
     }
     SW_DEVICE void read(const int64_t *params, place_t place, order_key_t (&into)[WIDTH]) const {
         into[0] = at(params, place);
@@ -176,6 +181,7 @@ SW_DEVICE place_t place_of(const int64_t *params, TreeShape shape, const order_k
 
 SW_RESIDENT_KERNEL(search_tree, SW_THREADS, SW_BLOCKS_PER_MULTIPROCESSOR) {
     const int64_t *params = launch.params, count = launch.step.count;
+    const int64_t first = SW_HAS_LINES ? launch.step.first : 0;
     const TreeShape shape(params);
     const auto *tree = static_cast<const order_key_t *>(launch.args.tree);
     auto *heap = reinterpret_cast<order_key_t *>(swath::dynamic_shared());
@@ -185,15 +191,16 @@ SW_RESIDENT_KERNEL(search_tree, SW_THREADS, SW_BLOCKS_PER_MULTIPROCESSOR) {
 
     // A grid-stride loop, which loads each needle a turn early. A lane past the last needle stays
     // in it, since its team needs it.
-    const order_key_t last = sorted_key(params, SORTED_COUNT - 1);
+    const order_key_t last = line_key(params, SORTED_COUNT - 1);
     const int64_t stride = int64_t(gridDim.x) * SW_THREADS;
     int64_t i = int64_t(blockIdx.x) * SW_THREADS + threadIdx.x;
-    order_key_t next = i < count ? needle_key(params, i) : last;
+    order_key_t next = i < count ? needle_key(params, first + i) : last;
     for (; i - threadIdx.x < count; i += stride) {
         const order_key_t needle = next;
-        if (i + stride < count) next = needle_key(params, i + stride);
+        if (i + stride < count) next = needle_key(params, first + i + stride);
         const place_t place = place_of(params, shape, heap, tree, needle);
         if (i < count)
-            out_put(params, i, goes_before(params, last, needle) ? SORTED_COUNT : int64_t(place));
+            out_put(params, first + i,
+                    goes_before(params, last, needle) ? SORTED_COUNT : int64_t(place));
     }
 }
