@@ -2,6 +2,8 @@
  * possible length, and one that stays mostly empty is then copied into one of its own length. Only
  * where those do not fit does it run twice: first to count, and then to fill. */
 #include "base/buffer.h"
+#include "engine/faults.h"
+#include "engine/mapped_counts.h"
 
 #include <inttypes.h>
 
@@ -12,7 +14,7 @@ typedef struct {
     sw_queue queue;
     const sw_fitting *fitting;
     sw_result *results;
-    sw_output counts; /* On the device. */
+    sw_output counts; /* On the device, or mapped. */
 } fitting_call;
 
 static void release(const fitting_call *call, sw_result *result) {
@@ -42,10 +44,18 @@ static sw_status run(const fitting_call *call, sw_output counts) {
     return call->fitting->run(call->fitting->context, call->queue, outs, counts);
 }
 
+static sw_status read_counts(const fitting_call *call, int64_t *lengths) {
+    const void *counts = call->counts.data;
+    size_t bytes = (size_t)call->counts.count * sizeof *lengths;
+    if (!sw_are_mapped_counts(counts)) return sw_download(call->queue, lengths, counts, bytes);
+    SW_TRY(sw_wait_for(call->queue));
+    memcpy(lengths, counts, bytes);
+    return sw_take_own_fault();
+}
+
 static sw_status run_and_count(const fitting_call *call, int64_t *lengths) {
     SW_TRY(run(call, call->counts));
-    size_t bytes = (size_t)call->counts.count * sizeof *lengths;
-    SW_TRY(sw_download(call->queue, lengths, call->counts.data, bytes));
+    SW_TRY(read_counts(call, lengths));
     for (int64_t i = call->counts.count; i < call->fitting->result_count; i++)
         lengths[i] = lengths[0];
     return SW_OK;
@@ -146,8 +156,13 @@ sw_status sw_fit_results(sw_queue queue, const sw_fitting *fitting, sw_result *r
     int count = fitting->counts_each ? fitting->result_count : 1;
     fitting_call call = {queue, fitting, results, sw_array(NULL, SW_INT64, count)};
     call.counts.flags = SW_ON_QUEUE;
-    SW_TRY(sw_alloc(queue, (size_t)count * sizeof(int64_t), &call.counts.data));
-    sw_status status = fit(&call), freed = sw_free(queue, call.counts.data);
+    int64_t *mapped = call.counts.data = sw_take_mapped_counts(queue);
+    if (!mapped) SW_TRY(sw_alloc(queue, (size_t)count * sizeof(int64_t), &call.counts.data));
+    sw_status status = fit(&call), freed = SW_OK;
+    /* After a failure, a kernel that stores the counts may still be queued. */
+    if (mapped && (status == SW_OK || sw_wait_for(queue) == SW_OK))
+        sw_give_back_mapped_counts(mapped);
+    if (!mapped) freed = sw_free(queue, call.counts.data);
     if (status == SW_OK) status = freed;
     if (status != SW_OK) release_all(&call);
     return status;

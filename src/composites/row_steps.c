@@ -1,4 +1,5 @@
 #include "composites/row_steps.h"
+#include "engine/mapped_counts.h"
 #include "families/row_move/host.h"
 #include "model/words.h"
 
@@ -101,7 +102,8 @@ sw_status sw_relate_rows(sw_arena *arena, const char *argument, const sw_iter *x
 
 sw_iter sw_readable_count(sw_composite *composite, const sw_iter *count) {
     bool is_readable = count && count->kind == SW_ITER_ARRAY && count->type == SW_INT64 &&
-                       !count->skipped && (uintptr_t)count->data % sizeof(int64_t) == 0;
+                       !count->skipped && (uintptr_t)count->data % sizeof(int64_t) == 0 &&
+                       !sw_are_mapped_counts(count->data);
     return is_readable ? *count : sw_temporary(composite, SW_INT64, 1);
 }
 

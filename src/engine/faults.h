@@ -10,6 +10,8 @@ sw_status sw_fault_word(sw_session *session, volatile uint32_t **word);
 void sw_divert_faults(volatile uint32_t *word);
 /* Returns and clears the fault of this thread's latest CPU call, if it had one. */
 sw_status sw_take_cpu_fault(void);
+/* Waits for the queue, and leaves any fault for one of the functions below. */
+sw_status sw_wait_for(sw_queue queue);
 /* Returns and clears any fault so far of the GPU calls that this thread has queued. */
 sw_status sw_take_own_fault(void);
 /* sw_take_own_fault() that also takes other threads' faults: those of every thread, or with a

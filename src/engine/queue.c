@@ -45,14 +45,14 @@ sw_status sw_download(sw_queue queue, void *host, const void *from, size_t bytes
     return sw_take_own_fault();
 }
 
-static sw_status wait_for(sw_queue queue) {
+sw_status sw_wait_for(sw_queue queue) {
     sw_session session;
     SW_TRY(sw_enter(&session, queue));
     return leave_with(&session, session.backend->synchronize(&session));
 }
 
 sw_status sw_synchronize(sw_queue queue) {
-    SW_TRY(wait_for(queue));
+    SW_TRY(sw_wait_for(queue));
     return sw_take_faults(&queue);
 }
 
@@ -63,6 +63,6 @@ sw_status sw_synchronize_all(void) {
 
 sw_status sw_check_indices(sw_queue queue) {
     if (!sw_has_checked_call()) return SW_OK;
-    SW_TRY(wait_for(queue));
+    SW_TRY(sw_wait_for(queue));
     return sw_take_own_fault();
 }
