@@ -653,6 +653,10 @@ SW_API sw_status sw_scan(sw_queue queue, sw_iter x, sw_output out, sw_op op, con
  * SW_MULTIPLY. */
 SW_API sw_status sw_reduce_axis(sw_queue queue, sw_iter x, int axis, sw_output out, sw_op op,
                                 const sw_fold *fold);
+/** sw_reduce_axis() along several axes at once, or none: bit d of `axes` is set for axis d. A line
+ * has its items in C order. An init with as many axes as `x` has a length of 1 along those. */
+SW_API sw_status sw_reduce_axes(sw_queue queue, sw_iter x, int64_t axes, sw_output out, sw_op op,
+                                const sw_fold *fold);
 /** Scans each line along one axis of `x`; a negative axis counts from the last. `out` has an item
  * for each of `x`, in C order. The init has one item, is flat with one for each line, or broadcasts
  * to the shape of `x` without the axis. */
@@ -686,10 +690,22 @@ SW_API sw_status sw_argmin(sw_queue queue, sw_iter x, sw_output out, const sw_op
 /** Stores in `out[0]` the index of the first largest item, or of the first NaN. Records compare
  * field by field. `key`, unless it is NULL, gives what is compared. `x` must have an item. */
 SW_API sw_status sw_argmax(sw_queue queue, sw_iter x, sw_output out, const sw_op *key);
+/** sw_argmin() of each line along one axis of `x`; a negative axis counts from the last. `out` gets
+ * an index along that axis for each line, in C order. The axis must not be empty. */
+SW_API sw_status sw_argmin_axis(sw_queue queue, sw_iter x, int axis, sw_output out,
+                                const sw_op *key);
+/** sw_argmax() of each line along one axis of `x`; a negative axis counts from the last. `out` gets
+ * an index along that axis for each line, in C order. The axis must not be empty. */
+SW_API sw_status sw_argmax_axis(sw_queue queue, sw_iter x, int axis, sw_output out,
+                                const sw_op *key);
 
 /** Stores in `count[0]` how many items satisfy the predicate. It runs exactly once an item, and any
  * result but zero is true. */
 SW_API sw_status sw_count(sw_queue queue, sw_iter x, sw_output count, sw_op predicate);
+/** sw_count() of each line along some axes of `x`: bit d of `axes` is set for axis d. `out` has an
+ * item for each line, in C order. */
+SW_API sw_status sw_count_axes(sw_queue queue, sw_iter x, int64_t axes, sw_output out,
+                               sw_op predicate);
 /** Keeps the items that satisfy the predicate, in order, and stores their number in `count[0]`. The
  * predicate runs exactly once an item, and any result but zero is true. An `out` that is too short
  * is filled and not overrun, and `count` still gets the full number; so sw_discard() as `out` finds

@@ -9,6 +9,6 @@ typedef struct {
     int64_t strides[SW_MAX_DIMS];
 } sw_line_init;
 
-/* Leaves `init` with one item, or with one for each line of `x` along `axis`, in C order. `x` and
- * the axis have been checked. `storage` must outlive the call. */
-sw_status sw_broadcast_init(const sw_iter *x, int axis, sw_iter *init, sw_line_init *storage);
+/* Leaves `init` with one item, or with one for each line of the shape `x`, in C order. The lines
+ * run along the axes whose bits are set. `storage` must outlive the call. */
+sw_status sw_broadcast_init(const sw_shape *x, uint64_t axes, sw_iter *init, sw_line_init *storage);

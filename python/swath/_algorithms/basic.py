@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from swath._core import Call, begin
@@ -13,7 +14,7 @@ from swath._types.dtypes import Shape, as_dtype
 from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
-from .folding import check_out_shape, lines_along, prepare_fold
+from .folding import check_out_shape, lines_across, lines_along, prepare_fold
 from .ordering import KeyLike, bound_key
 from .sizing import COUNT
 
@@ -23,7 +24,8 @@ def reduce(
     op: OperatorLike,
     init: ArrayLike | None = None,
     *,
-    axis: Integer | None = None,
+    axis: Integer | Sequence[Integer] | None = None,
+    keepdims: bool = False,
     dtype: DTypeLike | None = None,
     out: ArrayLike | None = None,
     stream: StreamLike | None = None,
@@ -40,9 +42,12 @@ def reduce(
     op : operator
         Combines two values. It must be associative on these items, or be wrapped in `sequential`.
     init : scalar, tuple, Struct or array_like, optional
-        The first operand. With `axis`, it broadcasts to the result.
-    axis : int, optional
-        Folds each line along this axis.
+        The first operand. With `axis`, it broadcasts to the shape of `x` without those axes; or if
+        it has as many axes as `x`, to the shape that `keepdims` gives.
+    axis : int or tuple of int, optional
+        Folds each line along these axes. A line along several has its items in C order.
+    keepdims : bool, default False
+        Keeps the folded axes with a length of 1, so that the result broadcasts against `x`.
     dtype : dtype, optional
         The type of the accumulator and the result. See :doc:`/docs/guide` for the default.
     out : array or lazy output, optional
@@ -67,18 +72,21 @@ def reduce(
     np.int64(8)
     >>> sw.reduce([[1, 2], [3, 4]], sw.add, axis=0)
     array([4, 6])
+    >>> sw.reduce(np.ones((2, 3, 4), int), sw.add, axis=(0, 2), keepdims=True).shape
+    (1, 3, 1)
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    lines = () if axis is None else lines_along("reduce", items.shape, axis)
+    is_flat = axis is None and keepdims is False
+    axes, lines = (0, ()) if is_flat else lines_across("reduce", items.shape, axis, keepdims)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, lines, binding.result, items, binding.running)
-    if axis is None:
+    if is_flat:
         call.run("reduce", items, target, bound, fold)
     else:
         if out is not None:
             check_out_shape("reduce", target, lines)
-        call.run("reduce_axis", items, axis, target, bound, fold)
+        call.run("reduce_axes", items, axes, target, bound, fold)
     return call.finish()
 
 
@@ -139,7 +147,7 @@ def scan(
     items = call.input(x, "x")
     shape: Shape = (items.size,)
     if axis is not None:
-        shape = items.shape
+        shape = items.shape if out is not None else call.order_like((items,))
         lines_along("scan", shape, axis)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     if exclusive is not False or reverse is not False:
@@ -215,18 +223,27 @@ def transform(
     return call.finish()
 
 
-def _find(algorithm: str, x: Any, key: Any, out: Any, stream: Any, device: Any) -> Any:
-    call = begin(stream, device)
+def _find(name: str, call: Call, x: Any, axis: Any, keepdims: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
     bound, _ = bound_key(items.dtype, key)
-    target = call.destination(out, (), COUNT)
-    call.run(algorithm, items, target, bound)
+    lines = () if axis is None else lines_along(name, items.shape, axis)
+    if keepdims is not False:
+        _, lines = lines_across(name, items.shape, axis, keepdims)
+    target = call.destination(out, lines, COUNT)
+    if axis is None:
+        call.run(name, items, target, bound)
+    else:
+        if out is not None:
+            check_out_shape(name, target, lines)
+        call.run(name + "_axis", items, axis, target, bound)
     return call.finish()
 
 
 def argmin(
     x: ArrayLike,
     *,
+    axis: Integer | None = None,
+    keepdims: bool = False,
     key: KeyLike | None = None,
     out: ArrayLike | None = None,
     stream: StreamLike | None = None,
@@ -237,7 +254,11 @@ def argmin(
     Parameters
     ----------
     x : array_like
-        The items, taken flat.
+        The items, taken flat unless there is an `axis`.
+    axis : int, optional
+        Searches each line along this axis.
+    keepdims : bool, default False
+        Keeps the searched axes with a length of 1, so that the result broadcasts against `x`.
     key : str, list of str or operator, optional
         Compares the items by these fields, or by what this function returns for them.
     out : array or lazy output, optional
@@ -247,25 +268,29 @@ def argmin(
 
     Returns
     -------
-    scalar
-        Its flat index, an int64.
+    scalar or array
+        Its flat index, an int64; or with `axis`, each line's index along that axis.
 
     Raises
     ------
     ValueError
-        If there are no items.
+        If there are no items, or none along `axis`.
 
     Examples
     --------
     >>> sw.argmin([3, 1, 4, 1])
     np.int64(1)
+    >>> sw.argmin([[3, 1], [2, 4]], axis=1)
+    array([1, 0])
     """
-    return _find("argmin", x, key, out, stream, device)
+    return _find("argmin", begin(stream, device), x, axis, keepdims, key, out)
 
 
 def argmax(
     x: ArrayLike,
     *,
+    axis: Integer | None = None,
+    keepdims: bool = False,
     key: KeyLike | None = None,
     out: ArrayLike | None = None,
     stream: StreamLike | None = None,
@@ -276,7 +301,11 @@ def argmax(
     Parameters
     ----------
     x : array_like
-        The items, taken flat.
+        The items, taken flat unless there is an `axis`.
+    axis : int, optional
+        Searches each line along this axis.
+    keepdims : bool, default False
+        Keeps the searched axes with a length of 1, so that the result broadcasts against `x`.
     key : str, list of str or operator, optional
         Compares the items by these fields, or by what this function returns for them.
     out : array or lazy output, optional
@@ -286,17 +315,19 @@ def argmax(
 
     Returns
     -------
-    scalar
-        Its flat index, an int64.
+    scalar or array
+        Its flat index, an int64; or with `axis`, each line's index along that axis.
 
     Raises
     ------
     ValueError
-        If there are no items.
+        If there are no items, or none along `axis`.
 
     Examples
     --------
     >>> sw.argmax([3, 1, 4, 4])
     np.int64(2)
+    >>> sw.argmax([[3, 1], [2, 4]], axis=0)
+    array([0, 1])
     """
-    return _find("argmax", x, key, out, stream, device)
+    return _find("argmax", begin(stream, device), x, axis, keepdims, key, out)

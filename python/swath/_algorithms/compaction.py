@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from swath._core import begin
 from swath._lowering.lazy import Lowered
 from swath._operators.kinds import OperatorLike
 from swath._sequences.constructors import as_columns
 from swath._types.dtypes import plain
 from swath._types.flags import as_flag
-from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
+from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
-from .folding import prepare_fold
+from .folding import check_out_shape, lines_across, prepare_fold
 from .ordering import bound_relation
 from .sizing import COUNT, bound_predicate, bound_test, compact, is_predicate
 
@@ -19,6 +21,8 @@ def count(
     x: ArrayLike,
     pred: OperatorLike,
     *,
+    axis: Integer | Sequence[Integer] | None = None,
+    keepdims: bool = False,
     out: ArrayLike | None = None,
     stream: StreamLike | None = None,
     device: DeviceLike | None = None,
@@ -28,9 +32,13 @@ def count(
     Parameters
     ----------
     x : array_like
-        The items, taken flat.
+        The items, taken flat unless there is an `axis`.
     pred : operator
         Takes an item, and returns true or false.
+    axis : int or tuple of int, optional
+        Counts in each line along these axes.
+    keepdims : bool, default False
+        Keeps the counted axes with a length of 1, so that the result broadcasts against `x`.
     out : array or lazy output, optional
         Gets the result, and is returned.
     stream, device : optional
@@ -38,19 +46,28 @@ def count(
 
     Returns
     -------
-    scalar
-        The count, an int64.
+    scalar or array
+        The count, an int64; or with `axis`, one for each line.
 
     Examples
     --------
     >>> sw.count([3, 1, 4, 1, 5], lambda n: n > 2)
     np.int64(3)
+    >>> sw.count([[3, 1], [4, 5]], lambda n: n > 2, axis=1)
+    array([1, 2])
     """
     call = begin(stream, device)
     items = call.input(x, "x")
     test = bound_predicate(pred, items.dtype)
-    target = call.destination(out, (), COUNT)
-    call.run("count", items, target, test)
+    is_flat = axis is None and keepdims is False
+    axes, lines = (0, ()) if is_flat else lines_across("count", items.shape, axis, keepdims)
+    target = call.destination(out, lines, COUNT)
+    if is_flat:
+        call.run("count", items, target, test)
+    else:
+        if out is not None:
+            check_out_shape("count", target, lines)
+        call.run("count_axes", items, axes, target, test)
     return call.finish()
 
 

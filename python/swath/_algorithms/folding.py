@@ -13,6 +13,7 @@ from swath._operators.bindings import Binding, Bound, binding_for
 from swath._operators.kinds import Grouped, builtin_for
 from swath._struct import Struct, record_value
 from swath._types.dtypes import Shape, as_dtype
+from swath._types.flags import as_flag
 from swath._types.numbers import WEAK_KINDS, number_value
 from swath._types.times import PYTHONS_TIMES, numpy_time
 
@@ -103,6 +104,30 @@ def lines_along(name: str, shape: Shape, axis: Any) -> Shape:
     except IndexError:
         raise np.exceptions.AxisError(axis, len(shape), name) from None
     return tuple(lines)
+
+
+def lines_across(name: str, shape: Shape, axis: Any, keepdims: Any) -> tuple[int, Shape]:
+    """A bit for each axis that `axis` names, and the shape of a result with an item a line."""
+    ndim = len(shape)
+    if keepdims is False and type(axis) is int and -ndim <= axis < ndim:
+        axis %= ndim
+        return 1 << axis, shape[:axis] + shape[axis + 1 :]
+    axes = 0
+    for each in range(ndim) if axis is None else axis if isinstance(axis, tuple | list) else [axis]:
+        if isinstance(each, bool) or not isinstance(each, int | np.integer):
+            raise TypeError(
+                f"{name}: argument 'axis': expected an integer, a tuple of them or None, "
+                f"got {axis!r}"
+            )
+        if not -ndim <= each < ndim:
+            raise np.exceptions.AxisError(int(each), ndim, name)
+        bit = 1 << int(each) % ndim
+        if axes & bit:
+            raise ValueError(f"{name}: argument 'axis' names an axis twice in {axis!r}")
+        axes |= bit
+    if as_flag("keepdims", keepdims):
+        return axes, tuple([1 if axes >> d & 1 else length for d, length in enumerate(shape)])
+    return axes, tuple([length for d, length in enumerate(shape) if not axes >> d & 1])
 
 
 def check_out_shape(name: str, out: Lowered, shape: Shape) -> None:

@@ -1,200 +1,40 @@
+/* The entry point of the folds of columns, which binds a call and chooses its kernels. */
 #include "families/axis/host.h"
-#include "base/numbers.h"
-#include "families/axis/params.h"
-#include "host/folding.h"
-#include "host/tasks.h"
-
-enum { FOLD_ITEMS, FOLD_PARTIALS, SCAN_ITEMS, SCAN_PARTIALS };
-
-enum {
-    CHUNK_ROWS = 256,          /* No more floats than this are folded one after another. */
-    CHECKED_PASS_CHUNKS = 16,  /* But a checked fold joins so many chunks, if that saves a pass. */
-    CPU_ROW_BYTES = 2048,      /* Of one row of a task's columns. */
-    CPU_BUSY_TASKS = 8,        /* With so many tasks across, a scan does not cut its columns. */
-    GPU_THREADS = 128,         /* Of a block. */
-    GPU_BUSY_THREADS = 192,    /* The tasks that keep one multiprocessor busy. */
-    GPU_BATCH_BYTES = 128,     /* That a thread loads at once, */
-    GPU_BATCH_ITEMS = 32,      /* in at most so many loads. */
-    GPU_ITEM_BATCH_BYTES = 32, /* That a thread of a reduce loads at once from the items, */
-    GPU_FEWEST_LOADS = 4,      /* in at least so many loads. */
-    GPU_FAN_IN = 64,           /* The rows of a chunk of partial results. */
-    GPU_WAVES = 32,            /* Chunks shrink until there are this many times the busy tasks. */
-    /* In matrices of at most SHORT_ROWS rows, a thread takes SHORT_WIDTH columns, or it would have
-     * too little to load. */
-    SHORT_ROWS = 8,
-    SHORT_WIDTH = 4,
-    SHORT_BATCH_ROWS = 4,
-};
-
-typedef struct {
-    SW_MEMBERS(SW_AXIS_OPTIONS)
-} axis_options;
-
-typedef struct {
-    SW_MEMBERS(SW_AXIS_CONSTANTS)
-} axis_constants;
-
-/* One level of the tree, cut into chunks. */
-typedef struct {
-    bool of_items;
-    int64_t rows, chunk_rows, chunks; /* Of a column. */
-    void *partials;                   /* The level itself, unless it is the items. */
-    void *above;                      /* Scratch for its chunks' results, unless it has only one. */
-} level;
-
-/* The tasks that take one chunk of every column. */
-static int64_t tasks_across(const sw_plan *plan) {
-    const sw_axis_args *args = plan->args;
-    const axis_constants *constants = plan->constants;
-    return args->shape.outer * sw_ceil_div(args->shape.inner, constants->width);
-}
-
-/* The rows of a chunk of items: the most, unless that would leave too few tasks. */
-static int64_t rows_of_item_chunks(const sw_plan *plan) {
-    const sw_axis_args *args = plan->args;
-    const axis_constants *constants = plan->constants;
-    int64_t rows = args->shape.length * tasks_across(plan) / constants->busy_tasks / GPU_WAVES;
-    return sw_min(constants->most_chunk_rows, sw_round_up(sw_max(rows, 1), plan->recipe->fan_in));
-}
-
-/* Sets the level's `chunks` and `above`. */
-static level cut(sw_plan *plan, level whole) {
-    const sw_axis_args *args = plan->args;
-    int64_t ways = whole.of_items ? (int64_t)1 << args->interleaving : 1;
-    int64_t band = ways * whole.chunk_rows;
-    whole.chunks = sw_max(1, whole.rows / band * ways + sw_min(ways, whole.rows % band));
-    int64_t results = whole.chunks > 1 ? args->shape.outer * whole.chunks * args->shape.inner : 0;
-    whole.above = sw_plan_scratch(plan, results * plan->recipe->accumulator_bytes);
-    return whole;
-}
-
-static level level_of_items(sw_plan *plan, int64_t chunk_rows) {
-    const sw_axis_args *args = plan->args;
-    return cut(plan,
-               (level){.of_items = true, .rows = args->shape.length, .chunk_rows = chunk_rows});
-}
-
-static level level_above(sw_plan *plan, level below) {
-    return cut(
-        plan,
-        (level){.rows = below.chunks, .chunk_rows = plan->recipe->fan_in, .partials = below.above});
-}
-
-/* Launches a task for each chunk of the level. */
-static void launch(sw_plan *plan, int kernel, level at, sw_step step) {
-    sw_axis_args *args = plan->args;
-    args->chunks = at.chunks;
-    args->chunk_rows = (uint32_t)at.chunk_rows;
-    step.count = at.rows;
-    step.groups = at.chunks * tasks_across(plan);
-    sw_plan_launch(plan, kernel, sw_ceil_div(step.groups, GPU_THREADS), &step);
-}
-
-static void fold_level(sw_plan *plan, level at) {
-    launch(plan, at.of_items ? FOLD_ITEMS : FOLD_PARTIALS, at,
-           (sw_step){.partials_in = at.partials, .partials_out = at.above});
-}
-
-static void plan_reduce(sw_plan *plan) {
-    level at = level_of_items(plan, rows_of_item_chunks(plan));
-    fold_level(plan, at);
-    while (at.chunks > 1) {
-        at = level_above(plan, at);
-        fold_level(plan, at);
-    }
-}
-
-/* Scans a level: if it has several chunks, first folds those and scans the level above. */
-static void scan_level(sw_plan *plan, level at) {
-    if (at.chunks > 1) {
-        fold_level(plan, at);
-        scan_level(plan, level_above(plan, at));
-    }
-    if (at.of_items && at.chunks > 1 && sw_checks_before_storing(plan))
-        launch(plan, SCAN_ITEMS, at, (sw_step){.partials_in = at.above, .only_checks = true});
-    launch(plan, at.of_items ? SCAN_ITEMS : SCAN_PARTIALS, at,
-           (sw_step){.partials_in = at.above, .partials_out = at.partials});
-}
-
-static void plan_scan(sw_plan *plan) {
-    const sw_axis_args *args = plan->args;
-    const axis_constants *constants = plan->constants;
-    int64_t rows = args->shape.length;
-    if (plan->count == 0) return;
-    bool one_pass = tasks_across(plan) >= constants->busy_tasks && rows <= constants->one_pass_rows;
-    scan_level(plan, level_of_items(plan, one_pass ? rows : rows_of_item_chunks(plan)));
-}
-
-static const sw_kernels reduce_tasks = {
-    "families/axis/reduce_tasks.h", {"fold_column_items", "fold_column_partials"}, plan_reduce};
-static const sw_kernels scan_tasks = {
-    "families/axis/scan_tasks.h",
-    {"fold_column_items", "fold_column_partials", "scan_column_items", "scan_column_partials"},
-    plan_scan};
-
-static void shape_tasks(const axis_options *options, const sw_folding *folding, sw_emitter *e,
-                        sw_recipe *recipe) {
-    int64_t size = sw_max(folding->accumulator->size, 1);
-    axis_constants c = {.width = sw_max(1, CPU_ROW_BYTES / size),
-                        .batch = 1,
-                        .most_chunk_rows = CHUNK_ROWS,
-                        .busy_tasks = CPU_BUSY_TASKS};
-    recipe->accumulator_bytes = folding->running->size;
-    recipe->fan_in = CHUNK_ROWS;
-    if (e->for_gpu) {
-        while (c.batch < GPU_BATCH_ITEMS && 2 * c.batch * size <= GPU_BATCH_BYTES) c.batch *= 2;
-        c.width = options->is_short ? sw_min(c.batch, SHORT_WIDTH) : 1;
-        if (options->is_short) c.batch = sw_min(c.batch / c.width, SHORT_BATCH_ROWS);
-        c.busy_tasks = (int64_t)GPU_BUSY_THREADS * e->limits->multiprocessors;
-        recipe->threads = GPU_THREADS;
-        recipe->fan_in = GPU_FAN_IN;
-    }
-    if (e->small_tiles) {
-        c.width = sw_min(c.width, 5), c.batch = sw_min(c.batch, 4);
-        c.most_chunk_rows = 8, c.busy_tasks = 40, recipe->fan_in = 3;
-    }
-    /* A reduce has threads enough at the level of its items, and more fit if each holds fewer. */
-    c.item_batch = options->is_scan || folding->is_checked
-                       ? c.batch
-                       : sw_min(c.batch, sw_max(GPU_FEWEST_LOADS, GPU_ITEM_BATCH_BYTES / size));
-    c.block_rows = sw_gathers_apart(folding) ? c.most_chunk_rows : 0;
-    c.one_pass_rows = sw_examines_items(folding) ? CHECKED_PASS_CHUNKS * c.most_chunk_rows
-                      : c.block_rows             ? c.block_rows * c.block_rows
-                                                 : INT32_MAX / 2;
-    SW_KEEP_CONSTANTS(e, recipe, SW_AXIS_CONSTANTS, &c);
-}
+#include "families/axis/call_host.h"
 
 static sw_status compose(const void *chosen, void *operands, sw_emitter *e, sw_recipe *recipe) {
-    const axis_options *options = chosen;
+    const sw_axis_options *options = chosen;
     sw_folding *folding = operands;
     SW_TRY(sw_type_folding(e->arena, folding));
     if (options->is_empty) folding->is_checked = false;
-    /* A scan that keeps only its last results checks a reduce exactly. */
-    bool scans = options->is_scan || folding->is_checked;
-    if (scans) SW_TRY(sw_check_repeatable(folding->x));
-    if (folding->x->is_unused) {
+    if (options->is_scan || folding->is_checked) SW_TRY(sw_check_repeatable(folding->x));
+    if (folding->x->is_unused)
         recipe->kernels = &sw_no_kernels;
-        return SW_OK;
-    }
-    recipe->kernels = scans ? &scan_tasks : &reduce_tasks;
-    sw_widen_sums(folding, options->is_scan);
-    shape_tasks(options, folding, e, recipe);
-    sw_emit_folding(e, folding, recipe);
-    sw_emit_items(e, folding, false);
-    sw_emit_results(e, folding, false);
+    else if (!sw_compose_axis_tiles(options, folding, e, recipe))
+        sw_compose_axis_tasks(options, folding, e, recipe);
     return SW_OK;
 }
 
 static const sw_family family = {compose, sizeof(sw_axis_args), SW_NAMES(SW_AXIS_OPTIONS),
-                                 sizeof(axis_options)};
+                                 sizeof(sw_axis_options)};
 
-/* The `interleaving` of a reduce by a commutative operator on a GPU. Where a row is narrower than a
- * block, neighbouring chunks take alternate rows, so that the block's loads are still adjacent. */
-static int64_t interleaving_for(sw_columns shape) {
-    int64_t shift = 0;
-    while (shape.inner < GPU_THREADS >> shift && shape.length >> shift >= 2 * (int64_t)CHUNK_ROWS)
-        shift++;
-    return shift;
+/* Whether the columns lie within one of the array's merged dimensions. */
+static bool has_row_stride(const sw_node *array, sw_columns shape) {
+    int64_t below = 1;
+    for (int d = 0; d < array->ndim; below *= array->lengths[d++])
+        if (shape.inner % below == 0 &&
+            below * array->lengths[d] % (shape.inner * shape.length) == 0)
+            return true;
+    return false;
+}
+
+static bool have_row_strides(const sw_call *call, bool is_scan, sw_columns shape) {
+    for (const sw_node *array = call->binder.arrays; array && call->count;
+         array = array->next_array)
+        if (array->use & SW_IN_ORDER && (is_scan || !(array->use & SW_WRITTEN)) &&
+            !has_row_stride(array, shape))
+            return false;
+    return true;
 }
 
 static sw_status bind_and_run(sw_call *call, bool is_scan, const sw_iter *x, sw_columns shape,
@@ -202,7 +42,7 @@ static sw_status bind_and_run(sw_call *call, bool is_scan, const sw_iter *x, sw_
     sw_binder *binder = &call->binder;
     const sw_queue *queue = &call->queue;
     int64_t lines = shape.outer * shape.inner;
-    bool on_gpu = queue->device != SW_CPU, is_built_in = op->kind != SW_OP_SOURCE;
+    bool on_gpu = queue->device != SW_CPU;
     bool reduces_nothing = !is_scan && shape.length == 0;
     unsigned use = SW_IN_ORDER | (is_scan ? SW_IN_PLACE : 0);
     sw_fold_request request = {.op = op,
@@ -211,20 +51,21 @@ static sw_status bind_and_run(sw_call *call, bool is_scan, const sw_iter *x, sw_
                                .needs_init =
                                    reduces_nothing && lines ? "a fold of no items" : NULL};
     sw_folding folding;
+    sw_shape whole;
     call->count = lines * shape.length;
-    SW_TRY(sw_bind_exactly(binder, "x", x, use, call->count, &folding.x));
+    SW_TRY(sw_bind_whole(binder, "x", x, use, &whole, &folding.x));
     SW_TRY(sw_bind_exactly(binder, "out", out, SW_WRITTEN | use, is_scan ? call->count : lines,
                            &folding.out));
     SW_TRY(sw_bind_folding(binder, &request, &folding));
-    const axis_options options = {
+    bool is_narrow = on_gpu && !sw_reaches(queue, shape.inner, SW_WARP);
+    const sw_axis_options options = {
         .is_scan = is_scan,
-        .is_short = on_gpu && !sw_reaches(queue, shape.length, SHORT_ROWS + 1) &&
-                    sw_reaches(queue, shape.inner, (int64_t)SHORT_WIDTH * GPU_THREADS),
-        .is_empty = reduces_nothing && !is_built_in};
-    const sw_axis_args args = {.shape = shape,
-                               .is_reversed = fold->reverse,
-                               .interleaving =
-                                   on_gpu && !is_scan && is_built_in ? interleaving_for(shape) : 0};
+        .is_short = sw_has_short_columns(queue, shape),
+        .is_empty = reduces_nothing && (on_gpu || op->kind == SW_OP_SOURCE),
+        .is_narrow = is_narrow,
+        .is_one_column = on_gpu && !sw_reaches(queue, shape.inner, 2),
+        .has_row_strides = !on_gpu || is_narrow || have_row_strides(call, is_scan, shape)};
+    const sw_axis_args args = {.shape = shape, .is_reversed = fold->reverse};
     return sw_call_run(call, &family, &options, &folding, &args);
 }
 
@@ -234,4 +75,14 @@ sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const 
     sw_call call;
     sw_call_begin(&call, name, queue);
     return sw_call_end(&call, bind_and_run(&call, is_scan, x, shape, out, op, fold));
+}
+
+#include <stdlib.h>
+bool sw_axis_takes_rows(const sw_queue *queue, bool is_scan, const sw_iter *x, sw_columns shape,
+                        const sw_op *op) {
+    (void)is_scan, (void)shape;
+    if (getenv("AXES_OLD")) return false;
+    bool is_checked = op->kind == SW_OP_SOURCE && op->grouping < SW_ASSOCIATIVE;
+    bool is_large = x->kind == SW_ITER_ARRAY && x->type->size > SW_REGISTER_BYTES / 2;
+    return queue->device != SW_CPU && !is_checked && !is_large;
 }

@@ -1,4 +1,4 @@
-/* Folds along an axis whose items are not adjacent, as folds down the columns of matrices. */
+/* Folds along an axis, as folds down the columns of matrices. */
 #pragma once
 #include <swath/swath.h>
 
@@ -7,8 +7,13 @@
 /* Checks the axis, and gives `x` as matrices whose columns run along it. */
 sw_status sw_split_at(const sw_iter *x, int axis, sw_columns *columns);
 
-/* Reduces or scans each column of `x`, all of which `shape` covers. The init has one item, or one
- * for each column of each matrix. Messages start with `name`. */
+/* Whether sw_fold_columns() is the quickest for these matrices of one column, whose lines are
+ * adjacent items. Otherwise they are best folded as segments. */
+bool sw_axis_takes_rows(const sw_queue *queue, bool is_scan, const sw_iter *x, sw_columns shape,
+                        const sw_op *op);
+
+/* Reduces or scans each column of `x`, whose first items `shape` covers. The init has one item, or
+ * one for each column of each matrix. Messages start with `name`. */
 sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
                           sw_columns shape, const sw_iter *out, const sw_op *op,
                           const sw_fold *fold);

@@ -43,14 +43,12 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
     t.chunk = row_above - matrix * chunks;
     t.line = matrix * shape.inner + column;
     t.above = row_above * shape.inner + column;
-    const int shift = of_items && !SW_IS_SCAN ? (int)args->interleaving : 0;
-    const int64_t ways = (int64_t)1 << shift, way = t.chunk & (ways - 1);
-    const int64_t row = (t.chunk - way) * args->chunk_rows + way;
+    const int64_t row = t.chunk * args->chunk_rows;
     const bool backward = of_items && args->is_reversed;
-    t.rows = (int)at_most((step->count - row + ways - 1) >> shift, args->chunk_rows);
+    t.rows = (int)at_most(step->count - row, args->chunk_rows);
     t.first = (matrix * step->count + (backward ? step->count - 1 - row : row)) * shape.inner;
     t.first += column;
-    t.row_step = backward ? -shape.inner : shape.inner << shift;
+    t.row_step = backward ? -shape.inner : shape.inner;
     return t;
 }
 

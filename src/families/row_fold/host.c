@@ -22,9 +22,7 @@ static sw_status broadcast_init(const sw_row_fold *asked, int64_t lines, sw_iter
     const sw_shape leading = {
         .ndim = lines < 0 ? 1 : 2, .count = lines < 0 ? 1 : lines, .length = {1, lines}};
     SW_TRY(sw_shape_with_rows(&leading, &asked->rows.x, &shape));
-    sw_iter all = sw_counting(SW_INT64, 0, 1, shape.count);
-    all.ndim = shape.ndim, all.shape = shape.length;
-    if (sw_broadcast_init(&all, 0, init, storage) == SW_OK) return SW_OK;
+    if (sw_broadcast_init(&shape, 1, init, storage) == SW_OK) return SW_OK;
     memmove(shape.length, shape.length + 1, (size_t)--shape.ndim * sizeof *shape.length);
     return sw_fail(SW_ERROR_VALUE,
                    "argument 'init' has the shape %s, which does not broadcast to %s, that of %s",

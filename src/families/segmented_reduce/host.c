@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "composites/row_items.h"
 #include "composites/rows.h"
+#include "families/axis/host.h"
 #include "families/segmented_reduce/call_host.h"
 #include "families/sequential/host.h"
 
@@ -65,6 +66,35 @@ static sw_status reduce_ranges(sw_composite *composite, const void *arguments) {
     return SW_OK;
 }
 
+/* Whether the boundaries are a counter's values, and so give valid segments of one length, which is
+ * not 0. Then `*rows` has those segments as its first items. An ahead-of-time build sees no
+ * counter's values, so it and its blob do without. */
+static bool are_rows(const sw_queue *queue, const sw_segment_list *list, const sw_iter *x,
+                     sw_iter *rows, int64_t *length) {
+    const sw_iter *offsets = list->starts;
+    if (list->ends || offsets->kind != SW_ITER_COUNTING || offsets->skipped || list->count < 1 ||
+        queue->builder || queue->blob)
+        return false;
+    *length = offsets->strides ? offsets->strides[0] : offsets->step;
+    __int128 end = offsets->start + (__int128)*length * list->count;
+    sw_shape shape;
+    if (*length < 1 || offsets->start < 0 || end > list->items ||
+        end >> (8 * offsets->type->size - !offsets->type->is_unsigned) ||
+        sw_shape_of(x, &shape) != SW_OK || (offsets->start && shape.ndim != 1))
+        return false;
+    *rows = sw_iter_advance(*x, offsets->start);
+    return true;
+}
+
+/* Folds segments of one length as the lines along an axis. */
+static sw_status reduce_as_lines(sw_queue queue, const request *asked, const sw_iter *rows,
+                                 sw_columns shape) {
+    sw_fold fold = asked->fold ? *asked->fold : (sw_fold){0};
+    sw_status status = sw_check_reduce_options(&fold);
+    if (status != SW_OK) return sw_fail(status, "%s: %s", asked->name, sw_last_error());
+    return sw_fold_columns(asked->name, false, queue, rows, shape, asked->out, asked->op, &fold);
+}
+
 sw_status sw_reduce_segments(const char *name, sw_queue queue, const sw_iter *x,
                              const sw_segments *segments, const sw_iter *out, const sw_op *op,
                              const sw_fold *fold, bool finds_index) {
@@ -78,6 +108,11 @@ sw_status sw_reduce_segments(const char *name, sw_queue queue, const sw_iter *x,
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
     if (sw_is_sequential(op))
         return sw_reduce_segments_sequentially(name, queue, x, &asked.list, out, op, fold);
+    sw_iter rows;
+    sw_columns shape = {.outer = asked.list.count, .inner = 1};
+    if (!finds_index && are_rows(&queue, &asked.list, x, &rows, &shape.length) &&
+        sw_axis_takes_rows(&queue, false, x, shape, op))
+        return reduce_as_lines(queue, &asked, &rows, shape);
     return asked.list.ends ? sw_run_composite(name, queue, reduce_ranges, &asked)
                            : reduce(queue, &asked, NULL);
 }

@@ -2,10 +2,15 @@
 #include "base/numbers.h"
 #include "families/sequential/params.h"
 
+#include <stdlib.h>
+
 enum {
     GPU_THREADS = 32,     /* Of a block. Lines are often few, and small blocks spread them. */
     GPU_BATCH_BYTES = 64, /* That a thread loads at once, */
     GPU_BATCH_ITEMS = 16, /* in at most so many loads. */
+    GPU_TILE_BYTES = 128, /* Of each line in a warp's tile, */
+    GPU_TILE_ITEMS = 4,   /* which has at least so many items. */
+    GPU_LONG_ROW = 16,    /* Neighbouring threads share the cache lines of shorter rows. */
     GPU_MOST_TASKS = 1 << 20,
     CPU_STATE_BYTES = 1024,    /* Of the columns that a task takes in step. */
     CPU_FEWEST_TASKS = 64,     /* Tasks are narrower where that makes so many. */
@@ -56,15 +61,29 @@ static void plan_segments(sw_plan *plan) {
            sw_min(lines, on_gpu ? GPU_MOST_TASKS : sw_min(worthwhile, CPU_MOST_TASKS)));
 }
 
+static void plan_rows(sw_plan *plan) {
+    const sw_sequential_args *args = plan->args;
+    launch(plan, args->shape.outer, args->shape.outer);
+}
+
+static const sw_kernels row_tiles = {"families/sequential/rows.cuh", {"fold_lines"}, plan_rows};
 static const sw_kernels column_tasks = {
     "families/sequential/column_tasks.h", {"fold_lines"}, plan_columns};
 static const sw_kernels segment_tasks = {
     "families/sequential/segment_tasks.h", {"fold_lines"}, plan_segments};
 
-static void shape_tasks(const sw_folding *folding, sw_emitter *e, sw_recipe *recipe) {
+static void shape_kernels(const sequential_options *options, const sw_folding *folding,
+                          sw_emitter *e, sw_recipe *recipe) {
     int64_t item_bytes = sw_max(sw_item_type(folding)->size, 1);
     int64_t state_bytes = sw_max(folding->accumulator->size, 1);
+    int64_t tile_items = SW_WARP;
+    while (tile_items * sw_max(item_bytes, state_bytes) > GPU_TILE_BYTES) tile_items /= 2;
+    if (options->are_long_rows && tile_items >= GPU_TILE_ITEMS) {
+        recipe->kernels = &row_tiles;
+        recipe->shared_bytes = (int)(SW_WARP * (tile_items + 1) * (item_bytes + state_bytes));
+    }
     const sequential_constants constants = {
+        .tile_items = tile_items,
         .width = e->for_gpu ? 1 : sw_max(1, CPU_STATE_BYTES / sw_max(state_bytes, 4)),
         .cache_line_columns = sw_max(1, CPU_CACHE_LINE_BYTES / state_bytes),
         .batch = e->for_gpu ? sw_min(GPU_BATCH_BYTES / item_bytes, GPU_BATCH_ITEMS) : 1};
@@ -85,7 +104,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
     }
     recipe->kernels = has_columns ? &column_tasks : &segment_tasks;
     e->reports_faults |= options->lines_are == SW_LINES_ARE_SEGMENTS;
-    shape_tasks(folding, e, recipe);
+    shape_kernels(options, folding, e, recipe);
     if (!has_columns) sw_emit_head_flags(e, &operands->heads);
     sw_emit_folding(e, folding, recipe);
     sw_emit_items(e, folding, false);
@@ -123,7 +142,13 @@ static sw_status bind_and_run(sw_call *call, request *asked) {
                                      .run_count = asked->run_count,
                                      .heads = asked->heads.args};
     const sequential_options options = {
-        .lines_are = asked->lines_are, .is_scan = asked->is_scan, .zeroes_gaps = fold->zero_gaps};
+        .lines_are = asked->lines_are,
+        .is_scan = asked->is_scan,
+        .are_long_rows =
+            call->queue.device != SW_CPU && asked->shape.inner == 1 && asked->shape.outer > 1 &&
+            sw_reaches(&call->queue, asked->shape.outer, SW_WARP) &&
+            sw_reaches(&call->queue, asked->shape.length, GPU_LONG_ROW) && !getenv("AXES_OLD"),
+        .zeroes_gaps = fold->zero_gaps};
     sequential_operands operands;
     sw_folding *folding = &operands.folding;
     unsigned use = SW_IN_ORDER | (asked->is_scan ? SW_IN_PLACE : 0);

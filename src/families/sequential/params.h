@@ -12,11 +12,13 @@
 #define SW_SEQUENTIAL_OPTIONS(X)                                                                   \
     X(lines_are, 1, 2) /* One of the three above. */                                               \
     X(is_scan, 0, 1)                                                                               \
+    X(are_long_rows, 0)  /* On a GPU, the lines are many, long, and each adjacent items. */        \
     X(zeroes_gaps, 0, 1) /* A scan of segments stores zeros for the items that are in none. */
 
 #define SW_SEQUENTIAL_CONSTANTS(X)                                                                 \
     X(width, 16, 1)           /* The most columns that a task folds in step. */                    \
     X(cache_line_columns, 16) /* Adjacent columns go to tasks in multiples of this. */             \
+    X(tile_items, 8)          /* Of each line in a tile of rows.cuh. */                            \
     X(batch, 1, 4)            /* The items that a GPU thread loads at once, if more than 1. */
 
 typedef struct {
