@@ -87,6 +87,8 @@ CASES = {
     "segmented_sort": lambda d: ((d.x, d.offsets), {}),
     "segmented_argsort": lambda d: ((d.x, d.offsets), {}),
     "top_k": lambda d: ((d.x, 10), {}),
+    "segmented_top_k": lambda d: ((d.x, d.offsets, 10), {"out": (d.outs[0], d.wide, d.bounds)}),
+    "quantile": lambda d: ((d.x, [0.1, 0.5]), {}),
     "unique": lambda d: ((d.x,), {"out": d.outs[0]}),
     "group_by": lambda d: ((d.x, d.keys, sw.add), {"out": (d.outs[0], d.wide)}),
 }

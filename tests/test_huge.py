@@ -165,3 +165,4 @@ def test_top_k(backend, size):
     x = stored(backend, lambda i: 200 + (size - i) if size - i < 4 else noise(i) % 200, size)
     items, indices = map(host, sw.top_k(x, 3))
     assert (items.tolist(), indices.tolist()) == ([203, 202, 201], [size - 3, size - 2, size - 1])
+    assert host(sw.quantile(x, [0, 1 - 1.5 / size], method="lower")).tolist() == [0, 201]

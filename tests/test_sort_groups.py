@@ -1,54 +1,11 @@
-"""top_k, unique and group_by."""
+"""unique and group_by."""
 
 import numpy as np
 import pytest
 
 import swath as sw
-from orders import DISTRIBUTIONS, assert_same_bits, keys_of, not_emulated, stable_order
+from orders import assert_same_bits, keys_of, not_emulated
 from samples import Pixel, assert_same, compose, random_affine, rng, scan_affine
-
-
-def best_first(keys, largest):
-    """NaN is the largest, and equal keys keep their order."""
-    if not largest:
-        return stable_order(keys)
-    return len(keys) - 1 - stable_order(keys[::-1])[::-1]
-
-
-@pytest.mark.parametrize("largest", [True, False])
-@pytest.mark.parametrize("distribution", DISTRIBUTIONS)
-def test_top_k(backend, small_tiles, distribution, largest):
-    if not largest or distribution not in ("uniform", "few values", "sorted"):
-        not_emulated(backend)
-    keys = keys_of(distribution, 5003, "f4")
-    for k in (1, 20, 300):
-        items, indices = backend.get(sw.top_k(backend.put(keys), k, largest=largest))
-        assert_same(indices, best_first(keys, largest)[:k])
-        assert_same_bits(items, keys[indices])
-
-
-@pytest.mark.parametrize(
-    ("count", "k"), [(0, 0), (9, 0), (9, 9), (3_000_001, 1000), (600_000, 10**5)]
-)
-def test_top_k_of_records(backend, count, k):
-    not_emulated(backend)
-    pixels = rng().integers(0, 100, (count, 3), "i4").view(Pixel.dtype).ravel()
-    for key, keys in [("g", pixels["g"]), (None, pixels)]:
-        items, indices = backend.get(sw.top_k(backend.put(pixels), k, key=key))
-        assert_same(indices, best_first(keys, True)[:k])
-        assert_same(items, pixels[indices])
-
-
-def test_top_k_into_given_outputs(backend):
-    not_emulated(backend)
-    x, indices = backend.put(np.array([[5, 9], [9, 1]], "i4")), backend.put(np.zeros(3, "i2"))
-    sw.top_k(x, 3, out=(sw.discard(), indices))
-    assert backend.get(indices).tolist() == [1, 2, 0]
-    with pytest.raises(ValueError, match="expected 0 to 4, got 5"):
-        sw.top_k(x, 5)
-    with pytest.raises(ValueError, match="expected 2 items, got 3"):
-        sw.top_k(x, 2, out=(sw.discard(), indices))
-
 
 ALL_EXTRAS = {"return_index": True, "return_inverse": True, "return_counts": True}
 

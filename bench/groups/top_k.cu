@@ -79,32 +79,18 @@ Times flat() {
     });
 }
 
-// sw_top_k() has no axis, so this argsorts whole rows, and gathers through their first columns.
-sw_status top_k_of_rows(const Contest &c) {
-    const int64_t shape[] = {c.rows, c.length}, cut[] = {c.rows, c.k}, column[] = {c.rows, 1};
-    const int64_t strides[] = {c.length * int64_t{sizeof(int)}, sizeof(int)};
-    const sw_iter x = sw_strided(c.x, SW_FLOAT32, 2, shape, nullptr);
-    const sw_iter best = sw_strided(buffers.out2, SW_INT32, 2, cut, strides);
-    sw_iter starts = sw_counting(SW_INT32, 0, c.length, c.rows);
-    starts.ndim = 2, starts.shape = column;
-    const sw_op add = sw_builtin(SW_ADD);
-    const sw_iter terms[] = {starts, best}, places = sw_map(&add, terms, 2);
-    sw_order order{};
-    order.descending = true;
-
-    check(sw_argsort_axis(queue, x, 1, sw_strided(buffers.out2, SW_INT32, 2, shape, nullptr),
-                          &order));
-    check(sw_copy(queue, best, sw_strided(c.indices, SW_INT32, 2, cut, nullptr)));
-    return sw_copy(queue, sw_take(&x, &places), sw_strided(c.items, SW_FLOAT32, 2, cut, nullptr));
-}
-
 template <class T> auto rows_from(T *first, int step) {
     return cuda::make_strided_iterator(cuda::make_counting_iterator(first), step);
 }
 
 template <int ROWS, int LENGTH, int K> Times rows() {
     const Contest c = {ROWS, LENGTH, K};
-    auto swath = [&] { return top_k_of_rows(c); };
+    const int64_t shape[] = {ROWS, LENGTH};
+    auto swath = [&] {
+        return sw_top_k_axis(queue, sw_strided(c.x, SW_FLOAT32, 2, shape, nullptr), 1, K,
+                             array_of<float>(c.items, ROWS * K), array_of<int>(c.indices, ROWS * K),
+                             nullptr, true);
+    };
     const auto any_order = cuda::std::execution::env{execution::require(
         execution::determinism::not_guaranteed, execution::tie_break::unspecified,
         execution::output_ordering::unsorted)};

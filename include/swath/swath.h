@@ -883,6 +883,47 @@ SW_API sw_status sw_merge(sw_queue queue, sw_iter a, sw_iter b, sw_output out,
  * compared. */
 SW_API sw_status sw_top_k(sw_queue queue, sw_iter x, int64_t k, sw_output items_out,
                           sw_output indices_out, const sw_op *key, bool largest);
+/** sw_top_k() of each line along one axis of `x`; a negative axis counts from the last. The outputs
+ * have the items of `x`'s shape with `k` along that axis, in C order. Indices are along the axis.
+ */
+SW_API sw_status sw_top_k_axis(sw_queue queue, sw_iter x, int axis, int64_t k, sw_output items_out,
+                               sw_output indices_out, const sw_op *key, bool largest);
+/** sw_top_k() of each segment, one after another, with indices within the segment. One that is
+ * shorter than `k` gives all its items. `offsets_out` gets the boundaries between the results, and
+ * `count[0]` their number, even if the first two outputs are too short. Any output may be zeroed.
+ * Ranges may overlap, unless the call sorts; docs/order-statistics.md says when it does. */
+SW_API sw_status sw_segmented_top_k(sw_queue queue, sw_iter x, sw_segments segments, int64_t k,
+                                    sw_output items_out, sw_output indices_out,
+                                    sw_output offsets_out, sw_output count, const sw_op *key,
+                                    bool largest);
+
+/** What a quantile is where it falls between two items, by NumPy's names. */
+typedef enum sw_quantile_method {
+    SW_QUANTILE_LINEAR,   /**< The value in proportion between them. */
+    SW_QUANTILE_LOWER,    /**< The first. */
+    SW_QUANTILE_HIGHER,   /**< The second. */
+    SW_QUANTILE_NEAREST,  /**< The nearer one; or halfway, the one of even rank. */
+    SW_QUANTILE_MIDPOINT, /**< The value halfway between them. */
+} sw_quantile_method;
+
+/** Which quantiles to find. */
+typedef struct sw_quantiles {
+    const double *q; /**< Each from 0 to 1, in host memory. They are read during the call. */
+    int64_t count;   /**< The number of `q`. */
+    sw_quantile_method method; /**< Values between items need real numbers or times. */
+    /** The float type of values between numbers. By default the items', or float64 for integers. */
+    const sw_type *type;
+    const sw_op *key; /**< Unless it is NULL, gives what is compared. The method must give items. */
+} sw_quantiles;
+
+/** Stores a quantile of the items for each of `q`. If any item is a NaN or NaT, and there is no
+ * key, all of them are. `x` must have an item. */
+SW_API sw_status sw_quantile(sw_queue queue, sw_iter x, const sw_quantiles *quantiles,
+                             sw_output out);
+/** sw_quantile() of each line along some axes of `x`: bit d of `axes` is set for axis d. `out` has
+ * every line's first quantile in C order, then every line's second, and so on. */
+SW_API sw_status sw_quantile_axes(sw_queue queue, sw_iter x, int64_t axes,
+                                  const sw_quantiles *quantiles, sw_output out);
 
 /** Further outputs of sw_unique(). Any may be zeroed. */
 typedef struct sw_unique_extras {

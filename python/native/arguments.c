@@ -58,6 +58,7 @@ static bool lower_member(Lowering *lowering, const member *member, PyObject *obj
     case AS_OPERATOR_POINTER: return (*(const sw_op **)place = lower_operators(lowering, object));
     case AS_TYPE: return (*(const sw_type **)place = type_of(object, NULL));
     case AS_TEXT: return (*(const char **)place = PyUnicode_AsUTF8AndSize(object, NULL));
+    case AS_DOUBLES: return (*(const void **)place = PyBytes_AsString(object));
     case AS_STRUCT: return lower_struct(lowering, member->layout, object, place);
     case AS_STRUCT_POINTER:
         *(void **)place = pointed = take_memory(lowering, member->layout->size);

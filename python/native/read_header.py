@@ -23,6 +23,7 @@ CONVERSIONS = {
     "int": "AS_INT",
     "int64_t": "AS_INT64",
     "double": "AS_DOUBLE",
+    "const double *": "AS_DOUBLES",
 }
 # An input may be replaced by a copy, so an output that is declared as one would stay unwritten.
 OUTPUT_NAME = re.compile(r"(\w+_)?outs?")

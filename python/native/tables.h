@@ -17,6 +17,7 @@ typedef enum {
     AS_INT,              /* int, or an enum. */
     AS_INT64,
     AS_DOUBLE,
+    AS_DOUBLES,        /* const double *: their bytes. */
     AS_STRUCT,         /* A struct such as sw_segments: a dict of its members that are not zero. */
     AS_STRUCT_POINTER, /* A pointer to a struct such as sw_fold: such a dict. */
 } conversion;

@@ -17,7 +17,7 @@ from ._algorithms.compaction import (
 )
 from ._algorithms.grouping import group_by, unique
 from ._algorithms.histograms import histogram
-from ._algorithms.order_statistics import top_k
+from ._algorithms.order_statistics import quantile, segmented_top_k, top_k
 from ._algorithms.search import searchsorted
 from ._algorithms.segmented import (
     segment_ids,
@@ -124,6 +124,7 @@ __all__ = [
     "minimum",
     "multiply",
     "partition",
+    "quantile",
     "reduce",
     "reduce_by_key",
     "repeat",
@@ -142,6 +143,7 @@ __all__ = [
     "segmented_scan",
     "segmented_select",
     "segmented_sort",
+    "segmented_top_k",
     "select",
     "sequential",
     "set_option",

@@ -86,20 +86,26 @@ sw_status sw_sum_lengths(sw_composite *composite, sw_iter lengths, int64_t count
 }
 
 sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list, sw_iter *packed) {
+    return sw_pack_segment_heads(composite, list, INT64_MAX, packed);
+}
+
+sw_status sw_pack_segment_heads(sw_composite *composite, const sw_segment_list *list, int64_t most,
+                                sw_iter *packed) {
     SW_TRY(sw_check_lazy_segments(list));
     int64_t longest = INT64_MAX / sw_max(list->count, 1); /* So that the sum cannot wrap. */
-    sw_iter limits[] = {sw_value(&list->items, SW_INT64), sw_value(&longest, SW_INT64)};
+    sw_iter limits[] = {sw_value(&list->items, SW_INT64), sw_value(&longest, SW_INT64),
+                        sw_value(&most, SW_INT64)};
     sw_op length =
-        sw_c_op("int64_t length(Start first, End last, int64_t items, int64_t longest, sw_bounds "
-                "bounds) {\n"
+        sw_c_op("int64_t length(Start first, End last, int64_t items, int64_t longest,\n"
+                "               int64_t most, sw_bounds bounds) {\n"
                 "    const int64_t start = first, end = last;\n"
                 "    if (0 <= start && start <= end && end <= items && end - start <= longest)\n"
-                "        return end - start;\n"
+                "        return end - start < most ? end - start : most;\n"
                 "    *bounds = SW_BAD_SEGMENT;\n"
                 "    return 0;\n"
                 "}");
     length.captures = limits;
-    length.capture_count = 2;
+    length.capture_count = 3;
     sw_shape starts, ends;
     SW_TRY(sw_shape_of(list->starts, &starts));
     SW_TRY(sw_shape_of(list->ends ? list->ends : list->starts, &ends));

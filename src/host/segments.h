@@ -28,6 +28,9 @@ int64_t sw_most_places(const sw_segment_list *list);
 /* Steps of a composite that check the offsets' values, and give in `packed` the boundaries that the
  * segments would have if they lay end to end from 0. */
 sw_status sw_pack_segments(sw_composite *composite, const sw_segment_list *list, sw_iter *packed);
+/* sw_pack_segments() for no more than the first `most` items of each segment. */
+sw_status sw_pack_segment_heads(sw_composite *composite, const sw_segment_list *list, int64_t most,
+                                sw_iter *packed);
 /* Steps of a composite that turn `count` lengths into count + 1 boundaries, from 0. */
 sw_status sw_sum_lengths(sw_composite *composite, sw_iter lengths, int64_t count,
                          sw_iter *boundaries);

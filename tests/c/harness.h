@@ -47,6 +47,7 @@ void test_errors(void);
 void test_folds(void);
 void test_generate(void);
 void test_ltoir(void);
+void test_order_statistics(void);
 void test_overlap(void);
 void test_records(void);
 void test_rules(void);

@@ -48,6 +48,7 @@ int main(int argc, char **argv) {
     test_sequences();
     test_buckets();
     test_sort();
+    test_order_statistics();
     test_ltoir();
     test_rules();
     test_bindings();

@@ -107,14 +107,17 @@ typedef struct {
     int64_t longest;
 } lengths_tried;
 
-/* The key does not fit the items, so that top_k chooses by their length but compiles nothing. */
+/* Such wide items go through a sort. They nest too deeply for its map of them, so top_k chooses by
+ * their length but compiles nothing. */
 static sw_status build_an_eighth(sw_queue on, int64_t count, int64_t other_count, void *context) {
     lengths_tried *tried = context;
     if (++tried->calls > 64 * 64) return SW_ERROR_STOPPED;
     if (count > tried->longest) tried->longest = count;
-    const sw_op key = sw_c_op("int key(int a) { return a; }");
+    enum { DEEPEST = 200 };
+    sw_iter nested[DEEPEST + 1] = {sw_proxy(SW_COMPLEX128, count)};
+    for (int i = 0; i < DEEPEST; i++) nested[i + 1] = sw_reverse(&nested[i]);
     int64_t k = count / 8 + 1;
-    sw_top_k(on, sw_proxy(SW_FLOAT32, count), k, sw_proxy(SW_FLOAT32, k), (sw_iter){0}, &key, true);
+    sw_top_k(on, nested[DEEPEST], k, sw_proxy(SW_COMPLEX128, k), (sw_iter){0}, NULL, true);
     return tried->calls == 1 ? build_sums(on, count, other_count, NULL) : SW_OK;
 }
 

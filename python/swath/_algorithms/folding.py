@@ -36,8 +36,8 @@ def _has_tuples(items: Lowered) -> bool:
     """Whether the items are a zip's or a map's tuples, whose types nobody has declared."""
     if type(items) is not Node or not items.dtype.names:
         return False
-    if items.kind in (_core.ITER_TAKE, _core.ITER_ROWS):
-        return _has_tuples(items.parts[-1])
+    if items.kind == _core.ITER_TAKE:
+        return _has_tuples(items.parts[1])
     return items.kind == _core.ITER_ZIP or (
         items.kind == _core.ITER_MAP and items.dtype.names[0] == "f0"
     )

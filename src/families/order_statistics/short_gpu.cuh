@@ -1,0 +1,116 @@
+// Selection in short lines, which are read once into shared memory. A thread sorts a very short one
+// by insertion, and a warp takes any other through the steps of steps.cuh.
+//
+// It is compiled only with X(lines, 2, 0).
+#pragma once
+#include "families/order_statistics/steps.cuh"
+
+// `column` has the thread's entries, a warp's width apart, so that lanes never share a bank.
+SW_DEVICE void select_by_thread(const int64_t *params, const job_t &job, entry_t *column) {
+    const int length = int(job.length), last = int(job.last_rank);
+    word_t greatest = 0;
+#pragma unroll 4
+    for (int i = 0; i < length; i++) {
+        const entry_t entry = column[i * WARP_SIZE] = entry_in_line(params, &job, i);
+        greatest = greater(greatest, word_of(entry));
+    }
+    // Only the entries up to the last rank are kept in order.
+#pragma unroll 1
+    for (int i = 1; i < length; i++) {
+        const entry_t entry = column[i * WARP_SIZE];
+        entry_t *at = column + lesser(i, last + 1) * WARP_SIZE;
+#pragma unroll 1
+        for (; at != column && entry < at[-WARP_SIZE]; at -= WARP_SIZE) *at = at[-WARP_SIZE];
+        *at = entry;
+    }
+    if (FINDS_BEST)
+#pragma unroll 2
+        for (int rank = 0; rank <= last; rank++)
+            store_best(params, &job, rank, column[rank * WARP_SIZE]);
+    else
+        store_quantile(params, &job, index_of(column[job.first_rank * WARP_SIZE]),
+                       index_of(column[last * WARP_SIZE]), spreads_nan(greatest));
+}
+
+// A word that at least `count` items do not exceed: the lanes' minima are different items, so the
+// count-th least of those will do.
+SW_DEVICE word_t bound_by_minima(word_t minimum, int count) {
+    word_t bound = 0;
+#pragma unroll 1
+    while (count > 0) {
+        bound = warp_least(minimum);
+        count -= swath::count_bits(swath::warp_ballot(minimum == bound));
+        if (minimum == bound) minimum = ~word_t(0);
+    }
+    return bound;
+}
+
+SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job) {
+    constexpr int STRIP = 8, MOST_BY_MINIMA = 24;
+    entry_t *finalists = entries_of(team), *candidates = finalists + ARGS.finalists;
+    const LineSource line = {params, job, job.length};
+    word_t least = ~word_t(0), greatest = 0;
+#pragma unroll 1
+    for (count_t own = lane_index(); own < job.length; own += STRIP * WARP_SIZE) {
+        const auto load = [&](auto entry_at) {
+            entry_t entries[STRIP];
+#pragma unroll
+            for (int j = 0; j < STRIP; j++) entries[j] = entry_at(j * WARP_SIZE);
+#pragma unroll
+            for (int j = 0; j < STRIP; j++) {
+                if (j == 0 || own + j * WARP_SIZE < job.length) {
+                    (candidates + own)[j * WARP_SIZE] = entries[j];
+                    least = lesser(least, word_of(entries[j]));
+                    greatest = greater(greatest, word_of(entries[j]));
+                }
+            }
+        };
+        if (own + (STRIP - 1) * WARP_SIZE < job.length)
+            load([&](int ahead) { return line.at(own, ahead); });
+        else
+            load([&](int ahead) { return line.at(lesser(own + ahead, job.length - 1)); });
+    }
+    team.sync();
+    bracket_t bracket = widest_bracket();
+    bracket.has_nan = SW_SPREADS_NAN && team.any(spreads_nan(greatest));
+    bool has_finalists = false;
+    if (FINDS_BEST && job.last_rank < MOST_BY_MINIMA) {
+        bracket.high = entry_of(bound_by_minima(least, int(job.last_rank) + 1), ~count_t(0));
+        collect<STRIP>(team, StoredSource{candidates, job.length}, bracket, finalists,
+                       unsigned(ARGS.finalists));
+        has_finalists = bracket.count <= count_t(ARGS.finalists);
+    }
+    if (!has_finalists) {
+        bracket.count = job.length;
+        choose_finalists(team, params, job, candidates, finalists, bracket);
+    }
+    store_results(team, params, job, finalists, bracket);
+}
+
+// Each warp has the step's count of bytes in shared memory. Of segments, it skips the long ones.
+SW_KERNEL(select_in_short_lines, 256) {
+    const int64_t *params = launch.params;
+    const Warp team = {swath::dynamic_shared() + warp_index() * int(launch.step.count)};
+    const int64_t warps = int64_t(gridDim.x) * (blockDim.x / WARP_SIZE), each = ARGS.warp_jobs;
+    const int64_t warp = int64_t(blockIdx.x) * (blockDim.x / WARP_SIZE) + warp_index();
+#pragma unroll 1
+    for (int64_t first = warp * each; first < ARGS.jobs; first += warps * each) {
+        unsigned left = 1; // A bit for each job that needs the whole warp.
+        if (each > 1) {
+            const int64_t number = first + lane_index();
+            const job_t job = number < ARGS.jobs ? job_at(params, number) : job_t{};
+            if (job.length > 0 && job.length <= SW_THREAD_LENGTH)
+                select_by_thread(params, job,
+                                 reinterpret_cast<entry_t *>(team.memory) + lane_index());
+            left =
+                swath::warp_ballot(job.length > SW_THREAD_LENGTH && job.length <= SW_WARP_LENGTH);
+            team.sync();
+        }
+#pragma unroll 1
+        for (; left; left &= left - 1) {
+            const job_t job = job_at(params, first + (__ffs(int(left)) - 1));
+            if (job.length > 0 && job.length <= SW_WARP_LENGTH) select_by_warp(team, params, job);
+            team.sync();
+        }
+    }
+}
