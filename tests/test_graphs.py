@@ -90,6 +90,11 @@ CASES = {
     "segmented_top_k": lambda d: ((d.x, d.offsets, 10), {"out": (d.outs[0], d.wide, d.bounds)}),
     "quantile": lambda d: ((d.x, [0.1, 0.5]), {}),
     "unique": lambda d: ((d.x,), {"out": d.outs[0]}),
+    "segmented_reduce of sw.rows": lambda d: ((sw.rows(d.x.reshape(-1, 1)), d.offsets, sw.add), {}),
+    "select of sw.rows": lambda d: (
+        (sw.rows(d.rows), d.offsets[1:]),
+        {"out": d.outs[0].reshape(SEGMENTS, -1)},
+    ),
     "group_by": lambda d: ((d.x, d.keys, sw.add), {"out": (d.outs[0], d.wide)}),
 }
 

@@ -166,3 +166,15 @@ def test_top_k(backend, size):
     items, indices = map(host, sw.top_k(x, 3))
     assert (items.tolist(), indices.tolist()) == ([203, 202, 201], [size - 3, size - 2, size - 1])
     assert host(sw.quantile(x, [0, 1 - 1.5 / size], method="lower")).tolist() == [0, 201]
+
+
+@pytest.mark.parametrize("size", ITEMS[1:], indirect=True)
+def test_rows(backend, size):
+    """As many rows of one element, and then a quarter as many of four."""
+    x = stored(backend, lambda i: noise(i + 1) - noise(i), size)
+    scanned = sw.scan(sw.rows(x.reshape(-1, 1)), sw.add, dtype=np.uint8)
+    assert_items(scanned.reshape(-1), lambda i: noise(i + 1))
+    mask = sw.map(lambda i: i >= 50, sw.arange(size // 4))
+    kept = sw.select(sw.rows(scanned.reshape(-1, 4)), mask)
+    assert kept.shape == (size // 4 - 50, 4)
+    assert_items(kept.reshape(-1), lambda i: noise(i + 201))

@@ -42,6 +42,12 @@ def test_large_records_keep_every_byte(backend, name, skew):
     assert_same_bits(backend.get(out), records[best])
     sw.select(x, lambda item: item.key % 3 == 0, out=out)
     assert_same_bits(backend.get(out)[: count // 3], records[records["key"] % 3 == 0])
+    if backend.is_gpu and not backend.is_emulated:
+        kept, others = backend.get(sw.partition(x, lambda item: item.key % 3 == 0))
+        assert_same_bits(kept, records[records["key"] % 3 == 0])
+        assert_same_bits(others, records[records["key"] % 3 != 0])
+        _, firsts = sw.unique_by_key(backend.put(np.arange(count) // 2), x)
+        assert_same_bits(backend.get(firsts), records[::2])
     sw.transform(marked, x, out=x)
     records = records.copy()
     records["key"] *= -1

@@ -13,6 +13,7 @@ SOME_GPU: int
 
 # The module has every enumerator of swath.h, without its prefix. These are the ones in use.
 CPU: int
+MAX_TYPE_BYTES: int
 MAX_TYPE_DEPTH: int
 CHECKED: int
 CHECKED_FOR_NAN: int

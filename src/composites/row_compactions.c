@@ -20,6 +20,19 @@ static bool moves_large_records(const sw_iter *x, const sw_iter *out) {
 
 static bool is_flat_array(const sw_iter *x) { return x->kind == SW_ITER_ARRAY && x->ndim == 1; }
 
+/* Whether split_records() serves a partition of large records. It may compute the predicate twice,
+ * and could not keep a second predicate from the items that the first has chosen. */
+static bool can_split(const sw_compaction *compaction) {
+    const sw_op *test = compaction->tests;
+    sw_shape counts;
+    if (compaction->partitions != 2 || !test || (test->capture_count && !test->captures))
+        return false;
+    for (int i = 0; i < test->capture_count; i++)
+        if (test->captures[i].flags & SW_UPDATED || sw_has_parts(&test->captures[i])) return false;
+    return moves_large_records(compaction->keys, &compaction->parts[1]) &&
+           sw_shape_of(compaction->counts, &counts) == SW_OK && counts.count == 2;
+}
+
 static bool keeps_large_records(const sw_queue *queue, const sw_compaction *compaction) {
     const sw_iter *values = compaction->values, *x = values;
     if (!moves_large_records(values, compaction->out)) {
@@ -28,7 +41,7 @@ static bool keeps_large_records(const sw_queue *queue, const sw_compaction *comp
             (values && !(is_flat_array(values) && is_flat_array(compaction->out))))
             return false;
     }
-    return compaction->mode == SW_KEEPS && compaction->partitions == 1 &&
+    return compaction->mode == SW_KEEPS && (compaction->partitions == 1 || can_split(compaction)) &&
            sw_reaches(queue, x->shape ? x->shape[0] : x->count, FEWEST_RECORDS);
 }
 
@@ -121,14 +134,42 @@ static sw_status list_and_move(sw_composite *composite, const void *arguments) {
     return sw_store_count(composite, count, given->counts, shape.count);
 }
 
+/* Partitions pairs of the predicate's result and an index, and keeps only the indices. */
+static sw_status split_records(sw_composite *composite, const void *arguments) {
+    const sw_compaction *given = arguments;
+    const sw_argument together[] = {{given->keys_name, given->keys, 0},
+                                    {given->parts_name, &given->parts[0], SW_WRITTEN},
+                                    {given->parts_name, &given->parts[1], SW_WRITTEN},
+                                    {"count", given->counts, SW_WRITTEN}};
+    SW_TRY(sw_check_together(together, SW_COUNT_OF(together), NULL));
+    int64_t count = given->keys->shape ? given->keys->shape[0] : given->keys->count;
+    const sw_type *index = sw_index_type(&composite->queue, count), *pair;
+    const sw_iter columns[] = {sw_map(given->tests, given->keys, 1),
+                               sw_counting(index, 0, 1, count)};
+    const sw_iter pairs = sw_zip(columns, 2, NULL);
+    SW_TRY(sw_inspect_input(given->keys_name, &pairs, &pair, &count));
+    const sw_iter lists[2][2] = {{sw_discard(), sw_temporary(composite, index, count)},
+                                 {sw_discard(), sw_temporary(composite, index, count)}};
+    const sw_iter parts[] = {sw_zip(lists[0], 2, NULL), sw_zip(lists[1], 2, NULL)};
+    const sw_iter counts = sw_temporary(composite, SW_INT64, 2);
+    sw_compaction listing = *given;
+    listing.keys = &pairs, listing.parts = parts, listing.counts = &counts;
+    if (!(listing.tests = sw_field_key(pair, (const char *[]){"f0"}, 1, false)))
+        return sw_last_status();
+    SW_STEP(composite, sw_compact(composite->queue, &listing));
+    for (int p = 0; p < 2; p++)
+        SW_TRY(gather(composite, given->keys_name, given->keys, lists[p][1],
+                      (const int64_t *)counts.data + p, &given->parts[p]));
+    sw_shape shape;
+    SW_TRY(sw_shape_of(given->counts, &shape));
+    SW_TRY(sw_check_holds("count", given->counts, count));
+    return sw_end_step(composite,
+                       sw_copy(composite->queue, sw_in_shape(counts, &shape), *given->counts));
+}
+
 static sw_status prepare_keys(sw_arena *arena, request *asked) {
     const sw_compaction *given = asked->given;
     if (!sw_are_rows(given->keys)) return SW_OK;
-    if (given->rule == SW_BY_PREDICATES)
-        return sw_fail(
-            SW_ERROR_TYPE,
-            "argument 'x' has rows, which a predicate cannot take. Make a mask with an "
-            "item for each row, such as from a reduce along axis 1, and select by that.");
     if (given->rule != SW_BY_RUNS) return sw_refuse_rows(given->keys_name);
     if (given->tests)
         return sw_fail(SW_ERROR_TYPE,
@@ -139,6 +180,10 @@ static sw_status prepare_keys(sw_arena *arena, request *asked) {
 }
 
 sw_status sw_compact_rows(sw_queue queue, const sw_compaction *compaction) {
+    if (compaction->rule == SW_BY_PREDICATES && sw_are_rows(compaction->keys))
+        return sw_test_rows(queue, compaction);
+    if (compaction->partitions > 1)
+        return sw_run_composite(compaction->name, queue, split_records, compaction);
     sw_arena arena = {0};
     request asked = {.given = compaction};
     sw_status status = prepare_keys(&arena, &asked);

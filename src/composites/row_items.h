@@ -7,7 +7,8 @@
 
 /* ---- row_copies.c ---- */
 
-/* sw_copy() where either side is rows. `cast` is NULL, or is applied to each element. */
+/* sw_copy() where either side is rows. `cast` is NULL, or is applied to each element. Where only
+ * `out` is rows, `x` broadcasts to the shape that they have as an array. */
 sw_status sw_copy_rows(const char *name, sw_queue queue, const sw_iter *x, const sw_iter *out,
                        const sw_op *cast);
 
@@ -16,6 +17,11 @@ sw_status sw_copy_rows(const char *name, sw_queue queue, const sw_iter *x, const
 /* Whether the compaction's keys or values are rows, or records that are best moved as rows. */
 bool sw_compacts_rows(const sw_queue *queue, const sw_compaction *compaction);
 sw_status sw_compact_rows(sw_queue queue, const sw_compaction *compaction);
+
+/* ---- row_predicates.c ---- */
+
+/* sw_compact() where predicates test keys that are rows. */
+sw_status sw_test_rows(sw_queue queue, const sw_compaction *compaction);
 
 /* ---- row_folds.c ---- */
 

@@ -43,7 +43,8 @@ sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_seg
     sw_shape shape = {.count = INT64_MAX};
     if (x) SW_TRY(sw_argument_shape("x", x, &shape));
     if (!segments->are_flat)
-        SW_TRY(sw_check_one_axis("x", &shape, "for segments of rows, pass its columns as a zip"));
+        SW_TRY(
+            sw_check_one_axis("x", &shape, "for segments of rows, pass sw.rows(x) or sw_rows()"));
     *list = (sw_segment_list){.starts = starts, .ends = ends, .items = shape.count};
     SW_TRY(sw_argument_shape("offsets", starts, &shape));
     SW_TRY(check_integers(starts->type));

@@ -117,20 +117,23 @@ sw_status sw_shape_with_rows(const sw_shape *leading, const sw_row_list *rows, s
     return SW_OK;
 }
 
-/* Copies the chain of takes and reverses, and puts a counter at its end. */
-sw_status sw_row_numbers(sw_arena *arena, const sw_row_list *rows, const sw_iter **numbers) {
-    for (const sw_iter *iter = rows->sequence;; iter = *numbers) {
+sw_status sw_replace_rows(sw_arena *arena, const sw_row_list *rows, sw_iter stand_in,
+                          const sw_iter **result) {
+    for (const sw_iter *iter = rows->sequence;; iter = *result) {
         sw_iter *copy = sw_arena_take(arena, sizeof *copy);
         if (!copy) return sw_fail_for_memory();
-        *numbers = copy;
+        *result = copy;
         if (!rows->is_indexed || iter->kind == SW_ITER_ROWS) {
-            *copy = sw_counting(SW_INT64, 1, 1, rows->stored);
-            if (rows->is_indexed) copy->skipped = iter->skipped;
+            *copy = sw_iter_advance(stand_in, rows->is_indexed ? iter->skipped : 0);
             return SW_OK;
         }
         *copy = *iter;
-        numbers = iter->kind == SW_ITER_TAKE ? &copy->source : &copy->parts;
+        result = iter->kind == SW_ITER_TAKE ? &copy->source : &copy->parts;
     }
+}
+
+sw_status sw_row_numbers(sw_arena *arena, const sw_row_list *rows, const sw_iter **numbers) {
+    return sw_replace_rows(arena, rows, sw_counting(SW_INT64, 1, 1, rows->stored), numbers);
 }
 
 bool sw_has_dense_rows(const sw_row_list *rows, int64_t *stride) {

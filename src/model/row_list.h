@@ -45,6 +45,10 @@ sw_status sw_check_row_count(const sw_row_list *rows, int64_t count);
 /* The shape `leading`, followed by the axes of a row. */
 sw_status sw_shape_with_rows(const sw_shape *leading, const sw_row_list *rows, sw_shape *shape);
 
+/* The sequence with the same takes and reverses, around `stand_in` in place of the stored rows,
+ * for each of which that has an item. It points into the arena. */
+sw_status sw_replace_rows(sw_arena *arena, const sw_row_list *rows, sw_iter stand_in,
+                          const sw_iter **result);
 /* An int64 input with the number of each row among the stored ones, counted from 1. A bad index
  * reads as zero, so that stands for no row. It points into the arena. */
 sw_status sw_row_numbers(sw_arena *arena, const sw_row_list *rows, const sw_iter **numbers);

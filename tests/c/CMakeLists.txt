@@ -2,7 +2,7 @@ enable_language(CXX)
 
 add_executable(test_api
     harness.c main.c test_folds.c test_generate.c test_captures.c test_contexts.c test_errors.c test_overlap.c test_records.c
-    test_ahead.c test_bindings.c test_buckets.c test_ltoir.c test_order_statistics.c test_rules.c test_scratch.c test_sequences.c test_sort.c)
+    test_ahead.c test_bindings.c test_buckets.c test_ltoir.c test_order_statistics.c test_rows.c test_rules.c test_scratch.c test_sequences.c test_sort.c)
 target_compile_definitions(test_api PRIVATE
     _GNU_SOURCE
     EMULATOR_PATH="$<TARGET_FILE:swath_emulator>"

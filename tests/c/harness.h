@@ -50,6 +50,7 @@ void test_ltoir(void);
 void test_order_statistics(void);
 void test_overlap(void);
 void test_records(void);
+void test_rows(void);
 void test_rules(void);
 void test_scratch(void);
 void test_sequences(void);

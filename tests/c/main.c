@@ -50,6 +50,7 @@ int main(int argc, char **argv) {
     test_sort();
     test_order_statistics();
     test_ltoir();
+    test_rows();
     test_rules();
     test_bindings();
     if (on_gpu()) test_ahead();

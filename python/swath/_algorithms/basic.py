@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from swath._core import Call, begin
-from swath._lowering.lazy import Lazy, Lowered
+from swath._lowering.lazy import Lazy, Lowered, refuse_rows
 from swath._operators.bindings import binding_for, map_binding
 from swath._operators.kinds import OperatorLike
 from swath._operators.operands import without_numbers
@@ -163,6 +163,8 @@ def scan(
 
 
 def _other_operands(call: Call, op: Any, xs: tuple[Any, ...]) -> tuple[Any, tuple[Lowered, ...]]:
+    for x in xs:
+        refuse_rows(x, "xs")
     return without_numbers(op, xs, lambda x: call.input(x, "xs"), lambda x: x.dtype)
 
 

@@ -14,7 +14,7 @@ from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result
 
 from .folding import check_out_shape, lines_across, prepare_fold
 from .ordering import bound_relation
-from .sizing import COUNT, bound_predicate, bound_test, compact, is_predicate
+from .sizing import COUNT, bound_predicate, compact, is_predicate
 
 
 def count(
@@ -58,7 +58,7 @@ def count(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    test = bound_predicate(pred, items.dtype)
+    test = bound_predicate(pred, items)
     is_flat = axis is None and keepdims is False
     axes, lines = (0, ()) if is_flat else lines_across("count", items.shape, axis, keepdims)
     target = call.destination(out, lines, COUNT)
@@ -108,11 +108,7 @@ def select(
     call = begin(stream, device)
     items = call.input(x, "x")
     is_masked = not is_predicate(pred_or_mask)
-    rule = (
-        call.input(pred_or_mask, "mask")
-        if is_masked
-        else bound_predicate(pred_or_mask, items.dtype)
-    )
+    rule = call.input(pred_or_mask, "mask") if is_masked else bound_predicate(pred_or_mask, items)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         if is_masked:
@@ -160,7 +156,7 @@ def partition(
     """
     call = begin(stream, device)
     items = call.input(x, "x")
-    tests = bound_predicate(pred, items.dtype), bound_test(pred2, items.dtype)
+    tests = bound_predicate(pred, items), None if pred2 is None else bound_predicate(pred2, items)
     partitions = 2 if pred2 is None else 3
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:

@@ -298,7 +298,7 @@ def segmented_select(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    test = bound_predicate(pred, items.dtype)
+    test = bound_predicate(pred, items)
     if out is None:
         boundaries, target = call.empty((count + 1,), COUNT)
         bounds: Lowered = target

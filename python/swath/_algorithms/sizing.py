@@ -1,5 +1,6 @@
 """Runs an algorithm whose results have a length that the data decide."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from swath import _core
 from swath._core import Call
-from swath._lowering.lazy import Lowered, Node
+from swath._lowering.lazy import Lowered, Node, elements_of
 from swath._lowering.sharing import memoized_per_traversal
 from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._operators.kinds import CSource
@@ -23,19 +24,28 @@ Run = Callable[[tuple[Lowered, ...], Lowered], None]
 Results = list[tuple[DType, Any]]
 
 
-def bound_test(op: Any, *operands: DType) -> Bound | None:
-    return None if op is None else binding_for(map_binding, op, operands, False)[1]
-
-
 def is_predicate(rule: Any) -> bool:
     return callable(rule) or isinstance(rule, CSource)
 
 
-def bound_predicate(pred: Any, item: DType) -> Bound:
+def _of_field(pred: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda row: pred(row.v)
+
+
+def bound_predicate(pred: Any, items: Lowered) -> Bound:
+    """The core gives a predicate each row as a record, whose field a Python function gets."""
     if not is_predicate(pred):
         raise TypeError(
             f"argument 'pred': expected a function or sw.c_op, got {type(pred).__name__}"
         )
+    item = items.dtype
+    if type(items) is Node and (elements := elements_of(items)) is not None:
+        shape = elements.shape[1:]
+        if not 0 < item.itemsize * math.prod(shape) <= _core.MAX_TYPE_BYTES:
+            raise TypeError(
+                "argument 'x': a predicate needs rows of 1 byte to 64 KiB. Select by a mask."
+            )
+        item, pred = np.dtype([("v", item, shape)]), _of_field(pred) if callable(pred) else pred
     return binding_for(map_binding, pred, (item,), False)[1]
 
 

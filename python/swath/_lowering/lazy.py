@@ -90,3 +90,12 @@ class Lazy:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+
+def refuse_rows(x: Any, argument: str) -> None:
+    """Refuses rows before an operator is bound, which would fail for their elements' type."""
+    if isinstance(x, Lazy) and x.row_shape is not None:
+        raise TypeError(
+            f"argument '{argument}' has rows, from sw.rows(), which are not taken here. Pass the "
+            "array itself: a map or zip goes inside sw.rows(), as in sw.rows(sw.map(op, x))."
+        )

@@ -12,6 +12,7 @@ import numpy as np
 from swath import _core
 from swath._interop.memory import layout_of
 from swath._lowering.inputs import any_view
+from swath._lowering.lazy import refuse_rows
 from swath._operators.kinds import OperatorLike, c_op
 from swath._operators.operands import without_numbers
 from swath._types.dtypes import as_dtype, native
@@ -33,12 +34,8 @@ def _as_lazy(x: Any, argument: str) -> LazySequence:
 def _as_part(x: Any, argument: str) -> LazySequence:
     """A sequence for a map, zip or index, none of which takes rows."""
     part = _as_lazy(x, argument)
-    if part.row_shape is None:
-        return part
-    raise TypeError(
-        f"argument '{argument}' has rows, from sw.rows(), which are not taken here. Pass the array "
-        "itself: a map or zip goes inside sw.rows(), as in sw.rows(sw.map(op, x))."
-    )
+    refuse_rows(part, argument)
+    return part
 
 
 def _stored(x: Any, argument: str) -> Stored:

@@ -108,6 +108,7 @@ sw_status sw_copy(sw_queue queue, sw_iter x, sw_iter out) {
 
 sw_status sw_transform(sw_queue queue, const sw_iter *xs, int count, sw_iter out, sw_op op) {
     sw_iter mapped = sw_map(&op, xs, count);
+    if (sw_are_rows(&out)) return sw_copy_rows("transform", queue, &mapped, &out, NULL);
     return run("transform", true, queue, &mapped, &out);
 }
 

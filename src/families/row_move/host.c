@@ -1,6 +1,7 @@
 #include "families/row_move/host.h"
 #include "base/numbers.h"
 #include "families/row_move/params.h"
+#include "host/folding.h"
 #include "model/typing.h"
 
 #include <stdlib.h>
@@ -46,6 +47,7 @@ static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_
     sw_mark_unused(x, out);
     recipe->kernels = x->is_unused ? &sw_no_kernels : &tasks;
     if (x->is_unused) return SW_OK;
+    SW_TRY(sw_check_repeatable(x));
 
     const move_constants constants = {
         .batch = is_dense || x->type->size <= 16 ? KNOB("ROWS_MOVE_BATCH", GPU_BATCH) : 1};
