@@ -229,6 +229,25 @@ def test_records_along_an_axis(backend, axis):
     assert_same(backend.get(order), np.argsort(items, axis, kind="stable"))
 
 
+def test_long_lines_of_narrow_keys_are_counted(gpu):
+    """Each line has one block, a few, or many."""
+    for lines, length in [(50, 2700), (8, 17_001), (2, 70_001)]:
+        keys = rng().normal(size=(lines, length)).astype("f2")
+        keys[:, ::7], keys[:, ::11], keys[:, ::13] = -0.0, np.nan, 0
+        assert_same(gpu.get(sw.argsort(gpu.put(keys), axis=1)), np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f2"])
+def test_narrow_keys_in_place(gpu, dtype):
+    if dtype != "u1":
+        not_emulated(gpu)
+    for shape in [(140_001,), (40, 3500)] + [(3, 4_000_001)] * (not gpu.is_emulated):
+        keys = rng().integers(0, 250, shape).astype(dtype)
+        x, values = gpu.put(keys), gpu.put(np.indices(shape, "i4")[-1])
+        sw.sort_by_key(x, values, axis=-1, out=(x, values))
+        assert_same(gpu.get(values), np.argsort(keys, kind="stable").astype("i4"))
+
+
 def test_short_lines_are_merged_from_runs(gpu):
     for shape in [(2, 2401), (3, 7300), (2, 19_300)]:
         keys = keys_of("zipf", shape[0] * shape[1], "u4").reshape(shape)

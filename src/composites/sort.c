@@ -33,11 +33,12 @@ static bool merges(const sw_sort_job *job) { return job->order.less || job->seco
 static bool can_move(const request *asked, const sw_type *values) {
     const sw_type *keys = asked->job.columns[SW_KEY_COLUMN].type;
     if (merges(&asked->job)) return sw_merge_can_move(keys, values, asked->on_gpu);
-    return sw_key_bytes(asked->key_type) <= 8 && sw_radix_can_move(keys, values, asked->on_gpu);
+    return asked->job.key_bytes <= 8 && sw_radix_can_move(keys, values, asked->on_gpu);
 }
 
 static sw_status run_job(sw_queue queue, const sw_sort_job *job) {
-    return merges(job) ? sw_run_merge(queue, job) : sw_run_radix(queue, job);
+    if (merges(job)) return sw_run_merge(queue, job);
+    return (sw_suits_counting_sort(&queue, job) ? sw_run_counting_sort : sw_run_radix)(queue, job);
 }
 
 /* ---- Steps ---- */
@@ -200,6 +201,7 @@ static sw_status inspect_arguments(request *asked) {
     asked->key_type = keys->type;
     if (job->order.key && !(asked->key_type = sw_result_type(*job->order.key, &keys->type, 1)))
         return sw_fail(sw_last_status(), "argument 'key': %s", sw_last_error());
+    job->key_bytes = sw_key_bytes(asked->key_type);
     SW_TRY(sw_check_directions(job->order.directions, asked->key_type));
     return job->has_bit_range ? inspect_bit_range(asked) : SW_OK;
 }

@@ -176,6 +176,17 @@ sw_expression sw_decoded_key(sw_emitter *e, const sw_bound_job *bound) {
     return (sw_expression){SW_TEXT(e, "%s((const uint8_t *)&key)", sw_loader(e, type, 1)), type};
 }
 
+const char *sw_word_of_key(sw_emitter *e, const sw_bound_job *bound) {
+    const sw_bound_order *order = &bound->order;
+    bool descending = order->options.descending != 0;
+    sw_expression key = sw_decoded_key(e, bound);
+    if (key.type->category == SW_REAL && key.type->has_halves && !key.type->swapped && !order->key)
+        return sw_word_of_half(e, "key.part[0]", key.type, descending);
+    const char *value = order->key ? sw_applied(e, order->key, &key) : key.text;
+    return SW_TEXT(e, "%s(%s)",
+                   sw_words_function(e, order->key_type, descending, order->directions), value);
+}
+
 /* ---- Planning ---- */
 
 void sw_plan_buffers(sw_plan *plan, const sw_bound_job *bound, sw_buffers *buffers,

@@ -23,6 +23,7 @@ typedef struct {
     sw_head_flags heads;
 
     /* The radix sort's. */
+    int64_t key_bytes;  /* Of the key's words, as sw_key_bytes() gives. */
     bool leaves_gaps;   /* Items in no segment are not written. */
     bool has_bit_range; /* Only the bits from `first_bit` up to `end_bit` count. */
     int first_bit, end_bit;
@@ -45,10 +46,13 @@ bool sw_radix_can_move(const sw_type *first, const sw_type *second, bool on_gpu)
 bool sw_merge_can_move(const sw_type *first, const sw_type *second, bool on_gpu);
 
 sw_status sw_run_radix(sw_queue queue, const sw_sort_job *job);
+/* Whether a job for the radix sort is quicker as a counting sort, which then takes it as it is. */
+bool sw_suits_counting_sort(const sw_queue *queue, const sw_sort_job *job);
+sw_status sw_run_counting_sort(sw_queue queue, const sw_sort_job *job);
 /* Merges the job's two inputs if it has them, and otherwise sorts. */
 sw_status sw_run_merge(sw_queue queue, const sw_sort_job *job);
 
-/* ---- What those two families share ---- */
+/* ---- What those families share ---- */
 
 typedef struct {
     const sw_type *type; /* NULL if there is no such column. */
@@ -98,6 +102,8 @@ sw_status sw_check_order_repeatable(const sw_bound_order *order);
 sw_status sw_emit_columns(sw_emitter *e, const sw_bound_job *bound);
 /* The value of the variable `key`, which is a key_bytes. */
 sw_expression sw_decoded_key(sw_emitter *e, const sw_bound_job *bound);
+/* Its word, of model/words.h, under the job's typed order. */
+const char *sw_word_of_key(sw_emitter *e, const sw_bound_job *bound);
 
 /* For planners: takes scratch for the buffers that are needed and do not exist yet. */
 void sw_plan_buffers(sw_plan *plan, const sw_bound_job *bound, sw_buffers *buffers,

@@ -21,15 +21,10 @@ static bool emit_words(sw_emitter *e, const sw_bound_job *job, const sw_radix_op
     const sw_bound_order *order = &job->order;
     bool descending = order->options.descending != 0;
     sw_expression key = sw_decoded_key(e, job);
-    const char *value = order->key ? sw_applied(e, order->key, &key) : key.text;
-    const char *word = SW_TEXT(
-        e, "%s(%s)", sw_words_function(e, order->key_type, descending, order->directions), value);
-    const char *bits = sw_bits_from_word(e, key.type, descending);
-    if (bits && key.type->has_halves && !order->key)
-        word = sw_word_of_half(e, "key.part[0]", key.type, descending);
+    const char *word = sw_word_of_key(e, job), *bits = sw_bits_from_word(e, key.type, descending);
     if (options->nans_go_by_sign) {
         const char *type = sw_c_type(e, order->key_type);
-        word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, value, descending);
+        word = SW_TEXT(e, "sw_%s_radix(%s, %d)", type, key.text, descending);
         if (bits) bits = SW_TEXT(e, "sw_%s_from_radix(word, %d)", type, descending);
     }
     SW_EMIT(e,
