@@ -70,6 +70,14 @@ def test_an_embedding_bag_is_one_fold(backend, small_tiles):
         for offsets in boundaries(len(ids)):
             bags = sw.segmented_reduce(rows, backend.put(offsets), sw.add)
             assert_same(backend.get(bags), sums(table[ids], offsets[:-1], offsets[1:]))
+    if not backend.is_emulated:
+        lines = sw.take(sw.rows(backend.put(table)), backend.put(ids.reshape(5, 20)))
+        bags = sw.reduce(lines, sw.add, axis=1)
+        assert_same(backend.get(bags), table[ids.reshape(5, 20)].sum(1))
+        cube = sw.take(sw.rows(backend.put(table)), backend.put(ids.reshape(5, 2, 10)))
+        for axis in 1, (0, 2):
+            with pytest.raises(ValueError, match="last axes"):
+                sw.reduce(cube, sw.add, axis=axis)
     ids[50] = len(table)
     rows = sw.take(sw.rows(backend.put(table)), backend.put(ids))
     with pytest.raises(sw.BoundsError, match="index"):
@@ -284,7 +292,8 @@ REFUSALS = {
     "segmented_sort": lambda rows: sw.segmented_sort(rows, [0, 2]),
     "segmented_argmin": lambda rows: sw.segmented_argmin(rows, [0, 2]),
     "select": lambda rows: sw.select([1, 2, 3, 4], rows),
-    "sort": lambda rows: sw.sort(rows, less=lambda a, b: a < b),
+    "sort": lambda rows: sw.sort(rows, less=sw.c_op("bool less(T a, T b) { return a < b; }")),
+    "an argument": lambda rows: sw.argmax(rows, key=lambda row: row[0]),
     "scan": lambda rows: sw.scan([1, 2, 3, 4], sw.add, out=rows),
     "'xs'": lambda rows: sw.transform(lambda row: row[0], rows),
     "argument 'xs'": lambda rows: sw.zip(rows, rows),

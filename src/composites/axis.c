@@ -154,12 +154,13 @@ static sw_status named(const char *name, sw_status status) {
 
 static sw_status fold_lines(const char *name, bool is_scan, sw_queue queue, sw_iter x,
                             sw_lines *lines, sw_iter out, const sw_op *op, const sw_fold *options) {
+    if (sw_are_rows(&x))
+        return sw_fold_row_lines(name, is_scan, queue, &x, lines, &out, op, options);
     sw_fold fold = options ? *options : (sw_fold){0};
     sw_line_init init;
     if (!is_scan) SW_TRY(named(name, sw_check_reduce_options(&fold)));
     SW_TRY(named(name, sw_broadcast_init(&lines->shape, lines->axes, &fold.init, &init)));
     int64_t count = lines->columns.outer * lines->columns.inner;
-    if (count == 1 && !is_scan && sw_are_rows(&x)) return sw_reduce(queue, x, out, *op, &fold);
     if (count == 1)
         return is_scan ? sw_scan(queue, x, out, *op, &fold)
                        : sw_reduce_as(name, queue, &x, &out, op, &fold);

@@ -48,3 +48,18 @@ sw_status sw_fold_row_items(const char *name, bool is_scan, sw_queue queue, cons
     return fold.segments.ends ? sw_run_composite(name, queue, fold_ranges, &fold)
                               : sw_fold_row_segments(queue, &fold);
 }
+
+sw_status sw_fold_row_lines(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
+                            const sw_lines *lines, const sw_iter *out, const sw_op *op,
+                            const sw_fold *fold) {
+    const sw_columns shape = lines->columns;
+    if (shape.inner != 1 || !sw_is_c_order(&lines->order, &lines->shape))
+        return sw_fail(SW_ERROR_VALUE,
+                       "%s: argument 'x' has rows, which are folded only along the last axes of "
+                       "their indices. Transpose the indices.",
+                       name);
+    sw_segments segments = sw_boundaries(sw_counting(SW_INT64, 0, shape.length, shape.outer + 1));
+    segments.are_flat = true;
+    return sw_fold_row_items(name, is_scan, queue, x, shape.outer == 1 ? NULL : &segments, out, op,
+                             fold);
+}

@@ -2,6 +2,7 @@
  * sw_are_rows() holds. An ordinary algorithm works on the keys and the rows' indices, and then
  * families/row_move or row_fold goes through the rows once. Messages start with `name`. */
 #pragma once
+#include "composites/axis.h"
 #include "families/compact/host.h"
 #include "model/row_list.h"
 
@@ -28,6 +29,10 @@ sw_status sw_test_rows(sw_queue queue, const sw_compaction *compaction);
 /* A reduce or scan of the segments of `x`, or where `segments` is NULL, of all of it. */
 sw_status sw_fold_row_items(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
                             const sw_segments *segments, const sw_iter *out, const sw_op *op,
+                            const sw_fold *fold);
+/* A reduce or scan of the lines of `x`, which must each be consecutive rows. */
+sw_status sw_fold_row_lines(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
+                            const sw_lines *lines, const sw_iter *out, const sw_op *op,
                             const sw_fold *fold);
 
 /* ---- row_orders.c ---- */

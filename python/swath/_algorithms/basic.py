@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from swath._core import Call, begin
-from swath._lowering.lazy import Lazy, Lowered, refuse_rows
+from swath._lowering.lazy import Lazy, Lowered, elements_of, refuse_rows
 from swath._operators.bindings import binding_for, map_binding
 from swath._operators.kinds import OperatorLike
 from swath._operators.operands import without_numbers
@@ -15,7 +15,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
 from .folding import check_out_shape, lines_across, lines_along, prepare_fold
-from .ordering import KeyLike, bound_key
+from .ordering import KeyLike, bound_key, compared_type
 from .sizing import COUNT
 
 
@@ -84,7 +84,7 @@ def reduce(
     if is_flat:
         call.run("reduce", items, target, bound, fold)
     else:
-        if out is not None:
+        if out is not None and elements_of(items) is None:
             check_out_shape("reduce", target, lines)
         call.run("reduce_axes", items, axes, target, bound, fold)
     return call.finish()
@@ -156,7 +156,7 @@ def scan(
     if axis is None:
         call.run("scan", items, target, bound, fold)
     else:
-        if out is not None:
+        if out is not None and elements_of(items) is None:
             check_out_shape("scan", target, shape)
         call.run("scan_axis", items, axis, target, bound, fold)
     return call.finish()
@@ -227,7 +227,7 @@ def transform(
 
 def _find(name: str, call: Call, x: Any, axis: Any, keepdims: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
-    bound, _ = bound_key(items.dtype, key)
+    bound, _ = bound_key(compared_type(items, key), key)
     lines = () if axis is None else lines_along(name, items.shape, axis)
     if keepdims is not False:
         _, lines = lines_across(name, items.shape, axis, keepdims)

@@ -13,7 +13,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
 from .folding import check_out_shape, lines_across, prepare_fold
-from .ordering import bound_relation
+from .ordering import bound_relation, compared_type
 from .sizing import COUNT, bound_predicate, compact, is_predicate
 
 
@@ -209,7 +209,7 @@ def unique_by_key(
     inputs = [call.input(as_columns(keys), "keys")]
     if values is not None:
         inputs.append(call.input(as_columns(values), "values"))
-    test = bound_relation("equal", inputs[0].dtype, equal)
+    test = bound_relation("equal", compared_type(inputs[0], equal), equal)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run("unique_by_key", *[*inputs, None][:2], *[*outputs, None][:2], counted, test)
@@ -251,7 +251,7 @@ def run_lengths(
     """
     call = begin(stream, device)
     items = call.input(as_columns(x), "x")
-    test = bound_relation("equal", items.dtype, equal)
+    test = bound_relation("equal", compared_type(items, equal), equal)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
         call.run("run_lengths", items, *outputs, counted, test)
@@ -292,7 +292,7 @@ def run_ids(
     """
     call = begin(stream, device)
     items = call.input(as_columns(x), "x")
-    test = bound_relation("equal", items.dtype, equal)
+    test = bound_relation("equal", compared_type(items, equal), equal)
     shape = (items.size,)
     target = call.destination(out, shape, COUNT)
     call.run("run_ids", items, target, test)
@@ -346,7 +346,7 @@ def reduce_by_key(
     """
     call = begin(stream, device)
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    test = bound_relation("equal", runs.dtype, equal)
+    test = bound_relation("equal", compared_type(runs, equal), equal)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
 
     def run(outputs: tuple[Lowered, ...], counted: Lowered) -> None:
@@ -409,7 +409,7 @@ def scan_by_key(
     call = begin(stream, device)
     options = {"exclusive": as_flag("exclusive", exclusive), "reverse": as_flag("reverse", reverse)}
     runs, items = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    test = bound_relation("equal", runs.dtype, equal)
+    test = bound_relation("equal", compared_type(runs, equal), equal)
     binding, bound, fold = prepare_fold(call, items, op, init, dtype)
     target = call.destination(out, (items.size,), binding.result, items, binding.running)
     call.run("scan_by_key", runs, items, target, bound, test, fold | options)

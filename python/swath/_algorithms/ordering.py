@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from swath import _core
-from swath._lowering.lazy import Members
+from swath._lowering.lazy import Lowered, Members, Node, elements_of
 from swath._operators.bindings import Bound, binding_for, map_binding
 from swath._operators.kinds import OperatorLike
 from swath._types.dtypes import DType, dtype_of, handle_of, is_record
@@ -24,6 +24,17 @@ def _field_key(
 ) -> tuple[Bound, DType]:
     key = _core.Operator.from_fields(item, names, others_follow)
     return key, dtype_of(_core.result_type(key, [handle_of(item)]))
+
+
+def compared_type(items: Lowered, *operators: Any) -> DType:
+    """The items' type, for their `key`, `less` or `equal`, which would get an element of a row."""
+    if type(items) is Node and any(map(callable, operators)) and elements_of(items) is not None:
+        raise TypeError(
+            "an argument has rows, from sw.rows(), which 'key', 'less' and 'equal' do not take. "
+            "Compute a key for each row, and pass those; sort_by_key takes the rows as values."
+        )
+    item: DType = items.dtype
+    return item
 
 
 def bound_key(item: DType, key: Any, order: Any = None) -> tuple[Bound | None, DType]:

@@ -12,7 +12,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
-from .ordering import KeyLike, bound_key
+from .ordering import KeyLike, bound_key, compared_type
 from .sizing import COUNT, NOWHERE, UNKNOWN, Run, bound_predicate, compact, updates
 
 
@@ -148,7 +148,7 @@ def segmented_scan(
 def _find(algorithm: str, call: Call, x: Any, offsets: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    bound, _ = bound_key(items.dtype, key)
+    bound, _ = bound_key(compared_type(items, key), key)
     target = call.destination(out, (count,), COUNT)
     call.run(algorithm, items, segments, target, bound)
     return call.finish()

@@ -11,7 +11,7 @@ from swath._types.dtypes import Shape, plain, promoted
 from swath._types.hints import ArrayLike, DeviceLike, Integer, Result, StreamLike
 
 from .folding import check_out_shape, lines_along
-from .ordering import Descending, FieldNames, KeyLike, ordering
+from .ordering import Descending, FieldNames, KeyLike, compared_type, ordering
 from .segmented import segments_of
 from .sizing import COUNT, outputs_of
 
@@ -28,7 +28,7 @@ def _sort(
     name = "argsort" if of_indices else "sort"
     call = begin(stream, device)
     items = call.input(x, "x")
-    order = ordering(items.dtype, **options)
+    order = ordering(compared_type(items, options["key"], options["less"]), **options)
     shape: Shape = (items.size,) if axis is None else items.shape
     if axis is not None:
         lines_along(name, shape, axis)
@@ -187,7 +187,9 @@ def sort_by_key(
     """
     call = begin(stream, device)
     inputs = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    parts = ordering(inputs[0].dtype, key=key, order=order, less=less, descending=descending)
+    parts = ordering(
+        compared_type(inputs[0], key, less), key=key, order=order, less=less, descending=descending
+    )
     results = [(plain(each.dtype), each) for each in inputs]
     if axis is None:
         made, targets = outputs_of(call, out, (inputs[0].size,), results)
@@ -253,7 +255,9 @@ def segmented_sort(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    parts = ordering(items.dtype, key=key, order=order, less=less, descending=descending)
+    parts = ordering(
+        compared_type(items, key, less), key=key, order=order, less=less, descending=descending
+    )
     target = call.destination(out, (items.size,), plain(items.dtype), items)
     call.run("segmented_sort", items, None, segments, target, None, parts)
     return call.finish()
@@ -311,7 +315,9 @@ def segmented_argsort(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    parts = ordering(items.dtype, key=key, order=order, less=less, descending=descending)
+    parts = ordering(
+        compared_type(items, key, less), key=key, order=order, less=less, descending=descending
+    )
     target = call.destination(out, (items.size,), COUNT)
     call.run("segmented_argsort", items, segments, target, parts)
     return call.finish()
