@@ -44,7 +44,8 @@ bool sw_emitter_finish(sw_emitter *e, sw_buffer *program) {
     bool failed = e->text.failed || e->macros.failed || e->linked.failed || e->arena->failed;
     for (size_t at = 0; !failed && at < e->macros.size;) {
         const char *name = e->macros.data + at, *value = name + strlen(name) + 1;
-        if (strstr(e->text.data, name)) sw_buffer_print(program, "#define %s %s\n", name, value);
+        if (memmem(e->text.data, e->text.size, name, strlen(name)))
+            sw_buffer_print(program, "#define %s %s\n", name, value);
         at += strlen(name) + strlen(value) + 2;
     }
     if (!failed) sw_buffer_append(program, e->text.data, e->text.size);
