@@ -86,7 +86,7 @@ SW_RESIDENT_KERNEL(filter_parts, 256, 4) {
     const AnySource source(params, job, number, earlier);
 
     constexpr unsigned TILE = LINE_STRIP * WARP_SIZE;
-    entry_t *held = reinterpret_cast<entry_t *>(swath::dynamic_shared()) + warp_index() * TILE;
+    entry_t *held = reinterpret_cast<entry_t *>(swath::dynamic_shared()) + own_warp() * TILE;
     unsigned count = 0;
     const auto append = [&] {
         __syncwarp();
@@ -104,7 +104,7 @@ SW_RESIDENT_KERNEL(filter_parts, 256, 4) {
         return held + (count - n);
     };
     const unsigned block_warps = blockDim.x / WARP_SIZE, warps = gridDim.x / slots * block_warps;
-    const unsigned warp = blockIdx.x / slots * block_warps + warp_index();
+    const unsigned warp = blockIdx.x / slots * block_warps + own_warp();
     const Tally tally =
         source.stored ? filter_share<LINE_STRIP / 2>(StoredSource{source.stored, source.count},
                                                      warp, warps, low, high, reserve)

@@ -32,50 +32,59 @@ SW_DEVICE void select_by_thread(const int64_t *params, const job_t &job, entry_t
                        index_of(column[last * WARP_SIZE]), spreads_nan(greatest));
 }
 
-// A word that at least `count` items do not exceed: the lanes' minima are different items, so the
-// count-th least of those will do.
+// A word that at least `count` items do not exceed. The lanes' minima are different items, so the
+// count-th least of their values will do.
 SW_DEVICE word_t bound_by_minima(word_t minimum, int count) {
-    word_t bound = 0;
-#pragma unroll 1
-    while (count > 0) {
-        bound = warp_least(minimum);
-        count -= swath::count_bits(swath::warp_ballot(minimum == bound));
-        if (minimum == bound) minimum = ~word_t(0);
+    word_t own = ~minimum, best = 0;
+#pragma unroll 4
+    for (int i = 0; i < count; i++) {
+        best = warp_greatest(own);
+        own = own == best ? 0 : own;
     }
-    return bound;
+    return ~best;
+}
+
+// The least and the greatest of a lane's words.
+struct Extremes {
+    word_t least = ~word_t(0), greatest = 0;
+};
+
+// Copies a tile of the line to shared memory. Beyond the line's end, a lane rereads its last item.
+template <int STRIP, bool IS_WHOLE>
+SW_DEVICE void load_tile(LineSource line, count_t start, entry_t *out, Extremes &extremes) {
+    const count_t own = start + lane_index();
+    entry_t entries[STRIP];
+#pragma unroll
+    for (int j = 0; j < STRIP; j++)
+        entries[j] = IS_WHOLE ? line.at(own, j * WARP_SIZE)
+                              : line.at(lesser(own + j * WARP_SIZE, line.count - 1));
+#pragma unroll
+    for (int j = 0; j < STRIP; j++) {
+        if (!IS_WHOLE && own + j * WARP_SIZE >= line.count) continue;
+        (out + own)[j * WARP_SIZE] = entries[j];
+        extremes.least = lesser(extremes.least, word_of(entries[j]));
+        extremes.greatest = greater(extremes.greatest, word_of(entries[j]));
+    }
 }
 
 SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job) {
     constexpr int STRIP = 8, MOST_BY_MINIMA = 24;
     entry_t *finalists = entries_of(team), *candidates = finalists + ARGS.finalists;
     const LineSource line = {params, job, job.length};
-    word_t least = ~word_t(0), greatest = 0;
+    Extremes extremes;
+    count_t start = 0;
 #pragma unroll 1
-    for (count_t own = lane_index(); own < job.length; own += STRIP * WARP_SIZE) {
-        const auto load = [&](auto entry_at) {
-            entry_t entries[STRIP];
-#pragma unroll
-            for (int j = 0; j < STRIP; j++) entries[j] = entry_at(j * WARP_SIZE);
-#pragma unroll
-            for (int j = 0; j < STRIP; j++) {
-                if (j == 0 || own + j * WARP_SIZE < job.length) {
-                    (candidates + own)[j * WARP_SIZE] = entries[j];
-                    least = lesser(least, word_of(entries[j]));
-                    greatest = greater(greatest, word_of(entries[j]));
-                }
-            }
-        };
-        if (own + (STRIP - 1) * WARP_SIZE < job.length)
-            load([&](int ahead) { return line.at(own, ahead); });
-        else
-            load([&](int ahead) { return line.at(lesser(own + ahead, job.length - 1)); });
-    }
+    for (; start + STRIP * WARP_SIZE <= job.length; start += STRIP * WARP_SIZE)
+        load_tile<STRIP, true>(line, start, candidates, extremes);
+#pragma unroll 1
+    for (; start < job.length; start += STRIP / 2 * WARP_SIZE)
+        load_tile<STRIP / 2, false>(line, start, candidates, extremes);
     team.sync();
     bracket_t bracket = widest_bracket();
-    bracket.has_nan = SW_SPREADS_NAN && team.any(spreads_nan(greatest));
+    bracket.has_nan = SW_SPREADS_NAN && team.any(spreads_nan(extremes.greatest));
     bool has_finalists = false;
     if (FINDS_BEST && job.last_rank < MOST_BY_MINIMA) {
-        bracket.high = entry_of(bound_by_minima(least, int(job.last_rank) + 1), ~count_t(0));
+        bracket.high = entry_of(bound_by_minima(extremes.least, int(job.last_rank) + 1), ~count_t(0));
         collect<STRIP>(team, StoredSource{candidates, job.length}, bracket, finalists,
                        unsigned(ARGS.finalists));
         has_finalists = bracket.count <= count_t(ARGS.finalists);
@@ -88,11 +97,11 @@ SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job
 }
 
 // Each warp has the step's count of bytes in shared memory. Of segments, it skips the long ones.
-SW_KERNEL(select_in_short_lines, 256) {
+SW_RESIDENT_KERNEL(select_in_short_lines, 256, SW_KNOB) {
     const int64_t *params = launch.params;
-    const Warp team = {swath::dynamic_shared() + warp_index() * int(launch.step.count)};
+    const Warp team = {swath::dynamic_shared() + own_warp() * int(launch.step.count)};
     const int64_t warps = int64_t(gridDim.x) * (blockDim.x / WARP_SIZE), each = ARGS.warp_jobs;
-    const int64_t warp = int64_t(blockIdx.x) * (blockDim.x / WARP_SIZE) + warp_index();
+    const int64_t warp = int64_t(blockIdx.x) * (blockDim.x / WARP_SIZE) + own_warp();
 #pragma unroll 1
     for (int64_t first = warp * each; first < ARGS.jobs; first += warps * each) {
         unsigned left = 1; // A bit for each job that needs the whole warp.

@@ -107,10 +107,14 @@ SW_DEVICE void filter_tile(Source source, count_t start, entry_t low, entry_t hi
     const unsigned through = swath::warp_scan(count, swath::Plus());
     entry_t *out = reserve(swath::shuffle_from(through, WARP_SIZE - 1));
     if (!out) return;
-    out += through - count;
+    // The index is hidden from the optimiser, which would else keep each entry's in a register.
+    const count_t again = start + swath::opaque(lane_index());
+    unsigned at = through - count;
 #pragma unroll
-    for (int j = 0; j < STRIP; j++)
-        if (kept >> j & 1) *out++ = entries[j];
+    for (int j = 0; j < STRIP; j++) {
+        if (kept >> j & 1) out[at] = source.restored(entries[j], again + j * WARP_SIZE);
+        at += kept >> j & 1;
+    }
 }
 
 // Filters the share of the source that falls to one of `warps`, which take its tiles in turn. The

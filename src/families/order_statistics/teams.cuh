@@ -6,8 +6,11 @@
 #include "swath/block/votes.cuh"
 
 using swath::lane_index;
-using swath::warp_index;
 using swath::WARP_SIZE;
+
+// The warp's index, in a form that shows the compiler that its lanes agree on it. What follows from
+// it then goes in uniform registers, and votes need no divergent twins.
+SW_DEVICE int own_warp() { return swath::shuffle_from(swath::warp_index(), 0); }
 
 template <class T> SW_DEVICE T lesser(T a, T b) { return b < a ? b : a; }
 template <class T> SW_DEVICE T greater(T a, T b) { return b < a ? a : b; }
@@ -74,14 +77,15 @@ struct Block {
 
     SW_DEVICE static int size() { return int(blockDim.x); }
     SW_DEVICE static int thread() { return int(threadIdx.x); }
-    SW_DEVICE static int warp() { return warp_index(); }
+    SW_DEVICE static int warp() { return own_warp(); }
     SW_DEVICE static void sync() { __syncthreads(); }
     SW_DEVICE static bool any(bool own) { return __syncthreads_or(own); }
 
     SW_DEVICE void bound(entry_t &least, entry_t &greatest) const {
         State &state = *reinterpret_cast<State *>(memory);
         least = warp_least(least), greatest = warp_greatest(greatest);
-        if (lane_index() == 0) state.least[warp()] = least, state.greatest[warp()] = greatest;
+        const int own = warp();
+        if (lane_index() == 0) state.least[own] = least, state.greatest[own] = greatest;
         sync();
         const int other = lesser(lane_index(), size() / WARP_SIZE - 1);
         least = warp_least(state.least[other]), greatest = warp_greatest(state.greatest[other]);
@@ -89,9 +93,10 @@ struct Block {
     SW_DEVICE count_t sum_before(count_t own) const {
         State &state = *reinterpret_cast<State *>(memory);
         const count_t through = swath::warp_scan(own, swath::Plus());
-        if (lane_index() == WARP_SIZE - 1) state.sums[warp()] = through;
+        const int earlier = warp();
+        if (lane_index() == WARP_SIZE - 1) state.sums[earlier] = through;
         sync();
-        return through - own + warp_sum(lane_index() < warp() ? state.sums[lane_index()] : 0);
+        return through - own + warp_sum(lane_index() < earlier ? state.sums[lane_index()] : 0);
     }
 };
 
@@ -111,7 +116,8 @@ template <class Team> SW_DEVICE entry_t *entries_of(Team team) {
 // ---- Sources of entries ----
 
 // at() takes an index in two parts, of which the second is a constant in unrolled loops. It then
-// becomes the offset of a load.
+// becomes the offset of a load. restored() gives the entry at `i` again, from what registers must
+// keep of it.
 struct LineSource {
     const int64_t *params;
     const job_t &job;
@@ -120,6 +126,7 @@ struct LineSource {
     SW_DEVICE entry_t at(count_t i, int ahead = 0) const {
         return entry_of(word_in_line(params, &job, int64_t(i) + ahead), i + ahead);
     }
+    SW_DEVICE static entry_t restored(entry_t entry, count_t i) { return entry_of(word_of(entry), i); }
 };
 
 struct StoredSource {
@@ -127,4 +134,5 @@ struct StoredSource {
     count_t count;
 
     SW_DEVICE entry_t at(count_t i, int ahead = 0) const { return (entries + i)[ahead]; }
+    SW_DEVICE static entry_t restored(entry_t entry, count_t) { return entry; }
 };
