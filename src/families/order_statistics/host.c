@@ -12,6 +12,10 @@
 
 enum {
     MOST_FINALIST_BYTES = 16384, /* Any GPU's block holds these, and as many candidates. */
+    /* A miss holds up a whole GPU, but costs the CPU only another pass. Tests want many. */
+    GPU_SIGMAS = 5,
+    CPU_SIGMAS = 3,
+    SMALL_SIGMAS = 1,
     WARP_LENGTH = 1024,
     SMALL_WARP_LENGTH = 100,
 };
@@ -100,7 +104,9 @@ static sw_status compose(const void *chosen, void *given, sw_emitter *e, sw_reci
         .entry_bytes = entry_bytes(key, options->has_wide_indices),
         .spreads_nan = options->stores != SW_STORES_BEST && !bound->order.key &&
                        (item->category == SW_REAL || sw_is_time(item)),
-        .takes_risks = e->small_tiles,
+        .sigmas = e->small_tiles ? SMALL_SIGMAS
+                  : e->for_gpu   ? GPU_SIGMAS
+                                 : CPU_SIGMAS,
         .warp_length = e->small_tiles ? SMALL_WARP_LENGTH : WARP_LENGTH,
         .block_shared_bytes = e->limits->shared_per_block,
         .multiprocessor_shared_bytes = e->limits->shared_per_multiprocessor,

@@ -154,8 +154,8 @@ typedef struct {
 SW_FUNCTION sample_ranks_t ranks_in_sample(count_t first, count_t last, count_t count, int size) {
     const float scale = (float)size / (float)count;
     const float low = (float)first * scale, high = (float)(last + 1) * scale;
-    const float margin = sw_margin(high, (float)size, SW_TAKES_RISKS);
-    const float lowest = low - sw_margin(low, (float)size, SW_TAKES_RISKS);
+    const float margin = sw_margin(high, (float)size, SW_SIGMAS);
+    const float lowest = low - sw_margin(low, (float)size, SW_SIGMAS);
     return sw_make(sample_ranks_t, FINDS_BEST ? -1 : (int)lowest - 1, (int)(high + margin),
                    sw_margin_slack(margin));
 }

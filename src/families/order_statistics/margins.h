@@ -10,15 +10,16 @@
 #endif
 
 /* The sampled entries to keep on either side of the `expected` place in a sample of `size`. The
- * place has a binomial distribution at worst, and falls outside about once in a million times. */
-SW_SHARED_FUNCTION float sw_margin(float expected, float size, bool takes_risks) {
+ * place has a binomial distribution at worst. It falls outside about as seldom as a normal one does
+ * beyond `sigmas`, for which the last term allows for the skew at small counts. */
+SW_SHARED_FUNCTION float sw_margin(float expected, float size, int sigmas) {
     const float variance = expected < size ? expected * (1 - expected / size) : 0;
 #ifdef __cplusplus
     const float deviation = sqrtf(variance);
 #else
     const float deviation = __builtin_sqrtf(variance);
 #endif
-    return takes_risks ? deviation : 4.75F * deviation + 4;
+    return (float)sigmas * (deviation + (float)sigmas / 6);
 }
 
 /* The further sampled entries that a bracket may take in, which spares a search its last steps. */

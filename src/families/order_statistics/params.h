@@ -27,14 +27,14 @@
 
 #define SW_ORDER_STATISTICS_OPTIONS(X)                                                             \
     X(stores, 0, 2, 1)                                                                             \
-    X(knob, 5) \
+    X(knob, 5)                                                                                     \
     X(lines, 2, 1, 0)                                                                              \
     X(has_wide_indices, 0, 1) /* Indices and counts within a line need 64 bits. */
 
 #define SW_ORDER_STATISTICS_CONSTANTS(X)                                                           \
     X(entry_bytes, 8, 16)                                                                          \
     X(spreads_nan, 0, 1)     /* A NaN or NaT anywhere in a line is its quantile. */                \
-    X(takes_risks, 0)        /* Brackets often miss, so that tests see what follows. */            \
+    X(sigmas, 5)             /* How many standard deviations a bracket allows for. */              \
     X(warp_length, 1024)     /* The longest line that one warp takes. */                           \
     X(block_shared_bytes, 0) /* The device's limits, for the planner. */                           \
     X(multiprocessor_shared_bytes, 0)                                                              \

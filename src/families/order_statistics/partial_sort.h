@@ -5,6 +5,13 @@
 
 enum { FEW_ENTRIES = SW_ENTRY_BYTES == 8 ? 16 : 12 };
 
+/* Keeps a wide entry out of a vector register, whose load would stall on the stores of its halves.
+ */
+SW_FUNCTION entry_t in_registers(entry_t entry) {
+    __asm__("" : "+r"(entry));
+    return entry;
+}
+
 /* Sorts at most FEW_ENTRIES by counting those below each, which takes no branch on their values.
  * A sample may have an entry twice, so those before it count if they are equal too. */
 SW_FUNCTION void sort_few(entry_t *entries, int count) {
@@ -20,7 +27,7 @@ SW_FUNCTION void sort_few(entry_t *entries, int count) {
         ranks[i] = rank;
     }
     for (int i = 0; i < count; i++) sorted[ranks[i]] = entries[i];
-    for (int i = 0; i < count; i++) entries[i] = sorted[i];
+    for (int i = 0; i < count; i++) entries[i] = in_registers(sorted[i]);
 }
 
 /* Moves the median of three random entries to its sorted place, which it returns, with the lesser
@@ -36,7 +43,7 @@ SW_FUNCTION int64_t partition(entry_t *entries, int64_t count, uint64_t seed) {
     int64_t below = 0;
     for (int64_t i = 0; i < count - 1; i++) {
         const entry_t entry = entries[i];
-        entries[i] = entries[below], entries[below] = entry;
+        entries[i] = in_registers(entries[below]), entries[below] = entry;
         below += entry < pivot;
     }
     entries[count - 1] = entries[below], entries[below] = pivot;

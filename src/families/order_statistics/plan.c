@@ -35,6 +35,8 @@ enum {
     ROUND_MICROSECONDS = 10,
 };
 
+static const float UNBOUNDED = 1e30F; /* As the size of a sample. */
+
 enum { CHOOSE_BRACKETS, FILTER_PARTS, FINISH_JOBS, SHORT_SEGMENTS };
 
 static const sw_order_statistics_constants *constants_of(const sw_plan *plan) {
@@ -61,20 +63,20 @@ typedef struct {
     bool is_exact;
 } source;
 
-/* The candidates that a bracket from a sample exceeds about once in a million times. The gaps
+/* The candidates that a bracket from a sample exceeds as seldom as it misses. The gaps
  * between sampled entries are exponential at worst, and so their sum has a gamma distribution. */
 static int64_t most_candidates(const sw_plan *plan, source from, int most_bits) {
-    const bool takes_risks = constants_of(plan)->takes_risks;
+    const int sigmas = (int)constants_of(plan)->sigmas;
     const bool finds_best = options_of(plan)->stores == SW_STORES_BEST;
     const int64_t size = (int64_t)1 << sw_sample_bits(from.count, most_bits);
     /* A smaller source may get a smaller sample, whose gaps are longer. */
     const float gap =
         (float)sw_max(sw_ceil_div(from.count, size), from.is_exact ? 0 : 2 << SW_SAMPLE_GAP_BITS);
     const float expected = finds_best ? (float)ranks_of(plan) / gap : (float)size / 2;
-    const float margin = sw_margin(expected, finds_best ? 1e9F : (float)size, takes_risks);
+    const float margin = sw_margin(expected, finds_best ? UNBOUNDED : (float)size, sigmas);
     const float reach = margin + 1 + (float)sw_margin_slack(margin);
     const float gaps = finds_best ? expected + reach : 2 * reach;
-    const float most = gap * (takes_risks ? gaps : gaps + 5 * __builtin_sqrtf(gaps) + 6);
+    const float most = gap * (gaps + sw_margin(gaps, UNBOUNDED, sigmas) + 2);
     return sw_min(from.count, sw_max(size, sw_max((int64_t)most, ranks_of(plan) + 2 * SW_SLACK)));
 }
 

@@ -84,7 +84,8 @@ SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job
     bracket.has_nan = SW_SPREADS_NAN && team.any(spreads_nan(extremes.greatest));
     bool has_finalists = false;
     if (FINDS_BEST && job.last_rank < MOST_BY_MINIMA) {
-        bracket.high = entry_of(bound_by_minima(extremes.least, int(job.last_rank) + 1), ~count_t(0));
+        bracket.high =
+            entry_of(bound_by_minima(extremes.least, int(job.last_rank) + 1), ~count_t(0));
         collect<STRIP>(team, StoredSource{candidates, job.length}, bracket, finalists,
                        unsigned(ARGS.finalists));
         has_finalists = bracket.count <= count_t(ARGS.finalists);

@@ -13,41 +13,44 @@ enum {
     MINIMA_LENGTH = 8192 /* The longest line for which that beats a sample. */
 };
 
-/* How many of the indices from `start` on are below `index`, up to a strip's. */
-SW_FUNCTION int indices_below(count_t index, count_t start) {
-    return index < start ? 0 : index - start < STRIP ? (int)(index - start) : STRIP;
-}
-
 /* Adds up to a strip of items to the bracket's totals, and stores the candidates among them at
- * `out`. Returns their number. A vector loop tests words and indices separately. */
+ * `out`. Returns their number.
+ *
+ * A vector loop compares only words, and flags each item in a byte. Ties with a bound go by their
+ * indices, which settles them all at once in a strip that lies to one side of the bound's. The
+ * items that may be candidates are then compared exactly. */
 SW_FUNCTION int filter_strip(const int64_t *params, const job_t *job, count_t start, int count,
                              bracket_t *bracket, entry_t *out) {
-    const word_t low = word_of(bracket->low), high = word_of(bracket->high);
-    const int low_ties = indices_below(index_of(bracket->low), start);
-    const int high_ties =
-        index_of(bracket->high) < start ? 0 : indices_below(index_of(bracket->high), start) + 1;
+    enum { MAY_BE_WITHIN, IS_BELOW, IS_NAN }; /* The bits of a flag. */
+    const uint64_t each_byte = 0x0101010101010101U;
+    word_t low = word_of(bracket->low), high = word_of(bracket->high);
+    low += low != ~(word_t)0 && start + STRIP <= index_of(bracket->low);
+    high -= high != 0 && start > index_of(bracket->high);
     word_t words[STRIP];
     uint8_t flags[STRIP] = {0};
-    unsigned below = 0, nans = 0;
-    SW_ITEMS_ADD_TO(below, nans)
+    SW_ITEMS_ARE_INDEPENDENT
     for (int i = 0; i < count; i++) {
         const word_t word = words[i] = word_in_line(params, job, (int64_t)start + i);
-        const int is_below = !FINDS_BEST & ((word < low) | ((word == low) & (i < low_ties)));
-        const int is_reached = (word < high) | ((word == high) & (i < high_ties));
-        flags[i] = (uint8_t)(is_reached & ~is_below);
-        below += is_below, nans += spreads_nan(word);
+        const word_t is_below = !FINDS_BEST && word < low, is_nan = spreads_nan(word);
+        flags[i] = (uint8_t)(((word_t)(word <= high) & ~is_below) + (is_below << IS_BELOW) +
+                             (is_nan << IS_NAN));
     }
-    bracket->below += below, bracket->has_nan |= nans;
-    uint64_t mask = 0;
+    uint64_t mask = 0, below = 0, any = 0;
     for (int i = 0; i < STRIP; i += 8) {
         uint64_t eight;
         sw_move_bytes(&eight, flags + i, 8);
-        mask |= eight * 0x0102040810204080U >> 56 << i; /* Packs a bit from each byte. */
+        mask |= (eight & each_byte) * 0x0102040810204080U >> 56 << i; /* Packs a bit of each. */
+        below += eight >> IS_BELOW & each_byte, any |= eight;
     }
+    if (!FINDS_BEST) bracket->below += (count_t)(below * each_byte >> 56);
+    if (SW_SPREADS_NAN) bracket->has_nan |= (any >> IS_NAN & each_byte) != 0;
     int kept = 0;
     for (; mask; mask &= mask - 1) {
         const int i = __builtin_ctzll(mask);
-        out[kept++] = entry_of(words[i], start + (count_t)i);
+        const entry_t entry = out[kept] = entry_of(words[i], start + (count_t)i);
+        const bool is_below = !FINDS_BEST && entry < bracket->low;
+        bracket->below += is_below;
+        kept += !is_below & (entry <= bracket->high);
     }
     return kept;
 }

@@ -126,7 +126,9 @@ struct LineSource {
     SW_DEVICE entry_t at(count_t i, int ahead = 0) const {
         return entry_of(word_in_line(params, &job, int64_t(i) + ahead), i + ahead);
     }
-    SW_DEVICE static entry_t restored(entry_t entry, count_t i) { return entry_of(word_of(entry), i); }
+    SW_DEVICE static entry_t restored(entry_t entry, count_t i) {
+        return entry_of(word_of(entry), i);
+    }
 };
 
 struct StoredSource {
