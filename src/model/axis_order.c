@@ -364,7 +364,7 @@ sw_status sw_result_strides(const sw_iter *xs, int count, size_t item_size, int6
     sw_axes order = sw_agreed_order(&table);
     if (!shape.count || sw_is_c_order(&order, &shape)) order = c_order(shape.ndim);
     size_t stride = item_size;
-    for (int d = shape.ndim - 1; d >= 0; d--) {
+    for (int d = order.count; d-- > 0;) {
         strides[order.at[d]] = (int64_t)stride;
         if (__builtin_mul_overflow(stride, sw_max(shape.length[order.at[d]], 1), &stride) ||
             stride > INT64_MAX)
