@@ -203,7 +203,7 @@ def test_methods_give_numpys_values_and_types(backend, dtype):
 def test_shapes_of_quantiles(backend):
     not_emulated(backend)
     x = rng().standard_normal((4, 5, 6))
-    for q in 0.25, 1, [], [[0.0, 0.9], [0.5, 0.2]], np.linspace(0, 1, 37):
+    for q in 0.25, np.float64(0.75), 1, [], [[0.0, 0.9], [0.5, 0.2]], np.linspace(0, 1, 37):
         check_quantile(backend, x, q)
         check_quantile(backend, x, q, axis=(2, 1), keepdims=True)
     check_quantile(backend, x, [0.4, 0.6], axis=0)

@@ -188,13 +188,14 @@ def segmented_top_k(
 
 
 def _fractions(q: Any) -> tuple[bytes, Shape, DType | None]:
-    """The float64 bytes of `q`, its shape, and its dtype unless it is a Python float."""
-    if type(q) is float:
+    """The float64 bytes of `q`, its shape, and its dtype unless it is a Python number."""
+    if type(q) is float or (type(q) is int and q in (0, 1)):
         return _pack_double(q), (), None
     view = any_view(q, "q")
     if view.dtype.kind not in "biuf":
         raise TypeError(f"quantile: argument 'q': expected numbers from 0 to 1, got {view.dtype}")
-    return download(view).astype(_FLOAT64).tobytes(), view.shape, plain(view.dtype)
+    values = np.asarray(q) if isinstance(q, np.generic) else download(view)
+    return values.astype(_FLOAT64).tobytes(), view.shape, plain(view.dtype)
 
 
 def _between_dtype(item: DType, q: DType | None) -> DType:
@@ -202,9 +203,9 @@ def _between_dtype(item: DType, q: DType | None) -> DType:
     is_integer = item.kind in "iu"
     if not is_integer and item.kind != "f" and item != BFLOAT16:
         return item
-    if q is None or q.kind != "f":
+    if q is None:
         return _FLOAT64 if is_integer else item
-    return promoted(item, q)
+    return promoted(item, q if q.kind == "f" else _FLOAT64)
 
 
 def quantile(
@@ -267,7 +268,7 @@ def quantile(
             f"got {method!r}"
         )
     fractions, q_shape, q_dtype = _fractions(q)
-    if method == "linear" and q_dtype is not None and q_dtype.kind != "f":
+    if method == "linear" and (type(q) is int if q_dtype is None else q_dtype.kind != "f"):
         method = "lower"  # A q of 0 or 1 falls on an item, and NumPy keeps its dtype.
     axes, shape = lines_across("quantile", items.shape, axis, keepdims)
     dtype, shape = plain(items.dtype), q_shape + shape
