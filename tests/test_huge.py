@@ -172,7 +172,9 @@ def test_top_k(backend, size):
 def test_rows(backend, size):
     """As many rows of one element, and then a quarter as many of four."""
     x = stored(backend, lambda i: noise(i + 1) - noise(i), size)
-    scanned = sw.scan(sw.rows(x.reshape(-1, 1)), sw.add, dtype=np.uint8)
+    scanned = sw.segmented_scan(
+        sw.rows(x.reshape(-1, 1)), backend.put([0, size]), sw.add, dtype=np.uint8
+    )
     assert_items(scanned.reshape(-1), lambda i: noise(i + 1))
     mask = sw.map(lambda i: i >= 50, sw.arange(size // 4))
     kept = sw.select(sw.rows(scanned.reshape(-1, 4)), mask)

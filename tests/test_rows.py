@@ -114,15 +114,19 @@ def test_an_init_broadcasts_and_is_needed_for_an_empty_segment():
     with pytest.raises(ValueError, match="empty"):
         sw.segmented_reduce(sw.rows(x), offsets, sw.maximum)
     with pytest.raises(ValueError, match="needs 'init'"):
-        sw.reduce(sw.rows(x[:0]), sw.maximum)
+        sw.reduce(sw.rows(x)[:0], sw.maximum)
+    assert_same(
+        sw.reduce(sw.rows(x), sw.maximum, np.array([9, -8, 1], "i4")), np.array([9, 3, 3], "i4")
+    )
 
 
 def test_flat_and_keyed_folds(backend, small_tiles):
     not_emulated(backend)
     for x in map(matrix, SHAPES):
         rows, (keys, *runs) = sw.rows(backend.put(x)), runs_of(len(x))
-        assert_same(backend.get(sw.reduce(rows, sw.add)), x.sum(0))
-        assert_same(backend.get(sw.scan(rows, sw.add, reverse=True)), x[::-1].cumsum(0)[::-1])
+        assert_same(backend.get(sw.reduce(rows[1:], sw.add)), x[1:].sum(0))
+        scanned = sw.scan(sw.reverse(rows), sw.add, reverse=True)
+        assert_same(backend.get(scanned), x.cumsum(0)[::-1])
         firsts, totals = backend.get(sw.reduce_by_key(backend.put(keys), rows, sw.add))
         assert_same(firsts, keys[runs[0]])
         assert_same(totals, sums(x, *runs))
@@ -158,9 +162,10 @@ def test_an_operator_is_checked_element_by_element(backend, small_tiles):
     if backend.is_emulated:
         return
     loop = functools.reduce(lambda a, b: np.minimum(a + b, 100), x)
-    assert_same(backend.get(sw.reduce(sw.rows(backend.put(x)), sw.sequential(clipped))), loop)
+    rows, whole = sw.rows(backend.put(x)), backend.put([0, 150])
+    assert_same(backend.get(sw.segmented_reduce(rows, whole, sw.sequential(clipped)))[0], loop)
     with pytest.raises(ValueError, match="sequential"):
-        sw.reduce(sw.rows(backend.put(x)), clipped)
+        sw.segmented_reduce(rows, whole, clipped)
 
 
 def test_float_sums_are_accurate_and_ignore_addresses(backend):
@@ -186,7 +191,7 @@ def test_types_and_long_inputs(real_gpu, dtype):
             found = real_gpu.get(sw.segmented_reduce(rows, real_gpu.put(offsets), sw.add))
             exact = sums(x.real.astype("i8"), offsets[:-1], offsets[1:])
             assert np.array_equal(found, exact.astype(found.dtype))
-        found = real_gpu.get(sw.scan(rows, sw.add))
+        found = real_gpu.get(sw.segmented_scan(rows, real_gpu.put([0, len(x)]), sw.add))
         assert np.array_equal(found, x.real.astype("i8").cumsum(0).astype(found.dtype))
 
 

@@ -1,4 +1,5 @@
-/* The flat and segmented folds of rows. A flat fold is that of one segment. */
+/* The flat and segmented folds of rows. A flat fold is that along the elements' first axis, or for
+ * rows with indices that of one segment. */
 #include "composites/row_items.h"
 #include "composites/row_steps.h"
 #include "families/row_fold/host.h"
@@ -27,7 +28,8 @@ static sw_status list_arguments(const sw_iter *x, const sw_segments *segments, c
                                 sw_row_fold *fold) {
     SW_TRY(sw_list_rows("x", x, &fold->rows.x));
     SW_TRY(sw_list_row_output("out", out, &fold->rows.x, &fold->rows.out));
-    if (!segments) return SW_OK;
+    if (!segments)
+        return sw_check_row_count(&fold->rows.out, fold->is_scan ? fold->rows.x.count : 1);
     if (fold->is_scan && !fold->fold.zero_gaps && !fold->rows.out.is_distinct)
         return sw_fail(SW_ERROR_VALUE,
                        "argument 'out' is a take of rows that may name one twice. Promise that its "
@@ -42,6 +44,10 @@ sw_status sw_fold_row_items(const char *name, bool is_scan, sw_queue queue, cons
     if (options) fold.fold = *options;
     sw_status status = list_arguments(x, segments, out, &fold);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
+    const sw_row_pair *rows = &fold.rows;
+    if (!segments && !rows->x.is_indexed && !rows->out.is_indexed)
+        return (is_scan ? sw_scan_axis : sw_reduce_axis)(queue, *rows->x.elements, 0,
+                                                         *rows->out.elements, *op, options);
     const sw_iter whole = sw_counting(SW_INT64, 0, fold.rows.x.count, 2);
     if (!segments)
         fold.segments = (sw_segment_list){.starts = &whole, .count = 1, .items = fold.rows.x.count};

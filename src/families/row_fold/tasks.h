@@ -169,7 +169,7 @@ SW_RESIDENT_TASK(fold_segments, SW_FEWEST_BLOCKS) {
  * chunk `first` on. If it `scans`, each entry becomes the fold so far. */
 SW_FUNCTION void fold_entries(const int64_t *params, const strip_t *strip, int64_t first,
                               int64_t count, int64_t level_shift, bool scans, running_t *running) {
-    enum { BATCH = SW_BATCH < 4 ? SW_BATCH : 4 };
+    enum { BATCH = (SW_BATCH + 1) / 2 }; /* Partial results are wider than elements. */
     const int64_t span = (int64_t)1 << level_shift;
     SW_SERIAL
     for (int64_t chunk = first + span - 1; count > 0; count -= BATCH, chunk += BATCH * span) {
