@@ -56,7 +56,7 @@ static sw_status read_counts(const fitting_call *call, int64_t *lengths) {
 static sw_status run_and_count(const fitting_call *call, int64_t *lengths) {
     SW_TRY(run(call, call->counts));
     SW_TRY(read_counts(call, lengths));
-    for (int64_t i = call->counts.count; i < call->fitting->result_count; i++)
+    for (int i = 1; !call->fitting->counts_each && i < call->fitting->result_count; i++)
         lengths[i] = lengths[0];
     return SW_OK;
 }

@@ -230,7 +230,7 @@ static sw_status run_on(sw_queue queue, const sw_iter *keys, const sw_iter *valu
 static bool order_cannot_show(const request *asked) {
     const sw_sort_job *job = &asked->job;
     const sw_iter *in = job->columns[SW_KEY_COLUMN].in, *out = job->columns[SW_KEY_COLUMN].out;
-    return in && in->kind == SW_ITER_ARRAY && in->ndim > 1 && in->type &&
+    return in->kind == SW_ITER_ARRAY && in->ndim > 1 && in->type &&
            in->type->category == SW_INTEGER && out && out->kind == SW_ITER_ARRAY &&
            out->ndim == 1 && (!out->strides || out->strides[0] > 0) &&
            !job->columns[SW_VALUE_COLUMN].in && !job->order.key && !merges(job) &&
@@ -241,7 +241,7 @@ static sw_status run(sw_queue queue, request asked) {
     const sw_iter *keys = asked.job.columns[SW_KEY_COLUMN].in,
                   *values = asked.job.columns[SW_VALUE_COLUMN].in;
     sw_shape shape;
-    if (!order_cannot_show(&asked) || sw_shape_of(keys, &shape) != SW_OK)
+    if (!keys || !order_cannot_show(&asked) || sw_shape_of(keys, &shape) != SW_OK)
         return sw_run_in_c_order(asked.job.name, queue, keys, values, run_on, &asked);
     int64_t storage[128];
     sw_arena arena = {.next = (char *)storage, .left = sizeof storage};

@@ -68,7 +68,7 @@ static sw_status view_as_rows(sw_arena *arena, const sw_shape *shape, const sw_a
 
 /* Checks the arguments, and views them as rows. */
 static sw_status lay_out(sw_arena *arena, int axis, sw_row_sort *rows) {
-    sw_shape shape;
+    sw_shape shape = {0};
     SW_TRY(check_lines(rows, &axis, &shape));
     if (rows->gives_indices)
         SW_TRY(sw_check_holds("out", &rows->out[SW_VALUE_COLUMN], rows->length - 1));

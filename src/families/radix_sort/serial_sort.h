@@ -8,6 +8,8 @@ enum {
     FEW_ITEMS = 24,         /* At most so many are sorted by insertion. */
     CACHED_BYTES = 1 << 19, /* A longer bucket is first partitioned by one digit. */
     MOST_DIGIT_BITS = 11,
+    VECTOR_WORDS = 32 / sizeof(word_t),
+    MOST_RANKED = 64, /* The items of a segment that is sorted by ranks. */
 };
 
 typedef struct {
@@ -151,10 +153,49 @@ SW_FUNCTION void write_out(const int64_t *params, int location, int64_t first, i
         write_item(params, i, read_item(params, i));
 }
 
+/* Vectors compare signed numbers, so a word's top bit is flipped for them. */
+#if SW_KEY_BITS > 32
+typedef int64_t signed_word_t;
+#else
+typedef int32_t signed_word_t;
+#endif
+typedef signed_word_t words_t __attribute__((vector_size(VECTOR_WORDS * sizeof(word_t))));
+
+/* An enumeration sort of a short segment, from the input to the outputs: an item's rank is the
+ * number that go before it. It compares all pairs, but in vectors and with no branch to mispredict.
+ */
+SW_ROUTINE void sort_by_ranks(const int64_t *params, int64_t first, int count) {
+    item_t items[MOST_RANKED];
+    signed_word_t words[MOST_RANKED + VECTOR_WORDS], ranks[MOST_RANKED];
+    for (int i = 0; i < count; i++) {
+        items[i] = read_item(params, first + i);
+        words[i] = (signed_word_t)(word_of(params, items[i]) ^ (word_t)1 << (SW_WORD_BITS - 1));
+    }
+    for (int k = 0; k < VECTOR_WORDS; k++) words[count + k] = 0;
+    for (int i = 0; i < count; i += VECTOR_WORDS) {
+        /* A comparison of vectors gives -1 where it holds. Of equal items, the earlier goes first.
+         */
+        words_t own, places, before = {0};
+        __builtin_memcpy(&own, words + i, sizeof own);
+        for (int k = 0; k < VECTOR_WORDS; k++) places[k] = k;
+        for (int j = 0; j < i; j++) before += words[j] > own;
+        for (int k = 0; k < VECTOR_WORDS && i + k < count; k++)
+            before -= (words[i + k] == own) & (k < places);
+        for (int j = i; j < count; j++) before -= words[j] < own;
+        before += i;
+        __builtin_memcpy(ranks + i, &before, sizeof before);
+    }
+    for (int i = 0; i < count; i++) write_item(params, first + (int64_t)ranks[i], items[i]);
+}
+
 /* Sorts the items from `first` up to `end`, which agree in the words before `word`, and writes them
  * to the outputs. */
 SW_ROUTINE void sort_small_bucket(const int64_t *params, int location, int64_t first, int64_t end,
                                   int word, buffer_t alternate) {
+    if (SW_HEADS && !SW_MULTI_WORD && location == SW_INPUT && end - first <= MOST_RANKED) {
+        sort_by_ranks(params, first, (int)(end - first));
+        return;
+    }
     if (location == SW_INPUT) {
         location = SW_OUTPUT_BUFFER;
         const buffer_t output = buffer_at(params, location, 0);
