@@ -29,7 +29,7 @@ sw_status sw_test_rows(sw_queue queue, const sw_compaction *compaction);
 /* A reduce or scan of the segments of `x`, or where `segments` is NULL, of all of it. */
 sw_status sw_fold_row_items(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
                             const sw_segments *segments, const sw_iter *out, const sw_op *op,
-                            const sw_fold *fold);
+                            const sw_fold *options);
 /* A reduce or scan of the lines of `x`, which must each be consecutive rows. */
 sw_status sw_fold_row_lines(const char *name, bool is_scan, sw_queue queue, const sw_iter *x,
                             const sw_lines *lines, const sw_iter *out, const sw_op *op,

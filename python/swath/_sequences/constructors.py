@@ -222,9 +222,9 @@ def zip(*xs: ArrayLike, **named: ArrayLike) -> LazySequence:
 
     Examples
     --------
-    >>> rows = sw.zip(price=[5, 9, 2], stock=[0, 3, 8])
-    >>> sw.select(rows, lambda row: row.stock > 0)
-    (array([9, 2]), array([3, 8]))
+    >>> table = sw.zip(price=[5, 9, 2], stock=[0, 3, 8])
+    >>> sw.select(table, lambda row: row.stock > 0)
+    Columns(price=array([9, 2]), stock=array([3, 8]))
     """
     names = (*(f"f{i}" for i in range(len(xs))), *named)
     if len(set(names)) < len(names):
