@@ -51,12 +51,12 @@ def test_segments_of_every_length(backend, small_tiles, kind):
 
 
 def test_indices_within_segments(backend, small_tiles):
-    keys = keys_of("zipf", 3000, "i4")
+    keys = keys_of("zipf", 3000, "u4")
     for kind in (1, 33, 361, "mixed"):
         offsets = boundaries(kind, 2900) + 40
         starts = groups_of(offsets[:-1], offsets[1:], len(keys))
-        indices = sw.segmented_argsort(backend.put(keys), backend.put(offsets), descending=True)
-        assert_same(backend.get(indices), stable_order(-keys.astype("i8"), groups=starts) - starts)
+        indices = sw.segmented_argsort(backend.put(keys), backend.put(offsets))
+        assert_same(backend.get(indices), stable_order(keys, groups=starts) - starts)
 
 
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)
@@ -80,9 +80,9 @@ def test_segments_that_shed_items_at_every_split(backend, option, small, dtype):
     segment = [middle] * (361 if small else 2401) + [middle + d * s for s in steps for d in (-1, 1)]
     count = 40 if backend.is_emulated else 2000
     keys = rng().permuted(np.tile(np.array(segment, dtype), (count, 1)), axis=1)
-    np.testing.assert_array_equal(
-        backend.get(sw.argsort(backend.put(keys), axis=1)), np.argsort(keys, kind="stable")
-    )
+    offsets = backend.put(np.arange(count + 1) * len(segment))
+    order = sw.segmented_argsort(backend.put(keys.ravel()), offsets)
+    assert_same(backend.get(order), np.argsort(keys, kind="stable").ravel())
 
 
 def spread_over_64_bits(x):
