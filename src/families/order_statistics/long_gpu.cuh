@@ -92,7 +92,7 @@ SW_RESIDENT_KERNEL(filter_parts, 256, 4) {
         __syncwarp();
         const count_t at = add_for_warp(&shared->count, count);
         entry_t *out = entries_in_slot(&ARGS.to, slot) + at;
-        if (int64_t(at + count) <= ARGS.to.capacity)
+        if (int64_t(at) + count <= ARGS.to.capacity)
 #pragma unroll 1
             for (unsigned i = lane_index(); i < count; i += WARP_SIZE) out[i] = held[i];
         count = 0;

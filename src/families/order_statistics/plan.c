@@ -24,6 +24,7 @@ enum {
 
     /* On a GPU. */
     MOST_GPU_SAMPLE_BITS = 12,
+    MOST_SEGMENT_SAMPLE_BITS = 14, /* For a block, whose segment may be long but have no slot. */
     MOST_THREADS = 1024, /* Of a block, and by their registers of a multiprocessor. */
     FILTER_THREADS = 256,
     SHORT_THREADS = 256,
@@ -85,9 +86,10 @@ typedef struct {
     int64_t candidates;
 } sampling;
 
-/* The cheapest sample whose candidates are at most `capacity`, or else the largest. */
+/* The cheapest sample whose candidates are at most `capacity`, or else the largest that fits. */
 static sampling choose_sample(const sw_plan *plan, source from, int most_bits, int64_t capacity) {
     sampling best = {sw_sample_bits(from.count, plan->small_tiles ? 6 : most_bits), 0};
+    while (best.bits > 0 && (int64_t)1 << best.bits > capacity) best.bits--;
     best.candidates = most_candidates(plan, from, best.bits);
     while (best.bits > 0) {
         const sampling half = {best.bits - 1, most_candidates(plan, from, best.bits - 1)};
@@ -177,13 +179,10 @@ static void launch_short(sw_plan *plan, int kernel) {
     const int64_t usual_length = has_segments(plan) ? args->length / args->jobs : args->length;
     args->warp_jobs = usual_length <= knob("SWK_THREAD", SW_THREAD_LENGTH) ? SW_WARP : 1;
     args->finalists = finalists_of(plan, length);
-    int64_t bytes = args->warp_jobs > 1
-                        ? SW_WARP * sw_min(length, SW_THREAD_LENGTH) * constants->entry_bytes
-                        : 0;
-    if (args->warp_jobs == 1 || length > SW_THREAD_LENGTH)
-        bytes =
-            sw_max(bytes, SW_WARP_STATE_BYTES + SW_WARP_BINS * count_bytes(plan) +
-                              (args->finalists + sw_round_up(length, 2)) * constants->entry_bytes);
+    const int64_t threads_bytes = SW_WARP * sw_min(length, SW_THREAD_LENGTH) * constants->entry_bytes;
+    const int64_t warp_bytes = SW_WARP_STATE_BYTES + SW_WARP_BINS * count_bytes(plan) +
+                               (args->finalists + sw_round_up(length, 2)) * constants->entry_bytes;
+    const int64_t bytes = args->warp_jobs == 1 ? warp_bytes : sw_max(warp_bytes, threads_bytes);
     /* Blocks are small where that spreads few jobs, or wastes less of the shared memory. */
     const int64_t warps = sw_ceil_div(args->jobs, args->warp_jobs);
     const int64_t block_warps =
@@ -236,12 +235,9 @@ static block_shape shape_block(const sw_plan *plan, source from) {
         shape.sample = (sampling){0, from.count};
         if (from.count >
             sw_min(space, knob("SWK_UNSAMPLED", UNSAMPLED_THREAD_ITEMS) * shape.threads))
-            shape.sample = choose_sample(plan, from, MOST_GPU_SAMPLE_BITS, space);
+            shape.sample = choose_sample(plan, from, has_segments(plan) ? MOST_SEGMENT_SAMPLE_BITS : MOST_GPU_SAMPLE_BITS, space);
         shape.capacity = sw_min(shape.sample.candidates, space);
-        if (shape.sample.candidates <= space) return shape;
-        if (shape.threads < most) continue;
-        while ((int64_t)1 << shape.sample.bits > space) shape.sample.bits--;
-        return shape;
+        if (shape.sample.candidates <= space || shape.threads == most) return shape;
     }
 }
 
@@ -330,7 +326,10 @@ static void plan_jobs(sw_plan *plan) {
                                                             : plan_on_cpu;
     if (args->lines == 0 || args->length == 0) return;
     args->jobs = args->lines;
-    if (!args->all_fractions && args->k > 0) planner(plan);
+    if (!args->all_fractions) {
+        if (args->k > 0) planner(plan);
+        return;
+    }
     for (; args->first_fraction < fractions; args->first_fraction += SW_MOST_FRACTIONS) {
         args->fraction_count = sw_min(fractions - args->first_fraction, SW_MOST_FRACTIONS);
         memcpy(args->fractions, args->all_fractions + args->first_fraction,

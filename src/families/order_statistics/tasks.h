@@ -192,7 +192,6 @@ SW_FUNCTION void finish_job(const int64_t *params, int64_t number, entry_t *entr
 /* Each task has the step's count of jobs, and its own part of the workspace. */
 SW_TASK(finish_jobs) {
     for (int64_t i = task * step->count; i < at_most((task + 1) * step->count, ARGS.jobs); i++) {
-        SW_POLL();
         finish_job(params, i, (entry_t *)ARGS.workspace + task * ARGS.capacity);
     }
 }
