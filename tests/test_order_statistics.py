@@ -207,6 +207,7 @@ def test_shapes_of_quantiles(backend):
         check_quantile(backend, x, q)
         check_quantile(backend, x, q, axis=(2, 1), keepdims=True)
     check_quantile(backend, x, [0.4, 0.6], axis=0)
+    check_quantile(backend, np.broadcast_to(x[:, :1, 0], (4, 7)), [0.25, 0.27, 1.0])
     check_quantile(backend, x[:0], 0.5, axis=1)
     check_quantile(backend, x[0, 0, 0], 0.5)
 

@@ -87,6 +87,7 @@ static sw_status inspect(const sw_queue *queue, const sw_iter *x, int64_t axes,
     SW_TRY(choose_between_type(given, lines->item_type, &quantiles->between_type));
     quantiles->x = &lines->x, quantiles->lines = lines->count, quantiles->length = lines->length;
     quantiles->fractions = given->q, quantiles->fraction_count = given->count;
+    quantiles->repeats = lines->repeats;
     quantiles->key = given->key, quantiles->method = given->method;
     if (lines->length == 0)
         return sw_fail(SW_ERROR_VALUE, "argument 'x' is empty%s, and so has no quantile",

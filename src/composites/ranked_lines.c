@@ -6,9 +6,11 @@
 
 /* Fewer items stay in a cache, where their order matters little. Larger ones fill sectors. */
 enum { FEWEST_COPIED_ON_GPU = 1 << 22, FEWEST_COPIED_ON_CPU = 1 << 15, MOST_COPIED_BYTES = 8 };
+enum { FEWEST_UNEVEN_ON_CPU = 1 << 11 };
 
-/* Whether the items lie closest along another axis than the one that neighbouring threads follow.
- * That is the lines' last; but where a GPU gives each thread a line, the last before theirs too. */
+/* A copy pays if the items lie closest along another axis than the one that neighbouring threads
+ * follow. That is the lines' last; but where a thread has a whole line, the last before theirs too.
+ * On the CPU it also pays for a line without one stride, whose addresses take a division each. */
 static bool is_scattered(const sw_queue *queue, const sw_stride_table *table, const sw_axes *order,
                          int other_axes, const sw_ranked_lines *lines) {
     const bool on_gpu = queue->device != SW_CPU;
@@ -16,6 +18,8 @@ static bool is_scattered(const sw_queue *queue, const sw_stride_table *table, co
     for (int d = 0; d < order->count; d++)
         if (lines->shape.length[d] > 1) *(d < other_axes ? &last_other : &last) = order->at[d];
     if (last < 0 || lines->item_type->size > MOST_COPIED_BYTES) return false;
+    if (!on_gpu && !sw_axes_merge(table, order->at + other_axes, order->count - other_axes))
+        return lines->shape.count >= FEWEST_UNEVEN_ON_CPU;
     const int closest = sw_conflicting_axis(table, last);
     if (closest < 0 || (closest == last_other && lines->length <= SW_THREAD_LENGTH)) return false;
     if (getenv("SWK_COPY")) return atoi(getenv("SWK_COPY"));
@@ -43,7 +47,7 @@ sw_status sw_view_ranked_lines(const sw_queue *queue, const sw_iter *x, int64_t 
                        "axis d.",
                        axes, sw_describe_shape(&shape).text);
     SW_TRY(sw_inspect_ranked(x, key, &lines->item_type, &lines->key_type));
-    lines->x = *x, lines->shape = shape, lines->count = lines->length = 1;
+    lines->x = *x, lines->shape = shape, lines->count = lines->length = lines->repeats = 1;
     lines->is_scattered = false;
     for (int d = 0; d < shape.ndim; d++)
         *(axes >> d & 1 ? &lines->length : &lines->count) *= shape.length[d];
@@ -58,8 +62,13 @@ sw_status sw_view_ranked_lines(const sw_queue *queue, const sw_iter *x, int64_t 
     const int other_axes = order.count;
     for (int d = 0; d < shape.ndim; d++) {
         const int axis = any_order ? in_memory.at[d] : d;
-        if (axes >> axis & 1) order.at[order.count++] = axis;
+        if (!(axes >> axis & 1)) continue;
+        if (any_order && shape.count && x->kind == SW_ITER_ARRAY && x->strides && !x->strides[axis])
+            lines->repeats *= shape.length[axis];
+        else
+            order.at[order.count++] = axis;
     }
+    lines->length /= lines->repeats;
     lines->shape = sw_permuted_shape(&shape, &order);
     if (!sw_view(&lines->arena, x, &shape, &order, false, &lines->x)) return sw_fail_for_memory();
     lines->is_scattered = is_scattered(queue, &table, &order, other_axes, lines);

@@ -7,8 +7,9 @@ typedef struct {
     sw_iter x;      /* A view of the input, with the lines' axes last. */
     sw_shape shape; /* The view's. */
     int64_t count, length;
+    int64_t repeats; /* How many items of the input each of the view's stands for. */
     const sw_type *item_type, *key_type;
-    bool is_scattered; /* Reading them in place would waste most of each sector of memory. */
+    bool is_scattered; /* They are quicker to copy than to read in place. */
     sw_arena arena;    /* For the view. */
     int64_t inline_arena[64];
 } sw_ranked_lines;
@@ -18,8 +19,8 @@ sw_status sw_inspect_ranked(const sw_iter *x, const sw_op *key, const sw_type **
                             const sw_type **key_type);
 
 /* Views the lines of `x` along the axes whose bits are set in `axes`, or all for -1. Their items
- * are in C order; or with `any_order`, in that of memory. `key` may be NULL. The caller frees the
- * arena, after a failure too. */
+ * are in C order; or with `any_order`, in that of memory, and once each where an array repeats them
+ * along those axes. `key` may be NULL. The caller frees the arena, after a failure too. */
 sw_status sw_view_ranked_lines(const sw_queue *queue, const sw_iter *x, int64_t axes,
                                bool any_order, const sw_op *key, sw_ranked_lines *lines);
 /* Sets `x` to the view; or if its lines are scattered, to a temporary that a step copies it to. */

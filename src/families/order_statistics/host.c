@@ -37,19 +37,38 @@ bool sw_finds_ranks(const sw_type *key, int64_t k, int64_t length) {
            k <= MOST_FINALIST_BYTES / entry_bytes(key, length >= WIDE_LENGTH);
 }
 
-/* An expression for the word of item `i`. That of a 16-bit float in an array comes from its bits,
- * with no conversion to float and back. */
-static const char *word_of_item(sw_emitter *e, const operands *bound) {
+/* An expression for the word of item `i`, or of the one at `address` unless that is NULL. That of a
+ * 16-bit float in an array comes from its bits, with no conversion to float and back. */
+static const char *word_of_item(sw_emitter *e, const operands *bound, const char *address) {
     const sw_node *x = bound->x;
     const sw_type *type = bound->order.key_type;
     if (sw_key_bytes(type) > 8) return "0"; /* Only sorted lines have such keys. */
     if (!bound->order.key && x->kind == SW_ITER_ARRAY && type->category == SW_REAL &&
-        type->has_halves && !type->swapped && x->alignment == 2)
-        return sw_word_of_half(e, SW_TEXT(e, "*(const uint16_t *)%s", sw_address(e, x)), type,
-                               false);
-    const sw_expression item = {sw_item(e, x), x->type};
+        type->has_halves && !type->swapped && x->alignment == 2) {
+        const char *bits =
+            SW_TEXT(e, "*(const uint16_t *)%s", address ? address : sw_address(e, x));
+        return sw_word_of_half(e, bits, type, false);
+    }
+    const sw_expression item = {
+        address ? SW_TEXT(e, "%s(%s)", sw_loader(e, x->type, x->alignment), address)
+                : sw_item(e, x),
+        x->type};
     const char *key = bound->order.key ? sw_applied(e, bound->order.key, &item) : item.text;
     return SW_TEXT(e, "%s(%s)", sw_words_function(e, type, false, NULL), key);
+}
+
+/* With a stride, only a line's first item needs the divisions that find an address. */
+static void emit_words(sw_emitter *e, const operands *bound, bool has_stride) {
+    const char *origin = has_stride ? sw_address(e, bound->x) : "i";
+    const char *word =
+        word_of_item(e, bound, has_stride ? "sw_memory(origin + index * stride)" : NULL);
+    SW_EMIT(e,
+            "SW_FUNCTION int64_t origin_at(const int64_t *params, int64_t i) {\n"
+            "    return (int64_t)%s;\n}\n"
+            "SW_FUNCTION word_t word_at(const int64_t *params, int64_t origin, int64_t index,\n"
+            "                           int64_t stride) {\n"
+            "%s    return %s;\n}\n",
+            origin, has_stride ? "" : "    const int64_t i = origin + index;\n", word);
 }
 
 static void emit_nan(sw_emitter *e, const sw_type *type) {
@@ -121,10 +140,7 @@ static sw_status compose(const void *chosen, void *given, sw_emitter *e, sw_reci
     if (options->lines == SW_SEGMENTS_OF_ITEMS) SW_TRY(sw_emit_segments(e, &bound->segments));
     sw_emit_type(e, "word_t", sw_key_bytes(key) > 4 ? SW_UINT64 : SW_UINT32);
     sw_emit_type(e, "item_t", item);
-    const char *word = word_of_item(e, bound);
-    SW_EMIT(e,
-            "SW_FUNCTION word_t word_at(const int64_t *params, int64_t i) {\n    return %s;\n}\n",
-            word);
+    emit_words(e, bound, options->has_stride);
     sw_emit_input(e, "x", bound->x, item, false);
     sw_emit_output(e, "indices", bound->indices_out, SW_INT64, false);
     if (constants.spreads_nan) emit_nan(e, item);
@@ -175,6 +191,7 @@ static sw_status bind_and_run(sw_call *call, const sw_order_statistics *asked) {
                                      .out_count = INT64_MAX,
                                      .seed = new_seed(),
                                      .rounding = asked->method,
+                                     .repeats = asked->repeats,
                                      .all_fractions = asked->fractions,
                                      .fraction_count = asked->fraction_count};
     sw_shape shape;
@@ -188,12 +205,17 @@ static sw_status bind_and_run(sw_call *call, const sw_order_statistics *asked) {
         args.has_ranges = asked->segments->ends != NULL;
         args.boundaries = asked->boundaries->data;
     }
+    const sw_node *x = bound.x;
+    const bool has_stride = x->kind == SW_ITER_ARRAY && x->order == SW_SCATTERED &&
+                            x->lengths[0] % sw_max(asked->length, 1) == 0;
+    if (has_stride) args.stride = x->strides[0];
     const sw_order_statistics_options options = {
         .stores = !asked->fractions     ? SW_STORES_BEST
                   : asked->between_type ? SW_STORES_BETWEEN
                                         : SW_STORES_ITEM,
         .knob = getenv("SWK_RESIDENT") ? atoi(getenv("SWK_RESIDENT")) : 5,
         .lines = kind_of_lines(call, asked),
+        .has_stride = has_stride,
         .has_wide_indices = sw_reaches(&call->queue, asked->length, WIDE_LENGTH)};
     call->count = shape.count;
     return sw_call_run(call, &family, &options, &bound, &args);

@@ -22,6 +22,7 @@ typedef struct {
     /* For quantiles, if not NULL: all lines' first goes first in `out`, then their second. */
     const double *fractions;
     int64_t fraction_count;
+    int64_t repeats; /* How many equal items each one stands for. */
     sw_quantile_method method;
     const sw_type *between_type; /* That of values between two items, or NULL for items. */
     bool is_sorted;              /* Each line is in the order of its keys. */

@@ -36,6 +36,7 @@ SW_FUNCTION count_t index_of(entry_t entry) { return (count_t)entry; }
 
 typedef struct {
     int64_t start, out; /* The indices of the line's first item, and of the job's first result. */
+    int64_t origin;     /* For word_at(). */
     count_t length;     /* 0 if there is nothing to do. */
     count_t first_rank, last_rank;
     double weight; /* Of the last rank's item, in a value between two. */
@@ -46,15 +47,17 @@ SW_FUNCTION int64_t quotient(int64_t number, int64_t divisor) {
 }
 
 /* Sets the ranks and the weight of a quantile, as NumPy computes them. */
-SW_FUNCTION void place_quantile(job_t *job, double fraction, int64_t rounding) {
-    const count_t last = job->length - 1;
+SW_FUNCTION void place_quantile(const int64_t *params, job_t *job, double fraction) {
+    const int64_t last = (int64_t)job->length * ARGS.repeats - 1, rounding = ARGS.rounding;
     const double place = (double)last * fraction;
-    count_t rank = (count_t)place;
+    int64_t rank = (int64_t)place;
     const double rest = place - (double)rank;
     if (rounding == SW_ROUNDS_UP) rank += rest > 0;
-    if (rounding == SW_ROUNDS_TO_NEAREST) rank += rest > 0.5 || (rest == 0.5 && rank % 2);
-    job->first_rank = rank < last ? rank : last;
-    job->last_rank = job->first_rank + (SW_STORES == SW_STORES_BETWEEN && rank < last);
+    if (rounding == SW_ROUNDS_TO_NEAREST) rank += rest > 0.5 || (rest == 0.5 && rank & 1);
+    if (rank > last) rank = last;
+    job->first_rank = job->last_rank = (count_t)quotient(rank, ARGS.repeats);
+    if (SW_STORES == SW_STORES_BETWEEN && rank < last)
+        job->last_rank = (count_t)quotient(rank + 1, ARGS.repeats);
     job->weight = rounding == SW_ROUNDS_TO_MIDDLE && rest > 0 ? 0.5 : rest;
 }
 
@@ -77,15 +80,16 @@ SW_FUNCTION job_t job_at(const int64_t *params, int64_t number) {
     } else {
         const int64_t which = number - line * ARGS.fraction_count;
         job.out = (ARGS.first_fraction + which) * ARGS.lines + line;
-        place_quantile(&job, ARGS.fractions[which], ARGS.rounding);
+        place_quantile(params, &job, ARGS.fractions[which]);
     }
 #endif
+    job.origin = origin_at(params, job.start);
     return job;
 }
 
 /* An item's word, flipped so that the best is the least. */
 SW_FUNCTION word_t word_in_line(const int64_t *params, const job_t *job, int64_t index) {
-    return word_at(params, job->start + index) ^ (word_t)(FINDS_BEST ? ARGS.flip : 0);
+    return word_at(params, job->origin, index, ARGS.stride) ^ (word_t)(FINDS_BEST ? ARGS.flip : 0);
 }
 
 SW_FUNCTION entry_t entry_in_line(const int64_t *params, const job_t *job, count_t index) {

@@ -29,6 +29,7 @@
     X(stores, 0, 2, 1)                                                                             \
     X(knob, 5)                                                                                     \
     X(lines, 2, 1, 0)                                                                              \
+    X(has_stride, 0, 1)       /* `x` is a strided array, with one stride for all of a line. */     \
     X(has_wide_indices, 0, 1) /* Indices and counts within a line need 64 bits. */
 
 #define SW_ORDER_STATISTICS_CONSTANTS(X)                                                           \
@@ -67,6 +68,7 @@ typedef struct {
     /* Lines are consecutive in `x`. Their best items go down the columns of matrices that have
      * `out_stride` columns. For segments, `length` is that of `x`. */
     int64_t lines, length, out_stride;
+    int64_t stride; /* With SW_HAS_STRIDE, the bytes from one item of a line to the next. */
     int64_t k;
     int64_t flip; /* All ones if the largest keys are the best, and else 0. */
 
@@ -89,6 +91,7 @@ typedef struct {
     void *workspace;     /* The CPU tasks' candidates. */
 
     int64_t rounding;
+    int64_t repeats; /* How many equal items each one stands for. */
     /* The call's quantiles, in host memory. Each launch has some of them in `fractions`. */
     const double *all_fractions;
     int64_t first_fraction, fraction_count;
@@ -101,8 +104,11 @@ typedef sw_order_statistics_args sw_args;
 SW_GENERATED_TYPE(word_t, uint32_t);
 SW_GENERATED_TYPE(item_t, float);
 
-/* Generated for each call. Words are in the ascending order of the keys. */
-SW_FUNCTION word_t word_at(const int64_t *params, int64_t i);
+/* Generated for each call. word_at() gives the word of item `index` of a line, in the ascending
+ * order of the keys. It takes what origin_at() gives for the line's first item: an index or an
+ * address. */
+SW_FUNCTION int64_t origin_at(const int64_t *params, int64_t i);
+SW_FUNCTION word_t word_at(const int64_t *params, int64_t origin, int64_t index, int64_t stride);
 SW_FUNCTION item_t x_at(const int64_t *params, int64_t i);
 SW_FUNCTION void indices_put(const int64_t *params, int64_t i, SW_IN(int64_t) value);
 #if SW_SPREADS_NAN

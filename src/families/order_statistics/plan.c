@@ -25,7 +25,7 @@ enum {
     /* On a GPU. */
     MOST_GPU_SAMPLE_BITS = 12,
     MOST_SEGMENT_SAMPLE_BITS = 14, /* For a block, whose segment may be long but have no slot. */
-    MOST_THREADS = 1024, /* Of a block, and by their registers of a multiprocessor. */
+    MOST_THREADS = 1024,           /* Of a block, and by their registers of a multiprocessor. */
     FILTER_THREADS = 256,
     SHORT_THREADS = 256,
     UNSAMPLED_THREAD_ITEMS = 12,
@@ -179,7 +179,8 @@ static void launch_short(sw_plan *plan, int kernel) {
     const int64_t usual_length = has_segments(plan) ? args->length / args->jobs : args->length;
     args->warp_jobs = usual_length <= knob("SWK_THREAD", SW_THREAD_LENGTH) ? SW_WARP : 1;
     args->finalists = finalists_of(plan, length);
-    const int64_t threads_bytes = SW_WARP * sw_min(length, SW_THREAD_LENGTH) * constants->entry_bytes;
+    const int64_t threads_bytes =
+        SW_WARP * sw_min(length, SW_THREAD_LENGTH) * constants->entry_bytes;
     const int64_t warp_bytes = SW_WARP_STATE_BYTES + SW_WARP_BINS * count_bytes(plan) +
                                (args->finalists + sw_round_up(length, 2)) * constants->entry_bytes;
     const int64_t bytes = args->warp_jobs == 1 ? warp_bytes : sw_max(warp_bytes, threads_bytes);
@@ -235,7 +236,9 @@ static block_shape shape_block(const sw_plan *plan, source from) {
         shape.sample = (sampling){0, from.count};
         if (from.count >
             sw_min(space, knob("SWK_UNSAMPLED", UNSAMPLED_THREAD_ITEMS) * shape.threads))
-            shape.sample = choose_sample(plan, from, has_segments(plan) ? MOST_SEGMENT_SAMPLE_BITS : MOST_GPU_SAMPLE_BITS, space);
+            shape.sample = choose_sample(
+                plan, from, has_segments(plan) ? MOST_SEGMENT_SAMPLE_BITS : MOST_GPU_SAMPLE_BITS,
+                space);
         shape.capacity = sw_min(shape.sample.candidates, space);
         if (shape.sample.candidates <= space || shape.threads == most) return shape;
     }
