@@ -50,13 +50,16 @@ void sw_combine_numbers(sw_emitter *e, const sw_place *place, const sw_place *un
 }
 
 /* Emits the operator of argmin or argmax on (key, index) records, and SW_REPLACES(a, b), which says
- * whether it would choose `b`. */
+ * whether it would choose `b`. For keys that are numbers, a CPU also gets SW_KEY_REPLACES(a, b). */
 static void emit_first_extreme(sw_emitter *e, const char *name, const sw_type *pair,
                                const char *order) {
     const char *value = sw_c_type(e, pair);
     SW_EMIT(e, "SW_FUNCTION bool %s_replaces(SW_IN(%s) a, SW_IN(%s) b) {\n", name, value, value);
     sw_emit_lexicographic(e, pair->fields[0].type, "b.f0", "a.f0", beats, order);
     SW_EMIT(e, "}\n#define SW_REPLACES %s_replaces\n", name);
+    if (!e->for_gpu && pair->count == 2 && sw_is_number(pair->fields[0].type))
+        SW_EMIT(e, "#define SW_KEY_REPLACES(a, b) %s\n",
+                beats(e, pair->fields[0].type, "(b)", "(a)", order));
     SW_EMIT(e, "SW_FUNCTION %s %s(SW_IN(%s) a, SW_IN(%s) b) {\n", value, name, value, value);
     SW_EMIT(e,
             "    %s result = a;\n    if (%s_replaces(a, b)) result = b;\n    return result;\n}\n",

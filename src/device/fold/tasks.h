@@ -45,41 +45,13 @@ SW_TASK(fold_items) {
     EACH_CHUNK(j) if (j < count) finish(step, params, task * SW_CHUNKS_IN_STEP + j, &totals[j]);
 }
 #elif defined(SW_HAS_LINES)
-#include "device/lines.h"
-
-/* Lines that are too short for chains are instead combined with each other, item by item, which
- * vectorises. Appends whole lines from item `i` on to `total`, and returns their items' number. */
-SW_FUNCTION int64_t fold_short_lines(const int64_t *params, int64_t *line, int64_t i, int64_t end,
-                                     acc_t *total) {
-    enum { LONGEST = SW_COMMUTATIVE ? 8 * SW_CHAINS : 1 };
-    const int64_t length = line_length(params), first = i;
-    if (length > LONGEST || length < 8 || end - i < 2 * length) return 0;
-    acc_t columns[LONGEST];
-    enter_line(params, line, i);
-    for (int64_t j = 0; j < length; j++) columns[j] = x_at(line, j);
-    for (i += length; i + length <= end; i += length) {
-        enter_line(params, line, i);
-        SW_ITEMS_ARE_INDEPENDENT
-        for (int64_t j = 0; j < length; j++) columns[j] = combine(line, columns[j], x_at(line, j));
-    }
-    for (int64_t j = 0; j < length; j++) *total = combine(params, *total, columns[j]);
-    return i - first;
-}
+#include "device/fold/strided.h"
 
 SW_TASK(fold_items) {
-    const int64_t end = step->first + chunk_end(step, task, SW_CHUNK);
-    int64_t i = step->first + task * SW_CHUNK;
-    const bool has_seed = task == 0 && HAS_SEED(step);
-    line_params line = new_line(params);
-    if (!has_seed) enter_line(params, line.params, i++);
-    acc_t total = has_seed ? SEED(step, params) : x_at(line.params, 0);
-    for (int64_t count = rest_of_line(params, i); i < end; count = line_length(params)) {
-        count = at_most(count, end - i);
-        enter_line(params, line.params, i);
-        fold_range(line.params, 0, count, &total);
-        i += count;
-        i += fold_short_lines(params, line.params, i, end, &total);
-    }
+    const int64_t first = step->first + task * SW_CHUNK;
+    const acc_t seed = SEED(step, params);
+    const acc_t total = fold_strided(params, first, step->first + chunk_end(step, task, SW_CHUNK),
+                                     task == 0 && HAS_SEED(step) ? &seed : 0);
     finish(step, params, task, &total);
 }
 #else

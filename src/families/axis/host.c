@@ -2,6 +2,8 @@
 #include "families/axis/host.h"
 #include "families/axis/call_host.h"
 
+enum { CPU_FEWEST_COLUMNS = 4 /* That are worth a loop across them. */ };
+
 static sw_status compose(const void *chosen, void *operands, sw_emitter *e, sw_recipe *recipe) {
     const sw_axis_options *options = chosen;
     sw_folding *folding = operands;
@@ -57,7 +59,7 @@ static sw_status bind_and_run(sw_call *call, bool is_scan, const sw_iter *x, sw_
     SW_TRY(sw_bind_exactly(binder, "out", out, SW_WRITTEN | use, is_scan ? call->count : lines,
                            &folding.out));
     SW_TRY(sw_bind_folding(binder, &request, &folding));
-    bool is_narrow = on_gpu && !sw_reaches(queue, shape.inner, SW_WARP);
+    bool is_narrow = !sw_reaches(queue, shape.inner, on_gpu ? SW_WARP : CPU_FEWEST_COLUMNS);
     const sw_axis_options options = {
         .is_scan = is_scan,
         .is_short = sw_has_short_columns(queue, shape),

@@ -8,7 +8,7 @@
     X(is_scan, 1, 0)                                                                               \
     X(is_short, 0)        /* The columns are many and so short that a GPU thread takes several. */ \
     X(is_empty, 0)        /* A reduce's columns have no items, so there is nothing to check. */    \
-    X(is_narrow, 1, 1, 0) /* A matrix has fewer columns than a warp has lanes. */                  \
+    X(is_narrow, 1, 1, 0) /* A matrix has too few columns for a warp, or a CPU's vectors. */       \
     X(is_one_column, 1, 0)      /* It has only one. */                                             \
     X(has_row_strides, 1, 1, 0) /* In each array, one stride leads from any row to the next. */
 
@@ -27,6 +27,7 @@
     X(item_batch, 2)        /* The rows of items that it does, which are no more. */               \
     X(block_rows, 256, 0)   /* Of a scan's blocked summation, or 0; see scan_tasks.h. */           \
     X(most_chunk_rows, 256) /* Of items. A chunk of partial results has the recipe's fan-in. */    \
+    X(goes_by_lines, 0)     /* A CPU task enters each row of its columns; see device/lines.h. */   \
     X(busy_tasks, 8)        /* So many keep the device busy. With that many across, */             \
     X(one_pass_rows, 65536) /* a scan takes a column of up to so many rows as one chunk. */
 
@@ -52,6 +53,10 @@ typedef struct {
     /* For the task kernels: how the launch's level is cut. The step's count is its rows. */
     int64_t chunks; /* Of a column. */
     uint32_t chunk_rows;
+    /* A CPU task's columns lie between two multiples of this, which divides the matrix's. Every
+     * array has one stride there. */
+    int64_t even_columns;
+    int64_t tasks_across; /* Of one matrix. */
 } sw_axis_args;
 
 #ifndef SW_HOST

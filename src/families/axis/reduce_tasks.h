@@ -7,10 +7,23 @@
 #pragma once
 #include "families/axis/walk.h"
 
+#include "device/fold/extremes.h"
+
 SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t task,
                             bool of_items) {
     const walk chunk = walk_of(step, params, task, of_items, step->partials_in), *t = &chunk;
     acc_t total[SW_WIDTH];
+#ifdef SW_KEY_REPLACES
+    EXTREMES(SW_WIDTH) best;
+    EACH_ROW(t, params, of_items, row, {
+        if (row == 0) {
+            EACH_COLUMN(t, j) TAKE_EXTREME(best, j, ITEM(t, params, of_items, row, j), true);
+        } else {
+            EACH_COLUMN(t, j) TAKE_EXTREME(best, j, ITEM(t, params, of_items, row, j), false);
+        }
+    })
+    EACH_COLUMN(t, j) total[j] = EXTREME(best, j);
+#else
     EACH_ROW(t, params, of_items, row, {
         if (row == 0) {
             EACH_COLUMN(t, j) total[j] = ITEM(t, params, of_items, row, j);
@@ -19,6 +32,7 @@ SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t 
             total[j] = combine(params, total[j], ITEM(t, params, of_items, row, j));
         }
     })
+#endif
     if (SW_IS_SCAN || SW_CHECKS_FOLD || step->partials_out) {
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): such a chunk has rows. */
         EACH_COLUMN(t, j) { ((acc_t *)step->partials_out)[COLUMN(t, t->above, j)] = total[j]; }

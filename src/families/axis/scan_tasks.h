@@ -47,7 +47,7 @@ SW_FUNCTION void scan_item(const sw_step *step, const int64_t *params, bool of_i
 /* The choice of `how` stays outside the loop over columns, which then vectorises. */
 #define SCAN_ROW(how)                                                                              \
     EACH_COLUMN(t, j)                                                                              \
-    scan_item(step, params, of_items, how, &so_far, j, INDEX(t, row, j),                           \
+    scan_item(step, ROW_PARAMS, of_items, how, &so_far, j, ROW_INDEX(t, row, j),                   \
               ITEM(t, params, of_items, row, j))
 
 /* The prefix of column `j` before this chunk (`later` is 0) or the next (1). That chunk is not the

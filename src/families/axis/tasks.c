@@ -10,6 +10,7 @@ enum {
     CHECKED_PASS_CHUNKS = 16,  /* But a checked fold joins so many chunks, if that saves a pass. */
     CPU_ROW_BYTES = 2048,      /* Of one row of a task's columns. */
     CPU_BUSY_TASKS = 8,        /* With so many tasks across, a scan does not cut its columns. */
+    CPU_NARROW_ROWS = 1024,    /* A scan cuts narrow columns that are longer than this. */
     GPU_THREADS = 128,         /* Of a block. */
     GPU_BUSY_THREADS = 192,    /* The tasks that keep one multiprocessor busy. */
     GPU_BATCH_BYTES = 128,     /* That a thread loads at once, */
@@ -40,8 +41,29 @@ typedef struct {
 /* The tasks that take one chunk of every column. */
 static int64_t tasks_across(const sw_plan *plan) {
     const sw_axis_args *args = plan->args;
+    return args->shape.outer * args->tasks_across;
+}
+
+/* The greatest divisor of `count` that also divides the innermost length of each strided part. */
+static int64_t evenly_spaced(const sw_node *node, int64_t count) {
+    for (int i = 0; i < node->part_count; i++) count = evenly_spaced(node->parts[i], count);
+    for (int64_t other = node->ndim > 1 ? node->lengths[0] : 0, rest; other;
+         count = other, other = rest)
+        rest = count % other;
+    return count;
+}
+
+/* Divides each matrix's columns among tasks. */
+static void cut_across(sw_plan *plan) {
+    const sw_axis_options *options = plan->options;
     const axis_constants *constants = plan->constants;
-    return args->shape.outer * sw_ceil_div(args->shape.inner, constants->width);
+    const sw_folding *folding = plan->operands;
+    sw_axis_args *args = plan->args;
+    int64_t even = sw_max(args->shape.inner, 1);
+    if (constants->goes_by_lines) even = evenly_spaced(folding->x, even);
+    if (constants->goes_by_lines && options->is_scan) even = evenly_spaced(folding->out, even);
+    args->even_columns = even;
+    args->tasks_across = args->shape.inner / even * sw_ceil_div(even, constants->width);
 }
 
 /* The rows of a chunk of items: the most, unless that would leave too few tasks. */
@@ -89,6 +111,7 @@ static void fold_level(sw_plan *plan, level at) {
 }
 
 static void plan_reduce(sw_plan *plan) {
+    cut_across(plan);
     level at = level_of_items(plan, rows_of_item_chunks(plan));
     fold_level(plan, at);
     while (at.chunks > 1) {
@@ -114,6 +137,7 @@ static void plan_scan(sw_plan *plan) {
     const axis_constants *constants = plan->constants;
     int64_t rows = args->shape.length;
     if (plan->count == 0) return;
+    cut_across(plan);
     bool one_pass = tasks_across(plan) >= constants->busy_tasks && rows <= constants->one_pass_rows;
     scan_level(plan, level_of_items(plan, one_pass ? rows : rows_of_item_chunks(plan)));
 }
@@ -134,6 +158,10 @@ static void shape_tasks(const sw_axis_options *options, const sw_folding *foldin
                         .busy_tasks = CPU_BUSY_TASKS};
     recipe->accumulator_bytes = folding->running->size;
     recipe->fan_in = CHUNK_ROWS;
+    c.goes_by_lines = !e->for_gpu && !options->is_narrow && !folding->is_checked &&
+                      sw_gains_by_lines(folding->x, options->is_scan ? folding->out : NULL);
+    if (c.goes_by_lines) sw_emit_lines(e, folding->x, options->is_scan ? folding->out : NULL);
+    if (options->is_narrow) c.width = 1;
     if (e->for_gpu) {
         while (c.batch < GPU_BATCH_ITEMS && 2 * c.batch * size <= GPU_BATCH_BYTES) c.batch *= 2;
         c.width = options->is_short ? sw_min(c.batch, SHORT_WIDTH) : 1;
@@ -154,6 +182,9 @@ static void shape_tasks(const sw_axis_options *options, const sw_folding *foldin
     c.one_pass_rows = sw_examines_items(folding) ? CHECKED_PASS_CHUNKS * c.most_chunk_rows
                       : c.block_rows             ? c.block_rows * c.block_rows
                                                  : INT32_MAX / 2;
+    /* Tasks that each took one whole narrow column would all go through the same memory. */
+    if (options->is_narrow && !e->for_gpu)
+        c.one_pass_rows = sw_min(c.one_pass_rows, CPU_NARROW_ROWS);
     SW_KEEP_CONSTANTS(e, recipe, SW_AXIS_CONSTANTS, &c);
 }
 

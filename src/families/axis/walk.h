@@ -25,7 +25,7 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
                          const void *partials) {
     const sw_args *args = args_of(params);
     const sw_columns shape = args->shape;
-    const int64_t tasks_across = (shape.inner + SW_WIDTH - 1) / SW_WIDTH, chunks = args->chunks;
+    const int64_t tasks_across = args->tasks_across, chunks = args->chunks;
     const int64_t row_above = task / tasks_across, across = task - row_above * tasks_across;
     const int64_t matrix = row_above / chunks;
     walk t;
@@ -35,9 +35,12 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
     t.columns = 1;
     for (int j = 1; j < SW_WIDTH; j++) t.columns += column + j * tasks_across < shape.inner;
 #else
-    const int64_t column = across * SW_WIDTH;
+    const int64_t even = args->even_columns, even_tasks = (even + SW_WIDTH - 1) / SW_WIDTH;
+    const int64_t stretch = even == shape.inner ? 0 : across / even_tasks;
+    const int64_t skipped = (across - stretch * even_tasks) * SW_WIDTH,
+                  column = stretch * even + skipped;
     t.column_step = 1;
-    t.columns = (int)at_most(shape.inner - column, SW_WIDTH);
+    t.columns = SW_WIDTH == 1 ? 1 : at_most(even - skipped, SW_WIDTH);
 #endif
     t.partials = (const acc_t *)partials;
     t.chunk = row_above - matrix * chunks;
@@ -56,10 +59,11 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
 #define COLUMN(t, first, j) ((first) + (j) * (t)->column_step)
 #define INDEX(t, row, j) COLUMN(t, (t)->first + (row) * (t)->row_step, j)
 
-/* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items. A GPU
- * thread first loads a batch of rows, so that many loads are in flight. It widens an item only when
- * it uses it, or each load would be waited for in turn. A whole batch of widened items has no
- * branch between its rows, so that their slow conversions overlap. */
+/* EACH_ROW runs the statement after `row` for each row, in which ITEM gives the row's items, and a
+ * scan's results go to ROW_INDEX of ROW_PARAMS. A GPU thread first loads a batch of rows, so that
+ * many loads are in flight. It widens an item only when it uses it, or each load would be waited
+ * for in turn. A whole batch of widened items has no branch between its rows, so that their slow
+ * conversions overlap. */
 #ifdef __cplusplus
 /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some programs. */
 #define BATCH(of_items) ((of_items) ? SW_ITEM_BATCH : SW_BATCH)
@@ -90,11 +94,27 @@ SW_FUNCTION walk walk_of(const sw_step *step, const int64_t *params, int64_t tas
     }
 #define ITEM(t, params, of_items, row, j) ((of_items) ? widened(items[k][j]) : partials[k][j])
 #define EACH_COLUMN_IN_TURN EACH_COLUMN
+#define ROW_PARAMS params
+#define ROW_INDEX INDEX
 #else
 #define EACH_COLUMN_IN_TURN(t, j) for (int j = 0; j < (t)->columns; j++)
 #define EACH_COLUMN(t, j) SW_ITEMS_ARE_INDEPENDENT EACH_COLUMN_IN_TURN(t, j)
+#ifdef SW_HAS_LINES
+#include "device/lines.h"
+#define EACH_ROW(t, params, of_items, row, ...)                                                    \
+    line_params entered = new_line(params);                                                        \
+    for (int row = 0; row < (t)->rows; row++) {                                                    \
+        if (of_items) enter_line(params, entered.params, INDEX(t, row, 0));                        \
+        __VA_ARGS__                                                                                \
+    }
+#define ROW_PARAMS entered.params
+#define ROW_INDEX(t, row, j) (of_items ? (j) : INDEX(t, row, j))
+#else
 #define EACH_ROW(t, params, of_items, row, ...)                                                    \
     for (int row = 0; row < (t)->rows; row++) __VA_ARGS__
+#define ROW_PARAMS params
+#define ROW_INDEX INDEX
+#endif
 #define ITEM(t, params, of_items, row, j)                                                          \
-    ((of_items) ? x_at(params, INDEX(t, row, j)) : (t)->partials[INDEX(t, row, j)])
+    ((of_items) ? x_at(ROW_PARAMS, ROW_INDEX(t, row, j)) : (t)->partials[INDEX(t, row, j)])
 #endif

@@ -111,6 +111,10 @@ sw_status sw_compose_segmented_reduce(const void *chosen, void *bound, sw_emitte
         sw_widen_sums(folding, false);
         sw_shape_fold_tasks(e, folding, folding->running->size, recipe);
     }
+    /* Lines regroup the items by their strides, which only a built-in operator allows. */
+    if (!e->for_gpu && options->are_rows && folding->op->op->kind != SW_OP_SOURCE &&
+        sw_gains_by_lines(folding->x, NULL))
+        sw_emit_lines(e, folding->x, NULL);
     recipe->kernels = tiled ? &tiles : folding->is_checked ? &checked_tasks : &tasks;
     constants.slice_bytes = slice_bytes_of(folding);
     constants.shortest_slice = recipe->group_items;

@@ -2,6 +2,9 @@
 #include "merge_path.h"
 
 #include "device/fold/chains.h"
+#ifdef SW_HAS_LINES
+#include "device/fold/strided.h"
+#endif
 
 /* The merge-path search, by bisection. */
 SW_FUNCTION path_point_t find_slice_start(const sw_step *step, const int64_t *params,
@@ -40,9 +43,13 @@ SW_FUNCTION void fold_places(const int64_t *params, int64_t segment, int64_t pla
     const int64_t shift = shift_of(params, segment);
     SW_SERIAL
     for (int64_t first = place; first < end; first += SW_CHUNK) {
+        const int64_t last = end - first > SW_CHUNK ? first + SW_CHUNK : end;
+#ifdef SW_HAS_LINES
+        const acc_t chunk = fold_strided(params, first + shift, last + shift, 0);
+#else
         acc_t chunk = x_at(params, first + shift);
-        fold_range(params, first + 1 + shift,
-                   (end - first > SW_CHUNK ? first + SW_CHUNK : end) + shift, &chunk);
+        fold_range(params, first + 1 + shift, last + shift, &chunk);
+#endif
         *total = first == place ? chunk : combine(params, *total, chunk);
     }
 }
