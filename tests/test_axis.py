@@ -13,6 +13,8 @@ EDGES = [
     *((1, 13, inner) for inner in (2, 5, 6, 31, 39, 40, 201)),
     (3, 5, 515),
     (1, 2100, 11),
+    (2, 250, 40),
+    (2, 2000, 1),
     (7, 10, 1),
     (1, 10, 1),
 ]
@@ -44,13 +46,6 @@ def test_order_at_every_edge(backend):
         x = backend.put(maps)
         assert_same(backend.get(sw.reduce(x, compose, axis=1)), expected[:, -1])
         assert_same(backend.get(sw.scan(x, compose, axis=-2)), expected)
-
-
-@pytest.mark.usefixtures("small_tiles")
-def test_sums_of_narrow_rows_take_each_item_once(backend):
-    for shape in (2, 511, 2), (2, 512, 3), (1, 1025, 31), (3, 1055, 2), (1, 4099, 5):
-        x = integers(*shape)
-        assert_same(backend.get(sw.reduce(backend.put(x), sw.add, axis=1)), x.sum(1))
 
 
 @pytest.mark.usefixtures("small_tiles")
