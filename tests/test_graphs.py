@@ -60,6 +60,7 @@ CASES = {
     "scan columns": lambda d: ((d.rows, sw.add), {"axis": 0}),
     "transform": lambda d: ((sw.add, d.x, d.keys), {}),
     "argmin": lambda d: ((d.x,), {}),
+    "argmin rows": lambda d: ((d.rows,), {"axis": 1}),
     "argmax": lambda d: ((d.x,), {}),
     "count": lambda d: ((d.x, odd), {}),
     "select": lambda d: ((d.x, odd), {"out": d.outs[0]}),

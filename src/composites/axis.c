@@ -76,13 +76,6 @@ sw_status sw_lines_across(const sw_iter *x, int64_t axes, sw_lines *lines) {
     return SW_OK;
 }
 
-sw_status sw_split_at(const sw_iter *x, int axis, sw_columns *columns) {
-    sw_lines lines;
-    SW_TRY(sw_lines_along(x, axis, &lines));
-    *columns = lines.columns;
-    return SW_OK;
-}
-
 /* Replaces a sequence that has an item for each line by its view in the lines' order. False, with
  * nothing changed, if there is none. */
 static bool view_per_line(sw_arena *arena, const sw_lines *lines, bool is_written, sw_iter *each) {

@@ -1,7 +1,7 @@
 /* top_k, flat or along an axis. Most calls are one of families/order_statistics/. Scattered lines
  * are copied first, and top_k_by_sorting.c has what that family cannot do. */
+#include "composites/axis.h"
 #include "composites/ranked_lines.h"
-#include "families/axis/host.h"
 
 #include <inttypes.h>
 
@@ -35,10 +35,9 @@ static sw_status inspect(const sw_queue *queue, const sw_iter *x, const int *axi
     sw_columns columns = {.inner = 1};
     int64_t axes = -1;
     if (axis) {
-        sw_shape shape;
-        SW_TRY(sw_split_at(x, *axis, &columns));
-        SW_TRY(sw_shape_of(x, &shape));
-        axes = (int64_t)1 << (*axis < 0 ? *axis + shape.ndim : *axis);
+        sw_lines along;
+        SW_TRY(sw_lines_along(x, *axis, &along));
+        columns = along.columns, axes = (int64_t)along.axes;
     }
     SW_TRY(sw_view_ranked_lines(queue, x, axes, false, best->key, lines));
     best->x = &lines->x, best->lines = lines->count, best->length = lines->length;

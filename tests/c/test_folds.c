@@ -49,7 +49,34 @@ static void scratch_stops_growing_with_a_flat_folds_length(void) {
           sizes[1][1] < 1 << 20);
 }
 
+/* The input has the shape (2, 3, 2) and lies in memory with its axes reversed. Outputs are flat. */
+static void lines_keep_c_order_whatever_the_strides(void) {
+    const int64_t items[] = {5, 0, 1, 7, 9, 0, 2, 3, 4, 0, 9, 6};
+    const int64_t shape[] = {2, 3, 2}, strides[] = {8, 16, 48};
+    const sw_iter x = sw_strided(to_device(items, sizeof items), SW_INT64, 3, shape, strides);
+    void *results = device_filled(0, sizeof items);
+    const sw_iter three = sw_array(results, SW_INT64, 3), four = sw_array(results, SW_INT64, 4);
+    const sw_op add = sw_builtin(SW_ADD), odd = sw_c_op("int odd(long v) { return v & 1; }");
+
+    CHECK_OK(sw_reduce_axes(queue, x, 1 << 0 | 1 << 2, three, add, NULL));
+    CHECK(device_holds(results, (int64_t[]){10, 12, 24}, 3 * sizeof *items));
+    CHECK_OK(sw_argmax_axis(queue, x, -2, four, NULL));
+    CHECK(device_holds(results, (int64_t[]){2, 2, 1, 2}, 4 * sizeof *items));
+    if (on_gpu()) return; /* The rest differs only in host code. */
+    CHECK_OK(sw_argmin_axis(queue, x, 1, four, NULL));
+    CHECK(device_holds(results, (int64_t[]){1, 0, 0, 1}, 4 * sizeof *items));
+    CHECK_OK(sw_count_axes(queue, x, 1 << 1, four, odd));
+    CHECK(device_holds(results, (int64_t[]){3, 1, 1, 1}, 4 * sizeof *items));
+    CHECK_OK(sw_scan_axis(queue, x, 1, sw_array(results, SW_INT64, 12), add, NULL));
+    CHECK(device_holds(results, (int64_t[]){5, 2, 6, 6, 15, 15, 0, 3, 7, 3, 7, 9}, sizeof items));
+
+    CHECK_ERROR(sw_reduce_axes(queue, x, 1 << 3, three, add, NULL), SW_ERROR_VALUE, "Set bit d");
+    CHECK_ERROR(sw_reduce_axes(queue, x, 1 << 1, three, add, NULL), SW_ERROR_VALUE, "4 items");
+    CHECK_ERROR(sw_argmin_axis(queue, x, 3, four, NULL), SW_ERROR_VALUE, "axis 3 is out of bounds");
+}
+
 void test_folds(void) {
+    RUN(lines_keep_c_order_whatever_the_strides);
     RUN(a_wrong_grouping_is_reported_and_has_two_remedies);
     RUN(a_sequential_state_has_the_type_of_init);
     RUN(scratch_stops_growing_with_a_flat_folds_length);

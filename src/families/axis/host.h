@@ -4,9 +4,6 @@
 
 #include "device/fold/columns.h"
 
-/* Checks the axis, and gives `x` as matrices whose columns run along it. */
-sw_status sw_split_at(const sw_iter *x, int axis, sw_columns *columns);
-
 /* Whether sw_fold_columns() is the quickest for these matrices of one column, whose lines are
  * adjacent items. Otherwise they are best folded as segments. */
 bool sw_axis_takes_rows(const sw_queue *queue, bool is_scan, const sw_iter *x, sw_columns shape,
