@@ -60,7 +60,7 @@ static void check_scratch(const sw_type *type, sw_order order, parts sorted, siz
         CHECK_OK(sorted >= SEGMENTS ? sw_segmented_sort(own, x, none, one, out, none, &order)
                                     : sw_sort_axis(own, x, sorted == ROWS, x, &order));
         const size_t copy = (size_t)(count * size);
-        CHECK(scratch.size > copy && scratch.size <= copy + copy / 10 + slack);
+        CHECK(scratch.size >= copy && scratch.size <= copy + copy / 10 + slack);
         CHECK(scratch.size >= for_fewer);
         for_fewer = scratch.size;
     }

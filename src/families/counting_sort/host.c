@@ -44,15 +44,16 @@ static void plan_passes(sw_plan *plan) {
     sw_counting_sort_args *args = plan->args;
     int64_t lines = plan->count / args->line_items,
             tiles = sw_ceil_div(args->line_items, recipe->group_items);
-    int64_t chunk_tiles = sw_ceil_div(
-        tiles, sw_max(1, knob("SW_LSD_WAVES", WAVES) * recipe->resident_groups / lines));
+    int64_t most_chunks = knob("SW_LSD_WAVES", WAVES) * recipe->resident_groups;
+    int64_t chunk_tiles = sw_ceil_div(tiles, sw_max(1, most_chunks / lines));
     args->chunk_items = (uint32_t)(chunk_tiles * recipe->group_items);
     args->line_chunks = (uint32_t)sw_ceil_div(tiles, chunk_tiles);
     bool counts = args->line_chunks > 1, sums = args->line_chunks > SW_FEW_CHUNKS;
     int64_t chunks = lines * args->line_chunks, row_bytes = SW_DIGITS * sizeof(uint32_t);
     sw_plan_buffers(plan, &operands->job, &args->buffers, true, false);
-    args->counts = sw_plan_scratch(plan, counts * chunks * row_bytes);
-    args->totals = sw_plan_scratch(plan, sums * lines * row_bytes);
+    /* Scratch follows bounds that grow with the items, so that a longer input's serves a shorter. */
+    args->counts = sw_plan_scratch(plan, sw_min(lines * tiles, most_chunks) * row_bytes);
+    args->totals = sw_plan_scratch(plan, sw_min(lines, most_chunks / SW_FEW_CHUNKS) * row_bytes);
     int passes = operands->key_bytes > 1 || is_in_place(plan) ? 2 : 1;
     for (int pass = 0; pass < passes; pass++) {
         const sw_step step = {.count = plan->count, .groups = chunks};

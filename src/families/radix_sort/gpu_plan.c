@@ -190,7 +190,10 @@ static int merge_passes(const sw_plan *plan, int64_t runs) {
     for (int64_t left = runs; left > 1; left = sw_ceil_div(left, SW_MERGE_WAYS)) passes++;
     int64_t most = getenv("SW_MERGE") ? atoll(getenv("SW_MERGE")) : MOST_MERGE_SEARCHES;
     if (plan->count > most || plan->small_tiles) return 0;
-    return plan->count * passes * (ways_for(runs, passes) - 1) <= most ? passes : 0;
+    /* More runs never count as fewer searches, so that scratch never shrinks as an input grows. */
+    int64_t searches =
+        sw_max(passes * (ways_for(runs, passes) - 1), (passes - 1L) * (SW_MERGE_WAYS - 1));
+    return plan->count * searches <= most ? passes : 0;
 }
 
 /* Block-sorts each line as runs, and merges those. The last pass reads the alternate buffer, since
