@@ -134,8 +134,7 @@ sw_status sw_fold_arranged(const char *name, bool is_scan, sw_queue queue, const
     int64_t lines = shape.outer * shape.inner;
     if (sw_is_sequential(op))
         return sw_fold_lines_sequentially(name, is_scan, queue, x, &shape, out, op, fold);
-    if (lines && shape.length && shape.inner == 1 &&
-        !sw_axis_takes_rows(&queue, is_scan, x, shape, op))
+    if (lines && shape.length && shape.inner == 1 && !sw_axis_takes_rows(&queue, x, op))
         return (is_scan ? sw_scan_rows : sw_reduce_rows)(name, queue, x, lines, shape.length, out,
                                                          op, fold);
     return sw_fold_columns(name, is_scan, queue, x, shape, out, op, fold);

@@ -2,7 +2,6 @@
 #include "model/axis_order.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Fewer items stay in a cache, where their order matters little. Larger ones fill sectors. */
 enum { FEWEST_COPIED_ON_GPU = 1 << 22, FEWEST_COPIED_ON_CPU = 1 << 15, MOST_COPIED_BYTES = 8 };
@@ -22,7 +21,6 @@ static bool is_scattered(const sw_queue *queue, const sw_stride_table *table, co
         return lines->shape.count >= FEWEST_UNEVEN_ON_CPU;
     const int closest = sw_conflicting_axis(table, last);
     if (closest < 0 || (closest == last_other && lines->length <= SW_THREAD_LENGTH)) return false;
-    if (getenv("SWK_COPY")) return atoi(getenv("SWK_COPY"));
     return sw_reaches(queue, lines->shape.count,
                       on_gpu ? FEWEST_COPIED_ON_GPU : FEWEST_COPIED_ON_CPU);
 }

@@ -99,20 +99,13 @@ SW_DEVICE void gather_items(const Cursor<Array> &cursor, int count, Place place)
         return reinterpret_cast<Item *>(staged_item<Array>(place(k).slot));
     };
     const auto from = [&](int k) { return cursor.item(place(k).offset); };
-#if SW_HAS_ASYNC_COPY && !defined(SW_KNOB_SYNC)
+#if SW_HAS_ASYNC_COPY
     if constexpr (Array::ALIGNMENT >= 4 && Array::SIZE <= 8 * Array::ALIGNMENT) {
 #pragma unroll 4
         for (int k = int(threadIdx.x); k < count; k += THREADS)
 #pragma unroll
             for (int unit = 0; unit < Array::SIZE / Array::ALIGNMENT; unit++)
-#ifdef SW_KNOB_HINT
-                asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(
-                                 unsigned(__cvta_generic_to_shared(to(k)->units + unit))),
-                             "l"(from(k)->units + unit), "n"(Array::ALIGNMENT)
-                             : "memory");
-#else
                 swath::copy_async(to(k)->units + unit, from(k)->units + unit);
-#endif
         return;
     }
 #endif

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 enum { PARTS = 64, PAGE_BYTES = sizeof(int64_t) * PARTS * SW_MAX_RESULTS };
 
@@ -33,7 +32,6 @@ static bool map_page(sw_queue queue) {
 }
 
 int64_t *sw_take_mapped_counts(sw_queue queue) {
-    if (getenv("SW_NO_MAPPED")) return NULL;
     if (queue.device == SW_CPU || (!page && !map_page(queue))) return NULL;
     for (uint64_t used = in_use; ~used;) {
         int64_t part = __builtin_ctzll(~used);

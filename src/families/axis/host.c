@@ -79,11 +79,7 @@ sw_status sw_fold_columns(const char *name, bool is_scan, sw_queue queue, const 
     return sw_call_end(&call, bind_and_run(&call, is_scan, x, shape, out, op, fold));
 }
 
-#include <stdlib.h>
-bool sw_axis_takes_rows(const sw_queue *queue, bool is_scan, const sw_iter *x, sw_columns shape,
-                        const sw_op *op) {
-    (void)is_scan, (void)shape;
-    if (getenv("AXES_OLD")) return false;
+bool sw_axis_takes_rows(const sw_queue *queue, const sw_iter *x, const sw_op *op) {
     bool is_checked = op->kind == SW_OP_SOURCE && op->grouping < SW_ASSOCIATIVE;
     bool is_large = x->kind == SW_ITER_ARRAY && x->type->size > SW_REGISTER_BYTES / 2;
     return queue->device != SW_CPU && !is_checked && !is_large;

@@ -4,10 +4,9 @@
 
 #include "device/fold/columns.h"
 
-/* Whether sw_fold_columns() is the quickest for these matrices of one column, whose lines are
+/* Whether sw_fold_columns() is the quickest for matrices of one column, whose lines are
  * adjacent items. Otherwise they are best folded as segments. */
-bool sw_axis_takes_rows(const sw_queue *queue, bool is_scan, const sw_iter *x, sw_columns shape,
-                        const sw_op *op);
+bool sw_axis_takes_rows(const sw_queue *queue, const sw_iter *x, const sw_op *op);
 
 /* Reduces or scans each column of `x`, whose first items `shape` covers. The init has one item, or
  * one for each column of each matrix. Messages start with `name`. */

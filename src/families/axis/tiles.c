@@ -3,22 +3,16 @@
 #include "base/numbers.h"
 #include "families/axis/call_host.h"
 
-#include <stdlib.h>
-static int64_t knob(const char *name, int64_t usual) {
-    static int has = -1;
-    if (has < 0) has = getenv("AXES_KNOBS") != NULL;
-    const char *text = has ? getenv(name) : NULL;
-    return text ? atoll(text) : usual;
-}
-
 enum {
-    MOST_WIDE_BYTES =
-        64, /* Of an accumulator or an item of a wide matrix. Tasks need fewer registers. */
-    BATCH_BYTES = 64,         /* That a thread loads at once, */
-    BATCH_ROWS = 16,          /* in at most so many loads. */
-    POLLED_WORDS = 8,         /* Of other blocks' totals, that a thread waits for at once. */
-    MOST_CHUNK_ROWS = 256,    /* No more floats than this are folded one after another. */
-    WAVES = 16,               /* Of a large reduce's blocks, which even out the multiprocessors. */
+    /* Of an accumulator or an item of a wide matrix. Tasks need fewer registers. */
+    MOST_WIDE_BYTES = 64,
+    BATCH_BYTES = 64,      /* That a thread loads at once, */
+    BATCH_ROWS = 16,       /* in at most so many loads. */
+    POLLED_WORDS = 8,      /* Of other blocks' totals, that a thread waits for at once. */
+    MOST_CHUNK_ROWS = 256, /* No more floats than this are folded one after another. */
+    USUAL_CHUNK_ROWS = 128,
+    TEAM = 4,   /* Threads that share a short column, where one alone would meet bank conflicts. */
+    WAVES = 16, /* Of a large reduce's blocks, which even out the multiprocessors. */
     LEAST_DENSE_BYTES = 2048, /* That are worth a bulk copy. */
 };
 
@@ -60,9 +54,7 @@ static void cut_narrow(const sw_plan *plan, sw_columns shape, sw_axis_tiling *t)
     const sw_axis_options *options = plan->options;
     int64_t threads = recipe->threads / shape.inner, strip = shape.inner == 1 ? recipe->strip : 1;
     int64_t most_rows = recipe->group_items / recipe->threads;
-    most_rows = sw_min(most_rows, knob("AXES_ROWS", 1000));
-    int64_t spread_rows =
-        sw_ceil_div(plan->count, knob("AXES_SPREAD", 2) * recipe->spread * threads * shape.inner);
+    int64_t spread_rows = sw_ceil_div(plan->count, 2 * recipe->spread * threads * shape.inner);
     int64_t rows = sw_min(in_other_banks(sw_max(spread_rows, 3), strip, 8), most_rows);
     t->width = (uint32_t)shape.inner;
     if (shape.length > threads * most_rows) {
@@ -71,7 +63,7 @@ static void cut_narrow(const sw_plan *plan, sw_columns shape, sw_axis_tiling *t)
         int64_t tiles = sw_ceil_div(shape.length, chunks * rows);
         rows = sw_min(rows, in_other_banks(sw_ceil_div(shape.length, chunks * tiles), strip, 8));
         tiles = sw_ceil_div(shape.length, chunks * rows);
-        int64_t most_blocks = knob("AXES_WAVES", WAVES) * recipe->resident_groups;
+        int64_t most_blocks = WAVES * recipe->resident_groups;
         t->chunks = (uint32_t)chunks, t->chunk_rows = (uint32_t)rows;
         if (!options->is_scan)
             t->block_tiles = (uint32_t)sw_ceil_div(tiles, sw_ceil_div(most_blocks, shape.outer));
@@ -79,8 +71,7 @@ static void cut_narrow(const sw_plan *plan, sw_columns shape, sw_axis_tiling *t)
     }
     int64_t matrices = sw_min(sw_max(threads * rows / shape.length, 1), shape.outer);
     int64_t strips = sw_ceil_div(shape.length, strip);
-    int64_t chunks =
-        sw_max(threads / matrices, sw_min(sw_low_bit(strips) / 2, knob("AXES_TEAM", 4)));
+    int64_t chunks = sw_max(threads / matrices, sw_min(sw_low_bit(strips) / 2, TEAM));
     chunks = sw_min(sw_max(chunks, 1), threads);
     rows = sw_ceil_div(shape.length, chunks);
     if (chunks > 1) rows = in_other_banks(rows, strip, chunks);
@@ -100,17 +91,16 @@ static void cut_wide(const sw_plan *plan, sw_columns shape, sw_axis_tiling *t) {
     int64_t lines = shape.outer * shape.inner, rows = constants->batch_rows;
     int64_t resident = recipe->resident_groups * recipe->threads, chunks;
     if (options->is_scan) {
-        if (plan->count > resident * rows) rows = knob("AXES_KEPT", constants->kept_rows);
-        chunks = sw_ceil_div(resident * knob("AXES_SCAN_BUSY", 8) / 4, lines);
+        if (plan->count > resident * rows) rows = constants->kept_rows;
+        chunks = sw_ceil_div(resident * 2, lines);
         chunks = sw_min(chunks, sw_ceil_div(shape.length, rows));
     } else {
-        int64_t waves =
-            sw_min(plan->count / (resident * knob("AXES_CHUNK", 128)), knob("AXES_WAVES", WAVES));
-        int64_t busy = waves ? waves * resident : resident * knob("AXES_BUSY", 5) / 8;
+        int64_t waves = sw_min(plan->count / (resident * USUAL_CHUNK_ROWS), WAVES);
+        int64_t busy = waves ? waves * resident : resident * 5 / 8;
         rows = sw_min(sw_round_up(sw_ceil_div(plan->count, busy), rows), MOST_CHUNK_ROWS);
         chunks = sw_ceil_div(shape.length, rows);
     }
-    int64_t most_chunks = recipe->threads / knob("AXES_WIDTH", SW_WARP);
+    int64_t most_chunks = recipe->threads / SW_WARP;
     bool shares_columns = chunks > most_chunks;
     int64_t width = recipe->threads >> floor_log2(2 * sw_min(chunks, most_chunks) - 1);
     if (shape.inner < 2 * width)
@@ -140,10 +130,10 @@ static void plan_tiles(sw_plan *plan) {
     t->down =
         (uint32_t)sw_ceil_div(shape.length, (int64_t)t->chunks * t->chunk_rows * t->block_tiles);
     t->dense_items = options->is_narrow ? dense_items_of(plan) : 0;
-    t->tree_bits = (uint32_t)sw_min(floor_log2(t->chunks * constants->polls + 1),
-                                    plan->small_tiles  ? 2
-                                    : options->is_scan ? knob("AXES_BITS", 7)
-                                                       : 10);
+    t->tree_bits =
+        (uint32_t)sw_min(floor_log2(t->chunks * constants->polls + 1), plan->small_tiles  ? 2
+                                                                       : options->is_scan ? 7
+                                                                                          : 10);
     sw_step step = {.count = plan->count,
                     .groups = sw_ceil_div(shape.outer, t->tile_matrices) * t->down * t->across};
     int64_t nodes = 0;

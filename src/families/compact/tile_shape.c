@@ -4,8 +4,6 @@
 #include "host/tiles.h"
 #include "model/typing.h"
 
-#include <stdlib.h>
-
 /* The bytes of one item over all of an output's arrays. Clears `is_direct` if some array's items
  * cannot each be stored by one instruction of 4 bytes or more. */
 static int64_t stored_bytes(const sw_node *output, bool *is_direct) {
@@ -46,7 +44,7 @@ static bool packs_kept_items(const sw_compact_options *options, const sw_compact
         if (has_output_operator(outputs[i])) return false;
         bytes += stored_bytes(outputs[i], &(bool){true});
     }
-    return bytes <= (getenv("SW_PACK") ? atoi(getenv("SW_PACK")) : (int64_t)sizeof(uint16_t));
+    return bytes <= (int64_t)sizeof(uint16_t);
 }
 
 bool sw_shape_compaction_tiles(const sw_compact_options *options,
@@ -79,16 +77,15 @@ bool sw_shape_compaction_tiles(const sw_compact_options *options,
      * otherwise fold a long chain of them. */
     bool lists_all = options->partitions > 1;
     bool has_long_chains = mode == SW_SCANS_RUNS && has_gaps && values->x->type->native->size <= 4;
-    const sw_tile_style style = {
-        .blocks_per_multiprocessor = (lists || packs) && !lists_all ? 2 : 3,
-        .most_threads = packs && getenv("SW_PACK_THREADS") ? atoi(getenv("SW_PACK_THREADS"))
-                        : lists_all || packs               ? 512
-                        : has_long_chains                  ? 384
-                                                           : 256,
-        .fewest_items = 3,
-        .most_items = 64,
-        .looks_back = mode != SW_ONLY_COUNTS,
-        .checks_fold = sw_mode_folds(mode) && values->is_checked};
+    const sw_tile_style style = {.blocks_per_multiprocessor =
+                                     (lists || packs) && !lists_all ? 2 : 3,
+                                 .most_threads = lists_all || packs ? 512
+                                                 : has_long_chains  ? 384
+                                                                    : 256,
+                                 .fewest_items = 3,
+                                 .most_items = 64,
+                                 .looks_back = mode != SW_ONLY_COUNTS,
+                                 .checks_fold = sw_mode_folds(mode) && values->is_checked};
     if (operands->keys->type->native->size > SW_REGISTER_BYTES ||
         !sw_shape_tiles(e, &style, sequences, SEQUENCES, constants->aggregate_bytes, recipe))
         return false;

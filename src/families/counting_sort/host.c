@@ -5,12 +5,13 @@
 
 #include "families/counting_sort/params.h"
 
-#include <stdlib.h>
-
 enum {
-    FEWEST_ITEMS = 1 << 17,   /* Fewer are sorted as quickly by merging. */
+    FEWEST_KEYS = 1 << 17, /* Fewer are sorted as quickly by merging. */
+    FEWEST_BYTE_KEYS = 1 << 14,
     FEWEST_LINE_ITEMS = 2401, /* A shorter line fits in one block's shared memory. */
     WAVES = 2,                /* Of blocks, where there are enough tiles. */
+    THREADS = 512,
+    THREAD_WORDS = 36, /* The registers for a thread's items and their places. */
 };
 
 typedef struct {
@@ -23,10 +24,6 @@ typedef struct {
 } counting_operands;
 
 enum { COUNT_DIGITS, SUM_COUNTS, SCATTER_DIGITS };
-
-static int64_t knob(const char *name, int64_t usual) {
-    return getenv(name) ? atoll(getenv(name)) : usual;
-}
 
 static bool is_in_place(const sw_plan *plan) {
     for (const sw_node *out = plan->arrays; out; out = out->next_array)
@@ -44,14 +41,15 @@ static void plan_passes(sw_plan *plan) {
     sw_counting_sort_args *args = plan->args;
     int64_t lines = plan->count / args->line_items,
             tiles = sw_ceil_div(args->line_items, recipe->group_items);
-    int64_t most_chunks = knob("SW_LSD_WAVES", WAVES) * recipe->resident_groups;
+    int64_t most_chunks = WAVES * recipe->resident_groups;
     int64_t chunk_tiles = sw_ceil_div(tiles, sw_max(1, most_chunks / lines));
     args->chunk_items = (uint32_t)(chunk_tiles * recipe->group_items);
     args->line_chunks = (uint32_t)sw_ceil_div(tiles, chunk_tiles);
     bool counts = args->line_chunks > 1, sums = args->line_chunks > SW_FEW_CHUNKS;
     int64_t chunks = lines * args->line_chunks, row_bytes = SW_DIGITS * sizeof(uint32_t);
     sw_plan_buffers(plan, &operands->job, &args->buffers, true, false);
-    /* Scratch follows bounds that grow with the items, so that a longer input's serves a shorter. */
+    /* Scratch follows bounds that grow with the items, so that a longer input's serves a shorter.
+     */
     args->counts = sw_plan_scratch(plan, sw_min(lines * tiles, most_chunks) * row_bytes);
     args->totals = sw_plan_scratch(plan, sw_min(lines, most_chunks / SW_FEW_CHUNKS) * row_bytes);
     int passes = operands->key_bytes > 1 || is_in_place(plan) ? 2 : 1;
@@ -84,13 +82,13 @@ static sw_status compose(const void *options, void *bound, sw_emitter *e, sw_rec
             "    return %s;\n}\n",
             word);
     /* A thread holds its items in registers, of which each column takes at least one. */
-    int64_t words = 0, threads = knob("SW_LSD_THREADS", 512);
+    int64_t words = 0, threads = THREADS;
     for (int c = 0; c < SW_COLUMNS; c++)
         if (job->columns[c].type)
             words += sw_units_in(job->columns[c].type) *
                      sw_ceil_div(sw_unit_of(job->columns[c].type), 4);
-    counting_constants constants = {
-        .sort_threads = threads, .thread_items = sw_max(1, knob("SW_LSD_WORDS", 36) / (words + 1))};
+    counting_constants constants = {.sort_threads = threads,
+                                    .thread_items = sw_max(1, THREAD_WORDS / (words + 1))};
     recipe->group_items = threads * constants.thread_items;
     /* Each warp has 2 bytes for each digit, and the block 4. */
     constants.shared_bytes =
@@ -111,8 +109,9 @@ static int64_t line_items(const sw_sort_job *job) {
 
 bool sw_suits_counting_sort(const sw_queue *queue, const sw_sort_job *job) {
     return queue->device != SW_CPU && job->key_bytes <= 2 && job->heads.kind <= SW_HEADS_OF_ROWS &&
-           !job->has_bit_range && sw_reaches(queue, job->count, knob("SW_LSD", FEWEST_ITEMS)) &&
-           sw_reaches(queue, line_items(job), knob("SW_LSD_LINE", FEWEST_LINE_ITEMS)) &&
+           !job->has_bit_range &&
+           sw_reaches(queue, job->count, job->key_bytes == 1 ? FEWEST_BYTE_KEYS : FEWEST_KEYS) &&
+           sw_reaches(queue, line_items(job), FEWEST_LINE_ITEMS) &&
            !sw_reaches(queue, line_items(job), 1LL << 31);
 }
 
@@ -126,9 +125,6 @@ sw_status sw_run_counting_sort(sw_queue queue, const sw_sort_job *job) {
     lines.heads = (sw_head_flags){0};
     sw_call call;
     sw_status status = sw_bind_job(&call, queue, &lines, &operands.job, &args.buffers);
-    if (getenv("SW_LSD_THREADS"))
-        sw_bind_text(&call.binder, getenv("SW_LSD_THREADS")),
-            sw_bind_text(&call.binder, getenv("SW_LSD_WORDS"));
     if (status == SW_OK) status = sw_call_run(&call, &family, NULL, &operands, &args);
     return sw_call_end(&call, status);
 }

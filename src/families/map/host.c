@@ -5,8 +5,6 @@
 #include "host/tiles.h"
 #include "model/typing.h"
 
-#include <stdlib.h>
-
 static void plan_tasks(sw_plan *plan) {
     if (plan->count)
         sw_plan_tasks(plan, 0, plan->recipe->group_items, (sw_step){.count = plan->count});
@@ -66,7 +64,6 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     sw_map_args matrix = {0};
     bool transposes = false;
     if (wanted.ndim > 1 && wanted.count > 1) {
-        sw_bind_text(&call->binder, getenv("SW_K_KEY"));
         views[0] = *x, views[1] = *out;
         x = &views[0], out = &views[1];
         transposes = sw_arrange_axes(call, &views[0], &views[1], &wanted, &matrix);

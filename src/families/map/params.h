@@ -15,7 +15,6 @@ typedef struct {
     int64_t block_width, blocks_across, blocks_down;
     int64_t block_height; /* Before planning, how many rows lie together in a transposed array. */
     int64_t pitch;        /* The items from one row of a stage to the next. */
-    int64_t band_height;  /* In blocks. */
 } sw_map_args;
 
 /* For vectors_gpu.cuh. */

@@ -7,16 +7,12 @@
 #include "host/tiles.h"
 #include "model/axis_order.h"
 
-#include <stdlib.h>
-static int64_t knob(const char *name, int64_t usual) {
-    return getenv(name) ? atol(getenv(name)) : usual;
-}
-
 enum {
-    SIDE = 64,              /* The items that a block's rows and columns should have at least. */
-    LEAST_DISTANCE = 8,     /* A flat loop that returns to a cache line sooner needs no blocks. */
-    CURSOR_REACH = 1 << 30, /* See device/cursor.cuh. */
-    SHORTEST_LINE = 8,      /* That the CPU gains by. */
+    SIDE = 64,               /* The items that a block's rows and columns should have at least. */
+    LEAST_CPU_DISTANCE = 8,  /* A flat loop that returns to a cache line sooner needs no blocks, */
+    LEAST_GPU_DISTANCE = 64, /* and a warp's loads then share most of their sectors. */
+    CURSOR_REACH = 1 << 30,  /* See device/cursor.cuh. */
+    SHORTEST_LINE = 8,       /* That the CPU gains by. */
     VECTOR = 16,
     VECTOR_THREADS = 256,
 };
@@ -80,7 +76,8 @@ bool sw_arrange_axes(sw_call *call, sw_iter *x, sw_iter *out, sw_shape *shape,
     sw_axes order = sw_memory_order(&table);
     if (out_has_strides) sw_add_strides(&table, x);
     const sw_crossing crossing = sw_find_crossing(&table, &order);
-    bool transposes = crossing.distance >= knob("SW_K_DISTANCE", LEAST_DISTANCE);
+    bool transposes = crossing.distance >=
+                      (call->queue.device == SW_CPU ? LEAST_CPU_DISTANCE : LEAST_GPU_DISTANCE);
     if (call->queue.device == SW_CPU && turn_short_lines(&table, &order, matrix))
         transposes = true;
     else if (transposes)
@@ -159,12 +156,10 @@ static void plan_transposing(sw_plan *plan) {
     items = sw_min(items, sw_min(recipe->group_items, 1 << 15));
     int64_t width = 8;
     while (2 * width * width <= items) width *= 2;
-    width = knob("SW_K_WIDTH", width);
     shape_blocks(args, items, width, args->row_length < 2 * word_items ? 0 : word_items);
     args->block_height = sw_max(1, sw_min(args->block_height, CURSOR_REACH / args->row_length));
     args->pitch = args->block_width + (args->block_width % (2 * word_items) ? 0 : word_items);
     const sw_step step = count_blocks(args, plan->count);
-    args->band_height = sw_min(args->blocks_down, knob("SW_K_BAND", 8));
     sw_plan_launch(plan, 0, step.groups, &step);
 }
 
@@ -199,7 +194,7 @@ int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map) {
         int64_t bytes = array->type->size * (array->inner_stride == SW_STILL ? 1 : items);
         if (array->lengths[0] % items || bits % bytes) return 0;
     }
-    return items * knob("SW_K_VECTORS", 1);
+    return items;
 }
 
 static void plan_vectors(sw_plan *plan) {
@@ -218,7 +213,7 @@ static const sw_kernels transposing = {
 static void shape_vectors(int64_t items, sw_emitter *e, sw_recipe *recipe) {
     const struct {
         SW_MEMBERS(SW_VECTOR_CONSTANTS)
-    } constants = {.thread_vectors = knob("SW_K_UNROLL", items < VECTOR ? 2 : 1)};
+    } constants = {.thread_vectors = items < VECTOR ? 2 : 1};
     SW_EMIT_CONSTANTS(e, SW_VECTOR_CONSTANTS, &constants);
     sw_emit_file(e, "device/cursor.cuh");
     recipe->threads = e->small_tiles ? SW_WARP : VECTOR_THREADS;
@@ -227,13 +222,10 @@ static void shape_vectors(int64_t items, sw_emitter *e, sw_recipe *recipe) {
 
 bool sw_compose_strided(const sw_map_options *options, const sw_map_operands *map, sw_emitter *e,
                         sw_recipe *recipe) {
-    const sw_tile_style style = {.blocks_per_multiprocessor = (int)knob("SW_K_BLOCKS", 5),
-                                 .most_threads = (int)knob("SW_K_THREADS", 256),
-                                 .fewest_items = 1};
+    const sw_tile_style style = {
+        .blocks_per_multiprocessor = 5, .most_threads = 256, .fewest_items = 1};
     /* The output needs no stage. It is listed so that its items' size is checked. */
     const sw_tiled sequences[] = {{.node = map->x}, {.node = map->out, .rows = 1}};
-    if (getenv("SW_K_HINT")) SW_EMIT(e, "#define SW_KNOB_HINT\n");
-    if (getenv("SW_K_SYNC")) SW_EMIT(e, "#define SW_KNOB_SYNC\n");
     if (!e->for_gpu && sw_gains_by_lines(map->x, map->out)) {
         sw_shape_tasks(e, 0, recipe);
         sw_emit_lines(e, map->x, map->out);

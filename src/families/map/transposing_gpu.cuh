@@ -24,15 +24,9 @@ struct Block {
 
     SW_DEVICE explicit Block(const sw_args &args)
         : row_length(unsigned(args.row_length)), pitch(unsigned(args.pitch)) {
-        // Blocks go down the columns of one band of the matrix after another. Those that run
-        // together then cover long stretches of memory in the transposed arrays too.
-        const unsigned band_blocks = unsigned(args.band_height * args.blocks_across);
-        const unsigned band = blockIdx.x / band_blocks, within = blockIdx.x - band * band_blocks;
-        const unsigned above = band * unsigned(args.band_height),
-                       below = unsigned(args.blocks_down) - above;
-        const unsigned tall = below < args.band_height ? below : unsigned(args.band_height);
-        const int64_t top = (above + within % tall) * args.block_height;
-        const int64_t left = within / tall * args.block_width;
+        const unsigned across = unsigned(args.blocks_across);
+        const int64_t top = blockIdx.x / across * args.block_height;
+        const int64_t left = blockIdx.x % across * args.block_width;
         const int64_t rows = args.row_count - top, columns = args.row_length - left;
         first = top * args.row_length + left;
         height = unsigned(rows < args.block_height ? rows : args.block_height);

@@ -8,7 +8,6 @@
 #include "model/words.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 enum {
     MOST_FINALIST_BYTES = 16384, /* Any GPU's block holds these, and as many candidates. */
@@ -213,7 +212,6 @@ static sw_status bind_and_run(sw_call *call, const sw_order_statistics *asked) {
         .stores = !asked->fractions     ? SW_STORES_BEST
                   : asked->between_type ? SW_STORES_BETWEEN
                                         : SW_STORES_ITEM,
-        .knob = getenv("SWK_RESIDENT") ? atoi(getenv("SWK_RESIDENT")) : 5,
         .lines = kind_of_lines(call, asked),
         .has_stride = has_stride,
         .has_wide_indices = sw_reaches(&call->queue, asked->length, WIDE_LENGTH)};

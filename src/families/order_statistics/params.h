@@ -27,7 +27,6 @@
 
 #define SW_ORDER_STATISTICS_OPTIONS(X)                                                             \
     X(stores, 0, 2, 1)                                                                             \
-    X(knob, 5)                                                                                     \
     X(lines, 2, 1, 0)                                                                              \
     X(has_stride, 0, 1)       /* `x` is a strided array, with one stride for all of a line. */     \
     X(has_wide_indices, 0, 1) /* Indices and counts within a line need 64 bits. */

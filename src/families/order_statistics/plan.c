@@ -5,12 +5,6 @@
 #include "families/order_statistics/plan_host.h"
 #include "host/tasks.h"
 
-#include <stdlib.h>
-static int64_t knob(const char *name, int64_t usual) {
-    const char *text = getenv(name);
-    return text ? atol(text) : usual;
-}
-
 enum {
     MOST_SEGMENT_SLOTS = 32,
     SAMPLE_COST = 4, /* Of a sampled entry, in candidates. */
@@ -28,8 +22,9 @@ enum {
     MOST_THREADS = 1024,           /* Of a block, and by their registers of a multiprocessor. */
     FILTER_THREADS = 256,
     SHORT_THREADS = 256,
-    UNSAMPLED_THREAD_ITEMS = 12,
-    WAVES = 4,
+    UNSAMPLED_THREAD_ITEMS = 6,
+    MOST_THREAD_ITEMS = 512, /* Larger blocks for longer lines leave a shorter tail. */
+    WAVES = 4,               /* Of blocks, over segments of uneven lengths. */
     /* A block gets through so many items in a microsecond, and a round takes so many of those to
      * start. All multiprocessors together are held to a share of their speed by memory. */
     BLOCK_ITEMS = 6000,
@@ -94,7 +89,7 @@ static sampling choose_sample(const sw_plan *plan, source from, int most_bits, i
     while (best.bits > 0) {
         const sampling half = {best.bits - 1, most_candidates(plan, from, best.bits - 1)};
         if (half.candidates > capacity || half.candidates == from.count ||
-            half.candidates - best.candidates > knob("SWK_COST", SAMPLE_COST) << half.bits)
+            half.candidates - best.candidates > SAMPLE_COST << half.bits)
             break;
         best = half;
     }
@@ -149,7 +144,7 @@ static void plan_on_cpu(sw_plan *plan) {
         end_round(plan);
     }
     args->sample_bits = sample.bits;
-    args->finalists = plan->small_tiles ? 40 : knob("SWK_DIRECT", CPU_UNSAMPLED_LENGTH);
+    args->finalists = plan->small_tiles ? 40 : CPU_UNSAMPLED_LENGTH;
     /* The filter wants space for a whole strip beyond the candidates. */
     args->capacity = sw_max(sample.candidates, sw_min(args->length, args->finalists)) + 64;
     const int64_t items =
@@ -177,7 +172,7 @@ static void launch_short(sw_plan *plan, int kernel) {
     const sw_order_statistics_constants *constants = constants_of(plan);
     const int64_t length = sw_min(args->length, constants->warp_length);
     const int64_t usual_length = has_segments(plan) ? args->length / args->jobs : args->length;
-    args->warp_jobs = usual_length <= knob("SWK_THREAD", SW_THREAD_LENGTH) ? SW_WARP : 1;
+    args->warp_jobs = usual_length <= SW_THREAD_LENGTH ? SW_WARP : 1;
     args->finalists = finalists_of(plan, length);
     const int64_t threads_bytes =
         SW_WARP * sw_min(length, SW_THREAD_LENGTH) * constants->entry_bytes;
@@ -189,8 +184,7 @@ static void launch_short(sw_plan *plan, int kernel) {
     const int64_t block_warps =
         sw_max(1, sw_min(sw_min(SHORT_THREADS / SW_WARP, warps / constants->multiprocessors),
                          constants->multiprocessor_shared_bytes / 6 / bytes));
-    const int64_t blocks = sw_min(sw_ceil_div(warps, block_warps),
-                                  constants->multiprocessors * knob("SWK_SHORT_BLOCKS", 64));
+    const int64_t blocks = sw_min(sw_ceil_div(warps, block_warps), constants->multiprocessors * 64);
     sw_plan_launch_as(plan, kernel, blocks, (int)block_warps * SW_WARP, (int)(block_warps * bytes),
                       &(sw_step){.count = bytes, .groups = blocks});
 }
@@ -222,20 +216,20 @@ static block_shape shape_block(const sw_plan *plan, source from) {
     const sw_order_statistics_args *args = plan->args;
     const sw_order_statistics_constants *constants = constants_of(plan);
     const int64_t finalists = finalists_of(plan, args->length), most = most_threads(plan);
-    block_shape shape = {.threads = (int)sw_min(most, knob("SWK_THREADS", 128))};
+    block_shape shape = {.threads = (int)sw_min(most, 128)};
     while (shape.threads < most && from.count > 8 * shape.threads &&
-           args->jobs * shape.threads < constants->multiprocessors * MOST_THREADS)
+           (args->jobs * shape.threads < constants->multiprocessors * MOST_THREADS ||
+            (from.is_exact && from.count > (int64_t)MOST_THREAD_ITEMS * shape.threads)))
         shape.threads *= 2;
     for (;; shape.threads *= 2) {
-        const int64_t share = constants->multiprocessor_shared_bytes * knob("SWK_SHARE", 70) / 100 *
-                              shape.threads / MOST_THREADS;
+        const int64_t share =
+            constants->multiprocessor_shared_bytes * 70 / 100 * shape.threads / MOST_THREADS;
         const int64_t bytes = shape.threads == most ? constants->block_shared_bytes : share;
         int64_t space =
             (bytes - block_bytes(plan, shape.threads, finalists)) / constants->entry_bytes;
         if (plan->small_tiles) space = sw_min(space, sw_max(finalists, 300));
         shape.sample = (sampling){0, from.count};
-        if (from.count >
-            sw_min(space, knob("SWK_UNSAMPLED", UNSAMPLED_THREAD_ITEMS) * shape.threads))
+        if (from.count > sw_min(space, UNSAMPLED_THREAD_ITEMS * shape.threads))
             shape.sample = choose_sample(
                 plan, from, has_segments(plan) ? MOST_SEGMENT_SAMPLE_BITS : MOST_GPU_SAMPLE_BITS,
                 space);
@@ -249,7 +243,7 @@ static bool splitting_pays(const sw_plan *plan, int64_t jobs, int64_t count) {
     const int64_t multiprocessors = constants_of(plan)->multiprocessors;
     const double alone = (double)sw_ceil_div(jobs, multiprocessors) * (double)count;
     const double spread = 1.25 * (double)jobs * (double)count / (double)multiprocessors;
-    return alone > spread + (double)(BLOCK_ITEMS * knob("SWK_ROUND", ROUND_MICROSECONDS));
+    return alone > spread + (double)(BLOCK_ITEMS * ROUND_MICROSECONDS);
 }
 
 static void launch_round(sw_plan *plan, source from, sampling sample) {
@@ -265,9 +259,7 @@ static void launch_round(sw_plan *plan, source from, sampling sample) {
     const int64_t block_items = warps * SW_WARP_TILE_BYTES / constants->entry_bytes;
     const int64_t resident = constants->multiprocessors * MOST_THREADS / FILTER_THREADS;
     /* Few segments are long, so each gets enough blocks to fill the GPU. */
-    const int64_t most_parts = has_segments(plan)
-                                   ? resident
-                                   : sw_max(1, knob("SWK_WAVES", WAVES) * resident / args->slots);
+    const int64_t most_parts = has_segments(plan) ? resident : sw_max(1, resident / args->slots);
     const int64_t blocks = args->slots * sw_min(most_parts, sw_ceil_div(from.count, block_items));
     sw_plan_launch_as(plan, FILTER_PARTS, blocks, warps * SW_WARP, warps * SW_WARP_TILE_BYTES,
                       &(sw_step){.groups = blocks});
@@ -282,8 +274,7 @@ static void plan_long_lines(sw_plan *plan) {
     while (args->slots > 0 && from.count > args->split_length &&
            (shape.capacity < shape.sample.candidates ||
             splitting_pays(plan, has_segments(plan) ? 1 : args->jobs, from.count))) {
-        const sampling sample =
-            choose_sample(plan, from, (int)knob("SWK_BITS", MOST_GPU_SAMPLE_BITS), INT64_MAX);
+        const sampling sample = choose_sample(plan, from, MOST_GPU_SAMPLE_BITS, INT64_MAX);
         if (sample.candidates > from.count / 2) break;
         launch_round(plan, from, sample);
         from = (source){sample.candidates, false};

@@ -98,7 +98,7 @@ SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job
 }
 
 // Each warp has the step's count of bytes in shared memory. Of segments, it skips the long ones.
-SW_RESIDENT_KERNEL(select_in_short_lines, 256, SW_KNOB) {
+SW_RESIDENT_KERNEL(select_in_short_lines, 256, 5) {
     const int64_t *params = launch.params;
     const Warp team = {swath::dynamic_shared() + own_warp() * int(launch.step.count)};
     const int64_t warps = int64_t(gridDim.x) * (blockDim.x / WARP_SIZE), each = ARGS.warp_jobs;

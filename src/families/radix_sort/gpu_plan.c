@@ -3,15 +3,13 @@
 #include "base/numbers.h"
 #include "families/radix_sort/host.h"
 
-#include <stdlib.h>
-
 enum { BEGIN, PARTITION, BLOCK_SORT, MERGE };
 enum {
     MOST_CHUNK_TILES = 8,
     LEAST_TILE_BYTES = 16 << 10, /* So that its row of counts is a sixteenth of it. */
     FREE_LIST_BYTES = 768 << 10, /* Lists this small are not worth a batch's launches. */
-    MOST_MERGE_SEARCHES =
-        4 << 20, /* Over all passes and items. More take longer than scatter passes. */
+    /* Over all passes and items. More take longer than scatter passes. */
+    MOST_MERGE_SEARCHES = 4 << 20,
     /* A window has its first head, its small bucket, and another for its last segment. */
     WINDOW_BYTES = sizeof(int64_t) + 2 * sizeof(sw_small_bucket),
 };
@@ -188,12 +186,11 @@ static int64_t ways_for(int64_t runs, int passes) {
 static int merge_passes(const sw_plan *plan, int64_t runs) {
     int passes = 0;
     for (int64_t left = runs; left > 1; left = sw_ceil_div(left, SW_MERGE_WAYS)) passes++;
-    int64_t most = getenv("SW_MERGE") ? atoll(getenv("SW_MERGE")) : MOST_MERGE_SEARCHES;
-    if (plan->count > most || plan->small_tiles) return 0;
+    if (plan->count > MOST_MERGE_SEARCHES || plan->small_tiles) return 0;
     /* More runs never count as fewer searches, so that scratch never shrinks as an input grows. */
     int64_t searches =
         sw_max(passes * (ways_for(runs, passes) - 1), (passes - 1L) * (SW_MERGE_WAYS - 1));
-    return plan->count * searches <= most ? passes : 0;
+    return plan->count * searches <= MOST_MERGE_SEARCHES ? passes : 0;
 }
 
 /* Block-sorts each line as runs, and merges those. The last pass reads the alternate buffer, since

@@ -3,9 +3,6 @@
 #include "families/row_fold/call_host.h"
 #include "host/tasks.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atol(getenv(name)) : (value))
-
 enum { FOLD_SEGMENTS, SCAN_PARTIALS, FINISH_PIECES };
 
 enum {
@@ -58,14 +55,13 @@ static void divide_work(const sw_plan *plan, sw_row_fold_args *args) {
     int64_t rows = plan->count, segments = sw_min(args->segments.count, args->capacity), teams;
     args->team_size = sw_ceil_div(args->rows.width, constants->strip);
     args->chunk_shift = MOST_CHUNK_SHIFT;
-    args->fan_shift = KNOB("ROWS_FAN", FAN_SHIFT);
+    args->fan_shift = FAN_SHIFT;
     if (plan->recipe->threads) {
         int64_t busy_teams = sw_ceil_div(plan->recipe->resident_groups, args->team_size);
         args->chunk_shift = LEAST_CHUNK_SHIFT;
         while (args->chunk_shift < MOST_CHUNK_SHIFT && rows >> args->chunk_shift > busy_teams)
             args->chunk_shift++;
-        args->chunk_shift += KNOB("ROWS_SHIFT", 0);
-        teams = busy_teams * KNOB("ROWS_WAVES", args->run_count ? GPU_WAVES_OF_RUNS : GPU_WAVES);
+        teams = busy_teams * (args->run_count ? GPU_WAVES_OF_RUNS : GPU_WAVES);
     } else {
         int64_t task_rows =
             sw_ceil_div(CPU_TASK_ELEMENTS, sw_min(args->rows.width, constants->strip));
@@ -130,12 +126,12 @@ static fold_constants shape_tasks(const sw_row_fold_options *options,
                2 * c.strip * total_bytes <= GPU_STRIP_BYTES)
             c.strip *= 2;
         if (sw_max(element_bytes, total_bytes) <= GPU_STRIP_BYTES)
-            c.batch = KNOB("ROWS_BATCH", is_light ? GPU_BATCH : GPU_BATCH / 2);
+            c.batch = is_light ? GPU_BATCH : GPU_BATCH / 2;
         c.sums_batches = is_light && op->kind == SW_ADD && c.cuts_segments;
         bool is_lean =
             c.sums_batches && c.strip * total_bytes <= 32 && !operands->rows.options.x_is_indexed;
-        c.fewest_blocks = KNOB("ROWS_BLOCKS", is_lean ? GPU_FEWEST_LEAN_BLOCKS : GPU_FEWEST_BLOCKS);
-        recipe->threads = KNOB("ROWS_THREADS", GPU_THREADS);
+        c.fewest_blocks = is_lean ? GPU_FEWEST_LEAN_BLOCKS : GPU_FEWEST_BLOCKS;
+        recipe->threads = GPU_THREADS;
         recipe->resident_groups = (int64_t)GPU_BUSY_THREADS * e->limits->multiprocessors;
     } else if (e->small_tiles) {
         c.strip = sw_min(c.strip, 5);

@@ -4,8 +4,6 @@
 #include "families/row_fold/call_host.h"
 #include "model/line_init.h"
 
-#include <stdlib.h>
-
 /* Whether kernels can load or store each of these dense rows' elements in one unit. */
 static bool has_plain_elements(const sw_row_list *rows, sw_dense_rows dense) {
     const sw_type *type = rows->elements->type;
@@ -79,7 +77,6 @@ static sw_status bind_and_run(sw_call *call, const sw_row_fold *asked) {
     operands.folding = (sw_folding){.x = bound->x, .out = bound->out};
     SW_TRY(prepare_init(asked, &request, &init, &args));
     SW_TRY(sw_bind_folding(binder, &request, &operands.folding));
-    sw_bind_text(binder, getenv("ROWS_KEY"));
     call->count = list->items;
     const sw_row_fold_options options = {.is_scan = asked->is_scan,
                                          .checks_segments = asked->are_callers};

@@ -4,9 +4,6 @@
 #include "host/folding.h"
 #include "model/typing.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atol(getenv(name)) : (value))
-
 enum {
     GPU_THREADS = 256, /* Of a block. */
     GPU_BATCH = 4,
@@ -28,9 +25,7 @@ static void plan_tasks(sw_plan *plan) {
     int64_t groups = sw_ceil_div(plan->count * args->row_units, recipe->group_items);
     args->task_units = recipe->group_items;
     args->warp_rows = SW_WARP / args->row_units, args->warp_units = SW_WARP % args->row_units;
-    if (recipe->threads)
-        groups = sw_min(groups,
-                        args->count ? KNOB("ROWS_MOVE_BLOCKS", recipe->launch_groups) : INT32_MAX);
+    if (recipe->threads) groups = sw_min(groups, args->count ? recipe->launch_groups : INT32_MAX);
     const sw_step step = {.count = plan->count, .groups = groups * sw_max(recipe->threads, 1)};
     sw_plan_launch(plan, 0, groups, &step);
 }
@@ -49,12 +44,11 @@ static sw_status compose(const void *options, void *operands, sw_emitter *e, sw_
     if (x->is_unused) return SW_OK;
     SW_TRY(sw_check_repeatable(x));
 
-    const move_constants constants = {
-        .batch = is_dense || x->type->size <= 16 ? KNOB("ROWS_MOVE_BATCH", GPU_BATCH) : 1};
+    const move_constants constants = {.batch = is_dense || x->type->size <= 16 ? GPU_BATCH : 1};
     SW_KEEP_CONSTANTS(e, recipe, SW_ROW_MOVE_CONSTANTS, &constants);
     recipe->group_items = e->small_tiles ? 75 : is_dense ? CPU_TASK_BYTES : CPU_TASK_ELEMENTS;
     if (e->for_gpu) {
-        recipe->threads = e->small_tiles ? SW_WARP : KNOB("ROWS_MOVE_THREADS", GPU_THREADS);
+        recipe->threads = e->small_tiles ? SW_WARP : GPU_THREADS;
         recipe->group_items = recipe->threads * constants.batch;
         recipe->launch_groups = e->small_tiles ? 3 : GPU_MOST_BLOCKS * e->limits->multiprocessors;
     }
@@ -88,7 +82,6 @@ static sw_status bind_and_run(sw_call *call, const sw_row_pair *rows) {
         args.unit_bytes = call->queue.device == SW_CPU ? 1 : sw_low_bit(bits | 16);
         args.row_units = bytes / args.unit_bytes;
     }
-    sw_bind_text(&call->binder, getenv("ROWS_KEY"));
     return sw_call_run(call, &family, NULL, &bound, &args);
 }
 

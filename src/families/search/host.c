@@ -9,8 +9,6 @@
 #include "model/convert.h"
 #include "model/typing.h"
 
-#include <stdlib.h>
-
 enum {
     CPU_CHUNK = 256,             /* The needles of a task. */
     CPU_BATCH = 32,              /* The searches that go in step. */
@@ -118,9 +116,7 @@ static void plan_lines(sw_plan *plan) {
     const sw_recipe *recipe = plan->recipe;
     sw_search_args *args = plan->args;
     sw_step step = {.count = plan->count, .groups = sw_ceil_div(plan->count, recipe->group_items)};
-    if (args->line_needles <
-            (getenv("SW_STAGED") ? atoi(getenv("SW_STAGED")) : FEWEST_STAGED_NEEDLES) ||
-        args->sorted_count < 2) {
+    if (args->line_needles < FEWEST_STAGED_NEEDLES || args->sorted_count < 2) {
         sw_plan_launch_as(plan, SEARCH_LINES, step.groups, recipe->threads, 0, &step);
         return;
     }
@@ -273,7 +269,6 @@ static const sw_family family = {compose, sizeof(sw_search_args), SW_NAMES(SW_SE
 static bool pays_for_a_tree(const sw_call *call, const sw_search_args *args, bool has_lines) {
     int64_t items = args->sorted_count, needles = args->line_needles;
     int64_t fewest = has_lines ? FEWEST_TREE_LINE_NEEDLES : FEWEST_TREE_NEEDLES;
-    if (has_lines && getenv("SW_TREE")) fewest = atoi(getenv("SW_TREE"));
     if (call->small_tiles) fewest = (has_lines ? 64 : 8) * (int64_t)SW_WARP;
     return call->queue.device != SW_CPU && items > 1 && sw_reaches(&call->queue, needles, fewest) &&
            (!has_lines ||

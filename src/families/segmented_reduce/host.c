@@ -111,7 +111,7 @@ sw_status sw_reduce_segments(const char *name, sw_queue queue, const sw_iter *x,
     sw_iter rows;
     sw_columns shape = {.outer = asked.list.count, .inner = 1};
     if (!finds_index && are_rows(&queue, &asked.list, x, &rows, &shape.length) &&
-        sw_axis_takes_rows(&queue, false, x, shape, op))
+        sw_axis_takes_rows(&queue, x, op))
         return reduce_as_lines(queue, &asked, &rows, shape);
     return asked.list.ends ? sw_run_composite(name, queue, reduce_ranges, &asked)
                            : reduce(queue, &asked, NULL);

@@ -2,8 +2,6 @@
 #include "base/numbers.h"
 #include "families/sequential/params.h"
 
-#include <stdlib.h>
-
 enum {
     GPU_THREADS = 32,     /* Of a block. Lines are often few, and small blocks spread them. */
     GPU_BATCH_BYTES = 64, /* That a thread loads at once, */
@@ -144,10 +142,10 @@ static sw_status bind_and_run(sw_call *call, request *asked) {
     const sequential_options options = {
         .lines_are = asked->lines_are,
         .is_scan = asked->is_scan,
-        .are_long_rows =
-            call->queue.device != SW_CPU && asked->shape.inner == 1 && asked->shape.outer > 1 &&
-            sw_reaches(&call->queue, asked->shape.outer, SW_WARP) &&
-            sw_reaches(&call->queue, asked->shape.length, GPU_LONG_ROW) && !getenv("AXES_OLD"),
+        .are_long_rows = call->queue.device != SW_CPU && asked->shape.inner == 1 &&
+                         asked->shape.outer > 1 &&
+                         sw_reaches(&call->queue, asked->shape.outer, SW_WARP) &&
+                         sw_reaches(&call->queue, asked->shape.length, GPU_LONG_ROW),
         .zeroes_gaps = fold->zero_gaps};
     sequential_operands operands;
     sw_folding *folding = &operands.folding;
