@@ -107,7 +107,7 @@ static sw_status find_quantiles(sw_queue queue, const sw_iter *x, int64_t axes,
     if (status != SW_OK)
         status = sw_fail(status, "quantile: %s", sw_last_error());
     else if (needs_a_sort(&asked) || asked.lines.is_scattered)
-        status = sw_run_composite("quantile", queue, find_in_steps, &asked);
+        status = sw_run_ranking("quantile", queue, &asked.lines, find_in_steps, &asked);
     else
         status = sw_find_order_statistics("quantile", queue, &asked.quantiles);
     sw_arena_free(&asked.lines.arena);

@@ -1,4 +1,5 @@
 #include "composites/ranked_lines.h"
+#include "host/reordering.h"
 #include "model/axis_order.h"
 
 #include <inttypes.h>
@@ -16,9 +17,12 @@ static bool is_scattered(const sw_queue *queue, const sw_stride_table *table, co
     int last = -1, last_other = -1;
     for (int d = 0; d < order->count; d++)
         if (lines->shape.length[d] > 1) *(d < other_axes ? &last_other : &last) = order->at[d];
-    if (last < 0 || lines->item_type->size > MOST_COPIED_BYTES) return false;
+    const int64_t size = lines->item_type->size;
+    if (last < 0 || !size || size > MOST_COPIED_BYTES) return false;
+    if (!on_gpu && sw_reaches(queue, lines->shape.count, SW_MOST_CPU_COPY_BYTES / size))
+        return false;
     if (!on_gpu && !sw_axes_merge(table, order->at + other_axes, order->count - other_axes))
-        return lines->shape.count >= FEWEST_UNEVEN_ON_CPU;
+        return sw_reaches(queue, lines->shape.count, FEWEST_UNEVEN_ON_CPU);
     const int closest = sw_conflicting_axis(table, last);
     if (closest < 0 || (closest == last_other && lines->length <= SW_THREAD_LENGTH)) return false;
     return sw_reaches(queue, lines->shape.count,
@@ -79,4 +83,12 @@ sw_status sw_pack_ranked_lines(sw_composite *composite, const sw_ranked_lines *l
     *x = sw_in_shape(sw_temporary(composite, lines->item_type, lines->shape.count), &lines->shape);
     SW_STEP(composite, sw_copy(composite->queue, lines->x, *x));
     return SW_OK;
+}
+
+sw_status sw_run_ranking(const char *name, sw_queue queue, sw_ranked_lines *lines, sw_steps *steps,
+                         const void *arguments) {
+    const sw_status status = sw_run_composite(name, queue, steps, arguments);
+    if (status != SW_ERROR_MEMORY || !lines->is_scattered) return status;
+    lines->is_scattered = false;
+    return sw_run_composite(name, queue, steps, arguments);
 }

@@ -25,6 +25,9 @@ sw_status sw_view_ranked_lines(const sw_queue *queue, const sw_iter *x, int64_t 
                                bool any_order, const sw_op *key, sw_ranked_lines *lines);
 /* Sets `x` to the view; or if its lines are scattered, to a temporary that a step copies it to. */
 sw_status sw_pack_ranked_lines(sw_composite *composite, const sw_ranked_lines *lines, sw_iter *x);
+/* Runs a composite whose steps pack `lines`. Without memory for that, they are read in place. */
+sw_status sw_run_ranking(const char *name, sw_queue queue, sw_ranked_lines *lines, sw_steps *steps,
+                         const void *arguments);
 
 /* The steps of a top_k that the family cannot do alone. `asked->x` has the shape of `lines`. */
 sw_status sw_top_k_by_sorting(sw_composite *composite, const sw_ranked_lines *lines,

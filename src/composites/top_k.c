@@ -61,7 +61,7 @@ static sw_status find_best(sw_queue queue, const sw_iter *x, const int *axis,
     else if (needs_only_the_family(&asked) && !asked.lines.is_scattered)
         status = sw_find_order_statistics("top_k", queue, &asked.best);
     else
-        status = sw_run_composite("top_k", queue, find_in_steps, &asked);
+        status = sw_run_ranking("top_k", queue, &asked.lines, find_in_steps, &asked);
     sw_arena_free(&asked.lines.arena);
     return status;
 }

@@ -7,9 +7,6 @@ enum {
     /* Fewer items take less time than the copy's launch and scratch. */
     FEWEST_ON_A_GPU = 1 << 19,
     FEWEST_ON_THE_CPU = 1 << 12,
-    /* A larger array may be a mapped file, and the host's allocator does not refuse what it lacks.
-     */
-    MOST_CPU_BYTES = 1 << 30,
     FEWEST_VISITS = 4,   /* To a cache line. The copy and its reading cost three. */
     LEAST_DISTANCE = 16, /* The nearest cache still holds a line after fewer items. */
 };
@@ -33,12 +30,13 @@ static copy_kind choose_copy(const sw_stride_table *table, bool on_cpu, bool is_
     if (count < fewest) return NO_COPY;
     if (on_cpu && is_strided(table)) {
         double bytes = (double)count * (double)table->rows->item_bytes;
-        if (bytes <= MOST_CPU_BYTES && (is_whole_input || table->rows->bytes >= bytes))
+        if (bytes <= SW_MOST_CPU_COPY_BYTES && (is_whole_input || table->rows->bytes >= bytes))
             return OF_ALL_ITEMS;
     }
     const sw_crossing crossing = sw_find_crossing(table, NULL);
     bool pays = crossing.visits >= FEWEST_VISITS && crossing.distance >= LEAST_DISTANCE;
-    return pays && !(on_cpu && crossing.row->bytes > MOST_CPU_BYTES) ? OF_DISTINCT_ITEMS : NO_COPY;
+    return pays && !(on_cpu && crossing.row->bytes > SW_MOST_CPU_COPY_BYTES) ? OF_DISTINCT_ITEMS
+                                                                             : NO_COPY;
 }
 
 bool sw_has_array_to_copy(const sw_queue *queue, const sw_iter *x) {

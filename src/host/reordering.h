@@ -6,6 +6,9 @@
 #pragma once
 #include <swath/swath.h>
 
+/* A larger array may be a mapped file, and the host's allocator does not refuse what it lacks. */
+enum { SW_MOST_CPU_COPY_BYTES = 1 << 30 };
+
 /* Whether `x`, which may be NULL or zeroed, has an array for which such a copy pays. */
 bool sw_has_array_to_copy(const sw_queue *queue, const sw_iter *x);
 

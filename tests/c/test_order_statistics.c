@@ -26,6 +26,27 @@ static void quantiles_stay_within_the_callers_scratch(void) {
     CHECK(device_is_filled(memory + scratch.size, 0xFF, GUARD_BYTES));
 }
 
+static void crossed_lines_are_read_in_place_without_memory_for_a_copy(void) {
+    if (on_gpu()) return; /* It copies only millions of items. */
+    enum { SIDE = 512, BYTES = SIDE * SIDE };
+    int64_t *items = host_memory(sizeof *items * SIDE * SIDE), found[2];
+    items[3] = 7;
+    const int64_t shape[] = {SIDE, SIDE}, strides[] = {sizeof *items, sizeof *items * SIDE};
+    const sw_iter x = sw_strided(items, SW_INT64, 2, shape, strides);
+    sw_queue own = queue;
+    own.scratch = &(sw_scratch){host_memory(BYTES), BYTES};
+    CHECK_OK(sw_top_k(own, x, 1, sw_array(found, SW_INT64, 1), sw_array(found + 1, SW_INT64, 1),
+                      NULL, true));
+    CHECK(found[0] == 7 && found[1] == 3L * SIDE);
+
+    /* A copy of 2^32 items, which may be a mapped file's, is not even asked for. */
+    const int64_t huge[] = {1 << 23, SIDE}, repeated[] = {0, sizeof *items};
+    own.scratch = &(sw_scratch){0};
+    CHECK_OK(sw_top_k(own, sw_strided(items, SW_INT64, 2, huge, repeated), 1,
+                      sw_array(found, SW_INT64, 1), (sw_iter){0}, NULL, true));
+    CHECK(own.scratch->size < 1 << 30);
+}
+
 static void lines_and_segments_fill_flat_outputs(void) {
     if (on_emulator()) return; /* Python's tests run these kernels there. */
     const int64_t items[] = {3, 1, 4, 1, 5, 9}, shape[] = {3, 2}, offsets[] = {0, 1, 6};
@@ -63,6 +84,7 @@ static void bad_ranks_and_axes_are_refused(void) {
 
 void test_order_statistics(void) {
     RUN(quantiles_stay_within_the_callers_scratch);
+    RUN(crossed_lines_are_read_in_place_without_memory_for_a_copy);
     RUN(lines_and_segments_fill_flat_outputs);
     RUN(bad_ranks_and_axes_are_refused);
 }
