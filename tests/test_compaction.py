@@ -105,6 +105,15 @@ def test_only_a_named_zip_names_its_columns():
     columns = sw.sort(sw.zip(**{"class": x, "pair": sw.zip(a=x, b=-x)}))
     assert pickle.loads(pickle.dumps(columns))._fields == ("_0", "pair")
     assert columns.pair.b.tolist() == [-1, -2]
+    with pytest.raises(TypeError, match=r"'x'.*columns.*sw\.zip"):
+        sw.top_k(columns.pair, 1)
+
+
+def test_a_named_result_of_one_record_is_a_needle():
+    table = sw.zip(a=[1, 2, 3], b=[5, 4, 6])
+    middle = sw.quantile(table, 0.5, method="lower")
+    assert sw.searchsorted(table, middle) == 1
+    assert sw.searchsorted(table, [middle, (9, 0)]).tolist() == [1, 3]
 
 
 @pytest.mark.usefixtures("small_tiles")

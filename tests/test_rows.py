@@ -323,3 +323,9 @@ def test_bad_shapes_are_named():
         sw.scan(rows, sw.add, out=np.zeros((5, 3), "i8"))
     with pytest.raises(ValueError, match="3 keys, but 4 values"):
         sw.sort_by_key([1, 2, 3], rows)
+    with pytest.raises(ValueError, match=r"4 keys, but 12 values.*sw\.rows"):
+        sw.group_by([1, 2, 3, 4], matrix((4, 3)), sw.add)
+    with pytest.raises(ValueError, match=r"has \(4, 3\).*sw\.rows"):
+        sw.select(matrix((4, 3)), [True] * 4)
+    with pytest.raises(ValueError, match="'offsets' is one number"):
+        sw.segmented_reduce(rows, 2, sw.add)

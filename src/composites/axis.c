@@ -9,8 +9,6 @@
 #include "families/sequential/host.h"
 #include "model/line_init.h"
 
-#include <inttypes.h>
-
 /* A line whose adjacent items come in fewer than this is better read along with its neighbours. */
 enum { FEWEST_ADJACENT = 16 };
 
@@ -54,24 +52,17 @@ static void place_in_memory_order(sw_lines *lines, const sw_stride_table *table,
 }
 
 sw_status sw_lines_along(const sw_iter *x, int axis, sw_lines *lines) {
-    const sw_shape *shape = &lines->shape;
     SW_TRY(sw_argument_shape("x", x, &lines->shape));
-    if (axis < -shape->ndim || axis >= shape->ndim)
-        return sw_fail(SW_ERROR_VALUE, "axis %d is out of bounds for 'x', whose shape is %s", axis,
-                       sw_describe_shape(shape).text);
-    lines->axes = (uint64_t)1 << (axis < 0 ? axis + shape->ndim : axis);
+    SW_TRY(sw_check_axis("x", &lines->shape, &axis));
+    lines->axes = (uint64_t)1 << axis;
     place_in_c_order(lines);
     return SW_OK;
 }
 
 sw_status sw_lines_across(const sw_iter *x, int64_t axes, sw_lines *lines) {
     SW_TRY(sw_argument_shape("x", x, &lines->shape));
+    SW_TRY(sw_check_axes(&lines->shape, axes));
     lines->axes = (uint64_t)axes;
-    if (lines->axes >> lines->shape.ndim)
-        return sw_fail(SW_ERROR_VALUE,
-                       "argument 'axes' is 0x%" PRIx64 ", but 'x' has the shape %s. Set bit d for "
-                       "axis d.",
-                       lines->axes, sw_describe_shape(&lines->shape).text);
     place_in_c_order(lines);
     return SW_OK;
 }

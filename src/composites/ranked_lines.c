@@ -2,8 +2,6 @@
 #include "host/reordering.h"
 #include "model/axis_order.h"
 
-#include <inttypes.h>
-
 /* Fewer items stay in a cache, where their order matters little. Larger ones fill sectors. */
 enum { FEWEST_COPIED_ON_GPU = 1 << 22, FEWEST_COPIED_ON_CPU = 1 << 15, MOST_COPIED_BYTES = 8 };
 enum { FEWEST_UNEVEN_ON_CPU = 1 << 11 };
@@ -43,11 +41,7 @@ sw_status sw_view_ranked_lines(const sw_queue *queue, const sw_iter *x, int64_t 
         (sw_arena){.next = (char *)lines->inline_arena, .left = sizeof lines->inline_arena};
     sw_shape shape;
     SW_TRY(sw_argument_shape("x", x, &shape));
-    if (axes != -1 && (uint64_t)axes >> shape.ndim)
-        return sw_fail(SW_ERROR_VALUE,
-                       "argument 'axes' is 0x%" PRIx64 ", but 'x' has the shape %s. Set bit d for "
-                       "axis d.",
-                       axes, sw_describe_shape(&shape).text);
+    if (axes != -1) SW_TRY(sw_check_axes(&shape, axes));
     SW_TRY(sw_inspect_ranked(x, key, &lines->item_type, &lines->key_type));
     lines->x = *x, lines->shape = shape, lines->count = lines->length = lines->repeats = 1;
     lines->is_scattered = false;

@@ -4,8 +4,6 @@
 #include "composites/row_items.h"
 #include "composites/row_steps.h"
 
-#include <inttypes.h>
-
 /* A call whose keys may be rows. It has the members that its algorithm takes. */
 typedef struct {
     const char *keys_name;
@@ -18,13 +16,10 @@ typedef struct {
 } request;
 
 static sw_status check_arguments(const request *asked, int64_t *count) {
-    sw_shape keys, values;
+    sw_shape keys;
     SW_TRY(sw_argument_shape(asked->keys_name, asked->keys, &keys));
     *count = keys.count;
-    if (asked->values) SW_TRY(sw_argument_shape("values", asked->values, &values));
-    if (asked->values && values.count != keys.count)
-        return sw_fail(SW_ERROR_VALUE, "there are %" PRId64 " keys, but %" PRId64 " values",
-                       keys.count, values.count);
+    if (asked->values) SW_TRY(sw_check_value_count(asked->keys, asked->values));
     const sw_argument together[] = {{asked->keys_name, asked->keys, 0},
                                     {"values", asked->values, 0},
                                     {"out", asked->keys_out, SW_WRITTEN},

@@ -195,9 +195,7 @@ static sw_status inspect_arguments(request *asked) {
     if (job->second) SW_TRY(inspect_second_input(job));
     int64_t count = job->count;
     if (values->in) SW_TRY(sw_inspect_input(values->in_name, values->in, &values->type, &count));
-    if (count != job->count)
-        return sw_fail(SW_ERROR_VALUE, "there are %" PRId64 " keys, but %" PRId64 " values",
-                       job->count, count);
+    if (count != job->count) return sw_check_value_count(keys->in, values->in);
     asked->key_type = keys->type;
     if (job->order.key && !(asked->key_type = sw_result_type(*job->order.key, &keys->type, 1)))
         return sw_fail(sw_last_status(), "argument 'key': %s", sw_last_error());

@@ -20,10 +20,7 @@ static sw_status check_lines(sw_row_sort *rows, int *axis, sw_shape *shape) {
     for (int c = 0; c < SW_COLUMNS; c++)
         if (sw_are_rows(&rows->in[c])) return sw_refuse_rows(input_name(rows, c));
     SW_TRY(sw_argument_shape(name, &rows->in[SW_KEY_COLUMN], shape));
-    if (*axis < -shape->ndim || *axis >= shape->ndim)
-        return sw_fail(SW_ERROR_VALUE, "axis %d is out of bounds for '%s', whose shape is %s",
-                       *axis, name, sw_describe_shape(shape).text);
-    if (*axis < 0) *axis += shape->ndim;
+    SW_TRY(sw_check_axis(name, shape, axis));
     rows->count = shape->count, rows->length = shape->length[*axis];
     for (int c = 0; c < SW_COLUMNS; c++) SW_TRY(sw_check_length("out", &rows->out[c], rows->count));
     if (!sw_is_given(&rows->in[SW_VALUE_COLUMN]))

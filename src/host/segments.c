@@ -53,6 +53,10 @@ sw_status sw_list_segments(const sw_segments *segments, const sw_iter *x, sw_seg
                        "argument 'offsets': boundaries have one dimension, got the shape %s. Pass "
                        "starts and ends as a tuple.",
                        sw_describe_shape(&shape).text);
+    if (!ends && shape.ndim == 0)
+        return sw_fail(SW_ERROR_VALUE,
+                       "argument 'offsets' is one number, and not the segments' boundaries. For "
+                       "segments of one length, pass its multiples, as from sw.arange.");
     list->count = shape.count - !ends;
     if (list->count < 0)
         return sw_fail(SW_ERROR_VALUE,

@@ -203,6 +203,38 @@ sw_status sw_check_one_axis(const char *argument, const sw_shape *shape, const c
         argument, sw_describe_shape(shape).text, remedy);
 }
 
+sw_status sw_check_axis(const char *argument, const sw_shape *shape, int *axis) {
+    if (*axis < -shape->ndim || *axis >= shape->ndim)
+        return sw_fail(SW_ERROR_VALUE, "axis %d is out of bounds for '%s', whose shape is %s",
+                       *axis, argument, sw_describe_shape(shape).text);
+    if (*axis < 0) *axis += shape->ndim;
+    return SW_OK;
+}
+
+sw_status sw_check_axes(const sw_shape *shape, int64_t axes) {
+    if (!((uint64_t)axes >> shape->ndim)) return SW_OK;
+    return sw_fail(SW_ERROR_VALUE,
+                   "argument 'axes' is 0x%" PRIx64 ", but 'x' has the shape %s. Set bit d for "
+                   "axis d.",
+                   (uint64_t)axes, sw_describe_shape(shape).text);
+}
+
+const char *sw_advice_on_rows(const sw_shape *a, const sw_shape *b) {
+    const sw_shape *matrix = a->ndim > b->ndim ? a : b, *flat = matrix == a ? b : a;
+    return flat->ndim == 1 && matrix->ndim > 1 && matrix->length[0] == flat->count
+               ? ". For an array's rows as items, pass sw.rows(x) or sw_rows()."
+               : "";
+}
+
+sw_status sw_check_value_count(const sw_iter *keys, const sw_iter *values) {
+    sw_shape of_keys, of_values;
+    SW_TRY(sw_argument_shape("keys", keys, &of_keys));
+    SW_TRY(sw_argument_shape("values", values, &of_values));
+    if (of_keys.count == of_values.count) return SW_OK;
+    return sw_fail(SW_ERROR_VALUE, "there are %" PRId64 " keys, but %" PRId64 " values%s",
+                   of_keys.count, of_values.count, sw_advice_on_rows(&of_keys, &of_values));
+}
+
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most) {
     while (output && (output->kind == SW_ITER_REVERSE || output->kind == SW_ITER_TAKE))
         output = output->kind == SW_ITER_TAKE ? output->source : output->parts;

@@ -17,6 +17,15 @@ sw_status sw_check_count(const char *argument, const sw_shape *shape, int64_t co
 /* Fails if any axis but the first has a length other than 1, unless the first has length 0.
  * `remedy` ends the message. */
 sw_status sw_check_one_axis(const char *argument, const sw_shape *shape, const char *remedy);
+/* Fails unless the shape has the axis. A negative one is changed to count from the first. */
+sw_status sw_check_axis(const char *argument, const sw_shape *shape, int *axis);
+/* Fails unless the shape of 'x' has an axis for each bit of `axes`. */
+sw_status sw_check_axes(const sw_shape *shape, int64_t axes);
+/* The end of a message about two unequal shapes. It is empty, unless one has a row for each item of
+ * the other. */
+const char *sw_advice_on_rows(const sw_shape *a, const sw_shape *b);
+/* Fails unless there is a value for each key. */
+sw_status sw_check_value_count(const sw_iter *keys, const sw_iter *values);
 /* Fails if the output is an array of numbers that cannot hold exactly every integer up to `most`,
  * its largest index or count. */
 sw_status sw_check_holds(const char *argument, const sw_iter *output, int64_t most);

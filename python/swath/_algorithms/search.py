@@ -35,7 +35,7 @@ def _from_python(needles: Any, like: DType) -> Any:
         return np.empty(0, like)
     if is_record(like) and isinstance(needles, tuple):
         return _from_python([needles], like).reshape(())
-    if is_record(like) and isinstance(needles, list) and all(type(n) is tuple for n in needles):
+    if is_record(like) and isinstance(needles, list) and all(isinstance(n, tuple) for n in needles):
         if any(len(needle) != len(like.names or ()) for needle in needles):
             raise TypeError(f"argument 'needles': each tuple needs the fields of {like}")
         columns = [_from_python(list(c), like[i]) for i, c in enumerate(zip(*needles, strict=True))]

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from swath import _core
+from swath._types.columns import Columns
 from swath._types.dtypes import plain
 
 _HostArray: TypeAlias = np.ndarray[Any, Any]
@@ -80,6 +81,8 @@ def _unwrapped(x: Any) -> Any:
     if isinstance(x, list | tuple):
         if _PLAIN_TYPES.issuperset(map(type, x)):
             return x
+        if isinstance(x, Columns) and any(getattr(column, "shape", ()) for column in x):
+            raise TypeError("it has a table's columns. Pass one of them, or sw.zip(**x._asdict()).")
         return (list if isinstance(x, list) else tuple)(map(_unwrapped, x))
     return (reader_for(kind) or _other)(x)
 

@@ -2,15 +2,20 @@
 
 import collections
 import functools
-from typing import Any, cast
+from typing import Any
+
+
+class Columns:
+    """The base of these tuples' classes."""
+
+    __slots__ = ()
 
 
 @functools.lru_cache(maxsize=1024)
 def _class_for(names: tuple[str, ...]) -> type[tuple[Any, ...]]:
     named_tuple: Any = collections.namedtuple  # A type checker would ask for literal names.
-    made = named_tuple("Columns", names, rename=True)
-    made.__reduce__ = lambda self: (named_columns, (names, tuple(self)))
-    return cast(type[tuple[Any, ...]], made)
+    members = {"__slots__": (), "__reduce__": lambda self: (named_columns, (names, tuple(self)))}
+    return type("Columns", (named_tuple("Columns", names, rename=True), Columns), members)
 
 
 def named_columns(names: tuple[str, ...], columns: tuple[Any, ...]) -> tuple[Any, ...]:

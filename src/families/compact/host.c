@@ -60,9 +60,9 @@ static sw_status check_alike(const sw_compaction *compaction, const sw_shape *ke
         keys->ndim != values.ndim ||
         memcmp(keys->length, values.length, (size_t)keys->ndim * sizeof *keys->length) != 0;
     if (keys->count == values.count && (keys->ndim < 2 || values.ndim < 2 || !differ)) return SW_OK;
-    return sw_fail(SW_ERROR_VALUE, "argument '%s' has the shape %s, but '%s' has %s",
+    return sw_fail(SW_ERROR_VALUE, "argument '%s' has the shape %s, but '%s' has %s%s",
                    compaction->keys_name, sw_describe_shape(keys).text, compaction->values_name,
-                   sw_describe_shape(&values).text);
+                   sw_describe_shape(&values).text, sw_advice_on_rows(keys, &values));
 }
 
 /* Binds the keys and values, and sets the call's count. Either may be absent, and is then a

@@ -9,7 +9,7 @@
  * 2. scan_partials, once for each level of a tree, is the up-sweep of a Brent-Kung scan in place.
  *    An entry of a level is the last partial result of a whole group of the level below.
  * 3. finish_pieces joins a few entries into the fold of a segment's first pieces. That is a
- * reduce's result, or what a scan goes through the next piece from.
+ *    reduce's result, or what a scan goes through the next piece from.
  *
  * No task waits for another, and the tree depends on the offsets alone, so floats repeat. Short
  * segments are folded by the loop itself. A checked fold goes through its pieces as a scan does,
