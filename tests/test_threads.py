@@ -57,6 +57,18 @@ def test_threads_share_a_stream(gpu, small_tiles):
         assert all(pool.map(is_right, range(4)))
 
 
+def test_threads_on_one_stream_have_scratch_of_their_own(gpu):
+    """Each sort passes its items from one launch to the next through scratch."""
+
+    def is_right(t):
+        items = np.random.default_rng(t).permutation(9000) + t
+        x = gpu.put(items)
+        return all((sw.sort(x).get() == np.arange(9000) + t).all() for _ in range(6))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(is_right, range(4)))
+
+
 def test_other_threads_run_during_a_call():
     """The operator gives its answer only if another thread acts meanwhile."""
     signals = np.zeros(2, "i8")

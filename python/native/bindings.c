@@ -96,10 +96,7 @@ static bool fill(slot *place, binding_key *key, PyObject *pair) {
  * built-in may. Any other can hold arrays, which must die with it. */
 static PyObject *ask_python(slot *place, binding_key *key, PyObject *const *args,
                             Py_ssize_t count) {
-    PyObject *arguments = PyTuple_New(count);
-    for (Py_ssize_t i = 0; arguments && i < count; i++)
-        PyTuple_SetItem(arguments, i, Py_NewRef(args[i]));
-    PyObject *answer = call_hook(hooks.find_binding, "N", arguments);
+    PyObject *answer = call_with(hooks.find_binding, args, count);
     if (!answer) return NULL;
     PyObject *pair = Py_NewRef(PyTuple_GetItem(answer, 0));
     bool may_keep = PyTuple_GetItem(answer, 1) == Py_True;

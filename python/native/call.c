@@ -167,7 +167,7 @@ static PyObject *empty_in_library(Call *call, PyObject *shape, PyObject *dtype, 
     }
     PyObject *empty = library ? PyTuple_GetItem(library, LIBRARY_EMPTY) : Py_None;
     if (empty == Py_None) return Py_NewRef(Py_None);
-    return PyObject_CallFunctionObjArgs(empty, call->first, shape, dtype, strides, NULL);
+    return call_with(empty, (PyObject *[]){(PyObject *)call->first, shape, dtype, strides}, 4);
 }
 
 /* A view of a new result. A new tensor is plain, so the checks of users' tensors are skipped. */
@@ -181,7 +181,7 @@ static PyObject *view_of_new(const Call *call, PyObject *array) {
 
 static FAST_FUNCTION(empty) {
     if (count != 3 && !has_arguments(count, 2)) return NULL;
-    if (count == 3 && Py_TYPE(args[2]) != view_type)
+    if (count == 3 && args[2] != Py_None && Py_TYPE(args[2]) != view_type)
         return call_hook(hooks.empty_for_node, "(OOOO)", self, args[0], args[1], args[2]);
     Call *call = (Call *)self;
     PyObject *strides = call->result_strides ? call->result_strides : Py_None;

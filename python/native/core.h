@@ -57,6 +57,8 @@ PyObject *set_hooks(PyObject *self, PyObject *args, PyObject *keywords);
 bool take_keyword(PyObject *keywords, const char *name, PyObject **object);
 /* Calls a hook with Py_BuildValue's arguments, which must make a tuple. */
 PyObject *call_hook(PyObject *hook, const char *format, ...);
+/* Calls a function with so many arguments. One that is written in C is entered directly. */
+PyObject *call_with(PyObject *function, PyObject *const *args, Py_ssize_t count);
 /* Raises the library's latest error, and returns NULL. */
 PyObject *raise_status(sw_status status);
 /* Clears the exception that is set, and returns it. */

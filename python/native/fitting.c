@@ -5,9 +5,11 @@
 typedef struct {
     Call *call;
     PyObject *run, *allocate;
+    PyObject *discard; /* The node that `run` gets for an output that nobody wants. */
     int result_count;
     PyObject *latest[SW_MAX_RESULTS]; /* Each result's newest output; its owner keeps it alive. */
-    Lowering lowering;                /* Has the descriptions of the results. */
+    int64_t capacities[SW_MAX_RESULTS];
+    Lowering lowering; /* Has the descriptions of the results. */
 } fitting_state;
 
 /* A callback leaves its exception set. If the library goes on regardless, the next one clears it.
@@ -29,7 +31,7 @@ static sw_status allocate(void *context, int index, int64_t length, sw_result *r
     if (output && lower_sequence(&state->lowering, output, true, &result->items) &&
         (!state->call->foreign || follow_foreign(state->call))) {
         result->owner = pair;
-        state->latest[index] = output;
+        state->latest[index] = output, state->capacities[index] = length;
     } else {
         Py_XDECREF(pair);
         status = PyErr_ExceptionMatches(PyExc_Exception) ? SW_ERROR_MEMORY : SW_ERROR_STOPPED;
@@ -45,17 +47,16 @@ static void release(void *context, void *pair) {
     PyGILState_Release(gil);
 }
 
-/* None stands for a discard. */
 static PyObject *outputs_for(const fitting_state *state, const sw_output *outs) {
     PyObject *tuple = PyTuple_New(state->result_count);
     for (int i = 0; tuple && i < state->result_count; i++)
-        PyTuple_SetItem(tuple, i,
-                        Py_NewRef(outs[i].kind == SW_ITER_DISCARD ? Py_None : state->latest[i]));
+        PyTuple_SetItem(
+            tuple, i,
+            Py_NewRef(outs[i].kind == SW_ITER_DISCARD ? state->discard : state->latest[i]));
     return tuple;
 }
 
 static PyObject *view_of_counts(sw_output counts, int device) {
-    if (counts.kind == SW_ITER_DISCARD) Py_RETURN_NONE;
     PyObject *dtype = (PyObject *)PyArray_DescrFromType(NPY_INT64);
     View *view = make_view(Py_None, Py_None, counts.data, 1, &counts.count, NULL, dtype, device);
     Py_DECREF(dtype);
@@ -65,8 +66,10 @@ static PyObject *view_of_counts(sw_output counts, int device) {
 static sw_status run(void *context, sw_queue queue, const sw_output *outs, sw_output counts) {
     const fitting_state *state = context;
     PyGILState_STATE gil = enter_python();
-    PyObject *done = call_hook(state->run, "(NN)", outputs_for(state, outs),
-                               view_of_counts(counts, queue.device));
+    PyObject *done =
+        call_hook(state->run, "(NN)", outputs_for(state, outs),
+                  counts.kind == SW_ITER_DISCARD ? Py_NewRef(state->discard)
+                                                 : view_of_counts(counts, queue.device));
     Py_XDECREF(done);
     sw_status status = done                                        ? SW_OK
                        : PyErr_ExceptionMatches(PyExc_MemoryError) ? SW_ERROR_MEMORY
@@ -75,12 +78,17 @@ static sw_status run(void *context, sw_queue queue, const sw_output *outs, sw_ou
     return status;
 }
 
-/* Pairs of an array and its length. This takes the results' references. */
-static PyObject *list_of(const sw_result *results, int count) {
+/* Each result's array, its length, and whether the array is longer. This takes the results'
+ * references. */
+static PyObject *list_of(const fitting_state *state, const sw_result *results) {
+    int count = state->result_count;
     PyObject *list = PyList_New(count);
     for (int i = 0; i < count; i++) {
         PyObject *array = PyTuple_GetItem(results[i].owner, 0);
-        PyObject *item = list ? Py_BuildValue("Ol", array, results[i].length) : NULL;
+        PyObject *item =
+            list ? Py_BuildValue("OlN", array, results[i].length,
+                                 PyBool_FromLong(results[i].length < state->capacities[i]))
+                 : NULL;
         if (!item || PyList_SetItem(list, i, item) < 0) Py_CLEAR(list);
         Py_DECREF((PyObject *)results[i].owner);
     }
@@ -99,11 +107,14 @@ static bool hold_copies(Call *call) {
 
 PyObject *fit_results(PyObject *self, PyObject *args) {
     Call *call = (Call *)self;
-    fitting_state state = {.call = call, .lowering = {.call = call}};
+    int64_t spare[64];
+    fitting_state state = {
+        .call = call,
+        .lowering = {.call = call, .spare = (char *)spare, .spare_bytes = sizeof spare}};
     sw_fitting fitting = {.run = run, .allocate = allocate, .release = release, .context = &state};
     int counts_each, runs_once;
-    if (!PyArg_ParseTuple(args, "OOilpp", &state.run, &state.allocate, &state.result_count,
-                          &fitting.capacity, &counts_each, &runs_once))
+    if (!PyArg_ParseTuple(args, "OOOilpp", &state.run, &state.allocate, &state.discard,
+                          &state.result_count, &fitting.capacity, &counts_each, &runs_once))
         return NULL;
     fitting.result_count = state.result_count;
     fitting.counts_each = counts_each, fitting.runs_once = runs_once;
@@ -114,7 +125,7 @@ PyObject *fit_results(PyObject *self, PyObject *args) {
     PyEval_RestoreThread(thread);
     end_lowering(&state.lowering);
     if (status != SW_OK && !PyErr_Occurred()) raise_status(status);
-    PyObject *list = status == SW_OK ? list_of(results, state.result_count) : NULL;
+    PyObject *list = status == SW_OK ? list_of(&state, results) : NULL;
     if (call->foreign && !hold_copies(call)) Py_CLEAR(list);
     return list;
 }

@@ -29,6 +29,18 @@ PyObject *call_hook(PyObject *hook, const char *format, ...) {
     return result;
 }
 
+/* The stable ABI of CPython 3.11 has no vectorcall. */
+PyObject *call_with(PyObject *function, PyObject *const *args, Py_ssize_t count) {
+    typedef PyObject *fast_function(PyObject *, PyObject *const *, Py_ssize_t);
+    if (function && PyCFunction_CheckExact(function) &&
+        PyCFunction_GetFlags(function) == METH_FASTCALL)
+        return ((fast_function *)(void (*)(void))PyCFunction_GetFunction(function))(
+            PyCFunction_GetSelf(function), args, count);
+    PyObject *tuple = PyTuple_New(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++) PyTuple_SetItem(tuple, i, Py_NewRef(args[i]));
+    return call_hook(function, "N", tuple);
+}
+
 PyObject *raise_status(sw_status status) {
     if (status == SW_ERROR_STOPPED) return NULL; /* A signal's handler has raised. */
     /* A message can be cut in the middle of a character. */

@@ -73,7 +73,7 @@ PyObject *view_of(PyObject *object) {
     else if (describe == Py_None)
         view = (PyObject *)view_of_numpy(object, library);
     else
-        view = PyObject_CallFunctionObjArgs(describe, object, library, NULL);
+        view = call_with(describe, (PyObject *[]){object, library}, 2);
     Py_DECREF(library);
     return view;
 }

@@ -140,15 +140,16 @@ class Call:
     def output(self, out: Any, given: np.dtype[Any], /) -> Lowered: ...
     def fit(
         self,
-        run: Callable[[tuple[Lowered | None, ...], View | None], None],
+        run: Callable[[tuple[Lowered, ...], Lowered], None],
         allocate: Callable[[int, int], tuple[Any, Lowered]],
+        discard: Lowered,
         result_count: int,
         capacity: int,
         counts_each: bool,
         runs_once: bool,
         /,
-    ) -> list[tuple[Any, int]]:
-        """sw_fit_results(): each result and its length. `run` gets None for a discard."""
+    ) -> list[tuple[Any, int, bool]]:
+        """sw_fit_results(): each result, its length, and whether the array is longer than that."""
 
     def order_like(self, inputs: tuple[Lowered, ...], /) -> _Shape:
         """Gives new results the inputs' order of axes, and returns the shape they must have."""

@@ -68,9 +68,13 @@ struct sw_backend {
     sw_status (*launch)(sw_session *session, const sw_module *module, int kernel, int64_t groups,
                         void *argument);
 
-    /* Allocate, free and copy memory, in the queue's order. */
+    /* Allocate and free memory, in the queue's order. */
     sw_status (*allocate)(sw_session *session, size_t bytes, void **data);
     sw_status (*release)(sw_session *session, void *data);
+    /* Memory for one call, which gives it back on the same queue once its work is queued. */
+    sw_status (*take_scratch)(sw_session *session, size_t bytes, void **data);
+    sw_status (*give_back_scratch)(sw_session *session, void *data);
+    /* Copies memory, in the queue's order. */
     sw_status (*transfer)(sw_session *session, void *to, const void *from, size_t bytes,
                           bool to_host);
     /* Zeroes memory, in the queue's order. */

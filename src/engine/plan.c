@@ -56,7 +56,7 @@ sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data) {
                        "the scratch must have %zu bytes and be aligned to %d; it has %zu at %p",
                        bytes, SCRATCH_ALIGNMENT, queue->scratch->size, *data);
     }
-    if (!queue->allocator) return session->backend->allocate(session, bytes, data);
+    if (!queue->allocator) return session->backend->take_scratch(session, bytes, data);
     *data = queue->allocator->allocate(queue->allocator->context, bytes, queue->stream);
     if (*data) return SW_OK;
     return sw_fail(SW_ERROR_MEMORY, "the queue's allocator refused %zu bytes of scratch", bytes);
@@ -65,7 +65,7 @@ sw_status sw_take_scratch(sw_session *session, size_t bytes, void **data) {
 sw_status sw_give_back_scratch(sw_session *session, void *data) {
     const sw_queue *queue = &session->queue;
     if (!data || queue->scratch) return SW_OK;
-    if (!queue->allocator) return session->backend->release(session, data);
+    if (!queue->allocator) return session->backend->give_back_scratch(session, data);
     queue->allocator->release(queue->allocator->context, data, queue->stream);
     return SW_OK;
 }

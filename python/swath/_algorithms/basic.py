@@ -15,7 +15,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Integer, Result, StreamLike
 
 from .folding import check_out_shape, lines_across, lines_along, prepare_fold
-from .ordering import KeyLike, bound_key, compared_type
+from .ordering import KeyLike, key_reader
 from .sizing import COUNT
 
 
@@ -227,7 +227,7 @@ def transform(
 
 def _find(name: str, call: Call, x: Any, axis: Any, keepdims: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
-    bound, _ = bound_key(compared_type(items, key), key)
+    bound = key_reader(items, key)
     lines = () if axis is None else lines_along(name, items.shape, axis)
     if keepdims is not False:
         _, lines = lines_across(name, items.shape, axis, keepdims)

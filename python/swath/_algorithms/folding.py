@@ -112,6 +112,8 @@ def lines_across(name: str, shape: Shape, axis: Any, keepdims: Any) -> tuple[int
     if keepdims is False and type(axis) is int and -ndim <= axis < ndim:
         axis %= ndim
         return 1 << axis, shape[:axis] + shape[axis + 1 :]
+    if keepdims is False and axis is None:
+        return (1 << ndim) - 1, ()
     axes = 0
     for each in range(ndim) if axis is None else axis if isinstance(axis, tuple | list) else [axis]:
         if isinstance(each, bool) or not isinstance(each, int | np.integer):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import Any
 
 import numpy as np
 
 from swath import _core
-from swath._core import Call, begin
+from swath._core import Call, View, begin
 from swath._lowering.inputs import any_view
 from swath._lowering.lazy import Lowered
 from swath._types.dtypes import BFLOAT16, DType, is_record, plain, promoted
@@ -21,13 +22,17 @@ _MAX_BINS = 1 << 30
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
+def _is_count(bins: Any) -> bool:
+    if isinstance(bins, list | tuple | range) or len(getattr(bins, "shape", ())) > 0:
+        return False
+    if not hasattr(bins, "__index__") and isinstance(bins, str | float | np.generic):
+        raise TypeError(f"histogram: argument 'bins': expected a count or edges, got {bins!r}")
+    return hasattr(bins, "__index__")
+
+
 def bin_count(bins: Any) -> int | None:
     """The number of even bins, or None if `bins` holds edges."""
-    if isinstance(bins, list | tuple | range) or len(getattr(bins, "shape", ())) > 0:
-        return None
-    if not hasattr(bins, "__index__"):
-        if isinstance(bins, str | float | np.generic):
-            raise TypeError(f"histogram: argument 'bins': expected a count or edges, got {bins!r}")
+    if type(bins) is not int and not _is_count(bins):
         return None
     if not 1 <= (count := operator.index(bins)) <= _MAX_BINS:
         raise ValueError(f"histogram: argument 'bins': expected 1 to 2^30 bins, got {count}")
@@ -55,6 +60,12 @@ def _typed_end(end: Any, other: Any) -> Any:
     return _core.value(np.uint64(end) if is_unsigned and end >= 0 else end)
 
 
+@functools.lru_cache(maxsize=256, typed=True)
+def _typed_numbers(low: float, high: float) -> tuple[View, View]:
+    """Values are never written, so calls may share them."""
+    return _typed_end(low, high), _typed_end(high, low)
+
+
 def even_bins(call: Call, sample: DType, ends: Any) -> tuple[Any, Any, DType]:
     """The ends of the range, and NumPy's type for the edges, in which Python's numbers are weak."""
     low = high = None
@@ -62,13 +73,17 @@ def even_bins(call: Call, sample: DType, ends: Any) -> tuple[Any, Any, DType]:
     if ends is not None:
         if not hasattr(ends, "__len__") or len(ends) != 2:
             raise ValueError(f"histogram: argument 'range': expected (low, high), got {ends!r}")
-        low, high = pair = [e if type(e) in WEAK_KINDS else call.input(e, "range") for e in ends]
-        for end in pair:
-            if type(end) not in WEAK_KINDS and not is_record(edge):
-                edge = promoted(edge, end.dtype)
-        low, high = _typed_end(low, high), _typed_end(high, low)
+        low, high = ends
+        if type(low) in WEAK_KINDS and type(high) in WEAK_KINDS:
+            low, high = _typed_numbers(low, high)
+        else:
+            low, high = [e if type(e) in WEAK_KINDS else call.input(e, "range") for e in ends]
+            for end in low, high:
+                if type(end) not in WEAK_KINDS and not is_record(edge):
+                    edge = promoted(edge, end.dtype)
+            low, high = _typed_end(low, high), _typed_end(high, low)
     if edge.kind != "f":
-        edge = _FLOAT32 if edge == BFLOAT16 else _FLOAT64
+        edge = _FLOAT32 if edge.names and edge == BFLOAT16 else _FLOAT64
     return low, high, plain(edge)
 
 

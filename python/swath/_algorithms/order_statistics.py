@@ -18,7 +18,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, Integer, Result, StreamLike
 
 from .folding import check_out_shape, lines_across, lines_along
-from .ordering import KeyLike, bound_key, compared_type
+from .ordering import KeyLike, key_reader
 from .segmented import segments_of
 from .sizing import COUNT, UNKNOWN, compact, given_outputs, outputs_of
 
@@ -96,14 +96,15 @@ def top_k(
     shape: Shape = (k,)
     length = items.size
     if axis is not None:
-        others = lines_along("top_k", items.shape, axis)
-        axis = int(axis) % len(items.shape)
-        shape, length = (*others[:axis], k, *others[axis:]), items.shape[axis]
+        lines_along("top_k", shape := items.shape, axis)
+        lengths = [*shape]
+        length, lengths[axis] = lengths[axis], k
+        shape = tuple(lengths)
     if not 0 <= k <= length:
         limit = "number of items" if axis is None else "length of the axis"
         raise ValueError(f"top_k: argument 'k': expected 0 to {length}, the {limit}, got {k}")
     made, targets = outputs_of(call, out, shape, [(plain(items.dtype), items), (COUNT, items)])
-    reader = bound_key(compared_type(items, key), key)[0]
+    reader = key_reader(items, key)
     if axis is None:
         call.run("top_k", items, k, *targets, reader, largest)
     else:
@@ -168,7 +169,7 @@ def segmented_top_k(
     k, largest = min(_as_count(name, k), items.size), as_flag("largest", largest)
     if k < 0:
         raise ValueError(f"{name}: argument 'k': expected 0 or more, got {k}")
-    reader = bound_key(compared_type(items, key), key)[0]
+    reader = key_reader(items, key)
     if out is None:
         boundaries, target = call.empty((count + 1,), COUNT)
         bounds: Lowered = target
@@ -274,7 +275,7 @@ def quantile(
     dtype, shape = plain(items.dtype), q_shape + shape
     asked = {"q": fractions, "count": len(fractions) // 8, "method": _METHODS[method]}
     if key is not None:
-        asked["key"] = bound_key(compared_type(items, key), key)[0]
+        asked["key"] = key_reader(items, key)
     if method in ("linear", "midpoint"):
         asked["type"] = dtype = _between_dtype(dtype, q_dtype)
     target = call.destination(out, shape, dtype, items)

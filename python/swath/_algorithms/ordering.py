@@ -95,15 +95,20 @@ def directions(descending: Any, key_type: DType, key: Any, order: Any) -> Member
     return {"directions": "".join("-" if flag else "+" for flag in flags)}
 
 
-def ordering(
-    item: DType,
-    *,
-    key: Any = None,
-    order: Any = None,
-    less: Any = None,
-    descending: Descending = False,
-) -> Members:
+def ordering(item: DType, key: Any, order: Any, less: Any, descending: Descending) -> Members:
     """The sw_order of such items. With both `key` and `less`, `less` compares the keys."""
     reader, key_type = bound_key(item, key, order)
     comparison = bound_relation("less", key_type, less)
     return {"key": reader, "less": comparison, **directions(descending, key_type, key, order)}
+
+
+def order_of(items: Lowered, key: Any, order: Any, less: Any, descending: Descending) -> Members:
+    """The sw_order of an input, whose members are all zero unless an option is given."""
+    if key is None and order is None and less is None and descending is False:
+        return {}
+    return ordering(compared_type(items, key, less), key, order, less, descending)
+
+
+def key_reader(items: Lowered, key: Any) -> Bound | None:
+    """The operator that gives the key of an input's item, or None if the item is the key."""
+    return None if key is None else bound_key(compared_type(items, key), key)[0]

@@ -9,13 +9,11 @@ from swath._types.columns import named_columns
 from swath._types.dtypes import DType, Shape
 
 
-def empty_for_node(
-    call: Call, shape: Shape, dtype: DType, like: Node | None
-) -> tuple[Any, Lowered]:
+def empty_for_node(call: Call, shape: Shape, dtype: DType, like: Node) -> tuple[Any, Lowered]:
     """Allocates a result for the input `like`: the array or tuple of columns, and its output."""
-    if like is not None and (elements := elements_of(like)) is not None:
+    if (elements := elements_of(like)) is not None:
         return call.empty(shape + elements.shape[1:], dtype, elements)
-    if like is None or like.kind != _core.ITER_ZIP or dtype.names != like.dtype.names:
+    if like.kind != _core.ITER_ZIP or dtype.names != like.dtype.names:
         return call.empty(shape, dtype)
     if any(dtype[index].subdtype for index in range(len(like.parts))):
         return call.empty(shape, dtype)

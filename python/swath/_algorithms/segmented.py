@@ -12,7 +12,7 @@ from swath._types.flags import as_flag
 from swath._types.hints import ArrayLike, DeviceLike, DTypeLike, Result, StreamLike
 
 from .folding import prepare_fold
-from .ordering import KeyLike, bound_key, compared_type
+from .ordering import KeyLike, key_reader
 from .sizing import COUNT, NOWHERE, UNKNOWN, Run, bound_predicate, compact, updates
 
 
@@ -148,7 +148,7 @@ def segmented_scan(
 def _find(algorithm: str, call: Call, x: Any, offsets: Any, key: Any, out: Any) -> Any:
     items = call.input(x, "x")
     segments, count = segments_of(call, offsets)
-    bound, _ = bound_key(compared_type(items, key), key)
+    bound = key_reader(items, key)
     target = call.destination(out, (count,), COUNT)
     call.run(algorithm, items, segments, target, bound)
     return call.finish()
@@ -245,8 +245,9 @@ def _numbering(call: Call, segments: Members) -> Run:
 def _total_length(call: Call, segments: Members) -> int:
     """The count of `segment_ids`, which needs no memory for its result."""
     fitted = call.fit(
-        lambda _, count: call.run("segment_ids", segments, NOWHERE, count or NOWHERE),
+        lambda _, count: call.run("segment_ids", segments, NOWHERE, count),
         lambda index, length: (None, NOWHERE),
+        NOWHERE,
         1,
         UNKNOWN,
         False,

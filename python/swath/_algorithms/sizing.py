@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from swath import _core
-from swath._core import Call
+from swath._core import Call, Operator
+from swath._interop.export import Exportable
 from swath._lowering.lazy import Lowered, Node, elements_of
 from swath._lowering.sharing import memoized_per_traversal
 from swath._operators.bindings import Bound, binding_for, map_binding
@@ -49,15 +50,20 @@ def bound_predicate(pred: Any, items: Lowered) -> Bound:
     return binding_for(map_binding, pred, (item,), False)[1]
 
 
-@memoized_per_traversal
 def updates(described: tuple[Any, ...]) -> bool:
     """Whether any operator in these sequences and bound operators changes a captured array."""
     for part in described:
-        if isinstance(part, _core.Operator) and part.updates:
-            return True
-        if isinstance(part, tuple) and updates(part):
+        kind = type(part)
+        if (
+            (kind is Operator and part.updates)
+            or (kind is tuple and updates(part))
+            or (kind is Node and _node_updates(part))
+        ):
             return True
     return False
+
+
+_node_updates = memoized_per_traversal(updates)
 
 
 def given_outputs(out: Any, count: int) -> Sequence[Any]:
@@ -72,7 +78,12 @@ def outputs_of(
 ) -> tuple[Any, tuple[Lowered, ...]]:
     """`out` or new results, and what fills them. `results` has each one's dtype and its input."""
     if out is None:
-        made, targets = zip(*[call.empty(shape, *result) for result in results], strict=True)
+        made: tuple[Any, ...] = ()
+        targets: tuple[Lowered, ...] = ()
+        for dtype, like in results:
+            array, target = call.empty(shape, dtype, like)
+            made += (array,)
+            targets += (target,)
         return made, targets
     outs = given_outputs(out, len(results))
     return out, tuple([call.output(each, results[i][0]) for i, each in enumerate(outs)])
@@ -82,9 +93,7 @@ def _first_items(result: Any, length: int) -> Any:
     """A view of the start of a new array, or of each column of a zip."""
     if isinstance(result, tuple):
         return tuple.__new__(type(result), [_first_items(column, length) for column in result])
-    if hasattr(result, "__swath_view__"):
-        return result._first_items(length)
-    return result if len(result) == length else result[:length]
+    return result._first_items(length) if isinstance(result, Exportable) else result[:length]
 
 
 def compact(
@@ -108,14 +117,13 @@ def compact(
         return call.deliver(counts)
 
     fitted = call.fit(
-        lambda outputs, counts: run(
-            tuple([each or NOWHERE for each in outputs]), counts or NOWHERE
-        ),
+        run,
         lambda index, length: call.empty((length,), *results[index]),
+        NOWHERE,
         len(results),
         results[0][1].size if capacity is None else capacity,
         partitions > 1,
         updates(used),
     )
-    made = tuple([_first_items(*pair) for pair in fitted])
-    return call.result(made[0] if len(made) == 1 else made)
+    made = [_first_items(array, length) if cuts else array for array, length, cuts in fitted]
+    return call.result(made[0] if len(made) == 1 else tuple(made))

@@ -11,7 +11,7 @@ from swath._types.dtypes import Shape, plain, promoted
 from swath._types.hints import ArrayLike, DeviceLike, Integer, Result, StreamLike
 
 from .folding import check_out_shape, lines_along
-from .ordering import Descending, FieldNames, KeyLike, compared_type, ordering
+from .ordering import Descending, FieldNames, KeyLike, order_of, ordering
 from .segmented import segments_of
 from .sizing import COUNT, outputs_of
 
@@ -19,7 +19,7 @@ from .sizing import COUNT, outputs_of
 def _sort(
     of_indices: bool,
     x: Any,
-    options: dict[str, Any],
+    options: tuple[Any, Any, Any, Descending],
     axis: Integer | None,
     out: Any,
     stream: Any,
@@ -28,12 +28,11 @@ def _sort(
     name = "argsort" if of_indices else "sort"
     call = begin(stream, device)
     items = call.input(x, "x")
-    order = ordering(compared_type(items, options["key"], options["less"]), **options)
-    shape: Shape = (items.size,) if axis is None else items.shape
+    order = order_of(items, *options)
+    shape: Shape = (items.size,)
     if axis is not None:
+        shape = items.shape if out is not None else call.order_like((items,))
         lines_along(name, shape, axis)
-        if out is None and len(shape) > 1:
-            call.order_like((items,))
     dtype, like = (COUNT, None) if of_indices else (plain(items.dtype), items)
     target = call.destination(out, shape, dtype, like)
     if axis is None:
@@ -41,7 +40,7 @@ def _sort(
     else:
         if out is not None:
             check_out_shape(name, target, shape)
-        call.run(f"{name}_axis", items, axis, target, order)
+        call.run("argsort_axis" if of_indices else "sort_axis", items, axis, target, order)
     return call.finish()
 
 
@@ -90,8 +89,7 @@ def sort(
     >>> sw.sort([3, 1, 4, 1, 5], descending=True)
     array([5, 4, 3, 1, 1])
     """
-    options = {"key": key, "order": order, "less": less, "descending": descending}
-    return _sort(False, x, options, axis, out, stream, device)
+    return _sort(False, x, (key, order, less, descending), axis, out, stream, device)
 
 
 def argsort(
@@ -137,8 +135,7 @@ def argsort(
     >>> sw.argsort([3, 1, 4, 1, 5])
     array([1, 3, 0, 2, 4])
     """
-    options = {"key": key, "order": order, "less": less, "descending": descending}
-    return _sort(True, x, options, axis, out, stream, device)
+    return _sort(True, x, (key, order, less, descending), axis, out, stream, device)
 
 
 def sort_by_key(
@@ -187,9 +184,7 @@ def sort_by_key(
     """
     call = begin(stream, device)
     inputs = call.input(as_columns(keys), "keys"), call.input(as_columns(values), "values")
-    parts = ordering(
-        compared_type(inputs[0], key, less), key=key, order=order, less=less, descending=descending
-    )
+    parts = order_of(inputs[0], key, order, less, descending)
     results = [(plain(each.dtype), each) for each in inputs]
     if axis is None:
         made, targets = outputs_of(call, out, (inputs[0].size,), results)
@@ -255,9 +250,7 @@ def segmented_sort(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    parts = ordering(
-        compared_type(items, key, less), key=key, order=order, less=less, descending=descending
-    )
+    parts = order_of(items, key, order, less, descending)
     target = call.destination(out, (items.size,), plain(items.dtype), items)
     call.run("segmented_sort", items, None, segments, target, None, parts)
     return call.finish()
@@ -315,9 +308,7 @@ def segmented_argsort(
     call = begin(stream, device)
     items = call.input(x, "x")
     segments, _ = segments_of(call, offsets)
-    parts = ordering(
-        compared_type(items, key, less), key=key, order=order, less=less, descending=descending
-    )
+    parts = order_of(items, key, order, less, descending)
     target = call.destination(out, (items.size,), COUNT)
     call.run("segmented_argsort", items, segments, target, parts)
     return call.finish()
@@ -367,7 +358,7 @@ def merge(
     call = begin(stream, device)
     first, second = call.input(a, "a"), call.input(b, "b")
     dtype = first.dtype if first.dtype == second.dtype else promoted(first.dtype, second.dtype)
-    parts = ordering(dtype, key=key, order=order, less=less, descending=descending)
+    parts = ordering(dtype, key, order, less, descending)
     target = call.destination(out, (first.size + second.size,), plain(dtype), first)
     call.run("merge", first, second, target, parts)
     return call.finish()

@@ -21,8 +21,8 @@ _EXCHANGE = _table if _core.can_exchange(_table) else None
 
 def _check_untraced() -> None:
     """Refuses a call under a trace, which would record an allocation but not the kernel."""
-    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-    if _is_jit_tracing() or (is_in_torch_dispatch_mode() and proxies and proxies.get_proxy_mode()):
+    proxies = is_in_torch_dispatch_mode() and sys.modules.get("torch.fx.experimental.proxy_tensor")
+    if _is_jit_tracing() or (proxies and proxies.get_proxy_mode()):
         raise TypeError(
             "PyTorch is tracing, and cannot record swath's work. "
             "Call swath outside the trace, or inside a torch.library.custom_op."

@@ -39,8 +39,10 @@ def _as_part(x: Any, argument: str) -> LazySequence:
 
 
 def _stored(x: Any, argument: str) -> Stored:
+    if (view := _core.kept_view(x, argument)) is not None:
+        return Stored(view)
     view = any_view(x, argument)
-    return Stored(view, None if view.owner is x or _core.view(x) else type(x).__name__)
+    return Stored(view, None if view.owner is x else type(x).__name__)
 
 
 def _as_parts(xs: tuple[Any, ...]) -> tuple[LazySequence, ...]:

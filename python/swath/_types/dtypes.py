@@ -44,7 +44,10 @@ def as_dtype(spelling: Any) -> DType:
     """
     if type(spelling).__module__ == "torch":
         return _from_torch(spelling)
-    return _core.copy_dtype(_replace_numbers(np.dtype(spelling), _own_spelling))
+    dtype: DType = np.dtype(spelling)
+    if dtype.isbuiltin == 1:  # One of NumPy's own shared instances, which has no fields.
+        return dtype
+    return _core.copy_dtype(_replace_numbers(dtype, _own_spelling))
 
 
 def is_record(dtype: DType) -> bool:

@@ -9,6 +9,8 @@ sw_limits sw_cuda_limits_of(int architecture);
 int sw_cuda_locate(const void *address);
 bool sw_cuda_is_capturing(sw_session *session);
 sw_status sw_cuda_clear(sw_session *session, void *data, size_t bytes);
+sw_status sw_cuda_take_scratch(sw_session *session, size_t bytes, void **data);
+sw_status sw_cuda_give_back_scratch(sw_session *session, void *data);
 void *sw_cuda_look_back_state(sw_session *session, size_t bytes, uint32_t epochs,
                               uint32_t *first_epoch);
 
