@@ -11,6 +11,7 @@ from samples import assert_same, random_bytes, rng
 
 INTEGERS = ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
 FLOATS = ["f2", "f4", "f8"]
+MOST_SHORT_SAMPLES = 2**22  # A GPU counts more by other kernels.
 
 
 def near(edges, dtype):
@@ -35,6 +36,10 @@ def near(edges, dtype):
 def check(backend, x, bins, ends=None):
     given = backend.put(bins) if isinstance(bins, np.ndarray) else bins
     assert_results(sw.histogram(backend.put(x), given, ends), *np.histogram(x, bins, ends))
+    if backend.is_gpu and not backend.is_emulated and 0 < len(x) <= MOST_SHORT_SAMPLES:
+        long = np.tile(x, MOST_SHORT_SAMPLES // len(x) + 1)
+        counts = np.histogram(x, bins, ends)[0] * (len(long) // len(x))
+        assert_same(host(sw.histogram(backend.put(long), given, ends)[0]), counts)
 
 
 def ranges_for(dtype):
@@ -183,6 +188,14 @@ def test_any_layout(backend, layout):
     lazy = sw.map(lambda v: v / 2, backend.put(2 * x))
     samples = backend.put(views[layout]) if layout in views else lazy
     assert_results(sw.histogram(samples, 30), *np.histogram(x, 30))
+
+
+def test_a_broadcast_sample_counts_each_time(backend):
+    x = np.broadcast_to(rng().random((5000, 1), "f4"), (3, 5000, 7))
+    for bins in (50, 2000, 9000):
+        assert_results(
+            sw.histogram(backend.put(x), bins, (0.0, 1.0)), *np.histogram(x, bins, (0.0, 1.0))
+        )
 
 
 def test_edges_and_ranges_from_anywhere(backend):

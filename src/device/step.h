@@ -25,5 +25,7 @@ typedef struct {
     uint32_t block_tiles, longer_blocks; /* The first `longer_blocks` take one tile more. */
 } sw_step;
 
+enum { SW_CLEARED_FLAG_BYTES = 16 }; /* The look-back state of device/grid_totals.cuh. */
+
 /* A bound on the nodes of a tree over `count` values, in which a parent has `fan_in` children. */
 #define SW_TREE_NODES(count, fan_in) ((count) + (count) / ((fan_in)-1) + 4)

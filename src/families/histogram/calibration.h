@@ -26,17 +26,13 @@ SW_FUNCTION sw_maxima prepare_edge(const int64_t *params, range_t range, domain_
     sw_histogram_workspace *workspace = args->workspace;
     sw_maxima errors = no_maxima();
     const edge_t edge = edge_of(params, range, k);
-    edges_put(params, k, edge);
+    publish_edge(params, range, k, edge);
     for (int64_t table = 0; table < args->table_count; table++)
         args->totals[table * args->table_length + k] = 0;
     if (k == BIN_COUNT) {
         *(domain_t *)workspace->domain = domain;
         return errors;
     }
-#if SW_CHECKS_EDGES
-    const uint32_t fault = fault_of(range, edge, edge_of(params, range, k + 1));
-    if (fault) sw_report(params, fault);
-#endif
 
     starts_in(workspace)[k] = domain.highest;
     if (domain.lowest > domain.highest ||

@@ -65,3 +65,12 @@ SW_FUNCTION uint32_t fault_of(range_t range, edge_t edge, edge_t next) {
     return edge < next ? 0 : SW_NARROW_BINS;
 }
 #endif
+
+/* Stores edge `k` for the caller, and reports any fault of the bin that it starts. */
+SW_FUNCTION void publish_edge(const int64_t *params, range_t range, int k, edge_t edge) {
+    edges_put(params, k, edge);
+#if SW_CHECKS_EDGES
+    const uint32_t fault = k < BIN_COUNT ? fault_of(range, edge, edge_of(params, range, k + 1)) : 0;
+    if (fault) sw_report(params, fault);
+#endif
+}

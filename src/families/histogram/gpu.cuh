@@ -3,8 +3,11 @@
 // bins are exactly NumPy's (bin_mapper.h); 16-bit counters or a cache of counters keep large
 // histograms in shared memory (counters.cuh); and the range can be found on the device.
 #include "families/histogram/counters.cuh"
+#include "families/histogram/edge_table.cuh"
 #include "families/histogram/sample_tiles.cuh"
 #include "families/histogram/sum_tables.h"
+
+#include "device/grid_totals.cuh"
 #include "swath/block/reduce.cuh"
 
 struct Larger {
@@ -62,17 +65,6 @@ SW_KERNEL(prepare_bins, SW_THREADS) {
     store_partial(workspace->errors, errors);
 }
 
-// Whether this block is the last to finish, and so sees the final totals. Every thread calls it,
-// after its last addition to them.
-SW_DEVICE bool is_last_to_finish(sw_histogram_workspace *workspace) {
-    __threadfence();
-    __syncthreads();
-    const bool is_last =
-        threadIdx.x == 0 && swath::atomic_add(&workspace->finished_blocks, 1) == gridDim.x - 1;
-    if (is_last) __threadfence();
-    return __syncthreads_or(is_last);
-}
-
 // With few bins, the last block of the last launch also stores the counts, which saves the launch
 // of sum_tables. Programs for more bins leave that code out, since its mere presence slows their
 // additions to the totals.
@@ -90,9 +82,63 @@ SW_RESIDENT_KERNEL(count_samples, SW_THREADS, SW_BLOCKS_PER_MULTIPROCESSOR) {
                    });
     __syncthreads();
     counters.flush(mapper, totals);
-    if (SW_COUNTER_BITS != 32 || !launch.args.stores_counts || !is_last_to_finish(workspace))
+    if (SW_COUNTER_BITS != 32 || !launch.args.stores_counts ||
+        !is_last_to_finish(&workspace->finished_blocks))
         return;
 #pragma unroll 4
     for (int bin = int(threadIdx.x); bin < BIN_COUNT; bin += SW_THREADS)
-        counts_put(params, bin, int64_t(totals.totals[bin]));
+        counts_put(params, bin, int64_t(totals.totals[bin]) * launch.args.repeats);
+}
+
+// The whole histogram of a short input with few bins, whose time goes to launches and latency. The
+// totals are the caller's counts themselves, so no block waits for another's additions.
+SW_RESIDENT_KERNEL(count_short_input, SW_THREADS, SW_BLOCKS_PER_MULTIPROCESSOR) {
+#if SW_COUNTER_BITS == 32
+    const int64_t *params = launch.params;
+    const int count = int(launch.step.count), bins = BIN_COUNT;
+    const int stride = int(gridDim.x) * SW_THREADS;
+    int first = int(blockIdx.x * SW_THREADS + threadIdx.x);
+    sample_t next[SW_SHORT_THREAD_SAMPLES] = {};
+    const auto load = [&](int start) {
+#pragma unroll
+        for (int k = 0; k < SW_SHORT_THREAD_SAMPLES; k++)
+            if (start + k * stride < count) next[k] = x_at(params, start + k * stride);
+    };
+    load(first);
+
+    struct Shared {
+        compared_t edges[SW_MOST_SHORT_BINS + 1];
+        unsigned counts[SW_MOST_SHORT_BINS];
+    } &shared = *reinterpret_cast<Shared *>(shared_words());
+    static_assert(sizeof(Shared) <= SW_SHARED_BYTES, "the planner left too little shared memory");
+    const range_t range =
+        range_of(params, SW_FINDS_RANGE ? merged(launch.args.workspace->min_max) : no_maxima());
+#pragma unroll 1
+    for (int k = int(threadIdx.x); k <= bins; k += SW_THREADS) {
+        const edge_t edge = edge_of(params, range, k);
+        shared.edges[k] = compared_t(edge);
+        if (k < bins) shared.counts[k] = 0;
+        if (blockIdx.x != 0) continue;
+        publish_edge(params, range, k, edge);
+        if (k < bins) launch.args.totals[k] = 0;
+    }
+    __syncthreads();
+    announce_cleared(launch.step);
+
+    const EdgeTable table(shared.edges, bins, range);
+    const swath::BlockHistogram<SW_THREADS> counters(shared.counts, bins);
+#pragma unroll 1
+    for (; first < count; first += SW_SHORT_THREAD_SAMPLES * stride) {
+        sample_t samples[SW_SHORT_THREAD_SAMPLES];
+        memcpy(samples, next, sizeof samples);
+        load(first + SW_SHORT_THREAD_SAMPLES * stride);
+#pragma unroll
+        for (int k = 0; k < SW_SHORT_THREAD_SAMPLES; k++)
+            if (first + k * stride < count) counters.add(table.bin_of(samples[k]));
+    }
+    await_cleared(launch.step);
+    counters.flush([&](int bin, unsigned found) {
+        swath::atomic_add(launch.args.totals + bin, uint64_t(found) * launch.args.repeats);
+    });
+#endif
 }

@@ -1,14 +1,17 @@
 /* A histogram takes up to four kernels. The min-max pass finds the range, if none is given. The
  * next prepares the bin mapper and zeroes the tables of 64-bit totals, the third counts the samples
- * into those, and the last sums the tables into `counts`. */
+ * into those, and the last sums the tables into `counts`. On a GPU, one kernel does the work of the
+ * last three for a short input. */
 #include "backends/cpu/pool.h"
 #include "base/numbers.h"
+#include "engine/overlap.h"
 #include "families/histogram/bins_host.h"
+#include "host/repeats.h"
 #include "host/tasks.h"
 #include "model/axis_order.h"
 #include "model/typing.h"
 
-enum { FIND_MIN_MAX, PREPARE_BINS, COUNT_SAMPLES, SUM_TABLES };
+enum { FIND_MIN_MAX, PREPARE_BINS, COUNT_SAMPLES, SUM_TABLES, COUNT_SHORT_INPUT };
 
 enum {
     CPU_TASK_SAMPLES = 1 << 14, /* The fewest that are worth a task. */
@@ -19,6 +22,8 @@ enum {
     MOST_BINS_IN_32_BITS = 1 << 13,
     MOST_BINS_IN_16_BITS = 1 << 16,
     MOST_LAUNCH_SAMPLES = 1 << 30, /* So that a block's 32-bit counters cannot wrap. */
+    MOST_SHORT_SAMPLES = 1 << 22,  /* For more, the bin mapper repays its calibration. */
+    MOST_SHORT_SAMPLES_IN_SMALL_TILES = 1 << 11,
 };
 
 typedef struct {
@@ -38,7 +43,8 @@ static void plan_scratch(sw_plan *plan) {
     sw_histogram_args *args = plan->args;
     int64_t totals = args->table_count * args->table_length;
     int64_t starts_bytes = args->bin_count * constants->sample_bytes;
-    args->totals = sw_plan_scratch(plan, totals * (int64_t)sizeof *args->totals);
+    if (!args->is_short)
+        args->totals = sw_plan_scratch(plan, totals * (int64_t)sizeof *args->totals);
     args->workspace = sw_plan_scratch(plan, (int64_t)sizeof *args->workspace + starts_bytes);
 }
 
@@ -55,6 +61,18 @@ static void plan_tasks(sw_plan *plan) {
     sw_plan_tasks(plan, SUM_TABLES, plan->recipe->group_items, (sw_step){.count = bins});
 }
 
+/* The blocks that give each thread one batch of a short input. */
+static int64_t short_blocks(const sw_plan *plan) {
+    return sw_ceil_div(plan->count, (int64_t)plan->recipe->threads * SW_SHORT_THREAD_SAMPLES);
+}
+
+static void plan_short_input(sw_plan *plan) {
+    sw_step step = {.count = plan->count,
+                    .groups = clamp(short_blocks(plan), plan->recipe->resident_groups)};
+    if (step.groups > 1) sw_plan_look_back_state(plan, SW_CLEARED_FLAG_BYTES, &step);
+    sw_plan_launch(plan, COUNT_SHORT_INPUT, step.groups, &step);
+}
+
 static void plan_blocks(sw_plan *plan) {
     const sw_histogram_options *options = plan->options;
     const sw_recipe *recipe = plan->recipe;
@@ -63,9 +81,13 @@ static void plan_blocks(sw_plan *plan) {
     int64_t most_samples = recipe->launch_groups * tile, first = 0;
     int64_t edge_blocks = sw_ceil_div(bins + 1, recipe->threads);
     int64_t most_partials = sw_min(recipe->resident_groups, SW_MOST_PARTIAL_MAXIMA);
-    plan_scratch(plan);
+    if (options->finds_range || !args->is_short) plan_scratch(plan);
     if (options->finds_range)
-        launch(plan, FIND_MIN_MAX, 0, count, clamp(count / tile, most_partials));
+        launch(plan, FIND_MIN_MAX, 0, count, clamp(short_blocks(plan), most_partials));
+    if (args->is_short) {
+        plan_short_input(plan);
+        return;
+    }
     launch(plan, PREPARE_BINS, 0, bins + 1, clamp(edge_blocks, most_partials));
     for (; count > most_samples; first += most_samples, count -= most_samples)
         launch(plan, COUNT_SAMPLES, first, most_samples, recipe->resident_groups);
@@ -76,12 +98,12 @@ static void plan_blocks(sw_plan *plan) {
         sw_plan_launch(plan, SUM_TABLES, edge_blocks, &(sw_step){.count = bins, .groups = bins});
 }
 
-#define KERNELS                                                                                    \
-    { "find_min_max", "prepare_bins", "count_samples", "sum_tables" }
-static const sw_kernels tasks = {"families/histogram/tasks.h", KERNELS, plan_tasks};
-static const sw_kernels blocks = {"families/histogram/gpu.cuh", KERNELS, plan_blocks};
+#define KERNELS "find_min_max", "prepare_bins", "count_samples", "sum_tables"
+static const sw_kernels tasks = {"families/histogram/tasks.h", {KERNELS}, plan_tasks};
+static const sw_kernels blocks = {
+    "families/histogram/gpu.cuh", {KERNELS, "count_short_input"}, plan_blocks};
 
-/* Whether the samples are adjacent and aligned, so that threads can load them as vectors. */
+/* Whether the items are adjacent and aligned, so that threads can load them as vectors. */
 static bool is_dense(const sw_node *x) {
     return x->kind == SW_ITER_ARRAY && x->order == SW_FORWARD && x->alignment == x->type->size;
 }
@@ -159,6 +181,19 @@ static int64_t table_count_for(const sw_call *call, int64_t bins) {
     return sw_min(worthwhile, sw_min(sw_pool_threads(), SW_MOST_TABLES));
 }
 
+/* Whether count_short_input suits the call. It adds to the counts by atomics while it still reads.
+ * The size of a caller's scratch must not depend on addresses, so such a call keeps to the other
+ * kernels. */
+static bool is_short(const sw_call *call, const sw_node *counts, int64_t bins) {
+    int64_t most = call->small_tiles ? MOST_SHORT_SAMPLES_IN_SMALL_TILES : MOST_SHORT_SAMPLES;
+    if (call->queue.device == SW_CPU || call->queue.scratch || call->count > most ||
+        bins > SW_MOST_SHORT_BINS || !is_dense(counts) || counts->type != SW_INT64)
+        return false;
+    for (const sw_node *other = call->binder.arrays; other; other = other->next_array)
+        if (other != counts && other->lengths[0] && !sw_are_apart(counts, other)) return false;
+    return true;
+}
+
 static sw_status bind_and_run(sw_call *call, const sw_iter *x, const sw_bins *bins,
                               const sw_iter *counts, const sw_iter *edges_out) {
     sw_binder *binder = &call->binder;
@@ -168,6 +203,7 @@ static sw_status bind_and_run(sw_call *call, const sw_iter *x, const sw_bins *bi
     int64_t bin_count;
     sw_iter samples = *x;
     SW_TRY(sw_argument_shape("x", x, &shape));
+    int64_t repeats = sw_drop_repeats(&samples, &shape);
     sw_to_memory_order(&binder->arena, &samples, &shape);
     SW_TRY(sw_bind(binder, "x", &samples, &shape, SW_IN_ORDER, &operands.x));
     SW_TRY(sw_bind_bins(binder, bins, operands.x->type, &operands.bins, &options, &bin_count));
@@ -175,16 +211,19 @@ static sw_status bind_and_run(sw_call *call, const sw_iter *x, const sw_bins *bi
                            &operands.counts));
     SW_TRY(sw_bind_exactly(binder, "edges_out", edges_out, SW_WRITTEN, bin_count + 1,
                            &operands.edges_out));
-    SW_TRY(sw_check_holds("counts", counts, shape.count));
+    SW_TRY(sw_check_holds("counts", counts, shape.count * repeats));
     call->count = shape.count;
     /* A blob serves every range, so its kernels cannot rely on the host's check of this one. */
     if (call->queue.blob || call->queue.builder) options.checks_edges = true;
     options.counter_bits = counter_bits_for(&call->queue, bin_count);
     int bits_of_a_bin = 63 - __builtin_clzll(2 * (uint64_t)bin_count - 1);
-    const sw_histogram_args args = {.table_count = table_count_for(call, bin_count),
-                                    .table_length = sw_round_up(bin_count + 1, TABLE_ALIGNMENT),
-                                    .bin_count = (int32_t)bin_count,
-                                    .fraction_bits = SW_BIN_BITS - bits_of_a_bin};
+    sw_histogram_args args = {.table_count = table_count_for(call, bin_count),
+                              .table_length = sw_round_up(bin_count + 1, TABLE_ALIGNMENT),
+                              .repeats = repeats,
+                              .bin_count = (int32_t)bin_count,
+                              .fraction_bits = SW_BIN_BITS - bits_of_a_bin,
+                              .is_short = is_short(call, operands.counts, bin_count)};
+    if (args.is_short) args.totals = (uint64_t *)operands.counts->origin;
     return sw_call_run(call, &family, &options, &operands, &args);
 }
 

@@ -32,6 +32,8 @@ enum {
     SW_MOST_PARTIAL_MAXIMA = 512, /* And so the most blocks or tasks of a launch that has them. */
     SW_MOST_TABLES = 256,         /* Of totals, on the CPU. */
     SW_BIN_BITS = 30,             /* Of a bin's number and its fraction together. */
+    SW_MOST_SHORT_BINS = 1024,    /* Of count_short_input. */
+    SW_SHORT_THREAD_SAMPLES = 4,  /* That one of its threads loads at once. */
 };
 
 /* Three numbers, each of which is reduced to its maximum. */
@@ -60,9 +62,11 @@ typedef struct {
     uint64_t *totals;     /* Scratch for `table_count` tables, each with a total for every bin. */
     int64_t table_count;  /* 1 on a GPU. */
     int64_t table_length; /* More than `bin_count`: the next entry takes samples in no bin. */
+    int64_t repeats;      /* How many of the caller's samples each stands for. */
     int32_t bin_count;
     int32_t fraction_bits; /* Of a position; see domain.h. */
     bool stores_counts;    /* This launch of count_samples does the work of sum_tables too. */
+    bool is_short;         /* count_short_input does all, and `totals` are the caller's counts. */
 } sw_histogram_args;
 
 #ifndef SW_HOST

@@ -12,6 +12,6 @@ SW_TASK(sum_tables) {
         uint64_t total = 0;
         for (int64_t table = 0; table < args->table_count; table++)
             total += args->totals[table * args->table_length + bin];
-        counts_put(params, bin, (int64_t)total);
+        counts_put(params, bin, (int64_t)total * args->repeats);
     }
 }
