@@ -34,6 +34,7 @@ class Data:
         self.wide, self.offsets, self.bounds = (
             sw.zeros(length, "i8", device="cuda") for length in (count, SEGMENTS + 1, SEGMENTS + 1)
         )
+        self.bytes = sw.zeros(count, "u1", device="cuda")
         self.rows = self.x.reshape(SEGMENTS, -1)
         self.outputs = *self.outs, self.wide, self.bounds
 
@@ -43,6 +44,7 @@ class Data:
         self.keys[...] = (random.random(self.count) < 0.1).cumsum(dtype="i4")
         self.ordered[...] = np.sort(random.integers(0, 10**4, self.count, "i4"))
         self.offsets[...] = np.sort(random.integers(0, self.count, SEGMENTS + 1))
+        self.bytes[...] = random.integers(0, 256, self.count, "u1")
         self.clear()
 
     def clear(self):
@@ -81,6 +83,7 @@ CASES = {
     "histogram": lambda d: ((d.x, 50), {}),
     "merge": lambda d: ((d.ordered, d.keys), {}),
     "sort": lambda d: ((d.x,), {}),
+    "sort bytes": lambda d: ((d.bytes,), {}),
     "sort by comparing": lambda d: ((d.x,), {"less": before}),
     "sort rows": lambda d: ((d.rows,), {"axis": 1}),
     "argsort": lambda d: ((d.x,), {}),

@@ -46,6 +46,16 @@ def test_unique_with_one_extra(backend, extra):
         assert_same(backend.get(outs[k]), expected[k])
 
 
+@pytest.mark.parametrize("extra", [None, *ALL_EXTRAS])
+def test_unique_of_a_broadcast_array(backend, extra):
+    not_emulated(backend)
+    keys = np.broadcast_to(repeated_keys("f8", 600).reshape(20, 1, 30), (2, 20, 7, 30))
+    flags = {extra: True} if extra else {}
+    found, expected = backend.get(sw.unique(backend.put(keys), **flags)), np.unique(keys, **flags)
+    for pair in zip(found, expected, strict=True) if extra else [(found, expected)]:
+        assert_same(*pair)
+
+
 def test_unique_keeps_the_first_of_records_that_tie_in_nans_and_zeros(backend):
     not_emulated(backend)
     records = np.array([(np.nan, 1), (0.0, 2), (np.nan, 1), (-0.0, 2)], "f4,i4")

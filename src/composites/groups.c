@@ -1,7 +1,9 @@
 /* unique and group_by: a stable sort, which makes equal keys a run, and then an algorithm on
- * runs. */
+ * runs. The distinct items of a narrow type need no sort, and are found by direct indexing. */
 #include "composites/row_items.h"
 #include "composites/steps.h"
+#include "families/direct_index/host.h"
+#include "host/repeats.h"
 
 static const sw_op same_key = {.kind = SW_SAME_KEY}, tie_nans = {.kind = SW_TIE_NANS};
 
@@ -32,6 +34,20 @@ typedef struct {
     sw_unique_extras extras;
 } unique_request;
 
+/* sw_run_lengths(), where each item stands for `repeats` of them. */
+static sw_status count_runs(sw_composite *composite, const unique_request *asked, sw_iter sorted,
+                            int64_t repeats) {
+    const sw_iter *counts = &asked->extras.counts;
+    sw_op times = sw_c_op("int64_t times(int64_t count, int64_t by) { return count * by; }");
+    const sw_iter by = sw_value(&repeats, SW_INT64);
+    times.captures = &by, times.capture_count = 1;
+    SW_TRY(sw_check_holds("counts", counts, sorted.count * repeats));
+    SW_STEP(composite, sw_run_lengths(composite->queue, sorted, asked->items,
+                                      repeats > 1 ? sw_map_output(&times, counts) : *counts,
+                                      asked->count, &same_key));
+    return SW_OK;
+}
+
 static sw_status find_unique(sw_composite *composite, const void *arguments) {
     const unique_request *asked = arguments;
     const sw_unique_extras *extras = &asked->extras;
@@ -41,24 +57,25 @@ static sw_status find_unique(sw_composite *composite, const void *arguments) {
                                    {"inverse", &extras->inverse, SW_WRITTEN},
                                    {"counts", &extras->counts, SW_WRITTEN}};
     SW_TRY(sw_check_together(outputs, 5, NULL));
-    sw_iter sorted;
-    SW_TRY(temporary_like(composite, "x", &asked->x, &sorted));
     bool needs_order = extras->indices.kind || extras->inverse.kind;
+    sw_iter x = asked->x, sorted;
+    sw_shape shape;
+    SW_TRY(sw_argument_shape("x", &x, &shape));
+    int64_t repeats = needs_order ? 1 : sw_drop_repeats(&x, &shape);
+    SW_TRY(temporary_like(composite, "x", &x, &sorted));
     const sw_type *index = sw_index_type(&composite->queue, sorted.count);
     sw_iter positions = sw_counting(index, 0, 1, sorted.count), none = {0}, nowhere = sw_discard();
     sw_iter order = sw_temporary(composite, index, needs_order ? sorted.count : 0);
     /* Of plain complex NaNs, NumPy keeps the first in their own order. */
     const sw_order by_groups = sw_order_of_groups(sorted.type);
-    SW_TRY(sw_sort_step(composite, &asked->x, needs_order ? &positions : NULL, &sorted,
+    SW_TRY(sw_sort_step(composite, &x, needs_order ? &positions : NULL, &sorted,
                         needs_order ? &order : NULL,
                         sw_is_record(sorted.type) ? &by_groups : NULL));
 
     const sw_op *same = &same_key;
     sw_queue queue = composite->queue;
     if (extras->indices.kind) SW_TRY(sw_check_holds("indices", &extras->indices, sorted.count - 1));
-    if (extras->counts.kind)
-        SW_STEP(composite,
-                sw_run_lengths(queue, sorted, asked->items, extras->counts, asked->count, same));
+    if (extras->counts.kind) SW_TRY(count_runs(composite, asked, sorted, repeats));
     if (extras->indices.kind || !extras->counts.kind)
         SW_STEP(composite, sw_unique_by_key(queue, sorted, extras->indices.kind ? order : none,
                                             extras->counts.kind ? nowhere : asked->items,
@@ -76,6 +93,8 @@ sw_status sw_unique(sw_queue queue, sw_iter x, sw_iter out, sw_iter count,
     if (sw_are_rows(&x)) return sw_unique_row_items(queue, &x, &out, &count, extras);
     unique_request asked = {.x = x, .items = out, .count = count};
     if (extras) asked.extras = *extras;
+    if (sw_can_index_distinct(&x, &out, &asked.extras))
+        return sw_unique_by_direct_index(queue, &x, &out, &count, &asked.extras.counts);
     return sw_run_composite("unique", queue, find_unique, &asked);
 }
 

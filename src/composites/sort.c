@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "composites/row_items.h"
 #include "composites/steps.h"
+#include "families/direct_index/host.h"
 #include "host/reordering.h"
 #include "host/sort_job.h"
 #include "model/axis_order.h"
@@ -223,23 +224,36 @@ static sw_status run_on(sw_queue queue, const sw_iter *keys, const sw_iter *valu
     return run_job(queue, job);
 }
 
-/* Whether the keys may be read in the order of their memory. They are integers, so ties are alike,
- * and all that is stored is a flat array of them. */
-static bool order_cannot_show(const request *asked) {
+/* Whether the request is for keys alone, all together and by their own values. A blob has only the
+ * programs that serve every length, so there one row counts as many. */
+static bool is_flat_and_plain(const sw_queue *queue, const request *asked, int64_t count) {
     const sw_sort_job *job = &asked->job;
-    const sw_iter *in = job->columns[SW_KEY_COLUMN].in, *out = job->columns[SW_KEY_COLUMN].out;
-    return in->kind == SW_ITER_ARRAY && in->ndim > 1 && in->type &&
-           in->type->category == SW_INTEGER && out && out->kind == SW_ITER_ARRAY &&
-           out->ndim == 1 && (!out->strides || out->strides[0] > 0) &&
-           !job->columns[SW_VALUE_COLUMN].in && !job->order.key && !merges(job) &&
-           !job->has_bit_range && !asked->segments && !asked->row_length;
+    const sw_column *values = &job->columns[SW_VALUE_COLUMN];
+    bool is_one_row = asked->row_length >= count && !queue->blob && !queue->builder;
+    return !values->in && !values->out && !job->order.key && !job->order.directions &&
+           !merges(job) && !job->has_bit_range && !asked->segments &&
+           (!asked->row_length || is_one_row);
+}
+
+/* Whether such keys may be read in the order of their memory. They are integers or times, so ties
+ * are alike, and all that is stored is a flat array of them. */
+static bool order_cannot_show(const sw_iter *in, const sw_iter *out) {
+    return in->ndim > 1 && (in->type->category == SW_INTEGER || sw_is_time(in->type)) &&
+           out->kind == SW_ITER_ARRAY && out->ndim == 1 && (!out->strides || out->strides[0] > 0);
 }
 
 static sw_status run(sw_queue queue, request asked) {
     const sw_iter *keys = asked.job.columns[SW_KEY_COLUMN].in,
                   *values = asked.job.columns[SW_VALUE_COLUMN].in;
+    const sw_iter *out = asked.job.columns[SW_KEY_COLUMN].out;
     sw_shape shape;
-    if (!keys || !order_cannot_show(&asked) || sw_shape_of(keys, &shape) != SW_OK)
+    bool is_plain = keys && out && keys->kind == SW_ITER_ARRAY &&
+                    sw_shape_of(keys, &shape) == SW_OK &&
+                    is_flat_and_plain(&queue, &asked, shape.count);
+    if (is_plain && sw_can_index_sorted(keys, out))
+        return sw_sort_by_direct_index(asked.job.name, queue, keys, out,
+                                       asked.job.order.descending);
+    if (!is_plain || !order_cannot_show(keys, out))
         return sw_run_in_c_order(asked.job.name, queue, keys, values, run_on, &asked);
     int64_t storage[128];
     sw_arena arena = {.next = (char *)storage, .left = sizeof storage};

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from swath._core import begin
-from swath._lowering.lazy import Lowered
+from swath._lowering.lazy import Lowered, Node
 from swath._operators.kinds import OperatorLike
 from swath._sequences.constructors import as_columns
 from swath._types.dtypes import plain
@@ -73,7 +73,10 @@ def unique(
         extras = {"indices": indices, "inverse": inverse_target, "counts": counts}
         call.run("unique", items, outputs[0], count, extras)
 
-    found = compact(call, run, results, out, (items,))
+    # A narrow type bounds the result's length. A lazy sequence may be of rows, which it does not.
+    is_narrow = type(items) is not Node and items.dtype.itemsize <= 2
+    capacity = min(items.size, 256**items.dtype.itemsize) if is_narrow else None
+    found = compact(call, run, results, out, (items,), capacity=capacity)
     if inverse is None:
         return found
     found = found if len(results) > 1 else (found,)
