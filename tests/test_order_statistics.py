@@ -169,9 +169,9 @@ def test_segmented_top_k_fills_what_fits(backend):
     not_emulated(backend)
     x, offsets = backend.put(np.array([3, 1, 4, 1, 5], "f4")), backend.put(np.array([0, 2, 5]))
     items, indices, bounds = (backend.put(np.full(4, -1, dtype)) for dtype in ("f4", "i8", "i8"))
-    count = sw.segmented_top_k(x, offsets, 2, out=(items[:3], indices[:3], bounds[:3]))
+    count = sw.segmented_top_k(x, offsets, 2, out=(items[:3], indices[:2], bounds[:3]))
     results = [each.tolist() for each in backend.get((count, items, indices, bounds))]
-    assert results == [4, [3, 1, 5, -1], [0, 1, 2, -1], [0, 2, 4, -1]]
+    assert results == [4, [3, 1, 5, -1], [0, 1, -1, -1], [0, 2, 4, -1]]
     with pytest.raises(sw.BoundsError):
         sw.segmented_top_k(x, backend.put(np.array([0, 6, 2])), 2)
     with pytest.raises(ValueError, match="argument 'k': expected 0 or more, got -1"):

@@ -153,14 +153,14 @@ static const sw_family family = {compose, sizeof(sw_order_statistics_args),
                                  SW_NAMES(SW_ORDER_STATISTICS_OPTIONS),
                                  sizeof(sw_order_statistics_options)};
 
-/* Binds an output that may be zeroed, and lowers `*fewest` to its length. */
+/* Binds an output that may be zeroed, and finds how many items it holds. */
 static sw_status bind_output(sw_binder *binder, const sw_iter *out, sw_node **node,
-                             int64_t *fewest) {
+                             int64_t *count) {
     static const sw_iter nowhere = {.kind = SW_ITER_DISCARD};
     sw_shape shape;
     SW_TRY(
         sw_bind_whole(binder, "out", out && out->kind ? out : &nowhere, SW_WRITTEN, &shape, node));
-    if (!shape.is_open) *fewest = sw_min(*fewest, shape.count);
+    *count = shape.is_open ? INT64_MAX : shape.count;
     return SW_OK;
 }
 
@@ -187,7 +187,6 @@ static sw_status bind_and_run(sw_call *call, const sw_order_statistics *asked) {
                                      .out_stride = asked->out_stride,
                                      .k = asked->k,
                                      .flip = -(int64_t)asked->largest,
-                                     .out_count = INT64_MAX,
                                      .seed = new_seed(),
                                      .rounding = asked->method,
                                      .repeats = asked->repeats,
@@ -197,7 +196,7 @@ static sw_status bind_and_run(sw_call *call, const sw_order_statistics *asked) {
     SW_TRY(sw_bind_whole(binder, "x", asked->x, 0, &shape, &bound.x));
     SW_TRY(sw_bind_order(binder, &(sw_order){.key = asked->key}, &bound.order));
     SW_TRY(bind_output(binder, asked->out, &bound.out, &args.out_count));
-    SW_TRY(bind_output(binder, asked->indices_out, &bound.indices_out, &args.out_count));
+    SW_TRY(bind_output(binder, asked->indices_out, &bound.indices_out, &args.index_count));
     if (asked->segments) {
         SW_TRY(sw_bind_segments(binder, asked->segments, &bound.segments));
         args.segments = sw_args_of_segments(asked->segments);

@@ -109,10 +109,10 @@ SW_FUNCTION bool spreads_nan(word_t greatest) {
 
 SW_FUNCTION void store_best(const int64_t *params, const job_t *job, count_t rank, entry_t entry) {
     const int64_t at = job->out + (int64_t)rank * ARGS.out_stride, index = (int64_t)index_of(entry);
-    if (SW_LINES == SW_SEGMENTS_OF_ITEMS && at >= ARGS.out_count) return;
-    indices_put(params, at, index);
+    const bool all_fit = SW_LINES != SW_SEGMENTS_OF_ITEMS;
+    if (all_fit || at < ARGS.index_count) indices_put(params, at, index);
 #if FINDS_BEST
-    values_put(params, at, x_at(params, job->start + index));
+    if (all_fit || at < ARGS.out_count) values_put(params, at, x_at(params, job->start + index));
 #endif
 }
 

@@ -72,9 +72,9 @@ typedef struct {
     int64_t flip; /* All ones if the largest keys are the best, and else 0. */
 
     sw_segment_args segments;
-    int64_t has_ranges;        /* They are starts and ends, which may lie anywhere. */
-    const int64_t *boundaries; /* Between the segments' results. */
-    int64_t out_count;         /* Results past this many are left out. */
+    int64_t has_ranges;             /* They are starts and ends, which may lie anywhere. */
+    const int64_t *boundaries;      /* Between the segments' results. */
+    int64_t out_count, index_count; /* Items and indices past so many are left out. */
 
     /* The planner's. */
     int64_t jobs;
