@@ -72,13 +72,15 @@ static sw_status list_candidates(sw_composite *composite, const request *asked, 
 }
 
 /* A build is told the threshold rounded up to a power of two. Its k may grow with the length that
- * it tries, and exact thresholds could then give it new lengths without end. */
+ * it tries, and exact thresholds could then give it new lengths without end. It is also told
+ * half of that, since a short input with a small k takes neither of these sorts. */
 static bool uses_chunks(const sw_queue *queue, const request *asked) {
     if (asked->k == 0 || asked->k > INT64_MAX / 2 / FEWEST_ITEMS_EACH) return false;
     int64_t fewest = sw_option_value(SW_OPTION_SMALL_TILES) ? 0 : FEWEST_ITEMS;
     int64_t threshold = sw_max(fewest, FEWEST_ITEMS_EACH * asked->k), rounded = 1;
     while (rounded < threshold) rounded *= 2;
-    return sw_reaches(queue, asked->count, rounded) || asked->count >= threshold;
+    return sw_reaches(queue, asked->count, rounded / 2) &&
+           (sw_reaches(queue, asked->count, rounded) || asked->count >= threshold);
 }
 
 /* Sets `indices`, which counts the words, to a temporary with those of the best k. */

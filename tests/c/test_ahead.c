@@ -105,6 +105,8 @@ static void bad_builds_are_refused(void) {
 typedef struct {
     int calls;
     int64_t longest;
+    bool
+        has_one_sort; /* At a length that is too short for top_k's chunks, but not for a large k. */
 } lengths_tried;
 
 /* Such wide items go through a sort. They nest too deeply for its map of them, so top_k chooses by
@@ -112,6 +114,7 @@ typedef struct {
 static sw_status build_an_eighth(sw_queue on, int64_t count, int64_t other_count, void *context) {
     lengths_tried *tried = context;
     if (++tried->calls > 64 * 64) return SW_ERROR_STOPPED;
+    tried->has_one_sort |= count > 1 << 12 && count < 1 << 19;
     if (count > tried->longest) tried->longest = count;
     enum { DEEPEST = 200 };
     sw_iter nested[DEEPEST + 1] = {sw_proxy(SW_COMPLEX128, count)};
@@ -128,7 +131,7 @@ static void a_build_ends_where_k_grows_with_the_length(void) {
     size_t size;
     CHECK_OK(sw_serialize(&build, &data, &size));
     free(data);
-    CHECK(tried.longest > 1LL << 32);
+    CHECK(tried.longest > 1LL << 32 && tried.has_one_sort);
 }
 
 void test_ahead(void) {
