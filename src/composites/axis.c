@@ -20,7 +20,7 @@ static void place_axes(sw_lines *lines, const sw_axes *given, int end, bool comm
     const int64_t *lengths = lines->shape.length;
     sw_axes *order = &lines->order;
     sw_columns *columns = &lines->columns;
-    while (end && !has_axis(lines, given->at[end - 1])) end--;
+    while (end > 0 && !has_axis(lines, given->at[end - 1])) end--;
     order->count = 0;
     *columns = (sw_columns){1, 1, 1};
     for (int d = 0; d < end; d++)

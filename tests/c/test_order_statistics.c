@@ -29,7 +29,7 @@ static void quantiles_stay_within_the_callers_scratch(void) {
 static void crossed_lines_are_read_in_place_without_memory_for_a_copy(void) {
     if (on_gpu()) return; /* It copies only millions of items. */
     enum { SIDE = 512, BYTES = SIDE * SIDE };
-    int64_t *items = host_memory(sizeof *items * SIDE * SIDE), found[2];
+    int64_t *items = host_memory(sizeof *items * SIDE * SIDE), found[2] = {0};
     items[3] = 7;
     const int64_t shape[] = {SIDE, SIDE}, strides[] = {sizeof *items, sizeof *items * SIDE};
     const sw_iter x = sw_strided(items, SW_INT64, 2, shape, strides);
