@@ -83,6 +83,39 @@ def test_argmax_of_a_permuted_input_counts_in_c_order(backend):
         assert backend.get(sw.argmax(backend.put(x))) == x.argmax()
 
 
+def test_extremes_along_a_broadcast_axis(backend):
+    x = np.broadcast_to(integers((7, 1, 5)), (7, 3, 5))
+    assert_same(backend.get(sw.argmax(backend.put(x))), x.argmax())
+    assert_same(backend.get(sw.argmax(backend.put(x), axis=1)), x.argmax(1))
+
+
+def test_only_idempotent_operators_skip_repeated_items():
+    x = np.broadcast_to(integers((7, 1, 5)), (7, 4, 5))
+    for name, axis in itertools.product(["minimum", "add", "bitwise_xor"], [None, (0, 1)]):
+        assert_same(sw.reduce(x, getattr(sw, name), axis=axis), getattr(np, name).reduce(x, axis))
+    assert sw.argmin(np.broadcast_to(x[:1, :1, :1], x.shape)) == 0
+
+
+def test_repeated_lines_are_folded_once(backend):
+    x = np.broadcast_to(integers((3, 1, 2000)), (3, 900, 2000))
+    assert_same(backend.get(sw.reduce(backend.put(x), sw.add, axis=2)), x.sum(2))
+    assert_same(backend.get(sw.argmax(backend.put(x), axis=-1)), x.argmax(2))
+
+
+def test_repeated_lines_are_sorted_once():
+    x = np.broadcast_to(integers((3, 1, 200)), (3, 90, 200))
+    assert_same(sw.sort(x, axis=-1), np.sort(x, -1))
+    assert_same(sw.argsort(x, axis=0), np.argsort(x, 0, kind="stable"))
+
+
+def test_repeated_lines_with_inits_and_outputs():
+    x = np.broadcast_to(integers((3, 1, 2000)), (3, 90, 2000))
+    for init in 5, integers((3, 90)):
+        for out in np.zeros((3, 90), "i8"), np.zeros((90, 3), "i8").T:
+            sw.reduce(x, sw.add, init, axis=2, out=out)
+            assert_same(out, x.sum(2) + init)
+
+
 def test_argmin_with_a_key_and_kept_axes():
     x = integers((40, 6)).T
     assert sw.argmin(x) == x.argmin()

@@ -93,6 +93,19 @@ def test_top_k_along_any_axis(backend):
     check_top_k(backend, x[:0], [2], 1)
 
 
+def test_repeated_lines_are_ranked_once(backend):
+    x = np.broadcast_to(lines_of("normal", (40, 3)), (9000, 40, 3))
+    check_top_k(backend, x, [2], -2)
+    check_quantile(backend, x, [0.25, 0.5], axis=1, method="lower")
+
+
+def test_few_short_lines_take_a_warp_each(backend):
+    for length in 1, 32, 33, 64, 65:
+        x = lines_of("normal", (3, length))
+        check_top_k(backend, x, {1, length}, 1)
+        check_quantile(backend, x, 0.5, axis=1, method="lower")
+
+
 def test_top_k_along_an_axis_by_sorting(backend):
     not_emulated(backend)
     check_top_k(backend, rng().integers(0, 999, (2, 2100, 3)).astype("f4"), [2099], 1)

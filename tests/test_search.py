@@ -89,6 +89,12 @@ def test_lines_of_other_types_and_layouts(backend, dtype):
     )
 
 
+def test_many_needles_in_a_short_line(backend):
+    for count in 0, 1, 2, 300, 4096:
+        items = np.sort(rng().integers(0, 500, count, "i4"))
+        check(backend, items, rng(1).integers(-1, 501, 2500, "i4"))
+
+
 def test_full_size_tiles(backend):
     skip_emulator(backend)
     for count in (2, 5000, 2**14, 2**14 + 1, 2**22 + 1):

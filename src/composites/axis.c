@@ -1,12 +1,14 @@
 /* Folds along axes. The layout step views the input with its axes in memory order, which makes its
  * lines the columns of matrices, and the shape of those chooses the family. */
 #include "composites/axis.h"
+#include "composites/repeated_lines.h"
 #include "composites/row_items.h"
 #include "composites/rows.h"
 #include "composites/steps.h"
 #include "families/axis/host.h"
 #include "families/reduce/host.h"
 #include "families/sequential/host.h"
+#include "host/repeats.h"
 #include "model/line_init.h"
 
 /* A line whose adjacent items come in fewer than this is better read along with its neighbours. */
@@ -65,6 +67,12 @@ sw_status sw_lines_across(const sw_iter *x, int64_t axes, sw_lines *lines) {
     lines->axes = (uint64_t)axes;
     place_in_c_order(lines);
     return SW_OK;
+}
+
+void sw_shorten_lines(sw_lines *lines, sw_iter *x) {
+    if (!(sw_repeating_axes(x) & lines->axes)) return;
+    sw_drop_repeats_along(x, &lines->shape, lines->axes);
+    place_in_c_order(lines);
 }
 
 /* Replaces a sequence that has an item for each line by its view in the lines' order. False, with
@@ -135,6 +143,39 @@ static sw_status named(const char *name, sw_status status) {
     return status == SW_OK ? SW_OK : sw_fail(status, "%s: %s", name, sw_last_error());
 }
 
+typedef struct {
+    uint64_t axes;
+    const sw_op *op;
+    const sw_fold *fold;
+} reduction;
+
+static sw_status run_reduction(sw_queue queue, const sw_iter *x, const sw_iter *out,
+                               const void *arguments) {
+    const reduction *asked = arguments;
+    return sw_reduce_axes(queue, *x, (int64_t)asked->axes, *out, *asked->op, asked->fold);
+}
+
+/* sw_run_on_distinct_lines() for a reduce by a built-in, unless its lines have inits of their own.
+ */
+static bool reduce_distinct(const char *name, sw_queue queue, const sw_iter *x,
+                            const sw_lines *lines, const sw_iter *out, const sw_op *op,
+                            const sw_fold *fold, sw_status *status) {
+    if (!sw_repeating_axes(x) || (fold->init.kind && !sw_is_one_value(&fold->init)) ||
+        sw_check_length("out", out, lines->columns.outer * lines->columns.inner) != SW_OK)
+        return false;
+    const reduction asked = {lines->axes, op, fold};
+    const sw_line_algorithm algorithm = {name,
+                                         x,
+                                         lines->axes,
+                                         {out},
+                                         .sets = 1,
+                                         .each = 1,
+                                         .item_cost = 1,
+                                         .run = run_reduction,
+                                         .arguments = &asked};
+    return sw_run_on_distinct_lines(queue, &algorithm, status);
+}
+
 static sw_status fold_lines(const char *name, bool is_scan, sw_queue queue, sw_iter x,
                             sw_lines *lines, sw_iter out, const sw_op *op, const sw_fold *options) {
     if (sw_are_rows(&x))
@@ -149,12 +190,17 @@ static sw_status fold_lines(const char *name, bool is_scan, sw_queue queue, sw_i
                        : sw_reduce_as(name, queue, &x, &out, op, &fold);
     if (count == 0) sw_drop_empty_init(&fold);
 
+    sw_status status;
+    bool commutes = sw_commutes(op->kind) && !sw_is_sequential(op);
+    if (commutes && !is_scan) {
+        if (sw_is_idempotent(op->kind)) sw_shorten_lines(lines, &x);
+        if (reduce_distinct(name, queue, &x, lines, &out, op, &fold, &status)) return status;
+    }
+
     int64_t inline_arena[256];
     sw_arena arena = {.next = (char *)inline_arena, .left = sizeof inline_arena};
-    bool commutes = sw_commutes(op->kind) && !sw_is_sequential(op);
-    sw_status status =
-        named(name, is_scan ? arrange_scan(&arena, lines, &x, &out, &fold.init)
-                            : sw_arrange_lines(&arena, lines, commutes, &x, &out, &fold.init));
+    status = named(name, is_scan ? arrange_scan(&arena, lines, &x, &out, &fold.init)
+                                 : sw_arrange_lines(&arena, lines, commutes, &x, &out, &fold.init));
     if (status == SW_OK)
         status = sw_fold_arranged(name, is_scan, queue, &x, lines->columns, &out, op, &fold);
     sw_arena_free(&arena);

@@ -17,6 +17,10 @@ typedef struct {
 sw_status sw_lines_along(const sw_iter *x, int axis, sw_lines *lines);
 sw_status sw_lines_across(const sw_iter *x, int64_t axes, sw_lines *lines);
 
+/* Leaves one item of each line along an axis where the array `x` repeats it. `*x` may then point
+ * into `*lines`. */
+void sw_shorten_lines(sw_lines *lines, sw_iter *x);
+
 /* The layout step of a reduce. It orders the axes as they lie in memory, and replaces `x`, `out`
  * and any `init` by their views in that order, which point into the arena. `out` and `init` have an
  * item for each line. Unless the operator `commutes`, each line keeps its items in C order. */

@@ -1,9 +1,11 @@
 /* argmin and argmax: a reduce over lazy (key, index) records, whose output keeps only the index.
  * `kind` is SW_FIRST_MINIMUM or SW_FIRST_MAXIMUM throughout, and `key` may be NULL. */
 #include "composites/axis.h"
+#include "composites/repeated_lines.h"
 #include "composites/steps.h"
 #include "families/reduce/host.h"
 #include "families/segmented_reduce/host.h"
+#include "host/repeats.h"
 
 static sw_iter keys_of(const sw_iter *x, const sw_op *key) { return key ? sw_map(key, x, 1) : *x; }
 
@@ -32,6 +34,14 @@ static sw_status find_in_order(const char *name, sw_op_kind kind, sw_queue queue
     return status;
 }
 
+/* Leaves the repeating axes out of the order, since a first extreme is at the start of each. */
+static void leave_out(uint64_t repeating, sw_axes *order) {
+    int kept = 0;
+    for (int d = 0; d < order->count; d++)
+        if (!(repeating >> order->at[d] & 1)) order->at[kept++] = order->at[d];
+    if (kept) order->count = kept;
+}
+
 /* Stores the index of the first extreme of `x`, or of each segment unless `segments` is NULL. */
 static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, const sw_iter *x,
                             const sw_segments *segments, const sw_iter *out, const sw_op *key) {
@@ -49,8 +59,9 @@ static sw_status find_first(const char *name, sw_op_kind kind, sw_queue queue, c
     if (!segments && shape.ndim > 1) {
         sw_stride_table table;
         sw_tabulate_strides(&table, &shape, x, 1);
-        const sw_axes order = sw_memory_order(&table);
-        if (!sw_is_c_order(&order, &shape))
+        sw_axes order = sw_memory_order(&table);
+        if (!key) leave_out(sw_repeating_axes(x), &order);
+        if (order.count < shape.ndim || !sw_is_c_order(&order, &shape))
             return find_in_order(name, kind, queue, columns, &shape, &order, out);
     }
     sw_iter pairs = sw_zip(columns, 2, NULL);
@@ -83,6 +94,18 @@ static sw_status find_in_lines(const char *name, sw_op_kind kind, sw_queue queue
                             &(sw_fold){0});
 }
 
+typedef struct {
+    sw_op_kind kind;
+    int axis;
+} request;
+
+static sw_status run_request(sw_queue queue, const sw_iter *x, const sw_iter *out,
+                             const void *arguments) {
+    const request *asked = arguments;
+    return (asked->kind == SW_FIRST_MINIMUM ? sw_argmin_axis
+                                            : sw_argmax_axis)(queue, *x, asked->axis, *out, NULL);
+}
+
 static sw_status find_along(const char *name, sw_op_kind kind, sw_queue queue, sw_iter x, int axis,
                             sw_iter out, const sw_op *key) {
     sw_lines lines;
@@ -90,9 +113,25 @@ static sw_status find_along(const char *name, sw_op_kind kind, sw_queue queue, s
     if (status == SW_OK && lines.columns.length == 0)
         status = sw_fail(SW_ERROR_VALUE, "argument 'x' is empty along axis %d", axis);
     if (status == SW_OK) status = sw_check_holds("out", &out, lines.columns.length - 1);
+    if (status == SW_OK && sw_repeating_axes(&x))
+        status = sw_check_length("out", &out, lines.columns.outer * lines.columns.inner);
     if (status != SW_OK) return sw_fail(status, "%s: %s", name, sw_last_error());
     if (lines.columns.length == lines.shape.count)
         return find_first(name, kind, queue, &x, NULL, &out, key);
+    if (!key) {
+        sw_shorten_lines(&lines, &x);
+        const request asked = {kind, axis};
+        const sw_line_algorithm algorithm = {name,
+                                             &x,
+                                             lines.axes,
+                                             {&out},
+                                             .sets = 1,
+                                             .each = 1,
+                                             .item_cost = 2,
+                                             .run = run_request,
+                                             .arguments = &asked};
+        if (sw_run_on_distinct_lines(queue, &algorithm, &status)) return status;
+    }
 
     int64_t inline_arena[256];
     sw_arena arena = {.next = (char *)inline_arena, .left = sizeof inline_arena};

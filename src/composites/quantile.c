@@ -99,6 +99,32 @@ static sw_status inspect(const sw_queue *queue, const sw_iter *x, int64_t axes,
     return sw_check_length("out", quantiles->out, results);
 }
 
+typedef struct {
+    int64_t axes;
+    const sw_quantiles *given;
+} along_axes;
+
+static sw_status run_along_axes(sw_queue queue, const sw_iter *x, const sw_iter *out,
+                                const void *arguments) {
+    const along_axes *asked = arguments;
+    return sw_quantile_axes(queue, *x, asked->axes, asked->given, *out);
+}
+
+static bool find_in_distinct(sw_queue queue, const sw_iter *x, int64_t axes,
+                             const sw_quantiles *given, const sw_iter *out, sw_status *status) {
+    const along_axes asked = {axes, given};
+    const sw_line_algorithm algorithm = {"quantile",
+                                         x,
+                                         (uint64_t)axes,
+                                         {out},
+                                         .sets = given->count,
+                                         .each = 1,
+                                         .item_cost = SW_RANKED_ITEM_COST,
+                                         .run = run_along_axes,
+                                         .arguments = &asked};
+    return !given->key && sw_run_on_distinct_lines(queue, &algorithm, status);
+}
+
 static sw_status find_quantiles(sw_queue queue, const sw_iter *x, int64_t axes,
                                 const sw_quantiles *given, const sw_iter *out) {
     request asked;
@@ -106,10 +132,10 @@ static sw_status find_quantiles(sw_queue queue, const sw_iter *x, int64_t axes,
     sw_status status = inspect(&queue, x, axes, given, &asked);
     if (status != SW_OK)
         status = sw_fail(status, "quantile: %s", sw_last_error());
-    else if (needs_a_sort(&asked) || asked.lines.is_scattered)
-        status = sw_run_ranking("quantile", queue, &asked.lines, find_in_steps, &asked);
-    else
-        status = sw_find_order_statistics("quantile", queue, &asked.quantiles);
+    else if (!find_in_distinct(queue, x, axes, given, out, &status))
+        status = needs_a_sort(&asked) || asked.lines.is_scattered
+                     ? sw_run_ranking("quantile", queue, &asked.lines, find_in_steps, &asked)
+                     : sw_find_order_statistics("quantile", queue, &asked.quantiles);
     sw_arena_free(&asked.lines.arena);
     return status;
 }

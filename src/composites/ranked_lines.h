@@ -1,7 +1,10 @@
 /* The lines that top_k and quantile rank, viewed so that they follow one another in C order. */
 #pragma once
+#include "composites/repeated_lines.h"
 #include "composites/steps.h"
 #include "families/order_statistics/host.h"
+
+enum { SW_RANKED_ITEM_COST = 4 /* For an sw_line_algorithm. */ };
 
 typedef struct {
     sw_iter x;      /* A view of the input, with the lines' axes last. */

@@ -2,6 +2,7 @@
  * rows, and with the other axes in the order of memory. Where a line's items then lie far apart,
  * the sort reads a transposed copy of the input (host/reordering.h), and writes a temporary that is
  * transposed into the output. */
+#include "composites/repeated_lines.h"
 #include "composites/sort.h"
 #include "composites/steps.h"
 #include "host/reordering.h"
@@ -110,12 +111,49 @@ static sw_status sort_views(sw_queue queue, const sw_row_sort *rows) {
     return sw_sort_rows(queue, rows);
 }
 
-static sw_status sort_lines(sw_queue queue, int axis, sw_row_sort *rows) {
+typedef struct {
+    int axis;
+    const sw_row_sort *given;
+} along_axis;
+
+static sw_status run_along_axis(sw_queue queue, const sw_iter *x, const sw_iter *out,
+                                const void *arguments) {
+    const along_axis *asked = arguments;
+    return (asked->given->gives_indices ? sw_argsort_axis : sw_sort_axis)(
+        queue, *x, asked->axis, *out, asked->given->order);
+}
+
+/* sw_run_on_distinct_lines() for a sort or argsort that has no operator. */
+static bool sort_distinct(sw_queue queue, int axis, const sw_row_sort *given, sw_status *status) {
+    enum { ITEM_COST = 8 };
+    const sw_iter *x = &given->in[SW_KEY_COLUMN];
+    const sw_order *order = given->order;
+    if (x->kind != SW_ITER_ARRAY || !x->shape || sw_is_given(&given->in[SW_VALUE_COLUMN]) ||
+        (order && (order->key || order->less)))
+        return false;
+    const along_axis asked = {axis < 0 ? axis + x->ndim : axis, given};
+    const sw_line_algorithm algorithm = {
+        given->name,
+        x,
+        (uint64_t)1 << asked.axis,
+        {&given->out[given->gives_indices ? SW_VALUE_COLUMN : SW_KEY_COLUMN]},
+        .sets = 1,
+        .each = x->shape[asked.axis],
+        .item_cost = ITEM_COST,
+        .run = run_along_axis,
+        .arguments = &asked};
+    return sw_run_on_distinct_lines(queue, &algorithm, status);
+}
+
+static sw_status sort_lines(sw_queue queue, int axis, const sw_row_sort *given) {
     int64_t storage[256];
     sw_arena arena = {.next = (char *)storage, .left = sizeof storage};
-    sw_status status = lay_out(&arena, axis, rows);
-    status = status == SW_OK ? sort_views(queue, rows)
-                             : sw_fail(status, "%s: %s", rows->name, sw_last_error());
+    sw_row_sort rows = *given;
+    sw_status status = lay_out(&arena, axis, &rows);
+    if (status != SW_OK)
+        status = sw_fail(status, "%s: %s", rows.name, sw_last_error());
+    else if (!sort_distinct(queue, axis, given, &status))
+        status = sort_views(queue, &rows);
     sw_arena_free(&arena);
     return status;
 }

@@ -51,6 +51,34 @@ static sw_status inspect(const sw_queue *queue, const sw_iter *x, const int *axi
     return sw_check_holds("out", best->indices_out, lines->length - 1);
 }
 
+typedef struct {
+    int axis;
+    const sw_order_statistics *best;
+} along_axis;
+
+static sw_status run_along_axis(sw_queue queue, const sw_iter *x, const sw_iter *outs,
+                                const void *arguments) {
+    const along_axis *asked = arguments;
+    return sw_top_k_axis(queue, *x, asked->axis, asked->best->k, outs[0], outs[1], NULL,
+                         asked->best->largest);
+}
+
+static bool find_in_distinct(sw_queue queue, const sw_iter *x, const int *axis,
+                             const sw_order_statistics *best, sw_status *status) {
+    if (!axis || best->key || x->kind != SW_ITER_ARRAY) return false;
+    const along_axis asked = {*axis < 0 ? *axis + x->ndim : *axis, best};
+    const sw_line_algorithm algorithm = {"top_k",
+                                         x,
+                                         (uint64_t)1 << asked.axis,
+                                         {best->out, best->indices_out},
+                                         .sets = 1,
+                                         .each = best->k,
+                                         .item_cost = SW_RANKED_ITEM_COST,
+                                         .run = run_along_axis,
+                                         .arguments = &asked};
+    return sw_run_on_distinct_lines(queue, &algorithm, status);
+}
+
 static sw_status find_best(sw_queue queue, const sw_iter *x, const int *axis,
                            sw_order_statistics best) {
     request asked;
@@ -58,10 +86,10 @@ static sw_status find_best(sw_queue queue, const sw_iter *x, const int *axis,
     sw_status status = inspect(&queue, x, axis, &asked);
     if (status != SW_OK)
         status = sw_fail(status, "top_k: %s", sw_last_error());
-    else if (needs_only_the_family(&asked) && !asked.lines.is_scattered)
-        status = sw_find_order_statistics("top_k", queue, &asked.best);
-    else
-        status = sw_run_ranking("top_k", queue, &asked.lines, find_in_steps, &asked);
+    else if (!find_in_distinct(queue, x, axis, &best, &status))
+        status = needs_only_the_family(&asked) && !asked.lines.is_scattered
+                     ? sw_find_order_statistics("top_k", queue, &asked.best)
+                     : sw_run_ranking("top_k", queue, &asked.lines, find_in_steps, &asked);
     sw_arena_free(&asked.lines.arena);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "host/flat_fold.h"
 #include "families/sequential/host.h"
 #include "host/reordering.h"
+#include "host/repeats.h"
 #include "host/tasks.h"
 #include "model/axis_order.h"
 
@@ -24,6 +25,7 @@ static sw_status bind_and_run(sw_call *call, const sw_iter *x, const flat_fold *
     unsigned use = SW_IN_ORDER | SW_IN_PLACE | (fold->reverse ? SW_FLIPPED : 0);
     sw_iter items = *x;
     SW_TRY(sw_argument_shape("x", x, &shape));
+    if (!is_scan && sw_is_idempotent(asked->op->kind)) sw_drop_repeats(&items, &shape);
     if (asked->takes_any_order) sw_to_memory_order(&call->binder.arena, &items, &shape);
     SW_TRY(sw_bind(&call->binder, "x", &items, &shape, use, &folding.x));
     SW_TRY(sw_bind_exactly(&call->binder, "out", asked->out,

@@ -3,7 +3,16 @@
 #pragma once
 #include <swath/swath.h>
 
-/* Cuts the broadcast axes of an array to length 1, and returns how many of its former items each
- * now stands for. Any other sequence stays as it is. `*shape` is the checked shape of `*x`, and is
- * cut too; `*x` may then point into it. First occurrences keep their order. */
-int64_t sw_drop_repeats(sw_iter *x, sw_shape *shape);
+/* A bit for each broadcast axis of a checked array that is longer than 1. Any other sequence has
+ * none. */
+uint64_t sw_repeating_axes(const sw_iter *x);
+
+/* Cuts the broadcast axes of an array that are among `axes` to length 1, and returns how many of
+ * its former items each now stands for. Any other sequence stays as it is. `*shape` is the checked
+ * shape of `*x`, and is cut too; `*x` may then point into it. First occurrences keep their order.
+ */
+int64_t sw_drop_repeats_along(sw_iter *x, sw_shape *shape, uint64_t axes);
+
+static inline int64_t sw_drop_repeats(sw_iter *x, sw_shape *shape) {
+    return sw_drop_repeats_along(x, shape, UINT64_MAX);
+}

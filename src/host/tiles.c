@@ -99,6 +99,7 @@ static tile_shape choose_shape(const stage_list *stages, const sw_tile_style *st
     int64_t most_items = style->most_items ? style->most_items : stages->item_bytes ? 256 : 63;
     tile_shape best = {SW_WARP, strip};
     for (int64_t threads = style->most_threads; threads > SW_WARP; threads -= SW_WARP) {
+        if (threads < style->fewest_threads && best.threads > SW_WARP) break;
         tile_shape shape = {threads, -strip};
         while (shape.items + 2 * strip <= most_items &&
                place_stages(stages, (tile_shape){threads, shape.items + 2 * strip}, 0) <= budget)

@@ -6,10 +6,11 @@
 typedef struct {
     int blocks_per_multiprocessor; /* That its shared memory is divided among. */
     int most_threads;
-    int fewest_items; /* That a thread should have. Large records get fewer threads. */
-    int most_items;   /* That a thread may have, or 0 for the default. */
-    bool looks_back;  /* Its blocks use device/look_back.cuh. */
-    bool checks_fold; /* They use device/fold/seams.cuh. */
+    int fewest_threads; /* That a block should keep, even if fewer would fill a larger tile. */
+    int fewest_items;   /* That a thread should have. Large records get fewer threads. */
+    int most_items;     /* That a thread may have, or 0 for the default. */
+    bool looks_back;    /* Its blocks use device/look_back.cuh. */
+    bool checks_fold;   /* They use device/fold/seams.cuh. */
 } sw_tile_style;
 
 /* A typed sequence that goes through shared memory, where each of its arrays has a stage. */

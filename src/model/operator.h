@@ -42,6 +42,11 @@ typedef struct {
 /* Whether the operator is a built-in whose fold may take the items in any order. */
 static inline bool sw_commutes(sw_op_kind kind) { return kind >= SW_ADD && kind <= SW_LOGICAL_OR; }
 
+/* Whether it commutes and gives `a` for (a, a), so that a fold needs a repeated item only once. */
+static inline bool sw_is_idempotent(sw_op_kind kind) {
+    return kind >= SW_MINIMUM && kind <= SW_LOGICAL_OR && kind != SW_BITWISE_XOR;
+}
+
 /* Whether the sequence is a single value. An operator gets such a capture by value, and any other
  * through a view. */
 static inline bool sw_is_one_value(const sw_iter *iter) {

@@ -118,6 +118,13 @@ template <class T> SW_DEVICE void store_whole(T *at, const T &unit) {
         *at = unit;
 }
 
+// A hint to fetch the sector of global memory at this address into the L2 cache.
+SW_DEVICE void prefetch_sector([[maybe_unused]] const void *at) {
+#if SW_HAS_PTX
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+#endif
+}
+
 #if SW_HAS_ASYNC_COPY
 // Starts a copy of 4, 8 or 16 aligned bytes from global to shared memory, which takes no register.
 template <class T> SW_DEVICE void copy_async(T *shared, const T *global) {

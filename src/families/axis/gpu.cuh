@@ -27,7 +27,8 @@ SW_DEVICE void fold_chunk(const sw_launch &launch, ColumnTotals &totals, const C
     const Combine op{params};
     const bool is_busy = chunk.rows > 0;
     Partial before = carry, mine;
-    if (!SW_IS_SCAN || !SW_IS_NARROW || tiling.chunks > 1 || tiling.down > 1) {
+    constexpr bool SCANS_NARROW = SW_IS_SCAN ? SW_IS_NARROW : false;
+    if (!SCANS_NARROW || tiling.chunks > 1 || tiling.down > 1) {
         chunk.fold(params, mine);
         totals.scan(mine.value, is_busy, rows, int(tiling.chunk_rows));
         if (SW_IS_SCAN && is_busy && totals.place.chunk) before.append(totals.before(), op);

@@ -40,20 +40,20 @@ struct Chunk {
 
   private:
     // Calls body(at, length) for the items in order. Adjacent ones go by whole strips, from the
-    // first that is aligned.
+    // first that is aligned. A warp's threads are aligned differently, so they all finish their
+    // leading items before any starts on strips.
     template <class Body> SW_DEVICE void each_strip(Body body) const {
         int from = at, left = rows;
         if constexpr (SW_IS_ONE_COLUMN && SW_STRIP > 1) {
+            const int unaligned = -from & (SW_STRIP - 1);
+            int singles = step > 0 && unaligned < left ? unaligned : left;
 #pragma unroll 1
-            while (left > 0) {
-                if (step > 0 && from % SW_STRIP == 0) {
+            for (; left > 0; singles = left) {
 #pragma unroll 1
-                    for (; left >= SW_STRIP; left -= SW_STRIP, from += SW_STRIP)
-                        body(from, Length<SW_STRIP>());
-                    if (left == 0) break;
-                }
-                body(from, Length<1>());
-                left--, from += step;
+                for (; singles > 0; singles--, left--, from += step) body(from, Length<1>());
+#pragma unroll 1
+                for (; left >= SW_STRIP; left -= SW_STRIP, from += SW_STRIP)
+                    body(from, Length<SW_STRIP>());
             }
         } else {
 #pragma unroll UNROLLED_ITEMS

@@ -22,6 +22,8 @@ enum {
     /* In matrices of at most SHORT_ROWS rows, a thread takes SHORT_WIDTH columns, or it would have
      * too little to load. */
     SHORT_ROWS = 8,
+    MANY_COLUMNS =
+        1 << 19, /* So many are short with twice the rows, as latency no longer counts. */
     SHORT_WIDTH = 4,
     SHORT_BATCH_ROWS = 4,
 };
@@ -200,6 +202,7 @@ void sw_compose_axis_tasks(const sw_axis_options *options, sw_folding *folding, 
 }
 
 bool sw_has_short_columns(const sw_queue *queue, sw_columns shape) {
-    return queue->device != SW_CPU && !sw_reaches(queue, shape.length, SHORT_ROWS + 1) &&
-           sw_reaches(queue, shape.inner, SW_WARP);
+    if (queue->device == SW_CPU || !sw_reaches(queue, shape.inner, SW_WARP)) return false;
+    bool are_many = sw_reaches(queue, shape.outer * shape.inner, MANY_COLUMNS);
+    return !sw_reaches(queue, shape.length, (are_many ? 2 * SHORT_ROWS : SHORT_ROWS) + 1);
 }

@@ -70,8 +70,10 @@ static void cut_narrow(const sw_plan *plan, sw_columns shape, sw_axis_tiling *t)
         return;
     }
     int64_t matrices = sw_min(sw_max(threads * rows / shape.length, 1), shape.outer);
-    int64_t strips = sw_ceil_div(shape.length, strip);
-    int64_t chunks = sw_max(threads / matrices, sw_min(sw_low_bit(strips) / 2, TEAM));
+    /* Whole strips keep the next tile aligned, as bulk copies need. */
+    int64_t aligned = sw_ceil_div(recipe->strip, sw_low_bit(shape.length * shape.inner));
+    if (matrices >= 4 * aligned && matrices < shape.outer) matrices -= matrices % aligned;
+    int64_t chunks = sw_max(threads / matrices, sw_min(sw_low_bit(shape.length) / strip / 2, TEAM));
     chunks = sw_min(sw_max(chunks, 1), threads);
     rows = sw_ceil_div(shape.length, chunks);
     if (chunks > 1) rows = in_other_banks(rows, strip, chunks);
@@ -172,6 +174,7 @@ bool sw_compose_axis_tiles(const sw_axis_options *options, sw_folding *folding, 
     c.kept_rows = 2 * c.batch_rows;
     const sw_tile_style style = {.blocks_per_multiprocessor = (is_narrow ? 4 : 5) - is_scan,
                                  .most_threads = is_scan && is_narrow ? 384 : 256,
+                                 .fewest_threads = is_scan ? 0 : 192,
                                  .fewest_items = 5,
                                  .looks_back = is_scan};
     sw_node totals = sw_spare_stage(folding->running);

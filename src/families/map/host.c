@@ -86,8 +86,9 @@ static sw_status bind_and_run(sw_call *call, bool is_transform, const sw_iter *x
     SW_TRY(sw_bind(&call->binder, "out", out, &wanted, use | SW_WRITTEN, &map.out));
     if (moves) options.move_bytes = sw_move_unit(&map);
     call->count = wanted.count;
-    if (call->queue.device != SW_CPU && !transposes)
-        options.vector_items = sw_vector_items(call, &map);
+    if (call->queue.device != SW_CPU)
+        options.vector_items = sw_vector_items(call, &map, transposes);
+    if (options.vector_items) options.transposes = false;
     return sw_call_run(call, &family, &options, &map, &matrix);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
  * order that suits memory. Returns the option `transposes`, for which it also begins `matrix`. */
 bool sw_arrange_axes(sw_call *call, sw_iter *x, sw_iter *out, sw_shape *shape, sw_map_args *matrix);
 /* The option `vector_items`, for a GPU. */
-int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map);
+int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map, bool transposes);
 /* False, with nothing done, if the kernels of flat arrays serve as well. */
 bool sw_compose_strided(const sw_map_options *options, const sw_map_operands *map, sw_emitter *e,
                         sw_recipe *recipe);

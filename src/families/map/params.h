@@ -7,7 +7,7 @@
     X(by_leaves, 0)    /* A warp casts or compares each large record; see leaves_gpu.cuh. */       \
     X(move_bytes, 16)  /* If not 0, items go as they are, in units of so many bytes. */            \
     X(transposes, 1)   /* The arrays' orders of axes differ, so items go by blocks. */             \
-    X(vector_items, 4) /* If not 0, the lines of strided arrays are aligned vectors of so many. */
+    X(vector_items, 4) /* If not 0, threads access memory directly, so many items at once. */
 
 /* For the kernels that take the items as a matrix, in C order, and work on blocks of it. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Maps of sequences that are not contiguous in C order. They run in the output's order of axes, and
  * where an input lies in another order, by blocks of a matrix whose rows follow the output and
- * whose columns follow that input. */
+ * whose columns follow that input. The kernel for aligned lines also serves any short input. */
 #include "base/numbers.h"
 #include "families/map/host.h"
 #include "host/tasks.h"
@@ -15,6 +15,8 @@ enum {
     SHORTEST_LINE = 8,       /* That the CPU gains by. */
     VECTOR = 16,
     VECTOR_THREADS = 256,
+    /* So many items are all in flight at once, so staging them would only add a wait. */
+    MOST_UNSTAGED_ITEMS = 1 << 20,
 };
 
 /* ---- The order of axes ---- */
@@ -165,41 +167,57 @@ static void plan_transposing(sw_plan *plan) {
 
 /* ---- Vectors ---- */
 
-/* The size of the largest item among a sequence's arrays; or more than a vector, if some part
- * cannot go by vectors. */
+/* The size of the largest item among a sequence's arrays; or more than a vector, if some item
+ * cannot move with one instruction. */
 static int64_t largest_item(const sw_node *node) {
     if (sw_is_written_late(node)) return INT64_MAX;
-    int64_t largest = 0;
+    int64_t largest = 1;
     for (int i = 0; i < node->part_count; i++)
         largest = sw_max(largest, largest_item(node->parts[i]));
     if (node->kind != SW_ITER_ARRAY) return largest;
     int64_t size = node->type->size;
-    bool suits = node->inner_stride != SW_SPACED && size == sw_low_bit(size) &&
-                 (!(node->use & SW_WRITTEN) || sw_stores_whole(node));
+    bool suits =
+        size && size == sw_low_bit(size) && (!(node->use & SW_WRITTEN) || sw_stores_whole(node));
     return suits ? size : INT64_MAX;
 }
 
-int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map) {
+/* Whether some array is strided, and the lines of all are aligned vectors of so many items. */
+static bool are_lines_vectors(const sw_node *arrays, int64_t items) {
     bool is_strided = false;
-    for (const sw_node *array = call->binder.arrays; array; array = array->next_array)
-        is_strided |= array->use & SW_IN_ORDER && array->order == SW_SCATTERED;
-    /* A blob's programs must serve any address. */
-    if (!is_strided || call->queue.blob || call->queue.builder || call->count > CURSOR_REACH)
-        return 0;
-    int64_t items = VECTOR / sw_max(largest_item(map->x), largest_item(map->out));
-    for (const sw_node *array = call->binder.arrays; array && items; array = array->next_array) {
+    for (const sw_node *array = arrays; array; array = array->next_array) {
         if (!(array->use & SW_IN_ORDER)) continue;
         int64_t bits = array->origin;
         for (int d = 1; d < array->ndim; d++) bits |= array->strides[d];
         int64_t bytes = array->type->size * (array->inner_stride == SW_STILL ? 1 : items);
-        if (array->lengths[0] % items || bits % bytes) return 0;
+        if (array->inner_stride == SW_SPACED || array->lengths[0] % items || bits % bytes)
+            return false;
+        is_strided |= array->order == SW_SCATTERED;
     }
-    return items;
+    return is_strided;
 }
 
+static bool are_items_aligned(const sw_node *arrays) {
+    for (const sw_node *array = arrays; array; array = array->next_array)
+        if (array->use & SW_IN_ORDER && array->alignment < array->type->size) return false;
+    return true;
+}
+
+int64_t sw_vector_items(const sw_call *call, const sw_map_operands *map, bool transposes) {
+    /* A blob's programs must serve any address and length. */
+    if (call->queue.blob || call->queue.builder || call->count > CURSOR_REACH) return 0;
+    int64_t items = VECTOR / sw_max(largest_item(map->x), largest_item(map->out));
+    if (items == 0) return 0;
+    if (!transposes && are_lines_vectors(call->binder.arrays, items)) return items;
+    return call->count <= MOST_UNSTAGED_ITEMS && !call->small_tiles &&
+           are_items_aligned(call->binder.arrays);
+}
+
+/* Few single items are spread over all multiprocessors before a thread takes several. */
 static void plan_vectors(sw_plan *plan) {
-    const sw_step step = {.count = plan->count,
-                          .groups = sw_ceil_div(plan->count, plan->recipe->group_items)};
+    const sw_recipe *recipe = plan->recipe;
+    sw_step step = {.count = plan->count, .groups = sw_ceil_div(plan->count, recipe->group_items)};
+    step.groups =
+        sw_max(step.groups, sw_min(sw_ceil_div(plan->count, recipe->threads), recipe->spread));
     sw_plan_launch(plan, 0, step.groups, &step);
 }
 
@@ -213,11 +231,12 @@ static const sw_kernels transposing = {
 static void shape_vectors(int64_t items, sw_emitter *e, sw_recipe *recipe) {
     const struct {
         SW_MEMBERS(SW_VECTOR_CONSTANTS)
-    } constants = {.thread_vectors = items < VECTOR ? 2 : 1};
+    } constants = {.thread_vectors = items == 1 ? 4 : items < VECTOR ? 2 : 1};
     SW_EMIT_CONSTANTS(e, SW_VECTOR_CONSTANTS, &constants);
     sw_emit_file(e, "device/cursor.cuh");
     recipe->threads = e->small_tiles ? SW_WARP : VECTOR_THREADS;
     recipe->group_items = recipe->threads * constants.thread_vectors * items;
+    recipe->spread = items == 1 ? e->limits->multiprocessors : 0;
 }
 
 bool sw_compose_strided(const sw_map_options *options, const sw_map_operands *map, sw_emitter *e,

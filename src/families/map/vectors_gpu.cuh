@@ -1,6 +1,7 @@
 // An elementwise map of broadcast or sliced arrays whose lines are whole, aligned vectors. A thread
 // finds each array's address once for a strip of SW_VECTOR_ITEMS, and moves that strip between
-// memory and registers with one instruction. Nothing goes through shared memory.
+// memory and registers with one instruction. Nothing goes through shared memory. With strips of one
+// item it serves short inputs in any layout, whose time is only latency.
 // It is compiled only with X(vector_items, 4).
 #include "params.h"
 
@@ -27,18 +28,20 @@ template <class... Array> struct Vectors<ArrayList<Array...>> : LineStrip<Array>
 };
 
 SW_KERNEL(map_vectors, SW_THREADS) {
-    constexpr int APART = SW_THREADS * SW_VECTOR_ITEMS; // A thread's strips.
+    // A thread's strips lie a block apart, or if they are single items, a grid.
+    constexpr int BLOCK_STRIPS = SW_VECTOR_ITEMS == 1 ? 1 : SW_THREAD_VECTORS;
+    const int apart = SW_THREADS * (SW_VECTOR_ITEMS == 1 ? int(gridDim.x) : SW_VECTOR_ITEMS);
     const int64_t *params = launch.params;
     const int count = int(launch.step.count); // It is within a cursor's reach.
     const int first =
-        APART * SW_THREAD_VECTORS * int(blockIdx.x) + SW_VECTOR_ITEMS * int(threadIdx.x);
+        SW_VECTOR_ITEMS * (SW_THREADS * BLOCK_STRIPS * int(blockIdx.x) + int(threadIdx.x));
     Vectors<x_tile::Arrays> in[SW_THREAD_VECTORS];
 #pragma unroll
     for (int k = 0; k < SW_THREAD_VECTORS; k++)
-        in[k].load(params, first + k * APART < count ? first + k * APART : 0);
+        in[k].load(params, first + k * apart < count ? first + k * apart : 0);
 #pragma unroll
     for (int k = 0; k < SW_THREAD_VECTORS; k++) {
-        const int i = first + k * APART;
+        const int i = first + k * apart;
         if (i >= count) return;
         Vectors<out_tile::Arrays> out;
 #pragma unroll

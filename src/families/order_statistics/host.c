@@ -17,6 +17,9 @@ enum {
     SMALL_SIGMAS = 1,
     WARP_LENGTH = 1024,
     SMALL_WARP_LENGTH = 100,
+    /* So few lines can each have a block at no cost, which is quicker for all but short ones. */
+    FEW_LINES = 128,
+    FEW_LINES_WARP_LENGTH = 512,
 };
 static const int64_t WIDE_LENGTH = 1LL << 31;
 
@@ -167,7 +170,10 @@ static sw_status bind_output(sw_binder *binder, const sw_iter *out, sw_node **no
 static int64_t kind_of_lines(const sw_call *call, const sw_order_statistics *asked) {
     if (asked->is_sorted) return SW_SORTED_LINES;
     if (asked->segments) return SW_SEGMENTS_OF_ITEMS;
-    int64_t longest = call->small_tiles ? SMALL_WARP_LENGTH : WARP_LENGTH;
+    int64_t longest = call->small_tiles ? SMALL_WARP_LENGTH
+                      : sw_reaches(&call->queue, asked->lines, FEW_LINES + 1)
+                          ? WARP_LENGTH
+                          : FEW_LINES_WARP_LENGTH;
     bool is_long =
         call->queue.device == SW_CPU || sw_reaches(&call->queue, asked->length, longest + 1);
     return is_long ? SW_LONG_LINES : SW_SHORT_LINES;

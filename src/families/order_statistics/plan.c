@@ -22,6 +22,8 @@ enum {
     MOST_THREADS = 1024,           /* Of a block, and by their registers of a multiprocessor. */
     FILTER_THREADS = 256,
     SHORT_THREADS = 256,
+    /* A multiprocessor's warps rank so many lines while a thread inserts one item. */
+    WARP_LINES_AN_ITEM = 3,
     UNSAMPLED_THREAD_ITEMS = 6,
     MOST_THREAD_ITEMS = 512, /* Larger blocks for longer lines leave a shorter tail. */
     WAVES = 4,               /* Of blocks, over segments of uneven lengths. */
@@ -172,7 +174,10 @@ static void launch_short(sw_plan *plan, int kernel) {
     const sw_order_statistics_constants *constants = constants_of(plan);
     const int64_t length = sw_min(args->length, constants->warp_length);
     const int64_t usual_length = has_segments(plan) ? args->length / args->jobs : args->length;
-    args->warp_jobs = usual_length <= SW_THREAD_LENGTH ? SW_WARP : 1;
+    /* A thread is slow to sort its line, so it pays only where the warps would each have many. */
+    const int64_t few_jobs =
+        plan->small_tiles ? 0 : WARP_LINES_AN_ITEM * usual_length * constants->multiprocessors;
+    args->warp_jobs = usual_length <= SW_THREAD_LENGTH && args->jobs > few_jobs ? SW_WARP : 1;
     args->finalists = finalists_of(plan, length);
     const int64_t threads_bytes =
         SW_WARP * sw_min(length, SW_THREAD_LENGTH) * constants->entry_bytes;

@@ -1,5 +1,5 @@
-// Selection in short lines, which are read once into shared memory. A thread sorts a very short one
-// by insertion, and a warp takes any other through the steps of steps.cuh.
+// Selection in short lines, which are read once into shared memory. A thread sorts each of many
+// very short ones by insertion, and a warp takes any other through the steps of steps.cuh.
 //
 // It is compiled only with X(lines, 2, 0).
 #pragma once
@@ -9,10 +9,19 @@
 SW_DEVICE void select_by_thread(const int64_t *params, const job_t &job, entry_t *column) {
     const int length = int(job.length), last = int(job.last_rank);
     word_t greatest = 0;
-#pragma unroll 4
-    for (int i = 0; i < length; i++) {
-        const entry_t entry = column[i * WARP_SIZE] = entry_in_line(params, &job, i);
-        greatest = greater(greatest, word_of(entry));
+    // A load cannot pass a store that might alias it, so a batch is loaded before any is stored.
+    constexpr int BATCH = 4;
+#pragma unroll 1
+    for (int first = 0; first < length; first += BATCH) {
+        entry_t entries[BATCH];
+#pragma unroll
+        for (int j = 0; j < BATCH; j++)
+            entries[j] = entry_in_line(params, &job, lesser(first + j, length - 1));
+#pragma unroll
+        for (int j = 0; j < BATCH; j++) {
+            if (first + j < length) column[(first + j) * WARP_SIZE] = entries[j];
+            greatest = greater(greatest, word_of(entries[j]));
+        }
     }
     // Only the entries up to the last rank are kept in order.
 #pragma unroll 1
@@ -83,7 +92,7 @@ SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job
     bracket_t bracket = widest_bracket();
     bracket.has_nan = SW_SPREADS_NAN && team.any(spreads_nan(extremes.greatest));
     bool has_finalists = false;
-    if (FINDS_BEST && job.last_rank < MOST_BY_MINIMA) {
+    if (FINDS_BEST && job.last_rank < MOST_BY_MINIMA && job.length > WARP_SIZE) {
         bracket.high =
             entry_of(bound_by_minima(extremes.least, int(job.last_rank) + 1), ~count_t(0));
         collect<STRIP>(team, StoredSource{candidates, job.length}, bracket, finalists,
@@ -92,7 +101,11 @@ SW_DEVICE void select_by_warp(Warp team, const int64_t *params, const job_t &job
     }
     if (!has_finalists) {
         bracket.count = job.length;
-        choose_finalists(team, params, job, candidates, finalists, bracket);
+        // Two entries a lane are ranked sooner than they are narrowed down.
+        if (job.length <= 2 * WARP_SIZE)
+            finalists = candidates;
+        else
+            choose_finalists(team, params, job, candidates, finalists, bracket);
     }
     store_results(team, params, job, finalists, bracket);
 }
@@ -103,10 +116,20 @@ SW_RESIDENT_KERNEL(select_in_short_lines, 256, 5) {
     const Warp team = {swath::dynamic_shared() + own_warp() * int(launch.step.count)};
     const int64_t warps = int64_t(gridDim.x) * (blockDim.x / WARP_SIZE), each = ARGS.warp_jobs;
     const int64_t warp = int64_t(blockIdx.x) * (blockDim.x / WARP_SIZE) + own_warp();
+    // Lines of one length have a loop of their own, in which the compiler sees that lanes agree.
+    constexpr bool ARE_UNEVEN = SW_LINES == SW_SEGMENTS_OF_ITEMS;
+    if (!ARE_UNEVEN && each == 1) {
+#pragma unroll 1
+        for (int64_t number = warp; number < ARGS.jobs; number += warps) {
+            select_by_warp(team, params, job_at(params, number));
+            team.sync();
+        }
+        return;
+    }
 #pragma unroll 1
     for (int64_t first = warp * each; first < ARGS.jobs; first += warps * each) {
         unsigned left = 1; // A bit for each job that needs the whole warp.
-        if (each > 1) {
+        if (!ARE_UNEVEN || each > 1) {
             const int64_t number = first + lane_index();
             const job_t job = number < ARGS.jobs ? job_at(params, number) : job_t{};
             if (job.length > 0 && job.length <= SW_THREAD_LENGTH)
@@ -117,7 +140,7 @@ SW_RESIDENT_KERNEL(select_in_short_lines, 256, 5) {
             team.sync();
         }
 #pragma unroll 1
-        for (; left; left &= left - 1) {
+        for (; ARE_UNEVEN && left; left &= left - 1) {
             const job_t job = job_at(params, first + (__ffs(int(left)) - 1));
             if (job.length > 0 && job.length <= SW_WARP_LENGTH) select_by_warp(team, params, job);
             team.sync();

@@ -57,12 +57,24 @@ SW_FUNCTION void begin_fold(const int64_t *params, const strip_t *strip, const s
     } while (0)
 #endif
 
-/* Up to SW_BATCH rows that are being loaded. One that is not `present` is past the stretch's end,
- * or had a bad index. */
+/* Up to SW_BATCH rows that are being loaded. One that is not present is past the stretch's end, or
+ * had a bad index. Without indices a count says which, and costs fewer instructions than flags. */
 typedef struct {
     loaded_t rows[SW_BATCH];
+#if SW_X_IS_INDEXED
     bool present[SW_BATCH];
+#else
+    int count;
+#endif
 } batch_t;
+
+SW_FUNCTION bool is_present(const batch_t *batch, int k) {
+#if SW_X_IS_INDEXED
+    return batch->present[k];
+#else
+    return k == 0 || k < batch->count;
+#endif
+}
 
 /* Hides that a loop's variable advances evenly. NVRTC would else keep the address of each row of a
  * batch in registers of its own, which halves the threads that a multiprocessor holds. */
@@ -87,10 +99,26 @@ SW_FUNCTION void load_batch(const int64_t *params, const strip_t *strip, int64_t
     }
 #else
     int64_t location = locate_strip(params, strip, first);
+    batch->count = count;
     EACH_IN_BATCH(k) {
         HIDE_INDUCTION(location);
-        batch->present[k] = k == 0 || k < count;
-        if (batch->present[k]) load_strip(params, strip, location, is_aligned, &batch->rows[k]);
+        if (is_present(batch, k)) load_strip(params, strip, location, is_aligned, &batch->rows[k]);
+        location += row_step(params) * X_PITCH;
+    }
+#endif
+}
+
+/* Has the L2 cache fetch up to a batch of rows, if a warp has several teams. That warp stays for
+ * its longest segment, so most of its threads have nothing in flight, and the rest need more. */
+SW_FUNCTION void prefetch_batch(const int64_t *params, const strip_t *strip, int64_t first,
+                                int64_t count) {
+#if defined(__cplusplus) && SW_X_IS_DENSE && !SW_X_IS_INDEXED
+    enum { HALF_A_WARP = 16 };
+    if (count <= 0 || args_of(params)->team_size > HALF_A_WARP) return;
+    int64_t location = locate_strip(params, strip, first);
+    SW_SERIAL
+    for (int left = (int)at_most(count, SW_BATCH); left > 0; left--) {
+        swath::prefetch_sector(sw_memory(location));
         location += row_step(params) * X_PITCH;
     }
 #endif
@@ -101,10 +129,10 @@ SW_FUNCTION void load_batch(const int64_t *params, const strip_t *strip, int64_t
 SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const batch_t *batch,
                             int64_t, bool, running_t *running) {
     operand_t sums[SW_STRIP];
-    if (!batch->present[0]) return;
+    if (!is_present(batch, 0)) return;
     EACH_TOTAL(strip, j) sums[j] = operand_of(params, batch->rows[0], j);
     EACH_IN_BATCH(k) {
-        if (k == 0 || !batch->present[k]) continue;
+        if (k == 0 || !is_present(batch, k)) continue;
         EACH_TOTAL(strip, j)
         sums[j] = add_operands(sums[j], operand_of(params, batch->rows[k], j));
     }
@@ -114,7 +142,7 @@ SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const b
 SW_FUNCTION void fold_batch(const int64_t *params, const strip_t *strip, const batch_t *batch,
                             int64_t first, bool stores, running_t *running) {
     EACH_IN_BATCH(k) {
-        if (!batch->present[k]) continue;
+        if (!is_present(batch, k)) continue;
         const int64_t row = first + k * row_step(params);
 #if SW_EXCLUSIVE
         acc_t before[SW_STRIP];
@@ -142,6 +170,7 @@ SW_FUNCTION void fold_stretch(const int64_t *params, const strip_t *strip, const
             load_batch(params, strip, row, count, true, &batch);
         else
             load_batch(params, strip, row, count, false, &batch);
+        prefetch_batch(params, strip, row + SW_BATCH * row_step(params), left - SW_BATCH);
         fold_batch(params, strip, &batch, row, stores, running);
         row += SW_BATCH * row_step(params);
     }

@@ -9,6 +9,9 @@
 
 #include "device/rows.h"
 #include "device/task.h"
+#ifdef __cplusplus
+#include "swath/block/intrinsics.cuh"
+#endif
 
 typedef struct {
     int64_t first; /* Its first column. */
@@ -45,18 +48,11 @@ SW_FUNCTION int64_t join_team(const int64_t *params, int64_t task, strip_t *stri
 #define ELEMENT_INDEX(row, strip, j) ((row)*SW_ROW_ARGS.width + COLUMN(strip, j))
 
 #ifdef __cplusplus
-template <int BYTES> struct unit_of;
-template <> struct unit_of<1> { using type = sw_unit1; };
-template <> struct unit_of<2> { using type = sw_unit2; };
-template <> struct unit_of<4> { using type = sw_unit4; };
-template <> struct unit_of<8> { using type = sw_unit8; };
-template <> struct unit_of<16> { using type = sw_unit16; };
-
 /* A strip of a dense row, as the bytes that it has in memory. */
 template <int BYTES> union strip_bytes {
     static constexpr int ALL = SW_STRIP * BYTES, VECTORS = ALL < 16 ? 1 : ALL / 16;
-    using vector_t = typename unit_of<ALL / VECTORS>::type;
-    using unit_t = typename unit_of<BYTES>::type;
+    using vector_t = swath::Unit<ALL / VECTORS>;
+    using unit_t = swath::Unit<BYTES>;
     vector_t vectors[VECTORS];
     unit_t units[SW_STRIP];
 };
@@ -120,8 +116,10 @@ SW_FUNCTION void store_strip(const int64_t *params, const strip_t *strip, int64_
     bytes_t bytes;
     EACH_TOTAL(strip, j) encode_result((uint8_t *)&bytes.units[j], narrowed(totals[j]));
     if (IS_ALIGNED(params)) {
-        UNROLLED for (int k = 0; k < bytes_t::VECTORS;
-                      k++) reinterpret_cast<bytes_t::vector_t *>(first)[k] = bytes.vectors[k];
+        auto *vectors = reinterpret_cast<bytes_t::vector_t *>(first);
+        UNROLLED for (int k = 0; k < bytes_t::VECTORS; k++) {
+            swath::store_whole(vectors + k, bytes.vectors[k]);
+        }
     } else {
         auto *units = reinterpret_cast<bytes_t::unit_t *>(first);
         EACH_COLUMN(strip, j) units[j] = bytes.units[j];

@@ -1,6 +1,6 @@
 /* searchsorted. It is a binary search (tasks.h), except on a GPU for very few needles
  * (warps_gpu.cuh), for enough to repay the building of a tree (tree_gpu.cuh), and for many lines
- * (lines_gpu.cuh). */
+ * or a short one with many needles (lines_gpu.cuh). */
 #include "base/numbers.h"
 #include "families/search/params.h"
 #include "host/order.h"
@@ -30,7 +30,9 @@ enum {
 
     LINE_THREADS = 256,
     LINE_BATCH = 4,
-    FEWEST_STAGED_NEEDLES = 256, /* Of a line that is worth a heap in shared memory. */
+    FEWEST_STAGED_NEEDLES = 256,     /* Of a line that is worth a heap in shared memory. */
+    MOST_STAGED_ITEMS = 4096,        /* A single line is staged if it has at most so many items, */
+    FEWEST_ONLY_LINE_NEEDLES = 1024, /* and at least so many needles. */
     MOST_BLOCK_NEEDLES = 1 << 15,
     LINE_HEAP_BYTES = 32 << 10,
 };
@@ -252,7 +254,7 @@ static sw_status compose(const void *chosen, void *bound, sw_emitter *e, sw_reci
     bool has_small_keys = search->order.key_type->native->size <= MOST_TREE_KEY_BYTES;
     if (options->wants_tree && has_small_keys)
         shape_tree(search, e, recipe);
-    else if (options->has_lines && e->for_gpu && has_small_keys)
+    else if ((options->has_lines || options->wants_staging) && e->for_gpu && has_small_keys)
         shape_lines(search, e, recipe);
     else
         shape_bisection(search, e, recipe);
@@ -274,6 +276,12 @@ static bool pays_for_a_tree(const sw_call *call, const sw_search_args *args, boo
            (!has_lines ||
             sw_reaches(&call->queue, items, call->small_tiles ? 2 : FEWEST_TREE_LINE_ITEMS)) &&
            needles >= items / MOST_ITEMS_A_TREE_NEEDLE;
+}
+
+static bool pays_for_staging(const sw_call *call, const sw_search_args *args) {
+    return call->queue.device != SW_CPU && !call->small_tiles &&
+           !sw_reaches(&call->queue, args->sorted_count, MOST_STAGED_ITEMS + 1) &&
+           sw_reaches(&call->queue, args->line_needles, FEWEST_ONLY_LINE_NEEDLES);
 }
 
 /* Finds the items and the needles of one line. Items with at most one axis are one line. */
@@ -314,11 +322,13 @@ static sw_status bind_and_run(sw_call *call, const sw_iter *sorted, const sw_ite
     sw_iter starts = sw_counting(SW_INT64, 0, 1, shape.count);
     starts.ndim = 2, starts.shape = lengths, starts.strides = strides;
     if (has_lines) SW_TRY(sw_bind_whole(binder, "sorted", &starts, 0, &shape, &search.starts));
-    bool wants_tree = call->count && pays_for_a_tree(call, &args, has_lines);
+    bool wants_staging = !has_lines && call->count && pays_for_staging(call, &args);
+    bool wants_tree = !wants_staging && call->count && pays_for_a_tree(call, &args, has_lines);
     const search_options options = {
         .right = asked->right,
         .needles_are_keys = asked->needles_are_keys,
         .wants_tree = wants_tree,
+        .wants_staging = wants_staging,
         .has_wide_places = wants_tree && sw_reaches(&call->queue, args.sorted_count, 1LL << 31),
         .has_lines = has_lines};
     return sw_call_run(call, &family, &options, &search, &args);

@@ -1,6 +1,6 @@
-// Binary searches in many lines, each of which has needles of its own. A thread makes BATCH
-// searches in step, so that their loads overlap, and neighbouring threads take neighbouring
-// needles.
+// Binary searches in one short line, or in many lines, each of which has needles of its own. A
+// thread makes BATCH searches in step, so that their loads overlap, and neighbouring threads take
+// neighbouring needles.
 #include "families/search/keys.h"
 #include "swath/block/votes.cuh"
 

@@ -6,8 +6,9 @@
     X(right, 0, 1)            /* A needle goes after the items that it ties with. */               \
     X(needles_are_keys, 0, 1) /* The order's key applies to the items alone. */                    \
     X(wants_tree, 0)          /* The needles are enough to repay a tree, if the keys are small. */ \
-    X(has_wide_places, 0, 1)  /* Places in that tree need 64 bits. */                              \
-    X(has_lines, 1, 0)        /* The items are several lines, each with needles of its own. */
+    X(wants_staging, 0) /* They repay a heap of all the items in each block's shared memory. */    \
+    X(has_wide_places, 0, 1) /* Places in that tree need 64 bits. */                               \
+    X(has_lines, 1, 0)       /* The items are several lines, each with needles of its own. */
 
 /* For tasks.h. */
 #define SW_BISECTION_CONSTANTS(X)                                                                  \
