@@ -55,7 +55,7 @@ static bool view_outputs(sw_arena *arena, const sw_shape *shape, request *asked)
 bool sw_run_on_distinct_lines(sw_queue queue, const sw_line_algorithm *algorithm,
                               sw_status *status) {
     sw_shape whole;
-    if (!(sw_repeating_axes(algorithm->x) & ~algorithm->axes) || queue.blob ||
+    if (!(sw_repeating_axes(algorithm->x) & ~algorithm->axes) || queue.blob || queue.builder ||
         sw_shape_of(algorithm->x, &whole) != SW_OK || whole.ndim == SW_MAX_DIMS)
         return false;
     request asked = {.algorithm = algorithm, .x = *algorithm->x};

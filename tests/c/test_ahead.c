@@ -52,6 +52,30 @@ static void a_blob_runs_its_calls_and_no_others(void) {
     CHECK(sw_cache_info().disk_hits == before.disk_hits);
 }
 
+/* Enough repeats of one line that a call without a blob would fold it only once. */
+static sw_status sum_repeated_lines(sw_queue on, void *x, void *out) {
+    static const int64_t shape[] = {1024, 8192}, strides[] = {0, sizeof(int64_t)};
+    return sw_reduce_axis(on, sw_strided(x, SW_INT64, 2, shape, strides), 1,
+                          sw_array(out, SW_INT64, shape[0]), sw_builtin(SW_ADD), NULL);
+}
+
+static sw_status build_repeated_lines(sw_queue on, int64_t count, int64_t other_count,
+                                      void *context) {
+    (void)count, (void)other_count, (void)context;
+    return sum_repeated_lines(on, sw_proxy(SW_INT64, 8192).data, sw_proxy(SW_INT64, 1024).data);
+}
+
+static void a_blob_has_the_kernels_for_a_broadcast_array(void) {
+    sw_code bytes;
+    sw_blob blob;
+    CHECK_OK(build_with(build_repeated_lines, sw_gpu_architecture(queue.device), &bytes));
+    CHECK_OK(sw_deserialize(bytes.data, bytes.size, &blob));
+    sw_queue sizing = queue;
+    sizing.blob = &blob, sizing.scratch = &(sw_scratch){0};
+    CHECK_OK(sum_repeated_lines(sizing, device_filled(0, 8192 * sizeof(int64_t)),
+                                device_filled(0, 1024 * sizeof(int64_t))));
+}
+
 static void a_blob_for_another_gpu_is_refused(void) {
     sw_blob blob;
     sw_queue from_blob = queue_with_sums(sw_gpu_architecture(queue.device) == 75 ? 80 : 75, &blob);
@@ -136,6 +160,7 @@ static void a_build_ends_where_k_grows_with_the_length(void) {
 
 void test_ahead(void) {
     RUN(a_blob_runs_its_calls_and_no_others);
+    RUN(a_blob_has_the_kernels_for_a_broadcast_array);
     RUN(a_blob_for_another_gpu_is_refused);
     RUN(damage_is_found);
     RUN(bad_builds_are_refused);

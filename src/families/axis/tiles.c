@@ -20,8 +20,6 @@ typedef struct {
     SW_MEMBERS(SW_AXIS_TILE_CONSTANTS)
 } tile_constants;
 
-static int64_t floor_log2(int64_t number) { return 63 - __builtin_clzll((uint64_t)number); }
-
 /* The `dense_items` of a tiling. Bulk copies need addresses and sizes that are multiples of 16. */
 static int64_t dense_items_of(const sw_plan *plan) {
     int64_t items = 0;
@@ -104,7 +102,7 @@ static void cut_wide(const sw_plan *plan, sw_columns shape, sw_axis_tiling *t) {
     }
     int64_t most_chunks = recipe->threads / SW_WARP;
     bool shares_columns = chunks > most_chunks;
-    int64_t width = recipe->threads >> floor_log2(2 * sw_min(chunks, most_chunks) - 1);
+    int64_t width = recipe->threads >> sw_floor_log2(2 * sw_min(chunks, most_chunks) - 1);
     if (shape.inner < 2 * width)
         width =
             sw_ceil_div(shape.inner, sw_ceil_div(shape.inner, sw_min(2 * width, recipe->threads)));
@@ -133,9 +131,9 @@ static void plan_tiles(sw_plan *plan) {
         (uint32_t)sw_ceil_div(shape.length, (int64_t)t->chunks * t->chunk_rows * t->block_tiles);
     t->dense_items = options->is_narrow ? dense_items_of(plan) : 0;
     t->tree_bits =
-        (uint32_t)sw_min(floor_log2(t->chunks * constants->polls + 1), plan->small_tiles  ? 2
-                                                                       : options->is_scan ? 7
-                                                                                          : 10);
+        (uint32_t)sw_min(sw_floor_log2(t->chunks * constants->polls + 1), plan->small_tiles  ? 2
+                                                                          : options->is_scan ? 7
+                                                                                             : 10);
     sw_step step = {.count = plan->count,
                     .groups = sw_ceil_div(shape.outer, t->tile_matrices) * t->down * t->across};
     int64_t nodes = 0;

@@ -96,8 +96,6 @@ static void plan_tree(sw_plan *plan) {
     }
 }
 
-static int floor_log2(int64_t number) { return 63 - __builtin_clzll((uint64_t)number); }
-
 enum { SEARCH_LINES, SEARCH_STAGED_LINES };
 
 /* Divides each line's needles among blocks, and returns the threads of one. Every block builds the
@@ -122,10 +120,10 @@ static void plan_lines(sw_plan *plan) {
         sw_plan_launch_as(plan, SEARCH_LINES, step.groups, recipe->threads, 0, &step);
         return;
     }
-    int threads = divide_lines(plan, args), bits = floor_log2(args->sorted_count - 1) + 1;
+    int threads = divide_lines(plan, args), bits = sw_floor_log2(args->sorted_count - 1) + 1;
     int key_bytes = (int)((const line_constants *)plan->constants)->key_bytes;
-    int most_bits = floor_log2(recipe->shared_bytes / key_bytes),
-        needle_bits = floor_log2(args->block_needles);
+    int most_bits = sw_floor_log2(recipe->shared_bytes / key_bytes),
+        needle_bits = sw_floor_log2(args->block_needles);
     args->heap_bits = (int32_t)sw_min(bits <= needle_bits + 3 ? bits : needle_bits - 1, most_bits);
     args->heap_shift = bits - args->heap_bits;
     step.groups = plan->count / args->line_needles * args->line_blocks;
@@ -149,11 +147,11 @@ static void shape_tree(const search_operands *search, sw_emitter *e, sw_recipe *
     /* The L1 cache is left as much as each block gets. */
     int64_t heap_bytes =
         e->limits->shared_per_multiprocessor / (TREE_BLOCKS_PER_MULTIPROCESSOR + 1);
-    int fan_bits = (int)sw_min(floor_log2(NODE_BYTES / key_bytes), MOST_FAN_BITS);
+    int fan_bits = (int)sw_min(sw_floor_log2(NODE_BYTES / key_bytes), MOST_FAN_BITS);
     const tree_constants constants = {
         .key_bytes = key_bytes,
         .fan_bits = fan_bits,
-        .heap_bits = e->small_tiles ? fan_bits : floor_log2(heap_bytes / key_bytes),
+        .heap_bits = e->small_tiles ? fan_bits : sw_floor_log2(heap_bytes / key_bytes),
         .blocks_per_multiprocessor = TREE_BLOCKS_PER_MULTIPROCESSOR,
         .items_are_dense = sorted->kind == SW_ITER_ARRAY && sorted->order != SW_SCATTERED &&
                            sorted->type->size << fan_bits <= 2 * (int64_t)NODE_BYTES};
