@@ -57,10 +57,14 @@ static bool calls_the_driver(void *program) {
     return calls;
 }
 
-static bool compiles_for(const Compilation *compilation, const char *target, bool in_full) {
+/* How far a check goes: the front end, machine code without optimising, or all of NVRTC's work. */
+typedef enum { SYNTAX, UNOPTIMISED, OPTIMISED } Depth;
+
+static bool compiles_for(const Compilation *compilation, const char *target, Depth depth) {
     const char *options[MOST_OPTIONS + 2] = {target};
     int count = 1;
-    if (!in_full) options[count++] = "-fdevice-syntax-only";
+    if (depth == SYNTAX) options[count++] = "-fdevice-syntax-only";
+    if (depth == UNOPTIMISED) options[count++] = "--Ofast-compile=max";
     for (int i = 0; i < compilation->option_count; i++) {
         const char *option = compilation->options[i];
         if (strstr(option, "-arch=") != option && strstr(option, "--gpu-architecture=") != option)
@@ -73,7 +77,7 @@ static bool compiles_for(const Compilation *compilation, const char *target, boo
     if (result != NVRTC_SUCCESS) {
         copy_log(program, compilation->log);
         fprintf(compilation->log, "%s with %s\n", REAL(nvrtcGetErrorString)(result), target);
-    } else if (in_full && calls_the_driver(program)) {
+    } else if (depth != SYNTAX && calls_the_driver(program)) {
         fprintf(compilation->log, "The kernel has a __cuda_syscall with %s\n", target);
         result = NVRTC_ERROR_COMPILATION;
     }
@@ -117,17 +121,20 @@ const char *folder_of_compiled_sets(void) {
 }
 
 /* Optimising and assembling take most of NVRTC's time, and find little except bad inline PTX, which
- * is all in the kernel files. So once one of swath's programs has compiled in full, an empty file
- * records that, and later programs of the same `set` get only the front end. */
-static bool is_accepted_for(const Compilation *compilation, const char *target, uint32_t set) {
+ * is all in the kernel files. So once one of swath's programs has been assembled, an empty file
+ * records that, and later programs of the same set get only the front end. The last architecture is
+ * the newest, and has the most PTX. The code of the others is nearly the host compiler's. */
+static bool is_accepted_for(const Compilation *compilation, const char *target, bool is_last) {
     if (!folder_of_compiled_sets() || strcmp(compilation->name, "swath") != 0)
-        return compiles_for(compilation, target, true);
+        return compiles_for(compilation, target, OPTIMISED);
+    uint32_t set = (is_last ? hash_of_kernel_files : hash_of_kernels)(compilation->source);
     Path folder;
     char name[96];
     snprintf(folder.text, sizeof folder.text, "%s", folder_of_compiled_sets());
     snprintf(name, sizeof name, "%08x%s", set, target);
     bool is_first = access(path_in(&folder, name).text, F_OK) != 0;
-    if (!compiles_for(compilation, target, is_first)) return false;
+    if (!is_first && !is_last) return true;
+    if (!compiles_for(compilation, target, is_first ? UNOPTIMISED : SYNTAX)) return false;
     if (is_first && !is_for_linker(compilation)) write_file(&folder, name, "", 0);
     return true;
 }
@@ -153,10 +160,8 @@ bool check_with_nvrtc(const Compilation *compilation) {
         char target[64];
         snprintf(target, sizeof target, "-arch=%.*s", length, rest);
         rest += length;
-        /* The last architecture is the newest, and has the most PTX. */
         bool is_last = !rest[strspn(rest, SEPARATORS)];
-        uint32_t set = (is_last ? hash_of_kernel_files : hash_of_kernels)(compilation->source);
-        if (!is_accepted_for(compilation, target, set)) return false;
+        if (!is_accepted_for(compilation, target, is_last)) return false;
     }
     return true;
 }

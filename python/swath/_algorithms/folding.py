@@ -86,7 +86,11 @@ def prepare_fold(
         kind = tuple if is_tuple else type(init) if start is None else start.dtype
         binding, bound = binding_for(fold_binding, op, items.dtype, kind, dtype, has_tuples)
     if is_tuple:
-        start = record_value(init, binding.weak_init)
+        try:
+            start = record_value(init, binding.weak_init)
+        except ValueError as error:
+            error.add_note("A tuple as 'init' is one record. Give it one value for each field.")
+            raise
     elif start is None:
         start = number_value(init, binding.weak_init, "init")
     return binding, bound, {"init": start, "accumulator": binding.accumulator}

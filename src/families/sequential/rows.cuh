@@ -62,6 +62,7 @@ SW_KERNEL(fold_lines, LINES) {
         __syncthreads();
         if (SW_IS_SCAN && start >= 0)
             each_moved(launch.args, start, [&](int, int line, int at, int64_t i) {
+                // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it cannot bound a quotient.
                 out_put(params, i, stages.results[line][at].value);
             });
     }
