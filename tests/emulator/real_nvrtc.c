@@ -125,12 +125,13 @@ const char *folder_of_compiled_sets(void) {
  * records that, and later programs of the same set get only the front end. The last architecture is
  * the newest, and has the most PTX. The code of the others is nearly the host compiler's. */
 static bool is_accepted_for(const Compilation *compilation, const char *target, bool is_last) {
-    if (!folder_of_compiled_sets() || strcmp(compilation->name, "swath") != 0)
+    const char *notes = folder_of_compiled_sets();
+    if (!notes || strcmp(compilation->name, "swath") != 0)
         return compiles_for(compilation, target, OPTIMISED);
     uint32_t set = (is_last ? hash_of_kernel_files : hash_of_kernels)(compilation->source);
     Path folder;
     char name[96];
-    snprintf(folder.text, sizeof folder.text, "%s", folder_of_compiled_sets());
+    snprintf(folder.text, sizeof folder.text, "%s", notes);
     snprintf(name, sizeof name, "%08x%s", set, target);
     bool is_first = access(path_in(&folder, name).text, F_OK) != 0;
     if (!is_first && !is_last) return true;
