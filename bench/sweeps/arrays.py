@@ -61,6 +61,13 @@ class Draw:
 
         return check
 
+    def widened_check(self, peers_of):
+        """The check of sorted items, against those of float64.
+
+        With AVX-512, NumPy 2.6 leaves some long arrays of float16 out of order.
+        """
+        return lambda result: self.expect_near(result, peers_of(self.library.widened(self.x))[0]())
+
     def along(self, function, *arguments, **options):
         return partial(function, self.x, *arguments, axis=self.axis, **options)
 
@@ -99,8 +106,9 @@ class Draw:
         return self.case(f"over {bound}", ours, [lambda: x[x > bound]])
 
     def sort(self):
-        peers = self.library.sort(self.x, self.axis)
-        return self.case(f"axis={self.axis}", self.along(sw.sort), peers)
+        peers_of = partial(self.library.sort, axis=self.axis)
+        check = self.widened_check(peers_of)
+        return self.case(f"axis={self.axis}", self.along(sw.sort), peers_of(self.x), check)
 
     def argsort(self):
         peers = self.library.argsort(self.x, self.axis)
@@ -134,8 +142,11 @@ class Draw:
         return self.case(f"q={q} {method} axis={self.axis}", ours, peers_of(self.x), check)
 
     def unique(self):
-        peers = [partial(self.library.module.unique, self.x)]
-        return self.case("", partial(sw.unique, self.x), peers)
+        def peers_of(x):
+            return [partial(self.library.module.unique, x)]
+
+        check = self.widened_check(peers_of)
+        return self.case("", partial(sw.unique, self.x), peers_of(self.x), check)
 
     def histogram(self):
         """Every type holds these edges exactly, so that no rounding decides a bin."""
