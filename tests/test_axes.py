@@ -61,6 +61,19 @@ def test_inits_and_outputs_follow_a_permuted_input():
     assert_same(last, x.sum(1).ravel()[[29, 27]])
 
 
+@pytest.mark.usefixtures("small_tiles")
+def test_columns_are_reduced_into_strided_outputs():
+    for x in permutations(integers((3, 4, 7, 13))):
+        assert_same(sw.reduce(x, sw.add, axis=1), x.sum(1))
+    for x in integers((3, 4, 7, 13)), integers((3, 13, 7, 4)).swapaxes(1, 3)[:0]:
+        init = integers((4, 7, 13), 1)
+        for where in np.s_[:4, :7, :13], np.s_[::2, 1:8, 1:14], np.s_[:4, 7:0:-1, ::-2]:
+            actual, expected = np.zeros((2, 8, 9, 26), int)
+            sw.reduce(x, sw.add, init, axis=0, out=actual[where])
+            expected[where] = x.sum(0) + init
+            assert_same(actual, expected)
+
+
 def test_a_scan_keeps_its_input_s_order_of_axes():
     for x in permutations(integers((3, 4, 5))):
         result = sw.scan(x, sw.add, axis=1)

@@ -28,7 +28,8 @@
     X(block_rows, 256, 0)   /* Of a scan's blocked summation, or 0; see scan_tasks.h. */           \
     X(most_chunk_rows, 256) /* Of items. A chunk of partial results has the recipe's fan-in. */    \
     X(goes_by_lines, 0)     /* A CPU task enters each row of its columns; see device/lines.h. */   \
-    X(busy_tasks, 8)        /* So many keep the device busy. With that many across, */             \
+    X(stores_vectors, 0) /* Of a reduce's results there, unless that would be a slow scatter. */   \
+    X(busy_tasks, 8)     /* So many keep the device busy. With that many across, */                \
     X(one_pass_rows, 65536) /* a scan takes a column of up to so many rows as one chunk. */
 
 /* How the tile kernel divides the matrices. A block's threads form a box of `width` columns,
@@ -56,6 +57,7 @@ typedef struct {
     /* A CPU task's columns lie between two multiples of this, which divides the matrix's. Every
      * array has one stride there. */
     int64_t even_columns;
+    int64_t even_results; /* The same for a reduce's `out`, which does not cut the tasks. */
     int64_t tasks_across; /* Of one matrix. */
 } sw_axis_args;
 

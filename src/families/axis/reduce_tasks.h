@@ -9,6 +9,29 @@
 
 #include "device/fold/extremes.h"
 
+/* EACH_RESULT runs the statement after `j` for each column, in which PUT stores the column's
+ * result. A strided `out` is entered once for each stretch that has one stride, since finding every
+ * place by division takes longer than folding a short column. */
+#ifdef SW_HAS_LINES
+#if SW_STORES_VECTORS
+#define ACROSS_RESULTS SW_ITEMS_ARE_INDEPENDENT
+#else
+#define ACROSS_RESULTS
+#endif
+#define EACH_RESULT(t, params, j, ...)                                                             \
+    line_params stretch = new_line(params);                                                        \
+    const int64_t even = args_of(params)->even_results;                                            \
+    for (int start = 0, end; start < (t)->columns; start = end) {                                  \
+        end = (int)at_most(start + even - ((t)->line + start) % even, (t)->columns);               \
+        enter_line(params, stretch.params, (t)->line + start);                                     \
+        ACROSS_RESULTS for (int j = start; j < end; j++) __VA_ARGS__                               \
+    }
+#define PUT(t, params, j, value) out_put(stretch.params, (j)-start, value)
+#else
+#define EACH_RESULT(t, params, j, ...) EACH_COLUMN(t, j) __VA_ARGS__
+#define PUT(t, params, j, value) out_put(params, COLUMN(t, (t)->line, j), value)
+#endif
+
 SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t task,
                             bool of_items) {
     const walk chunk = walk_of(step, params, task, of_items, step->partials_in), *t = &chunk;
@@ -37,14 +60,13 @@ SW_FUNCTION void fold_chunk(const sw_step *step, const int64_t *params, int64_t 
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): such a chunk has rows. */
         EACH_COLUMN(t, j) { ((acc_t *)step->partials_out)[COLUMN(t, t->above, j)] = total[j]; }
     } else if (SW_HAS_INIT && t->rows == 0) {
-        EACH_COLUMN(t, j)
-        out_put(params, COLUMN(t, t->line, j), init_of(params, COLUMN(t, t->line, j)));
+        EACH_RESULT(t, params, j, { PUT(t, params, j, init_of(params, COLUMN(t, t->line, j))); })
     } else {
-        EACH_COLUMN(t, j) {
+        EACH_RESULT(t, params, j, {
             const int64_t line = COLUMN(t, t->line, j);
-            out_put(params, line,
-                    SW_HAS_INIT ? combine(params, init_of(params, line), total[j]) : total[j]);
-        }
+            PUT(t, params, j,
+                SW_HAS_INIT ? combine(params, init_of(params, line), total[j]) : total[j]);
+        })
     }
 }
 

@@ -62,6 +62,7 @@ static void cut_across(sw_plan *plan) {
     const sw_folding *folding = plan->operands;
     sw_axis_args *args = plan->args;
     int64_t even = sw_max(args->shape.inner, 1);
+    args->even_results = evenly_spaced(folding->out, even);
     if (constants->goes_by_lines) even = evenly_spaced(folding->x, even);
     if (constants->goes_by_lines && options->is_scan) even = evenly_spaced(folding->out, even);
     args->even_columns = even;
@@ -161,8 +162,10 @@ static void shape_tasks(const sw_axis_options *options, const sw_folding *foldin
     recipe->accumulator_bytes = folding->running->size;
     recipe->fan_in = CHUNK_ROWS;
     c.goes_by_lines = !e->for_gpu && !options->is_narrow && !folding->is_checked &&
-                      sw_gains_by_lines(folding->x, options->is_scan ? folding->out : NULL);
-    if (c.goes_by_lines) sw_emit_lines(e, folding->x, options->is_scan ? folding->out : NULL);
+                      sw_gains_by_lines(folding->x, folding->out);
+    if (c.goes_by_lines) sw_emit_lines(e, folding->x, folding->out);
+    c.stores_vectors =
+        !sw_gains_by_lines(folding->out, NULL) || folding->out->inner_stride == SW_ADJACENT;
     if (options->is_narrow) c.width = 1;
     if (e->for_gpu) {
         while (c.batch < GPU_BATCH_ITEMS && 2 * c.batch * size <= GPU_BATCH_BYTES) c.batch *= 2;
