@@ -9,8 +9,9 @@ enum {
     /* The items of a checked fold's chunk. It adds floats one by one to the total before the chunk,
      * and a long chunk would lose them. */
     CPU_CHECKED_FLOATS = 512,
-    CPU_CHAINS = 4,         /* Independent chains of operations, which a core overlaps. */
-    CPU_VECTOR_BYTES = 128, /* Of the accumulators of a commutative fold, on every CPU. */
+    CPU_CHAINS = 4,            /* Independent chains of operations, which a core overlaps. */
+    CPU_VECTOR_BYTES = 128,    /* Of the accumulators of a commutative fold, on every CPU. */
+    CPU_PREFETCH_BYTES = 4096, /* How far ahead of its reading such a fold prefetches. */
 };
 
 static void shape_tasks(sw_emitter *e, int64_t folded_bytes, int64_t most_items,
@@ -42,6 +43,17 @@ void sw_shape_tasks(sw_emitter *e, int64_t folded_bytes, sw_recipe *recipe) {
     shape_tasks(e, folded_bytes, CPU_CHUNK_ITEMS, recipe);
 }
 
+/* The statements that prefetch each contiguous array of a sequence, some way after its item `i`. */
+static const char *prefetches(sw_emitter *e, const sw_node *node) {
+    if (node->kind == SW_ITER_ARRAY && node->use & SW_IN_ORDER && node->order != SW_SCATTERED)
+        return SW_TEXT(e, "    __builtin_prefetch(sw_memory(%s + %d));\n", sw_position(e, node),
+                       node->order == SW_FORWARD ? CPU_PREFETCH_BYTES : -CPU_PREFETCH_BYTES);
+    const char *text = "";
+    for (int i = 0; i < node->part_count; i++)
+        text = SW_TEXT(e, "%s%s", text, prefetches(e, node->parts[i]));
+    return text;
+}
+
 int64_t sw_shape_fold_tasks(sw_emitter *e, const sw_folding *folding, int64_t folded_bytes,
                             sw_recipe *recipe) {
     shape_tasks(e, folded_bytes, sw_examines_items(folding) ? CPU_CHECKED_FLOATS : CPU_CHUNK_ITEMS,
@@ -57,6 +69,9 @@ int64_t sw_shape_fold_tasks(sw_emitter *e, const sw_folding *folding, int64_t fo
     else if (overlaps_steps)
         constants.chains = commutative ? CPU_VECTOR_BYTES / size : CPU_CHAINS;
     SW_EMIT_CONSTANTS(e, SW_FOLD_TASK_CONSTANTS, &constants);
+    if (constants.chains > 1 && commutative)
+        SW_EMIT(e, "SW_FUNCTION void prefetch_after(const int64_t *params, int64_t i) {\n%s}\n",
+                prefetches(e, folding->x));
     return constants.chunks_in_step;
 }
 

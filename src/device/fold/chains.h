@@ -57,6 +57,10 @@ SW_FUNCTION int64_t fold_quickly(const int64_t *params, int64_t first, int64_t e
     return i - first;
 }
 #elif SW_CHAINS > 1 && SW_COMMUTATIVE
+/* Generated for each call. It prefetches the items that lie a page after item `i`, since a core's
+ * own prefetcher keeps too few loads in flight for a loop as quick as this. */
+SW_FUNCTION void prefetch_after(const int64_t *params, int64_t i);
+
 /* Chains are independent accumulators. Those of a commutative operator interleave, and are then
  * folded in halves, both of which vectorise. `count` is a constant power of two. */
 SW_FUNCTION int64_t fold_interleaved(const int64_t *params, int64_t first, int64_t end, int count,
@@ -66,6 +70,7 @@ SW_FUNCTION int64_t fold_interleaved(const int64_t *params, int64_t first, int64
     SW_ITEMS_ARE_INDEPENDENT
     for (int c = 0; c < count; c++) chains[c] = x_at(params, first + c);
     for (; i + count <= end; i += count) {
+        prefetch_after(params, i);
         SW_ITEMS_ARE_INDEPENDENT
         for (int c = 0; c < count; c++) chains[c] = combine(params, chains[c], x_at(params, i + c));
     }
