@@ -1,5 +1,6 @@
 """Runs each test that takes `backend` on the CPU and on a GPU, which is real if there is one."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -30,6 +31,7 @@ def pytest_configure(config):
     config.option.gpu = config.option.gpu or ("cuda" if has_real_gpu() else "emulator")
     os.environ.setdefault("SWATH_CACHE_DIR", str(BUILD / "kernel-cache"))
     sw.set_option("self_check", int(os.environ.setdefault("SWATH_SELF_CHECK", "1")))
+    gc.set_threshold(100_000)  # Each full collection walks the objects of every imported library.
     # All the workers share one GPU, of which JAX and their pools would take most.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     os.environ.setdefault("SWATH_POOL_BYTES", str(256 << 20))
