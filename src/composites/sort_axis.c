@@ -64,14 +64,14 @@ static sw_status view_as_rows(sw_arena *arena, const sw_shape *shape, const sw_a
     return SW_OK;
 }
 
-/* Checks the arguments, and views them as rows. */
-static sw_status lay_out(sw_arena *arena, int axis, sw_row_sort *rows) {
+/* Checks the arguments, views them as rows, and makes `axis` count from the first. */
+static sw_status lay_out(sw_arena *arena, int *axis, sw_row_sort *rows) {
     sw_shape shape = {0};
-    SW_TRY(check_lines(rows, &axis, &shape));
+    SW_TRY(check_lines(rows, axis, &shape));
     if (rows->gives_indices)
         SW_TRY(sw_check_holds("out", &rows->out[SW_VALUE_COLUMN], rows->length - 1));
     if (shape.ndim == 1 || shape.count == 0) return SW_OK;
-    const sw_axes order = order_of_rows(rows, &shape, axis);
+    const sw_axes order = order_of_rows(rows, &shape, *axis);
     for (int c = 0; c < SW_COLUMNS; c++) {
         SW_TRY(view_as_rows(arena, &shape, &order, false, &rows->in[c]));
         SW_TRY(view_as_rows(arena, &shape, &order, true, &rows->out[c]));
@@ -131,7 +131,7 @@ static bool sort_distinct(sw_queue queue, int axis, const sw_row_sort *given, sw
     if (x->kind != SW_ITER_ARRAY || !x->shape || sw_is_given(&given->in[SW_VALUE_COLUMN]) ||
         (order && (order->key || order->less)))
         return false;
-    const along_axis asked = {axis < 0 ? axis + x->ndim : axis, given};
+    const along_axis asked = {axis, given};
     const sw_line_algorithm algorithm = {
         given->name,
         x,
@@ -149,7 +149,7 @@ static sw_status sort_lines(sw_queue queue, int axis, const sw_row_sort *given) 
     int64_t storage[256];
     sw_arena arena = {.next = (char *)storage, .left = sizeof storage};
     sw_row_sort rows = *given;
-    sw_status status = lay_out(&arena, axis, &rows);
+    sw_status status = lay_out(&arena, &axis, &rows);
     if (status != SW_OK)
         status = sw_fail(status, "%s: %s", rows.name, sw_last_error());
     else if (!sort_distinct(queue, axis, given, &status))

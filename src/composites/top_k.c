@@ -8,6 +8,7 @@
 typedef struct {
     sw_ranked_lines lines;
     sw_order_statistics best;
+    int64_t axes; /* The bit of the axis, or -1 for a flat call. */
 } request;
 
 static bool needs_only_the_family(const request *asked) {
@@ -33,13 +34,13 @@ static sw_status inspect(const sw_queue *queue, const sw_iter *x, const int *axi
     sw_order_statistics *best = &asked->best;
     sw_ranked_lines *lines = &asked->lines;
     sw_columns columns = {.inner = 1};
-    int64_t axes = -1;
+    asked->axes = -1;
     if (axis) {
         sw_lines along;
         SW_TRY(sw_lines_along(x, *axis, &along));
-        columns = along.columns, axes = (int64_t)along.axes;
+        columns = along.columns, asked->axes = (int64_t)along.axes;
     }
-    SW_TRY(sw_view_ranked_lines(queue, x, axes, false, best->key, lines));
+    SW_TRY(sw_view_ranked_lines(queue, x, asked->axes, false, best->key, lines));
     best->x = &lines->x, best->lines = lines->count, best->length = lines->length;
     best->out_stride = columns.inner;
     if (best->k < 0 || best->k > lines->length)
@@ -64,12 +65,13 @@ static sw_status run_along_axis(sw_queue queue, const sw_iter *x, const sw_iter 
 }
 
 static bool find_in_distinct(sw_queue queue, const sw_iter *x, const int *axis,
-                             const sw_order_statistics *best, sw_status *status) {
+                             const request *whole, sw_status *status) {
+    const sw_order_statistics *best = &whole->best;
     if (!axis || best->key || x->kind != SW_ITER_ARRAY) return false;
-    const along_axis asked = {*axis < 0 ? *axis + x->ndim : *axis, best};
+    const along_axis asked = {*axis, best};
     const sw_line_algorithm algorithm = {"top_k",
                                          x,
-                                         (uint64_t)1 << asked.axis,
+                                         (uint64_t)whole->axes,
                                          {best->out, best->indices_out},
                                          .sets = 1,
                                          .each = best->k,
@@ -86,7 +88,7 @@ static sw_status find_best(sw_queue queue, const sw_iter *x, const int *axis,
     sw_status status = inspect(&queue, x, axis, &asked);
     if (status != SW_OK)
         status = sw_fail(status, "top_k: %s", sw_last_error());
-    else if (!find_in_distinct(queue, x, axis, &best, &status))
+    else if (!find_in_distinct(queue, x, axis, &asked, &status))
         status = needs_only_the_family(&asked) && !asked.lines.is_scattered
                      ? sw_find_order_statistics("top_k", queue, &asked.best)
                      : sw_run_ranking("top_k", queue, &asked.lines, find_in_steps, &asked);

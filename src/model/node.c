@@ -306,6 +306,14 @@ sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter
     return sw_check_count(argument, &shape, count);
 }
 
+sw_status sw_bind_with_capacity(sw_binder *binder, const char *argument, const sw_iter *output,
+                                unsigned use, sw_node **node, int64_t *capacity) {
+    sw_shape shape;
+    SW_TRY(sw_bind_whole(binder, argument, output, use, &shape, node));
+    *capacity = shape.is_open ? INT64_MAX : shape.count;
+    return SW_OK;
+}
+
 static sw_status bind_captures(sw_binder *binder, sw_bound_op *bound) {
     size_t count = (size_t)bound->op->capture_count;
     int64_t *lengths = sw_arena_take(&binder->arena, count * sizeof *lengths);

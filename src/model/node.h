@@ -138,6 +138,10 @@ sw_status sw_bind_whole(sw_binder *binder, const char *argument, const sw_iter *
 /* Checks `iter`, which must have `count` items, and binds it at its own shape. */
 sw_status sw_bind_exactly(sw_binder *binder, const char *argument, const sw_iter *iter,
                           unsigned use, int64_t count, sw_node **node);
+/* Checks an output of any length, binds it at its own shape, and finds how many items it holds.
+ * That is INT64_MAX if it only discards. */
+sw_status sw_bind_with_capacity(sw_binder *binder, const char *argument, const sw_iter *output,
+                                unsigned use, sw_node **node, int64_t *capacity);
 /* Adds the struct `*values` of a contract's `LIST` to the key, and to the program as macros. It
  * must outlive the call. This is for parts that families share: sw_call_run() binds a family's own.
  */

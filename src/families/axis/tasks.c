@@ -62,9 +62,11 @@ static void cut_across(sw_plan *plan) {
     const sw_folding *folding = plan->operands;
     sw_axis_args *args = plan->args;
     int64_t even = sw_max(args->shape.inner, 1);
-    args->even_results = evenly_spaced(folding->out, even);
-    if (constants->goes_by_lines) even = evenly_spaced(folding->x, even);
-    if (constants->goes_by_lines && options->is_scan) even = evenly_spaced(folding->out, even);
+    if (constants->goes_by_lines) {
+        even = evenly_spaced(folding->x, even);
+        args->even_results = evenly_spaced(folding->out, even);
+        if (options->is_scan) even = args->even_results;
+    }
     args->even_columns = even;
     args->tasks_across = args->shape.inner / even * sw_ceil_div(even, constants->width);
 }

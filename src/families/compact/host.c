@@ -11,30 +11,22 @@ static const sw_iter *or_discard(const sw_iter *output) {
     return output ? output : &discard;
 }
 
-/* Binds an output of any length. Results past its capacity are counted, and not stored. */
-static sw_status bind_with_capacity(sw_binder *binder, const char *argument, const sw_iter *output,
-                                    sw_node **node, int64_t *capacity) {
-    sw_shape shape;
-    SW_TRY(sw_bind_whole(binder, argument, or_discard(output), SW_WRITTEN, &shape, node));
-    *capacity = shape.is_open ? INT64_MAX : shape.count;
-    return SW_OK;
-}
-
-/* Binds the outputs of keys and values. `use` is how the values are read. */
+/* Binds the outputs of keys and values. `use` is how the values are read. Results past a capacity
+ * are counted, and not stored. */
 static sw_status bind_outputs(sw_call *call, const sw_compaction *compaction, unsigned use,
                               sw_compact_operands *operands, sw_compact_args *args) {
     sw_binder *binder = &call->binder;
     for (int p = 0; p < SW_MOST_PARTITIONS; p++) {
         const sw_iter *part =
             compaction->parts && p < compaction->partitions ? &compaction->parts[p] : NULL;
-        SW_TRY(bind_with_capacity(binder, compaction->parts_name, part, &operands->parts[p],
-                                  &args->part_capacity[p]));
+        SW_TRY(sw_bind_with_capacity(binder, compaction->parts_name, or_discard(part), SW_WRITTEN,
+                                     &operands->parts[p], &args->part_capacity[p]));
     }
     if (sw_mode_writes_all(compaction->mode))
         return sw_bind_exactly(binder, compaction->out_name, compaction->out, SW_WRITTEN | use,
                                call->count, &operands->values.out);
-    return bind_with_capacity(binder, compaction->out_name, compaction->out, &operands->values.out,
-                              &args->out_capacity);
+    return sw_bind_with_capacity(binder, compaction->out_name, or_discard(compaction->out),
+                                 SW_WRITTEN, &operands->values.out, &args->out_capacity);
 }
 
 /* Binds the partitions' sizes, and checks that every output of counts can hold the largest. */

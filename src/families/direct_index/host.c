@@ -103,14 +103,6 @@ static sw_status bind_items(sw_call *call, sw_iter inputs[2], sw_shape *shape, b
     return sw_bind(&call->binder, "x", both.parts + 1, shape, 0, &operands->position);
 }
 
-static sw_status bind_with_capacity(sw_binder *binder, const char *argument, const sw_iter *output,
-                                    sw_node **node, int64_t *capacity) {
-    sw_shape shape;
-    SW_TRY(sw_bind_whole(binder, argument, output, SW_WRITTEN | SW_AT_END, &shape, node));
-    *capacity = shape.is_open ? INT64_MAX : shape.count;
-    return SW_OK;
-}
-
 static void choose_ranks(const sw_type *type, bool descending, sw_direct_index_args *args) {
     uint32_t all = (1U << 8 * type->size) - 1;
     bool is_signed = type->category == SW_INTEGER && !type->is_unsigned;
@@ -141,15 +133,15 @@ static sw_status bind_and_run(sw_call *call, request *asked) {
     SW_TRY(bind_items(call, inputs, &shape, options.has_ties, &operands));
     args.line_items = operands.x->lengths[0], args.line_stride = operands.x->strides[0];
     choose_ranks(type, asked->descending, &args);
+    const unsigned at_end = SW_WRITTEN | SW_AT_END;
     if (asked->sorts)
-        SW_TRY(sw_bind_exactly(binder, "out", &asked->out, SW_WRITTEN | SW_AT_END, total,
-                               &operands.out));
+        SW_TRY(sw_bind_exactly(binder, "out", &asked->out, at_end, total, &operands.out));
     else
-        SW_TRY(bind_with_capacity(binder, "out", &asked->out, &operands.out, &args.out_capacity));
-    SW_TRY(bind_with_capacity(binder, "counts", &asked->counts, &operands.counts,
-                              &args.counts_capacity));
-    SW_TRY(sw_bind_exactly(binder, "count", &asked->count, SW_WRITTEN | SW_AT_END, 1,
-                           &operands.count));
+        SW_TRY(sw_bind_with_capacity(binder, "out", &asked->out, at_end, &operands.out,
+                                     &args.out_capacity));
+    SW_TRY(sw_bind_with_capacity(binder, "counts", &asked->counts, at_end, &operands.counts,
+                                 &args.counts_capacity));
+    SW_TRY(sw_bind_exactly(binder, "count", &asked->count, at_end, 1, &operands.count));
     SW_TRY(sw_check_holds("counts", &asked->counts, total));
     SW_TRY(sw_check_holds("count", &asked->count, total));
     return sw_call_run(call, &family, &options, &operands, &args);

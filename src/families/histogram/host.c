@@ -216,7 +216,7 @@ static sw_status bind_and_run(sw_call *call, const sw_iter *x, const sw_bins *bi
     /* A blob serves every range, so its kernels cannot rely on the host's check of this one. */
     if (call->queue.blob || call->queue.builder) options.checks_edges = true;
     options.counter_bits = counter_bits_for(&call->queue, bin_count);
-    int bits_of_a_bin = 63 - __builtin_clzll(2 * (uint64_t)bin_count - 1);
+    int bits_of_a_bin = sw_floor_log2(2 * bin_count - 1);
     sw_histogram_args args = {.table_count = table_count_for(call, bin_count),
                               .table_length = sw_round_up(bin_count + 1, TABLE_ALIGNMENT),
                               .repeats = repeats,

@@ -12,7 +12,7 @@
 /* For the kernels that take the items as a matrix, in C order, and work on blocks of it. */
 typedef struct {
     int64_t row_length, row_count;
-    int64_t block_width, blocks_across, blocks_down;
+    int64_t block_width, blocks_across;
     int64_t block_height; /* Before planning, how many rows lie together in a transposed array. */
     int64_t pitch;        /* The items from one row of a stage to the next. */
 } sw_map_args;

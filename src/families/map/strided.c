@@ -121,8 +121,8 @@ static void shape_blocks(sw_map_args *args, int64_t items, int64_t width, int64_
 static sw_step count_blocks(sw_map_args *args, int64_t count) {
     args->row_count = count / args->row_length;
     args->blocks_across = sw_ceil_div(args->row_length, args->block_width);
-    args->blocks_down = sw_ceil_div(args->row_count, args->block_height);
-    return (sw_step){.groups = args->blocks_across * args->blocks_down};
+    int64_t blocks_down = sw_ceil_div(args->row_count, args->block_height);
+    return (sw_step){.groups = args->blocks_across * blocks_down};
 }
 
 /* A block's row has a cache line of a transposed array for each item. If their distance is a

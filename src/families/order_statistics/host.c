@@ -160,11 +160,8 @@ static const sw_family family = {compose, sizeof(sw_order_statistics_args),
 static sw_status bind_output(sw_binder *binder, const sw_iter *out, sw_node **node,
                              int64_t *count) {
     static const sw_iter nowhere = {.kind = SW_ITER_DISCARD};
-    sw_shape shape;
-    SW_TRY(
-        sw_bind_whole(binder, "out", out && out->kind ? out : &nowhere, SW_WRITTEN, &shape, node));
-    *count = shape.is_open ? INT64_MAX : shape.count;
-    return SW_OK;
+    return sw_bind_with_capacity(binder, "out", out && out->kind ? out : &nowhere, SW_WRITTEN, node,
+                                 count);
 }
 
 static int64_t kind_of_lines(const sw_call *call, const sw_order_statistics *asked) {
